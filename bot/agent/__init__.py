@@ -1,0 +1,1 @@
+"""The loop that works on a chat, and the model behind it."""

@@ -1,0 +1,48 @@
+"""What the loop hands to the model's side, and what it gets back."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.agent.model.base import AssistantMessage, Completion, Force, Meter, Show, UserMessage
+from tools._tool import ToolSpec
+
+MOST_EXCHANGES = 200
+"""The loop reads no more than this many, so older ones must be in the summary by then."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One turn. It is kept or dropped whole."""
+
+    position: int
+    question: UserMessage
+    replies: tuple[AssistantMessage, ...] = ()
+
+
+@dataclass(frozen=True)
+class Summary:
+    text: str = ""
+    through: int = 0
+    """The position of the last exchange that it stands for."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    system: str
+    summary: Summary
+    exchanges: tuple[Exchange, ...]
+    """Those after the summary, oldest first. The last is the one to answer."""
+    tools: tuple[ToolSpec, ...]
+    may_call: bool | Force = True
+
+
+@dataclass(frozen=True)
+class Response:
+    completion: Completion
+    summary: Summary | None = None
+    """A new summary to store, if exchanges were folded to make room."""
+
+
+class Responder(Protocol):
+    async def respond(self, conversation: Conversation, meter: Meter, show: Show) -> Response:
+        """The completion has text or calls. Raises only ModelError."""

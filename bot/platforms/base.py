@@ -1,0 +1,147 @@
+"""The interface that every platform implements, and the events that it hands over."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from bot.records import Attachment, Person, Route
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The message that another one replies to."""
+
+    ref: str
+    """The same form that `Platform.send` returns."""
+    author: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    """The message's identity on its platform, the same however often and in whatever event it is delivered."""
+    route: Route
+    sender: Person
+    text: str
+    """As its writer typed it, less the command and the bot's own mention."""
+    command: str = ""
+    """In lower case, without the slash."""
+    addressed: bool = True
+    """In private, or by a command, a mention or a reply to the bot."""
+    anonymous: bool = False
+    """Sent in the name of a group or channel, so `sender` proves nothing about who wrote it."""
+    continued: bool = False
+    """More may follow that belongs to it: the rest of a paste that the platform split, or of an album."""
+    quote: Quote | None = None
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True)
+class Press:
+    id: str
+    route: Route
+    sender: Person
+    data: str
+
+
+@dataclass(frozen=True)
+class Move:
+    """The room of `route` used to have another id."""
+
+    route: Route
+    former_room: str
+
+
+Event = Message | Press | Move
+Receive = Callable[[Event], Awaitable[str]]
+"""Returns once the event is committed, with a few words for whoever pressed a button.
+If it raises, nothing was stored and the event must not be confirmed to the platform."""
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    data: str
+    style: Literal["primary", "danger", ""] = ""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What fits in one message."""
+
+    text: str
+    """Without `markup` it is shown exactly as it is, and pings nobody."""
+    markup: Any = None
+    """The platform's own formatting, from `Platform.render`."""
+    verbatim: tuple[int, int] | None = None
+    """A slice of `text` to show in a fixed-width font, with nothing in it turned into a link."""
+    buttons: tuple[Button, ...] = ()
+    transient: bool = False
+    """A preview: send it silently, and only where it can later be edited and deleted."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    text: int
+    """Characters in a part without markup."""
+    private_interval: float
+    """Seconds between messages to one private chat."""
+    group_interval: float
+    overall_interval: float
+    """Seconds between messages to anywhere."""
+    preview_interval: float
+    """Seconds between previews to anywhere."""
+
+
+class RetryLater(Exception):
+    """A rate limit, an outage or a lost connection."""
+
+    def __init__(self, seconds: float | None = None) -> None:
+        super().__init__(seconds)
+        self.seconds = seconds
+
+
+class Refused(Exception):
+    """The platform will never take this request. The text is for the log."""
+
+
+class TooLarge(Refused):
+    """The file is over the platform's limit."""
+
+
+class Platform(Protocol):
+    """Sending, editing, deleting and downloading raise only RetryLater or Refused, and never wait one out."""
+
+    name: str
+    limits: Limits
+
+    async def listen(self, receive: Receive) -> None:
+        """Hand over events until cancelled, reconnecting for ever. A rejected token raises SettingError."""
+
+    def render(self, markdown: str) -> list[Part]:
+        """Always the same parts for the same text. Each can also be sent without its markup."""
+
+    async def send(self, route: Route, part: Part) -> str:
+        """Returns a reference that is unique on this platform, or "" if the message cannot be edited."""
+
+    async def edit(self, ref: str, part: Part) -> None:
+        """Replace a message's text and buttons. Changing nothing is no error."""
+
+    async def delete(self, ref: str) -> None: ...
+
+    async def show_typing(self, route: Route) -> None: ...
+
+    async def send_file(self, route: Route, name: str, content: bytes) -> None: ...
+
+    async def download(self, attachment: Attachment) -> bytes: ...
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One line of `countersign doctor`. Unless it is ok, it names the setting and the fix."""
+
+    level: Literal["ok", "warning", "failure"]
+    text: str

@@ -1,0 +1,54 @@
+"""Typed settings read from the environment, for the built-in tools and for the bot."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Annotated, Self, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+T = TypeVar("T")
+
+
+class SettingError(Exception):
+    """One line that names what the operator got wrong, and the fix."""
+
+
+def tidy(value: str) -> str:
+    """Drop the quotes and trailing comment that `docker run --env-file` leaves on a value."""
+    quoted = re.fullmatch(r"""\s*(?:"([^"]*)"|'([^']*)')\s*(?:#.*)?""", value)
+    return (quoted[1] or quoted[2] or "" if quoted else re.sub(r"\s+#\s.*", "", value)).strip()
+
+
+def _split(value: object) -> object:
+    return [item for part in re.split(r"[,，\n]", value) if (item := tidy(part))] if isinstance(value, str) else value
+
+
+def _web_address(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", value):
+        raise ValueError("write a URL that starts with https:// or http://")
+    return value.rstrip("/")
+
+
+CommaList = Annotated[tuple[T, ...], BeforeValidator(_split)]
+Url = Annotated[str, AfterValidator(_web_address)]
+"""Has no slash at its end."""
+
+
+class Settings(BaseModel):
+    """Each field is read from the variable of the same name in upper case. An empty value means unset."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+    @classmethod
+    def load(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        values = {name: value for name in cls.model_fields if (value := tidy(environment.get(name.upper(), "")))}
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            # The value is left out of the message: it may be a secret.
+            problem = error.errors()[0]
+            fix = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            raise SettingError(f"{str(problem['loc'][0]).upper()}: {fix}" if problem["loc"] else fix) from None

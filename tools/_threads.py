@@ -1,0 +1,28 @@
+"""Running blocking code without holding up the event loop, or other blocking code."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+async def in_own_thread(work: Callable[[], T]) -> T:
+    """A thread cannot be stopped, so in a shared pool one chat's hung calls would starve the rest and block exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if not future.set_running_or_notify_cancel():
+            return
+        try:
+            future.set_result(work())
+        except (SystemExit, StopIteration) as error:  # The first would end the bot; a future cannot carry the second.
+            future.set_exception(RuntimeError(repr(error)))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+    return await asyncio.wrap_future(future)

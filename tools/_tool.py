@@ -1,0 +1,156 @@
+"""What a tool is, and the decorator that makes one from a function."""
+
+import inspect
+import json
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
+
+from tools._schema import Json, Signature, explain
+from tools._threads import in_own_thread
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Approval = bool | int | Callable[..., bool | int]
+
+
+class ToolError(Exception):
+    """A message for the model. Raising it says that nothing happened."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """About the call being run. A parameter of this type is hidden from the model."""
+
+    user: str
+    """Who asked, such as `telegram:1`."""
+    chat: str
+    """Where they asked, such as `slack:C1`."""
+    folder: Path
+    """The chat's own folder."""
+    call_id: str
+    """The same on every try of this call, so it serves as an idempotency key."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """What a model is told about a tool."""
+
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool(ToolSpec):
+    validate: Callable[[Json], Json]
+    """Gives the arguments exactly as they will run, defaults filled in, or raises ToolError."""
+    approvals: int | Callable[[Json], int]
+    """How many admins must approve."""
+    run: Callable[[Json, Context], Awaitable[str]]
+    repeatable: bool = False
+    timeout: float = 30
+
+
+@overload
+def tool(function: Function, /) -> Function: ...
+@overload
+def tool(
+    *, approval: Approval = False, repeatable: bool = False, timeout: float = 30
+) -> Callable[[Function], Function]: ...
+def tool(
+    function: Function | None = None, /, *, approval: Approval = False, repeatable: bool = False, timeout: float = 30
+) -> Function | Callable[[Function], Function]:
+    """Offer a function, sync or async, to the model. The function itself is returned unchanged.
+
+    Args:
+        approval: How many admins must approve a call: a bool, a number, or a function that takes any of the tool's
+            arguments by name and returns one.
+        repeatable: Running it twice is harmless, so it may be retried.
+        timeout: Seconds that a call may take.
+    """
+
+    def mark(function: Function) -> Function:
+        vars(function)["_tool"] = _define(function, approval, repeatable, timeout)
+        return function
+
+    return mark(function) if function else mark
+
+
+def definition(value: object) -> Tool | None:
+    """The tool behind a function that `@tool` marked."""
+    found = getattr(value, "_tool", None) if inspect.isfunction(value) else None
+    return found if isinstance(found, Tool) else None
+
+
+def _define(function: Callable[..., Any], approval: Approval, repeatable: bool, timeout: float) -> Tool:
+    name = function.__name__
+    if not re.fullmatch(r"\w{1,64}", name, re.ASCII):
+        raise TypeError(f"{name}: models accept only names of 1 to 64 ASCII letters, digits and underscores")
+    if not timeout > 0:
+        raise TypeError(f"{name}: timeout must be a positive number of seconds")
+    signature = Signature(function, hidden=Context)
+
+    def validate(arguments: Json) -> Json:
+        try:
+            validated = signature.normalise(arguments)
+            # The stored form is parsed again to run, so it must not change when it is.
+            if signature.normalise(validated) != validated:
+                raise ToolError("the tool's validators change the arguments each time they are applied")
+        except ValidationError as error:
+            raise ToolError(explain(error)) from None
+        return validated
+
+    async def run(arguments: Json, context: Context) -> str:
+        values = signature.parse(arguments) | dict.fromkeys(signature.hidden, context)
+        if inspect.iscoroutinefunction(function):
+            return _as_text(await function(**values))
+        result = await in_own_thread(lambda: function(**values))
+        # A plain wrapper around an async function hands back its coroutine.
+        return _as_text(await result if inspect.isawaitable(result) else result)
+
+    return Tool(
+        name,
+        signature.description,
+        signature.schema,
+        validate=validate,
+        approvals=_rule(approval, signature) if callable(approval) else _count(approval),
+        run=run,
+        repeatable=repeatable,
+        timeout=timeout,
+    )
+
+
+def _count(approval: object) -> int:
+    if not isinstance(approval, int) or approval < 0:
+        raise TypeError(f"approval must be True, False or a number of admins, not {approval!r}")
+    return int(approval)
+
+
+def _rule(decide: Callable[..., bool | int], signature: Signature) -> Callable[[Json], int]:
+    parameters = inspect.signature(decide).parameters.values()
+    takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    wanted = [name for name in signature.names if takes_all or any(p.name == name for p in parameters)]
+    try:
+        inspect.signature(decide).bind(**dict.fromkeys(wanted))
+    except TypeError as error:
+        names = ", ".join(signature.names)
+        raise TypeError(f"the approval function must take the tool's arguments by name ({names}): {error}") from None
+
+    def approvals(arguments: Json) -> int:
+        values = signature.parse(arguments)
+        return _count(decide(**{name: values[name] for name in wanted}))
+
+    return approvals
+
+
+def _as_text(result: object) -> str:
+    if result is None:
+        return "Done."
+    if isinstance(result, str):
+        return result
+    return json.dumps(to_jsonable_python(result, fallback=str, bytes_mode="base64"), ensure_ascii=False)
