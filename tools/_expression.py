@@ -1,0 +1,142 @@
+"""Reads and evaluates arithmetic as people type it. Python's parser cannot: `15%`, `5!` and `1,234` are not Python."""
+
+import math
+import re
+import unicodedata
+from fractions import Fraction
+
+from tools._arithmetic import CONSTANTS, OF_ONE, OF_SEVERAL, OPERATORS, Number, apply, parse, power
+from tools._tool import ToolError
+
+MAX_LENGTH = 10_000
+MAX_DEPTH = 100
+_SIGNS = str.maketrans("×✕✖·⋅∗÷∕⁄−–—[]{}", "******///---()()", "$€£¥\ufe0f\u200b\ufeff")
+_WORDS = {"x": "*", "of": "*", "**": "^"}
+_TOKEN = re.compile(r"(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?|x(?![a-z])|[a-z][a-z0-9]*|\*\*|//|!!|\S")
+_GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
+
+
+class Expression:
+    """A recursive descent, with one method for each level of precedence, loosest first."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_LENGTH:
+            raise ToolError(f"The expression is longer than {MAX_LENGTH:,} characters.")
+        tokens = _TOKEN.findall(_without_thousands(_plain(text)))
+        self._tokens: list[str] = ["", *(_WORDS.get(token, token) for token in reversed(tokens))]
+        self._depth = 0
+        self.has_markup = False
+        """Whether something like `200 + 15%` was read as a share of the left side."""
+        self.value = self._sum()
+        self._expect("")
+
+    def _sum(self) -> Number:
+        plain = self._at_percentage()
+        value = self._product()
+        while sign := self._take("+", "-"):
+            markup = self._at_percentage() and not plain and value != 1
+            term = self._product()
+            self.has_markup |= markup
+            value = apply(OPERATORS[sign], value, apply(OPERATORS["*"], value, term) if markup else term)
+        return value
+
+    def _product(self) -> Number:
+        value = self._signed()
+        while True:
+            following = self._tokens[-1]
+            implied = following in ("(", "√") or following in CONSTANTS or following in OF_ONE
+            if not (sign := "*" if implied else self._take("*", "/", "//", "mod")):
+                return value
+            value = apply(OPERATORS[sign], value, self._signed())
+
+    def _signed(self) -> Number:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise ToolError(f"The expression is nested more than {MAX_DEPTH} deep.")
+        if sign := self._take("+", "-", "√"):
+            value = self._signed()
+            value = apply(OF_ONE["sqrt"], value) if sign == "√" else -value if sign == "-" else value
+        else:
+            value = self._suffixed()
+            if self._take("^"):
+                value = apply(power, value, self._signed())
+        self._depth -= 1
+        return value
+
+    def _suffixed(self) -> Number:
+        value = self._atom()
+        if self._take("!"):
+            return apply(OF_ONE["factorial"], value)
+        if self._take("°"):
+            return apply(math.radians, value)
+        return apply(OPERATORS["/"], value, Fraction(100)) if self._take("%") else value
+
+    def _atom(self) -> Number:
+        token = self._tokens.pop()
+        if re.match(r"\.?\d", token):
+            return parse(token)
+        if token in CONSTANTS:
+            return CONSTANTS[token]
+        if token == "(":
+            value = self._sum()
+            self._expect(")")
+            return value
+        if not (function := OF_ONE.get(token) or OF_SEVERAL.get(token)):
+            raise _unexpected(token)
+        self._expect("(")
+        arguments = [self._sum()]
+        while self._take(","):
+            arguments.append(self._sum())
+        self._expect(")")
+        try:
+            return apply(function, *arguments)
+        except TypeError:
+            raise ToolError(f"{token} does not take {len(arguments)} argument(s).") from None
+
+    def _at_percentage(self) -> bool:
+        """Whether the next term is a number with a percent sign, and nothing more."""
+        return self._tokens[-2:-1] == ["%"] and self._tokens[-3] in ("", "+", "-", ")", ",")
+
+    def _take(self, *wanted: str) -> str | None:
+        return self._tokens.pop() if self._tokens[-1] in wanted else None
+
+    def _expect(self, wanted: str) -> None:
+        if self._take(wanted) is None:
+            raise _unexpected(self._tokens[-1])
+
+
+def _plain(text: str) -> str:
+    # Before NFKC, which would turn 2² into 22 and 1½ into 11/2.
+    text = re.sub(r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
+    text = re.sub(r"(?<!\d)(?:(\d+) ?)?([¼-¾⅐-⅞])", lambda found: f"({found[1] or 0}+{found[2]})", text)
+    text = unicodedata.normalize("NFKC", text).lower().translate(_SIGNS)
+    text = " ".join(text.replace("math.", "").split()).lstrip("= ").rstrip("=? ")
+    # A percent sign between two operands is the remainder.
+    return re.sub(r"%(?= ?(?!of\b|x(?![a-z]))[\w.(√])|(?<= )%(?= [-+][\w.(])", " mod ", text)
+
+
+def _without_thousands(text: str) -> str:
+    """A comma groups digits, except directly inside a function of several arguments, as in max(100,200)."""
+    parts = re.split(r"([()])", text)
+    separates = [False]
+    for index, part in enumerate(parts):
+        if part == "(":
+            name = re.search(r"[a-z][a-z0-9]*(?= ?$)", parts[index - 1][-20:])
+            separates.append(bool(name and name[0] in OF_SEVERAL))
+        elif part == ")":
+            separates = separates[:-1] or [False]
+        elif not separates[-1]:
+            parts[index] = _GROUPED.sub(lambda found: found[0].replace(",", ""), part)
+        elif (found := _GROUPED.search(part)) and (", " in part or ",0" in found[0]):
+            raise ToolError(f"{found[0]} could be one number or several. Write it without thousands separators.")
+    return "".join(parts)
+
+
+def _unexpected(token: str) -> ToolError:
+    if not token:
+        return ToolError("The expression ends too soon: a number or a bracket is missing.")
+    if token == ",":
+        return ToolError("A comma may only group thousands or separate arguments. Write decimals with a point.")
+    if token[0].isalpha() and token != "mod":
+        return ToolError(f"Unexpected {token[:30]!r}. Use numbers, pi, e and {', '.join(sorted(OF_ONE | OF_SEVERAL))}.")
+    return ToolError(f"Unexpected {token[:30]!r}. Check the operators and brackets next to it.")

@@ -1,0 +1,113 @@
+"""Finds the tools: the modules of this package, then the operator's own files.
+
+A module has `@tool` functions at its top level. A built-in one that depends on settings has `provide()` instead,
+which reads them and yields `@tool` functions, `Tool`s, or an `Off` for each tool that is not set up.
+"""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from tools._settings import SettingError
+from tools._tool import Tool, definition
+
+BUILT_IN = Path(__file__).resolve().parent
+
+
+@dataclass(frozen=True)
+class Off:
+    """A tool that is not offered, and the setting that would turn it on."""
+
+    name: str
+    setting: str
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    tools: dict[str, Tool]
+    off: dict[str, str]
+    """For each tool that is not offered, the setting that would turn it on."""
+
+
+def load(folder: Path | None) -> Catalogue:
+    """Raises SettingError for a wrong setting, a file that does not load, or a repeated name."""
+    tools: dict[str, Tool] = {}
+    places: dict[str, str] = {}
+    off: dict[str, str] = {}
+    for file in _files(folder):
+        for found, place in _contents(file):
+            if isinstance(found, Off):
+                off[found.name] = found.setting
+            elif tools.setdefault(found.name, found) is found:  # One file may import another's tool.
+                places.setdefault(found.name, place)
+            else:
+                raise SettingError(f"{place}: {places[found.name]} also has a tool named {found.name}; rename one")
+    return Catalogue(tools, {name: setting for name, setting in off.items() if name not in tools})
+
+
+def _files(folder: Path | None) -> list[Path]:
+    folders = [BUILT_IN]
+    if folder and (folder := folder.expanduser().resolve()) != BUILT_IN:
+        folders.append(folder)
+    try:
+        files = [file for parent in folders for file in sorted(parent.iterdir())]
+    except OSError as error:
+        raise SettingError(f"BOT_TOOLS_DIR: {error.filename}: {error.strerror}; name a folder of .py files") from None
+    return [file for file in files if file.suffix == ".py" and not file.name.startswith(("_", "."))]
+
+
+def _contents(file: Path) -> list[tuple[Tool | Off, str]]:
+    try:
+        return list(_offered(_import(file), file))
+    except SettingError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise SettingError(_explain(error, file)) from None
+
+
+def _offered(module: ModuleType, file: Path) -> Iterator[tuple[Tool | Off, str]]:
+    provided = module.provide() if file.parent == BUILT_IN and hasattr(module, "provide") else ()
+    for value in (*vars(module).values(), *provided):
+        if isinstance(value, Tool | Off):
+            yield value, str(file)
+        elif found := definition(value):
+            code = getattr(inspect.unwrap(value), "__code__", value.__code__)
+            yield found, f"{code.co_filename}, line {code.co_firstlineno}"
+
+
+def _import(file: Path) -> ModuleType:
+    if file.parent == BUILT_IN:
+        return importlib.import_module(f"tools.{file.stem}")
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))  # Last, so that the operator's email.py does not replace Python's.
+    importlib.invalidate_caches()
+    spec = importlib.util.find_spec(file.stem) if file.stem.isidentifier() else None
+    if spec and spec.origin == str(file):
+        return importlib.import_module(file.stem)  # Under its own name it runs once, even if a sibling imports it.
+    spec = importlib.util.spec_from_file_location(f"_bot_tools_{file.stem}", file)
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _explain(error: BaseException, file: Path) -> str:
+    """Points at the last line of the operator's own code, not at the library that it called."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    message = str(error)
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+        message = error.msg
+    own = [
+        f"{name}, line {line}"
+        for name, line in places
+        if Path(name) == file or (Path(name).parent == file.parent != BUILT_IN)
+    ]
+    return f"{own[-1] if own else file}: {type(error).__name__}: {' '.join(message.split())}"
