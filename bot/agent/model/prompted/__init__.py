@@ -1,0 +1,6 @@
+"""Tool calling for models that have none: tools go into the prompt, and calls are read from the reply."""
+
+from bot.agent.model.prompted.mode import ToolMode
+from bot.agent.model.prompted.prompt import describe
+
+__all__ = ["ToolMode", "describe"]

@@ -1,0 +1,105 @@
+"""Chooses between native and written tool calls, and sends a broken call back."""
+
+import json
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Literal
+
+from bot.agent.model.base import (
+    AssistantMessage,
+    Completion,
+    Failure,
+    Force,
+    Meter,
+    Model,
+    ModelError,
+    ProposedCall,
+    Request,
+    Show,
+    UserMessage,
+)
+from bot.agent.model.prompted.markup import Schemas
+from bot.agent.model.prompted.prompt import as_plain_chat, demand, followed_by
+from bot.agent.model.prompted.reading import Reading, draft, read
+
+log = logging.getLogger(__name__)
+RETRIES = 2
+
+
+class ToolMode:
+    """A model that can use tools whether or not the one inside it can."""
+
+    def __init__(self, model: Model, mode: Literal["auto", "native", "prompt"]) -> None:
+        self._model = model
+        self._mode = mode
+
+    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+        if self._mode != "prompt":
+            may_switch = self._mode == "auto"
+            try:
+                return await self._ask(request, meter, show, prompted=False)
+            except ModelError as error:
+                if error.failure is not Failure.TOOLS_REFUSED or not may_switch:
+                    raise
+                log.info("The model's server refuses tools, so they are described in the prompt from now on")
+                self._mode = "prompt"
+        return await self._ask(request, meter, show, prompted=True)
+
+    async def _ask(self, request: Request, meter: Meter, show: Show, *, prompted: bool) -> Completion:
+        schemas = _schemas(request)
+        sent = as_plain_chat(request) if prompted else request
+        if not schemas:
+            return await self._model.complete(sent, meter, show)
+
+        def show_prose(text: Callable[[], str]) -> None:
+            show(lambda: draft(text(), schemas, among_prose=prompted))
+
+        for attempt in range(1 + RETRIES):
+            if attempt:
+                meter.check()
+            reply = await self._model.complete(sent, meter, show_prose)
+            reading = read(reply.text, schemas, _sources(request), among_prose=prompted)
+            if not prompted and (reply.calls or not (reading.calls or reading.problem)):
+                return replace(reply, text=reading.prose)
+            if self._mode == "native":
+                raise ModelError(Failure.UNUSABLE, "the model wrote a call as text: set BOT_TOOL_MODE to auto")
+            if not (problem := _problem(request, reading, reply)):
+                calls = (ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
+                return replace(reply, text=reading.prose, calls=tuple(calls))
+            advice = demand(request.may_call if request.tools else False)
+            sent = followed_by(
+                sent,
+                AssistantMessage(reply.text, extra=reply.extra),
+                UserMessage(f"Error: nothing was run, because {problem}. {advice}"),
+            )
+        raise ModelError(Failure.UNUSABLE, problem)
+
+
+def _problem(request: Request, reading: Reading, reply: Completion) -> str:
+    """Why this reply must go back to the model, if it must."""
+    called = {call.name for call in reading.calls}
+    if (called or reading.problem) and not (request.may_call and request.tools):
+        return "no more tools can be used"
+    if reading.problem:
+        return reading.problem
+    if called and reply.cut_off:
+        return "the reply was cut off"
+    if unknown := called - {tool.name for tool in request.tools}:
+        return f"there is no tool named {min(unknown)}"
+    if isinstance(force := request.may_call, Force) and (not called or (force.name and called != {force.name})):
+        return "that is not the call that was asked for"
+    return ""
+
+
+def _schemas(request: Request) -> Schemas:
+    """Tools that were called earlier are known too, as a model copies what it sees in the history."""
+    earlier = (call for message in request.messages if isinstance(message, AssistantMessage) for call in message.calls)
+    return {call.name: {} for call in earlier} | {tool.name: tool.parameters for tool in request.tools}
+
+
+def _sources(request: Request) -> Iterator[str]:
+    """What the model may be quoting. Whoever forces a call has asked for it, whatever the conversation quotes."""
+    if not isinstance(request.may_call, Force):
+        for message in request.messages:
+            yield from [message.text] if isinstance(message, UserMessage) else (call.result for call in message.calls)
