@@ -95,7 +95,7 @@ def _counted(count: Callable[[int, int], int], n: int, k: int) -> int:
     return count(n, k)
 
 
-def _round(number: Number, places: Number = Fraction(0)) -> Number:
+def _round(number: Number, places: float = 0) -> Number:
     """Halves go away from zero, as at school and in spreadsheets."""
     if places % 1 or abs(places) > 100:
         raise ToolError("round takes a whole number of places, at most 100.")
@@ -103,7 +103,7 @@ def _round(number: Number, places: Number = Fraction(0)) -> Number:
     return math.floor(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale * (-1 if number < 0 else 1)
 
 
-def _wave(function: Callable[[float], float]) -> Callable[[Number], float]:
+def _wave(function: Callable[[float], float]) -> Callable[[float], float]:
     """A float is never quite pi, which would make sin(pi) 1.2e-16 and tan(pi/2) finite."""
     return lambda angle: 0.0 if abs(value := function(angle)) < 2e-16 * min(abs(angle), 1000) else value
 

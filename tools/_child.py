@@ -1,0 +1,51 @@
+"""Runs work in a child process. Unlike a thread, that can be held to a deadline and a memory cap."""
+
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from tools._tool import ToolError
+
+MAX_MEMORY = 512 * 2**20
+PER_CHAT = 4
+_HERE = Path(__file__).resolve().parent
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")
+_slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+
+def process_slot(chat: str) -> asyncio.Semaphore:
+    """Bounds a batch of calls. It is per chat, so that nobody waits behind another chat's work."""
+    return _slots.setdefault(chat, asyncio.Semaphore(PER_CHAT))
+
+
+async def in_child(worker: str, *, chat: str, seconds: float, **arguments: object) -> str:
+    """Calls `work(**arguments)` of a module in `_workers`. Whatever goes wrong there is a ToolError."""
+    request = {"worker": worker, "arguments": arguments, "seconds": seconds, "memory": MAX_MEMORY, "path": sys.path}
+    # openpyxl imports numpy where it can, which would reserve memory for every core.
+    environment = {"OPENBLAS_NUM_THREADS": "1"} | {k: v for k, v in os.environ.items() if k in _NEEDED_TO_START}
+    async with process_slot(chat):
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-I", _HERE / "_workers" / "main.py"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+            env=environment,
+        )
+        exchange = asyncio.create_task(child.communicate(json.dumps(request, default=str).encode()))
+        try:
+            finished, _ = await asyncio.wait([exchange], timeout=seconds)
+        finally:
+            if child.returncode is None:
+                child.kill()
+            output, _ = await exchange
+    if not finished:
+        raise ToolError(f"Stopped at the time limit of {seconds:g} seconds.")
+    if child.returncode:
+        raise ToolError(f"The process doing the work ended with status {child.returncode}.")
+    reply: dict[str, str] = json.loads(output)
+    if "error" in reply:
+        raise ToolError(reply["error"])
+    return reply["result"]

@@ -1,0 +1,111 @@
+"""A chat's own folder: no path leads out of it, a write is whole or absent, and it has a size limit.
+
+These functions block, so async code calls them in a thread.
+"""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tools._tool import ToolError
+
+MAX_BYTES = 200_000_000
+MAX_FILES = 1000
+MAX_PATH = 400
+_RESERVED = ".countersign-"  # Begins the names of the lock and of a write in progress.
+
+
+def resolve(folder: Path, path: str) -> Path:
+    """Where `path` really leads, links followed. The file need not exist."""
+    if len(path) > MAX_PATH or any(unicodedata.category(character) in ("Cc", "Cs") for character in path):
+        raise ToolError(f"A path has at most {MAX_PATH} characters, and no control characters.")
+    if not os.path.lexists(folder / path):
+        path = unicodedata.normalize("NFC", path)  # macOS spells é as two characters, and models as one.
+    root, target = Path(os.path.realpath(folder)), Path(os.path.realpath(folder / path))
+    with explained(path):
+        # realpath gives up at a loop of links, and leaves those after it unresolved.
+        if not target.is_relative_to(root) or any(part.is_symlink() for part in (target, *target.parents)):
+            raise ToolError(f"{path!r} is outside this chat's folder. Use a relative path, such as notes.txt.")
+    if any(part.lower().startswith(_RESERVED) for part in target.relative_to(root).parts):
+        raise ToolError(f"Names that start with {_RESERVED} are reserved.")
+    return target
+
+
+def save(folder: Path, path: str, content: bytes) -> Path:
+    """Creates or replaces a file. After a ToolError the folder is as it was."""
+    target = resolve(folder, path)
+    with explained(path), _locked(folder) as root:
+        if target.is_dir() or path.endswith("/"):
+            raise ToolError(f"{path!r} is a folder. Give the name of a file.")
+        others = [size for name, size in sizes(root).items() if root / name != target]
+        if len(others) >= MAX_FILES or sum(others) + len(content) > MAX_BYTES:
+            limit = f"{MAX_BYTES / 1e6:g} MB and {MAX_FILES:,} files"
+            raise ToolError(f"This chat's folder is full: it holds {limit}. Delete some files first.")
+        partial = root / f"{_RESERVED}partial"  # Always this name, so what a crash leaves is cleared by the next write.
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            target.parent.mkdir(parents=True, exist_ok=True)
+            partial.replace(target)
+        except OSError:
+            partial.unlink(missing_ok=True)
+            _prune(root, target)
+            raise
+    return target
+
+
+def remove(folder: Path, path: str) -> None:
+    """Deletes one file. For a link that is the link, as the admin approved that name and no other."""
+    target = resolve(folder, path)
+    with explained(path), _locked(folder) as root:
+        if (folder / path).is_symlink():
+            target = resolve(folder, str(Path(path).parent)) / Path(path).name
+        elif target.is_dir():
+            raise ToolError(f"{path!r} is a folder. Delete its files one by one.")
+        target.unlink()
+        _prune(root, target)
+
+
+def sizes(folder: Path) -> dict[str, int]:
+    """The bytes in each file, by its path in the folder. Links are not followed."""
+    found = {}
+    for parent, _, names in os.walk(folder):
+        for file in (Path(parent, name) for name in names if not name.startswith(_RESERVED)):
+            with suppress(FileNotFoundError):
+                found[file.relative_to(folder).as_posix()] = file.lstat().st_size
+    return dict(sorted(found.items()))
+
+
+@contextmanager
+def explained(path: str) -> Iterator[None]:
+    """Turns the system's errors into messages that do not show where the folder is."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise ToolError(f"There is no file {path!r}. Call list_files for the names.") from None
+    except (FileExistsError, NotADirectoryError):
+        raise ToolError(f"{path!r} uses the name of a file as a folder.") from None
+    except OSError as error:
+        raise ToolError(f"Cannot use {path!r}: {error.strerror or 'the folder is busy'}.") from None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[Path]:
+    """A lock on disk, since several processes may serve one folder."""
+    from filelock import FileLock
+
+    root = folder.resolve()
+    root.mkdir(parents=True, exist_ok=True)
+    with FileLock(root / f"{_RESERVED}lock").acquire(timeout=20, poll_interval=0.01):
+        yield root
+
+
+def _prune(root: Path, file: Path) -> None:
+    """Empty folders are not listed or counted, so they must not pile up."""
+    for parent in file.relative_to(root).parents[:-1]:
+        with suppress(OSError):
+            (root / parent).rmdir()

@@ -1,0 +1,1 @@
+"""What `tools._child` runs. Nothing here imports `tools`, so that a child starts without loading pydantic."""

@@ -1,0 +1,39 @@
+"""The child's entry point: a JSON request on standard input, and a JSON reply on standard output."""
+
+import json
+import math
+import runpy
+import sys
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+
+
+def limit(seconds: float, memory: int) -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    # The parent keeps the deadline. The CPU limit ends a child whose parent was killed.
+    limits = {resource.RLIMIT_CPU: math.ceil(seconds) + 1, resource.RLIMIT_DATA: memory, resource.RLIMIT_CORE: 0}
+    for kind, most in limits.items():
+        with suppress(ValueError):  # A lower limit is in force, or the system lacks this one.
+            resource.setrlimit(kind, (most, most))
+
+
+def main() -> None:
+    request = json.load(sys.stdin)
+    limit(request["seconds"], request["memory"])
+    sys.path[:] = request["path"]
+    try:
+        with redirect_stdout(sys.stderr):
+            work = runpy.run_path(str(Path(__file__).with_name(f"{request['worker']}.py")))["work"]
+            reply = {"result": work(**request["arguments"])}
+    except MemoryError:
+        reply = {"error": "Stopped at the memory limit."}
+    except Exception as error:
+        reply = {"error": str(error)[:1000] or type(error).__name__}
+    json.dump(reply, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""One read-only SQLite query, as CSV of bounded size."""
+
+import csv
+import io
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+MAX_ROWS = 200
+MAX_CHARACTERS = 12_000
+MAX_CELL = 2000
+_MAX_HEAP = 256 * 2**20
+_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
+_PRAGMAS = {"table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list", "data_version"}
+
+
+def connect(database: str | None) -> sqlite3.Connection:
+    """Opens the file read-only. Without one, builds the sample shop in memory."""
+    if database:
+        connection = sqlite3.connect(f"{Path(database).as_uri()}?mode=ro", uri=True, isolation_level=None)
+    else:
+        connection = sqlite3.connect(":memory:", isolation_level=None)
+        connection.executescript(Path(__file__).with_name("sample_shop.sql").read_text("utf-8"))
+    connection.text_factory = lambda data: data.decode(errors="replace")
+    return connection
+
+
+def work(database: str | None, sql: str) -> str:
+    with closing(connect(database)) as connection:
+        # Sorting stays in memory, where it is capped, and cannot fill the disk.
+        connection.executescript(f"PRAGMA query_only=1; PRAGMA temp_store=MEMORY; PRAGMA hard_heap_limit={_MAX_HEAP}")
+        connection.set_authorizer(_authorize)
+        try:
+            cursor = connection.execute(sql)
+            if not cursor.description:
+                raise ValueError("Send one SELECT statement.")
+            return _table([column[0] for column in cursor.description], cursor)
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY):
+                raise ValueError(f"The database is read-only, and only SELECT is allowed ({error}).") from None
+            raise
+
+
+def _authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+    allowed = (
+        action in _READING
+        or (action == sqlite3.SQLITE_FUNCTION and second not in ("load_extension", "fts3_tokenizer"))
+        or (action == sqlite3.SQLITE_PRAGMA and str(first).lower() in _PRAGMAS)
+        # SQLite asks this when it first sets up json_each or a full-text table, and writes nothing.
+        or (action == sqlite3.SQLITE_UPDATE and first == "sqlite_master")
+    )
+    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
+
+
+def _table(columns: list[str], rows: Iterable[Iterable[object]]) -> str:
+    text = _line(columns)
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError("The result has too many columns. Select fewer.")
+    count = 0
+    for row in rows:
+        line = _line(row)
+        if count == MAX_ROWS or len(text) + len(line) > MAX_CHARACTERS:
+            return f"{text}[Cut after {count} rows; there are more. Aggregate, select fewer columns or use OFFSET.]"
+        text += line
+        count += 1
+    return text.removesuffix("\n") if count else f"{text}[No rows.]"
+
+
+def _line(values: Iterable[object]) -> str:
+    csv.writer(line := io.StringIO(), lineterminator="\n").writerow(map(_cell, values))
+    return line.getvalue()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bytes):
+        return f"x'{value.hex()}'" if len(value) <= 32 else f"[{len(value):,} bytes]"
+    if isinstance(value, str) and len(value) > MAX_CELL:
+        return f"{value[:MAX_CELL]}[cut from {len(value):,} characters; use substr]"
+    return "NULL" if value is None else str(value)

@@ -1,0 +1,87 @@
+from pathlib import Path
+from stat import S_ISREG
+
+from tools import Context, ToolError, tool
+from tools._child import in_child
+from tools._folder import MAX_BYTES, explained, remove, resolve, save, sizes
+from tools._threads import in_own_thread
+
+PAGE = 11_800  # Leaves room for the note under a page.
+DOCUMENT_SECONDS = 25.0
+_PDF, _ZIP, _OLD_OFFICE = b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@tool(repeatable=True)
+async def read_file(path: str, context: Context, page: int = 1) -> str:
+    """Read a saved or uploaded file: text, CSV, PDF, DOCX or XLSX."""
+    file, signature = await in_own_thread(lambda: _open(context.folder, path))
+    if signature == _OLD_OFFICE:
+        raise ToolError("This Office file is in an old format or has a password. Save it as a plain DOCX or XLSX.")
+    if signature not in (_PDF, _ZIP):
+        return await in_own_thread(lambda: _page(_text(file, path), page) or "The file is empty.")
+    enough = max(page, 1) * PAGE + 1
+    text = await in_child(
+        "documents", chat=context.chat, seconds=DOCUMENT_SECONDS, path=file, pdf=signature == _PDF, enough=enough
+    )
+    return _page(text if text.strip() else "The document has no text.", page, whole=len(text) < enough)
+
+
+@tool(repeatable=True)
+def write_file(path: str, content: str, context: Context) -> str:
+    """Save text to a file, replacing what it held."""
+    if Path(path).suffix.lower() in (".pdf", ".docx", ".xlsx"):
+        raise ToolError("Only text can be written. Use a name that ends in .txt, .md or .csv.")
+    save(context.folder, path, content.encode())
+    return f"Saved {path} ({len(content):,} characters)."
+
+
+@tool(repeatable=True)
+def list_files(context: Context, page: int = 1) -> str:
+    """List the files of this chat."""
+    lines = [f"{name} ({size:,} bytes)" for name, size in sizes(context.folder).items()]
+    return _page("\n".join(lines), page) or "This chat has no files."
+
+
+@tool(approval=True)
+def delete_file(path: str, context: Context) -> str:
+    """Delete a file."""
+    remove(context.folder, path)
+    return f"Deleted {path}."
+
+
+def _open(folder: Path, path: str) -> tuple[Path, bytes]:
+    """The file, and the first bytes, which tell its kind more surely than its name does."""
+    file = resolve(folder, path)
+    with explained(path):
+        status = file.stat()
+        if not S_ISREG(status.st_mode):
+            raise ToolError(f"{path!r} is not a file. Call list_files for the names.")
+        if status.st_size > MAX_BYTES:
+            raise ToolError(f"{path!r} is larger than {MAX_BYTES / 1e6:g} MB.")
+        with file.open("rb") as stream:
+            return file, stream.read(4)
+
+
+def _text(file: Path, path: str) -> str:
+    from charset_normalizer import from_bytes
+
+    with explained(path):
+        match = from_bytes(file.read_bytes(), preemptive_behaviour=False).best()
+    if match is None:
+        raise ToolError(f"{path!r} is not text, CSV, PDF, DOCX or XLSX, so it cannot be read.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _page(text: str, number: int, whole: bool = True) -> str:
+    """Pages end between lines where they can. If `whole` is false, the text goes on past the page asked for."""
+    starts = [0]
+    while len(text) > (end := starts[-1] + PAGE):
+        starts.append(text.rfind("\n", end - PAGE // 2, end) + 1 or end)
+    if not 1 <= number <= len(starts):
+        raise ToolError(f"There is no page {number}. The first is 1" + (f", the last {len(starts)}." if whole else "."))
+    if len(starts) == 1:
+        return text
+    if number == len(starts):
+        return f"{text[starts[-1] :]}\n[Page {number} of {number}.]"
+    total = f" of {len(starts)}" if whole else ""
+    return f"{text[starts[number - 1] : starts[number]]}\n[Page {number}{total}. For more, use page={number + 1}.]"
