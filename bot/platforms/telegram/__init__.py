@@ -1,0 +1,5 @@
+"""Telegram, by long polling or webhook."""
+
+from bot.platforms.telegram.adapter import Telegram
+
+__all__ = ["Telegram"]

@@ -1,0 +1,91 @@
+"""Cut formatted text into messages that Telegram accepts."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from bot.platforms.base import Part
+
+LONGEST_TEXT = 4096
+MOST_ENTITIES = 100
+BREAKS = ("\n\n", "\n", ". ", "。", " ")
+"""Where to cut, best first."""
+
+_MAYBE_MARKUP = re.compile(r"[*`~\[|@]|(?<!\w)_|^(?: {4}| *[-+#>\t])", re.MULTILINE)
+_MENTION = re.compile(r"(?<![\w/])@\w{3,}", re.ASCII)
+_VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
+_JOINER = "\u200d"
+
+
+class Span(NamedTuple):
+    """An entity, in Python's string indexes. A part's markup is a tuple of these."""
+
+    start: int
+    end: int
+    kind: str
+    language: str = ""
+
+
+def is_plain(markdown: str) -> bool:
+    return not _MAYBE_MARKUP.search(markdown)
+
+
+def spans_of(part: Part) -> list[Span]:
+    """All that is sent with a part."""
+    spans = [Span(*span) for span in part.markup or ()]
+    if part.verbatim and (shown := part.text[slice(*part.verbatim)]).strip():
+        start = part.verbatim[0]
+        spans.append(Span(start, start + len(shown), "pre" if "\n" in shown else "code"))
+    return sorted(spans + _muted_mentions(part.text, spans))
+
+
+def split(text: str, spans: list[Span]) -> list[Part]:
+    """Nothing is dropped but the blank space at each cut."""
+    spans = sorted(spans + _muted_mentions(text, spans))
+    parts, start = [], 0
+    while visible := _VISIBLE.search(text, start):
+        # Keep the first line's indent, unless it would crowd out the text.
+        start = max(start, text.rfind("\n", start, visible.start()) + 1, visible.start() - LONGEST_TEXT // 4)
+        spans = [span for span in spans if span.end > start]
+        limit = start + LONGEST_TEXT
+        if len(spans) > MOST_ENTITIES:
+            limit = min(limit, spans[MOST_ENTITIES].start)
+        cut = _best_cut(text, start, limit)
+        shown = text[start:cut].rstrip()
+        end = start + len(shown)
+        markup = tuple(
+            span._replace(start=max(span.start, start) - start, end=min(span.end, end) - start)
+            for span in spans[:MOST_ENTITIES]
+            if span.start < end
+        )
+        if cut > visible.start():
+            parts.append(Part(shown, markup or None))
+        start = cut
+    return parts
+
+
+def _best_cut(text: str, start: int, limit: int) -> int:
+    if limit >= len(text):
+        return len(text)
+    middle = (start + limit) // 2
+    for mark in BREAKS:
+        if (found := text.rfind(mark, middle, limit)) >= 0:
+            return found + len(mark)
+    return next((cut for cut in range(limit, middle, -1) if not _within_a_character(text, cut)), limit)
+
+
+def _within_a_character(text: str, cut: int) -> bool:
+    """An accent, a skin tone or a joined emoji belongs with what comes before it."""
+    return _JOINER in text[cut - 1 : cut + 1] or unicodedata.category(text[cut]) in ("Mn", "Mc", "Me", "Sk")
+
+
+def _muted_mentions(text: str, spans: list[Span]) -> list[Span]:
+    """Telegram notifies the owner of any @name that is not marked as code."""
+    if "@" not in text:
+        return []
+    code = [span for span in spans if span.kind in ("code", "pre")]
+    return [
+        Span(*mention.span(), "code")
+        for mention in _MENTION.finditer(text)
+        if not any(span.start < mention.end() and mention.start() < span.end for span in code)
+    ]

@@ -1,0 +1,140 @@
+import asyncio
+import logging
+
+import pytest
+
+from tests.support.fake_telegram import TOKEN, Message, Refusal
+from tools._settings import SettingError
+
+CARD = Message(7, 1, None, "card", {}, [])
+
+
+def arguments_of(server, method):
+    return [arguments for name, arguments in server.calls if name == method]
+
+
+async def test_messages_sent_while_the_bot_was_down_arrive_in_order(server, heard):
+    for number in range(250):
+        server.say(1, str(number))
+    assert [event.text for event in await heard()] == [str(number) for number in range(250)]
+    assert arguments_of(server, "getUpdates")[0]["allowed_updates"] == ["message", "callback_query"]
+
+
+async def test_a_slow_chat_delays_the_confirmation_but_not_the_other_chats(server, inbox, listen, until):
+    release = asyncio.Event()
+
+    async def hold(event):
+        if event.text == "slow":
+            await release.wait()
+
+    inbox.before = hold
+    for user, text in [(1, "slow"), (1, "next"), (2, "other")]:
+        server.say(user, text)
+    listen()
+    await until(lambda: inbox.events)
+    assert (inbox.texts, len(server.unconfirmed), server.polls) == (["other"], 3, 1)
+    release.set()
+    await until(lambda: not server.unconfirmed)
+    assert inbox.texts == ["other", "slow", "next"]
+
+
+async def test_what_could_not_be_stored_comes_again_and_is_not_overtaken(server, inbox, heard):
+    failures = [OSError("No space left on device")] * 3
+
+    async def fail(event):
+        if failures:
+            raise failures.pop()
+
+    inbox.before = fail
+    server.say(1, "first")
+    server.say(1, "second")
+    assert [event.text for event in await heard()] == ["first", "second"]
+
+
+@pytest.mark.parametrize("method", ["getMe", "deleteWebhook", "getUpdates"])
+async def test_an_outage_is_ridden_out(server, heard, method):
+    server.refuse_next[method] = [Refusal(502, "Bad Gateway", fault=False)] * 4
+    server.say(1, "hello")
+    assert len(await heard()) == 1
+
+
+@pytest.mark.parametrize("method", ["getMe", "getUpdates"])
+@pytest.mark.parametrize("status", [401, 404])
+async def test_a_rejected_token_names_the_setting(server, listen, method, status):
+    server.refuse_next[method] = [Refusal(status, "Unauthorized", fault=False)]
+    with pytest.raises(SettingError, match=r"^TELEGRAM_BOT_TOKEN: "):
+        await listen()
+
+
+async def test_a_leftover_webhook_is_removed_and_its_updates_kept(server, heard):
+    server.webhook = {"url": "https://old.example/hook"}
+    server.say(1, "waiting")
+    assert [event.text for event in await heard()] == ["waiting"]
+
+
+async def test_a_second_poller_is_explained_in_the_log(server, heard, caplog):
+    server.refuse_next["getUpdates"] = [Refusal(409, "Conflict: terminated by other getUpdates request", fault=False)]
+    server.say(1, "hello")
+    await heard()
+    assert "Another program is taking this bot's updates" in caplog.text
+
+
+async def test_an_unreadable_update_is_skipped_without_its_neighbours(server, heard, caplog):
+    server.say(1, "before")
+    server.push({"message": {"text": "private words"}})
+    server.push({"callback_query": "nonsense"})
+    server.say(1, "after", giveaway={"from": "a later version"})
+    assert [event.text for event in await heard()] == ["before", "after"]
+    assert caplog.text.count("Skipped Telegram update") == 2
+    assert "private words" not in caplog.text
+
+
+async def test_update_ids_may_start_again_lower(server, inbox, listen, until):
+    server.poll_seconds = 0.005
+    server.say(1, "high")
+    listen()
+    await until(lambda: server.polls > 3)
+    server.push(server.say(1, "low") | {"update_id": 3})
+    del server.unconfirmed[0]
+    await until(lambda: inbox.texts == ["high", "low"])
+
+
+async def test_every_press_is_answered_even_after_a_late_one(server, inbox, heard, until):
+    inbox.words = "x" * 300
+    server.refuse_next["answerCallbackQuery"] = [Refusal(400, "Bad Request: query is too old", fault=False)]
+    server.press(1, CARD, "approve:a")
+    server.press(2, CARD, "deny:a")
+    presses = await heard()
+    await until(lambda: len(arguments_of(server, "answerCallbackQuery")) == 2)
+    answers = {answer["callback_query_id"]: answer["text"] for answer in arguments_of(server, "answerCallbackQuery")}
+    assert answers == {press.id: "x" * 200 for press in presses}
+
+
+async def test_polling_waits_for_neither_the_menu_nor_an_answer(server, inbox, listen, until):
+    server.stalled = {"setMyCommands", "answerCallbackQuery"}
+    server.press(1, CARD, "approve:a")
+    listen(menu={"": {"help": "Help"}})
+    await until(lambda: arguments_of(server, "answerCallbackQuery"))
+    server.say(1, "next")
+    await until(lambda: len(inbox.events) == 2)
+
+
+async def test_the_menu_is_registered_in_each_language_even_if_one_is_refused(server, listen, until):
+    server.refuse_next["setMyCommands"] = [Refusal(400, "Bad Request: no", fault=False)]
+    listen(menu={"": {"help": "Help"}, "zh": {"help": "帮助"}})
+    await until(lambda: len(arguments_of(server, "setMyCommands")) == 2)
+    assert arguments_of(server, "setMyCommands") == [
+        {"commands": [{"command": "help", "description": "Help"}]},
+        {"commands": [{"command": "help", "description": "帮助"}], "language_code": "zh"},
+    ]
+
+
+async def test_debug_logs_hold_neither_the_token_nor_a_message(server, heard, caplog):
+    caplog.set_level(logging.DEBUG)
+    server.refuse_next["getUpdates"] = [Refusal(400, f"Bad Request: no route to /bot{TOKEN}", fault=False)]
+    server.say(1, "private words")
+    await heard()
+    logged = "\n".join(r.getMessage() for r in caplog.records if r.name != "aiohttp.access").lower()
+    assert "no route" in logged
+    assert TOKEN.partition(":")[2].lower() not in logged
+    assert "private words" not in logged
