@@ -16,7 +16,13 @@ _OPENS = re.compile(
     """,
     re.VERBOSE,
 )
-_CLOSES = re.compile(r"(?<![\s/\\(])(?:\*{1,3}(?![*A-Za-z0-9/(])|_(?!\w))")
+_CLOSES = re.compile(
+    r"""
+    (?<![\s/\\(]) (?<![\s*(][."'])              # against a word, but not build/** or '*' or *.*
+    (?: \*{1,3} (?![*A-Za-z0-9/(]) | _ (?!\w) )
+    """,
+    re.VERBOSE,
+)
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:

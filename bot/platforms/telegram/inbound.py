@@ -51,10 +51,8 @@ class Inbound:
     async def set_webhook(self, url: str, secret: str) -> None:
         async def attempt() -> None:
             try:
-                # With more connections than one, Telegram does not promise to keep a chat's messages in order.
-                await self._bot.set_webhook(
-                    url, max_connections=1, allowed_updates=ALLOWED_UPDATES, secret_token=secret
-                )
+                # The server posts chats side by side, but a chat's next message only once we took the last.
+                await self._bot.set_webhook(url, allowed_updates=ALLOWED_UPDATES, secret_token=secret)
             except BadRequest as error:
                 if "resolve host" in error.message.lower():  # A new name may take a while to spread.
                     raise

@@ -83,7 +83,9 @@ class _Page:
             case "table":
                 self._table(node)
             case "hr":
-                self._write("———" if node.markup.startswith("-") else self._lines(node)[0].strip())
+                # Stars may be a cron schedule or a masked password, and underscores a blank to fill in.
+                sign, line = node.markup[0], self._lines(node)[0]
+                self._write("———" if sign == "-" else line[line.index(sign) :])
 
     def _item(self, item: SyntaxTreeNode) -> None:
         # A number stays as it was written, and so does a sign that may be more than a bullet.

@@ -83,9 +83,9 @@ def _muted_mentions(text: str, spans: list[Span]) -> list[Span]:
     """Telegram notifies the owner of any @name that is not marked as code."""
     if "@" not in text:
         return []
-    code = [span for span in spans if span.kind in ("code", "pre")]
-    return [
-        Span(*mention.span(), "code")
-        for mention in _MENTION.finditer(text)
-        if not any(span.start < mention.end() and mention.start() < span.end for span in code)
-    ]
+    in_code = bytearray(len(text))
+    for span in spans:
+        if span.kind in ("code", "pre"):
+            in_code[span.start : span.end] = b"\1" * (span.end - span.start)
+    found = (mention.span() for mention in _MENTION.finditer(text))
+    return [Span(start, end, "code") for start, end in found if not any(in_code[start:end])]

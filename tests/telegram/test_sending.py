@@ -1,0 +1,154 @@
+import socket
+import traceback
+
+import pytest
+from aiohttp import web
+
+from bot.platforms.base import Button, Part, Refused, RetryLater, TooLarge
+from bot.records import Attachment, Route
+from tests.support.fake_telegram import TOKEN, Refusal
+
+CHAT = Route("telegram", "1")
+TOPIC = Route("telegram", "-1001", "7", private=False)
+
+
+def marked(message):
+    units = message.text.encode("utf-16-le")
+    return [
+        (e["type"], units[2 * e["offset"] : 2 * (e["offset"] + e["length"])].decode("utf-16-le"))
+        for e in message.entities
+    ]
+
+
+def holds_the_token(error):
+    return TOKEN.partition(":")[2].lower() in "".join(traceback.format_exception(error)).lower()
+
+
+async def test_a_card_is_sent_edited_and_deleted(server, telegram):
+    buttons = (Button("Approve", "approve:a", "primary"), Button("Deny", "deny:a", "danger"))
+    ref = await telegram.send(TOPIC, Part("Pay *Ann*?", buttons=buttons))
+    [card] = server.seen(-1001)
+    assert (ref, card.thread, card.text) == (f"-1001/{card.id}", 7, "Pay *Ann*?")
+    assert card.buttons == {"Approve": "approve:a", "Deny": "deny:a"}
+    for _ in range(2):
+        await telegram.edit(ref, Part("Approved"))
+    assert (card.text, card.buttons) == ("Approved", {})
+    for _ in range(2):
+        await telegram.delete(ref)
+    assert server.messages == {}
+
+
+async def test_links_get_no_preview_and_a_transient_part_is_silent(server, telegram):
+    ref = await telegram.send(CHAT, Part("https://example.com", transient=True))
+    await telegram.edit(ref, Part("https://example.org"))
+    await telegram.send(CHAT, Part("done"))
+    assert [arguments["link_preview_options"] for _, arguments in server.calls] == [{"is_disabled": True}] * 3
+    assert [arguments.get("disable_notification") for _, arguments in server.calls] == [True, None, None]
+
+
+async def test_formatting_lands_on_the_right_characters_after_emoji(server, telegram):
+    await telegram.send(CHAT, *telegram.render("😀 **a😀b** then `c`"))
+    await telegram.send(CHAT, Part("😀 to:\n@ann😀\nx.com end", verbatim=(6, 17)))
+    assert [marked(message) for message in server.seen(1)] == [
+        [("bold", "a😀b"), ("code", "c")],
+        [("pre", "@ann😀\nx.com")],
+    ]
+
+
+async def test_a_name_in_the_text_pings_nobody(server, telegram):
+    text = "Ask @alice or ann@example.com about /ask@some_bot"
+    await telegram.send(CHAT, Part(text))
+    await telegram.send(CHAT, *telegram.render(text))
+    assert [(message.text, marked(message)) for message in server.seen(1)] == [(text, [("code", "@alice")])] * 2
+
+
+async def test_half_an_emoji_does_not_lose_the_message(server, telegram):
+    await telegram.send(CHAT, *telegram.render("cut \ud83d **here**"))
+    assert (server.text(1), marked(server.seen(1)[0])) == ("cut ? here", [("bold", "here")])
+
+
+async def test_typing_and_files_stay_in_their_topic(server, telegram):
+    await telegram.show_typing(TOPIC)
+    await telegram.send_file(TOPIC, '销售 "Q1"\r\n.csv', b"a,b")
+    assert [arguments["message_thread_id"] for _, arguments in server.calls] == [7, 7]
+    assert (server.calls[1][1]["document"].filename, server.seen(-1001)[0].attachment) == ("销售 _Q1___.csv", b"a,b")
+
+
+async def test_a_send_follows_a_migrated_group_but_an_edit_does_not(server, telegram):
+    group = Route("telegram", "-5", private=False)
+    old = await telegram.send(group, Part("before"))
+    server.migrated[-5] = -1001
+    assert (await telegram.send(group, Part("after"))).startswith("-1001/")
+    await telegram.send_file(group, "a.txt", b"a")
+    assert [(message.text, message.attachment) for message in server.seen(-1001)] == [("after", b""), ("", b"a")]
+    with pytest.raises(Refused):
+        await telegram.edit(old, Part("changed"))
+
+
+@pytest.mark.parametrize(
+    ("status", "kind"),
+    [(400, Refused), (403, Refused), (413, TooLarge), (401, RetryLater), (429, RetryLater), (500, RetryLater)],
+)
+async def test_a_failure_is_either_final_or_worth_another_try(server, telegram, status, kind):
+    server.refuse_next["sendMessage"] = [Refusal(status, f"Bad Request: /bot{TOKEN}", fault=False)]
+    with pytest.raises(kind) as caught:
+        await telegram.send(CHAT, Part("hello"))
+    assert not holds_the_token(caught.value)
+    assert len(server.calls) == 1
+
+
+@pytest.mark.filterwarnings("ignore::telegram.warnings.PTBDeprecationWarning")
+async def test_flood_control_says_how_long_to_wait(server, telegram):
+    server.refuse_next["sendMessage"] = [Refusal(429, "Too Many Requests", fault=False, retry_after=5)]
+    with pytest.raises(RetryLater) as caught:
+        await telegram.send(CHAT, Part("hello"))
+    assert caught.value.seconds == 5
+
+
+@pytest.mark.parametrize("status", [200, 307, 502])
+async def test_a_proxys_page_is_an_outage_and_leaks_nothing(connect, host, caplog, status):
+    async def page(request):
+        return web.Response(status=status, text=f"<html>{request.path}</html>", headers={"Location": request.path})
+
+    telegram = connect(telegram_api_url=await host([web.post("/{path:.*}", page)]))
+    with pytest.raises(RetryLater) as caught:
+        await telegram.send(CHAT, Part("hello"))
+    assert not holds_the_token(caught.value)
+    assert not [record for record in caplog.records if record.name.startswith("telegram")]
+
+
+async def test_a_refused_connection_is_an_outage(connect):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with pytest.raises(RetryLater):
+            await connect(telegram_api_url=f"http://127.0.0.1:{closed.getsockname()[1]}").show_typing(CHAT)
+
+
+async def test_the_proxy_in_the_environment_is_used(server, settings, connect, monkeypatch):
+    monkeypatch.setenv("http_proxy", settings.telegram_api_url)
+    monkeypatch.setenv("no_proxy", "")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        await connect(telegram_api_url=f"http://127.0.0.1:{closed.getsockname()[1]}").send(CHAT, Part("hello"))
+    assert server.text(1) == "hello"
+
+
+async def test_a_file_is_downloaded(server, telegram):
+    assert await telegram.download(Attachment("document", "a", server.store(b"\x00\xff")["file_id"])) == b"\x00\xff"
+
+
+async def test_a_file_that_is_gone_is_refused(server, telegram):
+    handle = server.store(b"a")["file_id"]
+    server.refuse_next["file"] = [Refusal(404, "Not Found", fault=False)]
+    with pytest.raises(Refused, match="gone"):
+        await telegram.download(Attachment("document", "a", handle))
+
+
+async def test_a_file_over_the_limit_is_too_large_whether_or_not_its_size_is_known(server, telegram):
+    with pytest.raises(TooLarge):
+        await telegram.download(Attachment("document", "a", "f", size=25 << 20))
+    with pytest.raises(TooLarge):
+        await telegram.send_file(CHAT, "a", bytes(51 << 20))
+    assert server.calls == []
+    with pytest.raises(TooLarge):
+        await telegram.download(Attachment("document", "a", server.store(bytes(25 << 20))["file_id"]))
