@@ -42,9 +42,12 @@ class Expression:
 
     def _product(self) -> Number:
         value = self._signed()
+        sign: str | None = "*"
         while True:
             following = self._tokens[-1]
             implied = following in ("(", "√") or following in CONSTANTS or following in OF_ONE
+            if implied and sign != "*":
+                raise ToolError("A product after a division, as in 1/2pi, can be read in two ways. Add brackets.")
             if not (sign := "*" if implied else self._take("*", "/", "//", "mod")):
                 return value
             value = apply(OPERATORS[sign], value, self._signed())
@@ -109,7 +112,8 @@ def _plain(text: str) -> str:
     # Before NFKC, which would turn 2² into 22 and 1½ into 11/2.
     text = re.sub(r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
     text = re.sub(r"(?<!\d)(?:(\d+) ?)?([¼-¾⅐-⅞])", lambda found: f"({found[1] or 0}+{found[2]})", text)
-    text = unicodedata.normalize("NFKC", text).lower().translate(_SIGNS)
+    text = unicodedata.normalize("NFKC", text).lower()
+    text = re.sub(r"\(\[([^][]*)\]\)", r"(\1)", text).translate(_SIGNS)  # sum([1, 2]) is sum(1, 2).
     text = " ".join(text.replace("math.", "").split()).lstrip("= ").rstrip("=? ")
     # A percent sign between two operands is the remainder.
     return re.sub(r"%(?= ?(?!of\b|x(?![a-z]))[\w.(√])|(?<= )%(?= [-+][\w.(])", " mod ", text)
@@ -127,7 +131,7 @@ def _without_thousands(text: str) -> str:
             separates = separates[:-1] or [False]
         elif not separates[-1]:
             parts[index] = _GROUPED.sub(lambda found: found[0].replace(",", ""), part)
-        elif (found := _GROUPED.search(part)) and (", " in part or ",0" in found[0]):
+        elif found := re.search(r"\d+,0\d\d", part) or (", " in part and _GROUPED.search(part)):
             raise ToolError(f"{found[0]} could be one number or several. Write it without thousands separators.")
     return "".join(parts)
 

@@ -6,7 +6,6 @@ which reads them and yields `@tool` functions, `Tool`s, or an `Off` for each too
 
 import importlib
 import importlib.util
-import inspect
 import sys
 import traceback
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 
 from tools._settings import SettingError
-from tools._tool import Tool, definition
+from tools._tool import Tool, definition, origin
 
 BUILT_IN = Path(__file__).resolve().parent
 
@@ -77,8 +76,7 @@ def _offered(module: ModuleType, file: Path) -> Iterator[tuple[Tool | Off, str]]
         if isinstance(value, Tool | Off):
             yield value, str(file)
         elif found := definition(value):
-            code = getattr(inspect.unwrap(value), "__code__", value.__code__)
-            yield found, f"{code.co_filename}, line {code.co_firstlineno}"
+            yield found, "{}, line {}".format(*origin(value))
 
 
 def _import(file: Path) -> ModuleType:

@@ -1,6 +1,7 @@
 """A function's signature and docstring, as a JSON Schema and a validator."""
 
 import inspect
+import json
 from collections.abc import Callable
 from typing import Annotated, Any, get_args, get_type_hints
 
@@ -37,9 +38,12 @@ class Signature:
             # An alias, because names such as `schema`, `json` or `copy` are taken on pydantic models.
             field = Field(alias=parameter.name, **note)
             default = ... if parameter.default is parameter.empty else parameter.default
+            if default is None:
+                hint = hint | None  # People write `note: str = None`.
             fields[f"field_{len(fields)}"] = (Annotated[hint, field], default)
             self.names.append(parameter.name)
-        self._model = create_model(name, __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **fields)
+        config = ConfigDict(extra="forbid", allow_inf_nan=False, validate_default=True)
+        self._model = create_model(name, __config__=config, **fields)
         self.schema: Json = self._model.model_json_schema(schema_generator=_WithoutTitles)
 
     def parse(self, arguments: Json) -> dict[str, Any]:
@@ -47,16 +51,20 @@ class Signature:
         return dict(zip(self.names, (value for _, value in self._validate(arguments)), strict=True))
 
     def normalise(self, arguments: Json) -> Json:
-        """The same values as JSON."""
-        normalised: Json = self._validate(arguments).model_dump(mode="json", by_alias=True, round_trip=True)
+        """The same values as JSON. That form is stored, shown and parsed again to run, so it must mean the same."""
+        values = self._validate(arguments)
+        normalised: Json = values.model_dump(mode="json", by_alias=True, round_trip=True)
+        if self._validate(normalised).model_dump() != values.model_dump():
+            raise ValueError("the tool's types or validators change the arguments each time they are applied")
         return normalised
 
     def _validate(self, arguments: Json) -> Any:
-        return self._model.model_validate(arguments, extra="forbid")
+        # As JSON, so that a strict date or Decimal accepts the only form in which a model can send it.
+        return self._model.model_validate_json(json.dumps(arguments, ensure_ascii=False).encode(), extra="forbid")
 
 
 def explain(error: ValidationError) -> str:
-    problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors())
+    problems = (f"{'.'.join(map(str, each['loc'])) or 'arguments'}: {each['msg']}" for each in error.errors())
     return "; ".join(problems)
 
 
@@ -67,4 +75,7 @@ class _WithoutTitles(GenerateJsonSchema):
         return False
 
     def generate(self, schema: CoreSchema, mode: Any = "validation") -> JsonSchemaValue:
-        return {key: value for key, value in super().generate(schema, mode).items() if key != "title"}
+        generated = super().generate(schema, mode)
+        for part in (generated, *generated.get("$defs", {}).values()):
+            part.pop("title", None)
+        return generated

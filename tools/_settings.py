@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -18,7 +19,11 @@ class SettingError(Exception):
 def tidy(value: str) -> str:
     """Drop the quotes and trailing comment that `docker run --env-file` leaves on a value."""
     quoted = re.fullmatch(r"""\s*(?:"([^"]*)"|'([^']*)')\s*(?:#.*)?""", value)
-    return (quoted[1] or quoted[2] or "" if quoted else re.sub(r"\s+#\s.*", "", value)).strip()
+    if quoted:
+        return (quoted[1] or quoted[2] or "").strip()
+    value = value.strip()
+    # In text of several lines, such as a prompt, `#` starts a heading.
+    return value if "\n" in value else re.sub(r"(^|\s+)#(\s.*|$)", "", value)
 
 
 def _split(value: object) -> object:
@@ -26,10 +31,11 @@ def _split(value: object) -> object:
 
 
 def _web_address(value: str) -> str:
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", value):
-        raise ValueError("write a URL that starts with https:// or http://")
-    return value.rstrip("/")
+    with suppress(ValueError):  # Its message would quote part of the URL, which may be a password.
+        parts = urlsplit(value)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", value):
+            return value.rstrip("/")
+    raise ValueError("write a URL that starts with https:// or http://, such as https://example.com:8443/path")
 
 
 CommaList = Annotated[tuple[T, ...], BeforeValidator(_split)]
@@ -51,4 +57,6 @@ class Settings(BaseModel):
             # The value is left out of the message: it may be a secret.
             problem = error.errors()[0]
             fix = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            if problem["type"] == "missing":
+                fix = "it must be set"
             raise SettingError(f"{str(problem['loc'][0]).upper()}: {fix}" if problem["loc"] else fix) from None

@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,10 +19,10 @@ async def in_own_thread(work: Callable[[], T]) -> T:
             return
         try:
             future.set_result(work())
-        except (SystemExit, StopIteration) as error:  # The first would end the bot; a future cannot carry the second.
-            future.set_exception(RuntimeError(repr(error)))
         except BaseException as error:
-            future.set_exception(error)
+            # An exit would end the bot, a cancellation would pass for the caller's, and StopIteration would hang it.
+            plain = isinstance(error, Exception) and not isinstance(error, StopIteration | CancelledError)
+            future.set_exception(error if plain else RuntimeError(repr(error)))
 
     threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
     return await asyncio.wrap_future(future)

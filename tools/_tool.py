@@ -5,7 +5,9 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from types import MethodType
 from typing import Any, TypeVar, overload
 
 from pydantic import ValidationError
@@ -75,43 +77,71 @@ def tool(
     """
 
     def mark(function: Function) -> Function:
+        _check(function)
         vars(function)["_tool"] = _define(function, approval, repeatable, timeout)
         return function
 
-    return mark(function) if function else mark
+    return mark if function is None else mark(function)
 
 
 def definition(value: object) -> Tool | None:
     """The tool behind a function that `@tool` marked."""
-    found = getattr(value, "_tool", None) if inspect.isfunction(value) else None
-    return found if isinstance(found, Tool) else None
+    # Statically, because a module's other values may be proxies that act on any attribute.
+    found = inspect.getattr_static(value.__func__ if type(value) is MethodType else value, "_tool", None)
+    if not isinstance(found, Tool):
+        return None
+    if inspect.getattr_static(getattr(value, "__wrapped__", None), "_tool", None) is found:
+        raise TypeError(f"{found.name}: put @tool above the other decorators, or calls would skip them")
+    return found
+
+
+def origin(function: Callable[..., Any]) -> tuple[str, int]:
+    """The file and line where a tool's function is written."""
+    code = inspect.unwrap(function).__code__
+    return code.co_filename, code.co_firstlineno
+
+
+def _check(function: Callable[..., Any]) -> None:
+    if not inspect.isroutine(function):
+        raise TypeError("@tool goes on a function, and takes its options by name, as in @tool(approval=True)")
+    name = function.__name__
+    if not re.fullmatch(r"\w{1,64}", name, re.ASCII):
+        raise TypeError(f"{name}: models accept only names of 1 to 64 ASCII letters, digits and underscores")
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise TypeError(f"{name}: a tool returns its result, and cannot yield")
+    # Python would let a second def replace the first in silence, and with it the first one's approval rule.
+    earlier = inspect.unwrap(function).__globals__.get(function.__qualname__)
+    if definition(earlier):
+        (file, line), (earlier_file, earlier_line) = origin(function), origin(earlier)
+        if file == earlier_file and line != earlier_line:
+            raise TypeError(f"line {earlier_line} already has a tool named {name}; rename one")
 
 
 def _define(function: Callable[..., Any], approval: Approval, repeatable: bool, timeout: float) -> Tool:
     name = function.__name__
-    if not re.fullmatch(r"\w{1,64}", name, re.ASCII):
-        raise TypeError(f"{name}: models accept only names of 1 to 64 ASCII letters, digits and underscores")
     if not timeout > 0:
         raise TypeError(f"{name}: timeout must be a positive number of seconds")
     signature = Signature(function, hidden=Context)
 
     def validate(arguments: Json) -> Json:
         try:
-            validated = signature.normalise(arguments)
-            # The stored form is parsed again to run, so it must not change when it is.
-            if signature.normalise(validated) != validated:
-                raise ToolError("the tool's validators change the arguments each time they are applied")
+            return signature.normalise(arguments)
         except ValidationError as error:
             raise ToolError(explain(error)) from None
-        return validated
+        except UnicodeEncodeError:
+            raise ToolError("an argument holds half of a character (a lone surrogate); send it whole") from None
+        except Exception as error:  # From the author's own validator. The tool has not started.
+            raise ToolError(f"the arguments could not be checked: {error}") from error
 
     async def run(arguments: Json, context: Context) -> str:
         values = signature.parse(arguments) | dict.fromkeys(signature.hidden, context)
-        if inspect.iscoroutinefunction(function):
-            return _as_text(await function(**values))
-        result = await in_own_thread(lambda: function(**values))
-        # A plain wrapper around an async function hands back its coroutine.
-        return _as_text(await result if inspect.isawaitable(result) else result)
+        call = partial(function, **values)
+        result = call() if inspect.iscoroutinefunction(function) else await in_own_thread(call)
+        try:
+            # A plain wrapper around an async function also hands back a coroutine.
+            return _as_text(await result if inspect.isawaitable(result) else result)
+        except SystemExit as error:  # It would end the bot.
+            raise RuntimeError(repr(error)) from error
 
     return Tool(
         name,
@@ -132,6 +162,8 @@ def _count(approval: object) -> int:
 
 
 def _rule(decide: Callable[..., bool | int], signature: Signature) -> Callable[[Json], int]:
+    if inspect.iscoroutinefunction(decide):
+        raise TypeError("the approval function cannot be async")
     parameters = inspect.signature(decide).parameters.values()
     takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
     wanted = [name for name in signature.names if takes_all or any(p.name == name for p in parameters)]

@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 from stat import S_ISREG
 
@@ -6,8 +7,9 @@ from tools._child import in_child
 from tools._folder import MAX_BYTES, explained, remove, resolve, save, sizes
 from tools._threads import in_own_thread
 
-PAGE = 11_800  # Leaves room for the note under a page.
+PAGE = 11_800  # Leaves room for the notes around a page.
 DOCUMENT_SECONDS = 25.0
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp932", "cp949", "cp1252", "cp1251"]
 _PDF, _ZIP, _OLD_OFFICE = b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -18,7 +20,7 @@ async def read_file(path: str, context: Context, page: int = 1) -> str:
     if signature == _OLD_OFFICE:
         raise ToolError("This Office file is in an old format or has a password. Save it as a plain DOCX or XLSX.")
     if signature not in (_PDF, _ZIP):
-        return await in_own_thread(lambda: _page(_text(file, path), page) or "The file is empty.")
+        return await in_own_thread(lambda: _text_page(file, path, page))
     enough = max(page, 1) * PAGE + 1
     text = await in_child(
         "documents", chat=context.chat, seconds=DOCUMENT_SECONDS, path=file, pdf=signature == _PDF, enough=enough
@@ -62,14 +64,19 @@ def _open(folder: Path, path: str) -> tuple[Path, bytes]:
             return file, stream.read(4)
 
 
-def _text(file: Path, path: str) -> str:
+def _text_page(file: Path, path: str, page: int) -> str:
     from charset_normalizer import from_bytes
 
+    # No threshold, or valid UTF-8 that is mostly signs, such as "12°C", would be dropped for looking like noise.
     with explained(path):
-        match = from_bytes(file.read_bytes(), preemptive_behaviour=False).best()
-    if match is None:
-        raise ToolError(f"{path!r} is not text, CSV, PDF, DOCX or XLSX, so it cannot be read.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+        matches = from_bytes(file.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
+    if match is None or "\0" in str(match):
+        raise ToolError(f"{path!r} is not text, CSV, PDF, DOCX or XLSX. If it is meant as text, save it as UTF-8.")
+    shown = _page(str(match).replace("\r\n", "\n").replace("\r", "\n"), page) or "The file is empty."
+    if match.encoding.startswith("utf"):
+        return shown
+    return f"[The encoding was guessed as {match.encoding}. If letters look wrong, ask for a UTF-8 copy.]\n{shown}"
 
 
 def _page(text: str, number: int, whole: bool = True) -> str:

@@ -37,8 +37,8 @@ def work(database: str | None, sql: str) -> str:
                 raise ValueError("Send one SELECT statement.")
             return _table([column[0] for column in cursor.description], cursor)
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY):
-                raise ValueError(f"The database is read-only, and only SELECT is allowed ({error}).") from None
+            if str(error) in ("not authorized", "authorization denied"):  # The error code varies by statement.
+                raise ValueError("The database is read-only, and only SELECT is allowed.") from None
             raise
 
 

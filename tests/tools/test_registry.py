@@ -1,0 +1,104 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tools._registry import BUILT_IN, load
+from tools._settings import SettingError
+
+LOCAL = ["calculator", "read_file", "write_file", "list_files", "delete_file", "query_database", "run_python"]
+
+
+def source(name, result="1", decorator="@tool"):
+    return f'from tools import tool\n{decorator}\ndef {name}():\n    """Doc."""\n    return {result}\n'
+
+
+@pytest.fixture
+def load_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+    def load_files(files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, "utf-8")
+        return load(tmp_path)
+
+    yield load_files
+    for name, module in sys.modules.copy().items():
+        if str(vars(module).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]
+
+
+def test_of_the_local_tools_only_deleting_needs_approval():
+    tools = load(None).tools
+    assert [name for name in LOCAL if tools[name].approvals] == ["delete_file"]
+
+
+def test_the_local_tools_add_little_to_each_request():
+    tools = load(None).tools
+    specs = [{key: getattr(tools[name], key) for key in ("name", "description", "parameters")} for name in LOCAL]
+    assert len(json.dumps([{"type": "function", "function": spec} for spec in specs])) < 2400
+
+
+def test_loading_imports_nothing_heavy():
+    code = "import sys, tools._registry as r; r.load(None); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=BUILT_IN.parent, text=True).split()
+    heavy = {"bot", "pydantic_monty", "pypdf", "docx", "openpyxl", "charset_normalizer", "stripe", "ddgs", "mcp"}
+    assert not heavy.intersection(loaded)
+
+
+async def test_files_import_their_siblings_and_each_runs_once(load_files, use):
+    tools = load_files(
+        {
+            "_shared.py": "runs = []\n" + source("private"),
+            "first.py": "from second import second\nimport _shared\n" + source("first", "_shared.runs"),
+            "second.py": "import _shared\n_shared.runs.append(1)\n" + source("second"),
+            "._first.py": "\0",
+            "notes.txt": "not code",
+        }
+    ).tools
+    assert await use(tools["first"]) == "[1]"
+    assert "second" in tools
+    assert "private" not in tools
+
+
+@pytest.mark.parametrize("name", ["colorsys.py", "email.py", "tools.py", "my tools.v2.py", "工具.py"])
+async def test_a_file_may_have_any_name_and_shadows_nothing(load_files, use, name):
+    text = "\ufeffimport colorsys, email\n" + source("mine", "[colorsys.ONE_THIRD > 0, email.__package__]")
+    assert await use(load_files({name: text}).tools["mine"]) == '[true, "email"]'
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x = 1\nif x print(x)", "bad.py, line 2: SyntaxError"),
+        ("\n\nimport not_installed", "bad.py, line 3: ModuleNotFoundError"),
+        ("import json\njson.loads('')", "bad.py, line 2: JSONDecodeError"),
+        ("raise SystemExit('two\\nlines')", "bad.py, line 1: SystemExit: two lines"),
+        ("import _broken", "_broken.py, line 2: ZeroDivisionError"),
+        (source("mine", decorator="@tool(timeout=0)"), "bad.py, line 2: TypeError: mine: timeout"),
+        (source("calculator"), r"bad.py, line 2: .*calculator.py, line \d+ also has a tool named calculator"),
+        (source("mine") * 2, "bad.py, line 7: .*already has a tool named mine"),
+        ("import functools\n" + source("mine", decorator="@functools.cache\n@tool"), "bad.py.*put @tool above"),
+    ],
+)
+def test_a_file_that_does_not_load_is_named_with_its_line(load_files, text, message):
+    with pytest.raises(SettingError, match=message) as raised:
+        load_files({"bad.py": text, "_broken.py": "\n1 / 0"})
+    assert "\n" not in str(raised.value)
+
+
+def test_a_missing_folder_names_the_setting(tmp_path):
+    with pytest.raises(SettingError, match=r"^BOT_TOOLS_DIR: .*absent"):
+        load(tmp_path / "absent")
+
+
+def test_naming_the_built_in_folder_repeats_nothing():
+    assert load(BUILT_IN).tools.keys() == load(None).tools.keys()
+
+
+def test_a_tool_that_is_off_names_its_setting_and_leaves_its_name_free(load_files, monkeypatch):
+    monkeypatch.delenv("SMTP_URL", raising=False)
+    assert "SMTP_URL" in load(None).off["send_email"]
+    catalogue = load_files({"mail.py": source("send_email")})
+    assert "send_email" in catalogue.tools.keys() - catalogue.off.keys()
