@@ -53,7 +53,8 @@ def scores(tools: Sequence[ToolSpec], text: str) -> list[float]:
             having.setdefault(term, []).append(place)
     # Sorted, so that rounding cannot differ between processes.
     for term, places in sorted(having.items()):
-        rarity = math.log(1 + len(tools) / len(places))
+        # A number in a question is usually an argument, and seldom part of a tool's name.
+        rarity = math.log(1 + len(tools) / len(places)) / (4 if term.isdecimal() else 1)
         for place in places:
             totals[place] += rarity * weights[place][term]
     return totals

@@ -74,6 +74,9 @@ class Endpoint:
                 elif images and (refusal.failure is Failure.REJECTED or refusal.status in (413, 500)):
                     images = {}  # Perhaps just this picture is at fault, so nothing is remembered.
                 else:
+                    if Habit.LACKS_RESPONSES in target.habits and refusal.failure is Failure.REJECTED:
+                        # Neither way works, so the 404 that led here may have been a passing one.
+                        self._target = replace(target, habits=target.habits - {Habit.LACKS_RESPONSES})
                     raise
             else:
                 return self._completion(wire, asked)
