@@ -3,6 +3,7 @@
 import math
 import operator
 import statistics
+import sys
 from collections.abc import Callable
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
@@ -25,6 +26,8 @@ def apply(function: Callable[..., Any], *arguments: Number) -> Number:
             return result
     if not math.isfinite(result := float(result)):
         raise OverflowError
+    if any(isinstance(number, Fraction) and 0 < abs(number) < sys.float_info.min for number in arguments):
+        raise ToolError("A number is too small to use in an inexact step: the limit is 1e-308.")
     return result
 
 
@@ -103,13 +106,18 @@ def _round(number: Number, places: float = 0) -> Number:
     return math.floor(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale * (-1 if number < 0 else 1)
 
 
+def _logarithm(function: Callable[..., float]) -> Callable[..., float]:
+    """These take an int of any size, but a Fraction only if it fits a float."""
+    return lambda number, *base: function(number if number % 1 else int(number), *base)
+
+
 def _wave(function: Callable[[float], float]) -> Callable[[float], float]:
     """A float is never quite pi, which would make sin(pi) 1.2e-16 and tan(pi/2) finite."""
     return lambda angle: 0.0 if abs(value := function(angle)) < 2e-16 * min(abs(angle), 1000) else value
 
 
 _sin, _cos = _wave(math.sin), _wave(math.cos)
-_PLAIN = "acos asin atan acosh asinh atanh cosh sinh tanh exp log2 log10 degrees radians ceil floor trunc"
+_PLAIN = "acos asin atan acosh asinh atanh cosh sinh tanh exp degrees radians ceil floor trunc"
 
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "tau": math.tau}
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -124,7 +132,9 @@ OF_ONE: dict[str, Callable[..., Any]] = {name: getattr(math, name) for name in _
     "abs": abs,
     "sqrt": lambda number: power(number, Fraction(1, 2)),
     "cbrt": lambda number: power(abs(number), Fraction(1, 3)) * (-1 if number < 0 else 1),
-    "ln": math.log,
+    "ln": _logarithm(math.log),
+    "log2": _logarithm(math.log2),
+    "log10": _logarithm(math.log10),
     "sin": _sin,
     "cos": _cos,
     "tan": lambda angle: _sin(angle) / _cos(angle),
@@ -138,7 +148,7 @@ OF_SEVERAL: dict[str, Callable[..., Any]] = {
     "median": lambda *numbers: statistics.median(numbers),
     "round": _round,
     "pow": power,
-    "log": math.log,
+    "log": _logarithm(math.log),
     "atan2": math.atan2,
     "hypot": math.hypot,
     "gcd": _of_whole_numbers(math.gcd),

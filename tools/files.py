@@ -71,9 +71,9 @@ def _text_page(file: Path, path: str, page: int) -> str:
     with explained(path):
         matches = from_bytes(file.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
-    if match is None or "\0" in str(match):
+    if match is None or (text := str(match)).count("\0") > len(text) / 20:  # A log or an export may have a stray one.
         raise ToolError(f"{path!r} is not text, CSV, PDF, DOCX or XLSX. If it is meant as text, save it as UTF-8.")
-    shown = _page(str(match).replace("\r\n", "\n").replace("\r", "\n"), page) or "The file is empty."
+    shown = _page(text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n"), page) or "The file is empty."
     if match.encoding.startswith("utf"):
         return shown
     return f"[The encoding was guessed as {match.encoding}. If letters look wrong, ask for a UTF-8 copy.]\n{shown}"

@@ -86,7 +86,15 @@ async def test_a_long_list_has_pages(use, context):
     assert f"{299:050}" in await use(list_files, page=2)
 
 
+async def test_a_stray_nul_does_not_spoil_a_text(use, context):
+    (context.folder / "a.csv").write_text(CHINESE.replace("30", "30\0"), "utf-8")
+    assert await use(read_file, path="a.csv") == CHINESE
+
+
 async def test_what_is_not_text_is_refused(use, context):
+    (context.folder / "blank.bmp").write_bytes(b"BM" + bytes(500))
+    with pytest.raises(ToolError, match="is not text"):
+        await use(read_file, path="blank.bmp")
     (context.folder / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 20)
     os.mkfifo(context.folder / "pipe")
     with pytest.raises(ToolError, match="is not text"):
