@@ -1,0 +1,149 @@
+import dataclasses
+import sys
+
+import pytest
+from aiohttp import web
+
+from tests.support.fake_services import listening
+from tools import ToolError, money
+from tools._settings import SettingError
+
+KEY = "sk_test_must_stay_secret"
+PAYMENT = {"destination": "acct_1", "amount": "19.99", "currency": "USD"}
+
+
+class FakeStripe:
+    def __init__(self):
+        self.transfers, self.requests, self.fault = {}, 0, None
+
+    async def handle(self, request):
+        self.requests += 1
+        assert (request.path, request.headers["Authorization"]) == ("/v1/transfers", f"Bearer {KEY}")
+        form = dict(await request.post())
+        if self.fault == "drop":
+            request.transport.abort()
+        elif self.fault == "garble":
+            return web.Response(text="<html>")
+        elif self.fault:
+            status, kind = self.fault
+            message = f"Invalid key {KEY}" if status == 401 else "Not this time"
+            return web.json_response({"error": {"type": kind, "message": message}}, status=status)
+        self.transfers.setdefault(request.headers["Idempotency-Key"], form)
+        return web.json_response({"id": "tr_1", "object": "transfer", "livemode": False})
+
+
+@pytest.fixture
+async def stripe(monkeypatch):
+    fake = FakeStripe()
+    async with listening(fake.handle) as url:
+        monkeypatch.setenv("STRIPE_API_URL", url)
+        monkeypatch.setenv("STRIPE_API_KEY", KEY)
+        yield fake
+
+
+@pytest.fixture
+def transfer(stripe, provided):
+    limits = {
+        "BOT_TRANSFER_LIMIT": "USD:1000, jpy:150000,EUR:900",
+        "BOT_TRANSFER_TWO_ADMINS_ABOVE": "USD:100,JPY:15000",
+    }
+    return provided(money, **limits)["transfer_money"]
+
+
+@pytest.mark.parametrize(
+    ("amount", "currency", "shown", "sent"),
+    [
+        (19.99, "usd", "19.99", "1999"),
+        (0.29, "USD", "0.29", "29"),
+        ("1e3", "USD", "1000.00", "100000"),
+        (5, "EUR", "5.00", "500"),
+        (500.0, "JPY", "500", "500"),
+    ],
+)
+async def test_the_amount_on_the_card_is_the_amount_paid(stripe, transfer, use, amount, currency, shown, sent):
+    card = transfer.validate(PAYMENT | {"amount": amount, "currency": currency})
+    assert card == transfer.validate(card) == PAYMENT | {"amount": shown, "currency": currency.upper()}
+    result = await use(transfer, **card)
+    assert result.startswith(f"Transferred {shown} {currency.upper()} to acct_1 (tr_1). This was Stripe's test mode")
+    (form,) = stripe.transfers.values()
+    assert (form["amount"], form["currency"], form["destination"]) == (sent, currency.lower(), "acct_1")
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        *({"amount": a} for a in ("1000.01", "0.001", "1." + "0" * 40 + "1", 0, -5, "NaN", "1e9999999", "1e-9999999")),
+        *({"amount": a} for a in ("1,50", "$5", True, None)),
+        {"amount": "10.5", "currency": "JPY"},
+        {"currency": "GBP"},
+        {"destination": "Bob"},
+        {"destination": "acct_1&amount=9"},
+    ],
+)
+async def test_a_bad_transfer_never_reaches_an_admin(transfer, bad):
+    with pytest.raises(ToolError):
+        transfer.validate(PAYMENT | bad)
+
+
+@pytest.mark.parametrize(
+    ("amount", "currency", "admins"),
+    [("100", "USD", 1), ("100.01", "USD", 2), ("15000", "JPY", 1), ("15001", "JPY", 2), ("0.01", "EUR", 2)],
+)
+async def test_each_currency_has_its_own_threshold_for_two_admins(transfer, amount, currency, admins):
+    assert transfer.approvals(transfer.validate(PAYMENT | {"amount": amount, "currency": currency})) == admins
+
+
+async def test_a_limit_lowered_while_the_call_waited_holds(stripe, transfer, provided, context):
+    approved = transfer.validate(PAYMENT)
+    stricter = provided(money, BOT_TRANSFER_LIMIT="USD:10")["transfer_money"]
+    with pytest.raises(ToolError, match="at most 10 USD"):
+        await stricter.run(approved, context)
+    assert not stripe.requests
+
+
+async def test_one_call_pays_once(stripe, transfer, context):
+    for call_id in ("first", "first", "second"):
+        await transfer.run(PAYMENT, dataclasses.replace(context, call_id=call_id))
+    assert [form["metadata[countersign_call]"] for form in stripe.transfers.values()] == ["first", "second"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        ((400, "invalid_request_error"), ToolError),
+        ((401, "invalid_request_error"), ToolError),
+        ((429, "rate_limit_error"), ToolError),
+        ((400, "idempotency_error"), ConnectionError),
+        ((409, "idempotency_error"), ConnectionError),
+        ((500, "api_error"), ConnectionError),
+        ("drop", ConnectionError),
+        ("garble", ConnectionError),
+    ],
+)
+async def test_only_a_clear_refusal_means_that_no_money_moved(stripe, transfer, use, fault, kind):
+    stripe.fault = fault
+    with pytest.raises(kind) as failure:
+        await use(transfer, **PAYMENT)
+    assert KEY not in str(failure.value)
+    assert stripe.requests == 1
+
+
+async def test_no_connection_means_that_no_money_moved(stripe, provided, use, closed_port):
+    with pytest.raises(ToolError, match="No money moved"):
+        await use(provided(money, STRIPE_API_URL=f"http://127.0.0.1:{closed_port}")["transfer_money"], **PAYMENT)
+
+
+def test_transfers_are_off_without_a_key(off):
+    assert off(money) == ["STRIPE_API_KEY"]
+
+
+async def test_a_missing_extra_is_named(stripe, provided, monkeypatch):
+    monkeypatch.setitem(sys.modules, "stripe", None)
+    with pytest.raises(SettingError, match=r"STRIPE_API_KEY.*\[stripe\]"):
+        provided(money)
+
+
+@pytest.mark.parametrize("limit", ["1000", "USD:1,000", "EUR:1.000", "USD:-1", "ISK:100", "USD:1,USD:2", ","])
+def test_an_unclear_limit_stops_start_up(provided, limit):
+    with pytest.raises(SettingError, match="BOT_TRANSFER_LIMIT"):
+        provided(money, BOT_TRANSFER_LIMIT=limit)

@@ -1,0 +1,143 @@
+"""Transfers from the operator's Stripe balance to a connected account."""
+
+import dataclasses
+import importlib
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import Field, PlainValidator, StringConstraints
+
+from tools import Context, ToolError, tool
+from tools._extras import require
+from tools._fields import Currency, ShownAsText
+from tools._registry import Off
+from tools._schema import Json
+from tools._settings import Settings, Url
+from tools._threads import in_own_thread
+from tools._tool import Tool, definition
+
+SECONDS = 45
+# Stripe counts some currencies in other units than ISO 4217 does, and a wrong guess pays a hundred times the amount.
+DECIMALS = {
+    **dict.fromkeys(["AED", "AUD", "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD"], 2),
+    **dict.fromkeys(["INR", "MXN", "MYR", "NOK", "NZD", "PLN", "RON", "SEK", "SGD", "THB", "USD"], 2),
+    **dict.fromkeys(["JPY", "KRW"], 0),
+}
+REFUSALS = (400, 401, 402, 403, 404, 429)
+
+
+def _amounts(text: str) -> dict[str, Decimal]:
+    amounts: dict[str, Decimal] = {}
+    for entry in filter(str.strip, re.split("[,，]", text.upper())):
+        # Two decimals at most, because 1.000 is a thousand to many people.
+        if not (match := re.fullmatch(r"\s*([A-Z]{3})\s*:\s*([0-9]{1,12}(?:\.[0-9]{1,2})?)\s*", entry)):
+            raise ValueError("write an amount for each currency, with no thousands separator: USD:1000,JPY:150000")
+        if match[1] not in DECIMALS:
+            raise ValueError(f"{match[1]} is not supported; use any of {', '.join(sorted(DECIMALS))}")
+        if match[1] in amounts:
+            raise ValueError(f"{match[1]} is listed twice")
+        amounts[match[1]] = Decimal(match[2])
+    if not amounts:
+        raise ValueError("list at least one currency, such as USD:1000")
+    return amounts
+
+
+Amounts = Annotated[dict[str, Decimal], PlainValidator(_amounts)]
+Account = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^acct_[A-Za-z0-9]{1,64}$")]
+Amount = Annotated[Decimal, Field(gt=0), ShownAsText]
+
+
+class MoneySettings(Settings):
+    stripe_api_key: str = ""
+    stripe_api_url: Url = "https://api.stripe.com"
+    bot_transfer_limit: Amounts = Field(default_factory=lambda: {"USD": Decimal(1000)})
+    bot_transfer_two_admins_above: Amounts = Field(default_factory=lambda: {"USD": Decimal(100)})
+
+
+def provide() -> Iterator[Tool | Off]:
+    settings = MoneySettings.load()
+    if not settings.stripe_api_key:
+        yield Off("transfer_money", "STRIPE_API_KEY")
+        return
+    require("stripe", "stripe", setting="STRIPE_API_KEY")
+
+    def admins(amount: Decimal, currency: str) -> int:
+        return 2 if amount > settings.bot_transfer_two_admins_above.get(currency, 0) else 1
+
+    @tool(approval=admins, timeout=SECONDS + 30)
+    async def transfer_money(destination: Account, amount: Amount, currency: Currency, context: Context) -> str:
+        """Send money to a connected Stripe account.
+
+        Args:
+            destination: The account's id
+            amount: In dollars, euros and so on, not cents: 12.50
+            currency: A code such as USD
+        """
+        # Checked again, because the limit may have been lowered while the call waited.
+        amount = _within_limit(amount, currency, settings.bot_transfer_limit)
+        return await _transfer(settings, destination, amount, currency, context.call_id)
+
+    plain = definition(transfer_money)
+    assert plain
+
+    def validate(arguments: Json) -> Json:
+        valid = plain.validate(arguments)
+        amount = _within_limit(Decimal(valid["amount"]), valid["currency"], settings.bot_transfer_limit)
+        return valid | {"amount": str(amount)}
+
+    yield dataclasses.replace(plain, validate=validate)
+
+
+def _within_limit(amount: Decimal, currency: str, limits: dict[str, Decimal]) -> Decimal:
+    """The amount as its currency writes it. It is never rounded."""
+    if currency not in limits:
+        raise ToolError(f"Transfers are allowed only in {', '.join(limits)}.")
+    if amount > limits[currency]:
+        raise ToolError(f"One transfer may be at most {limits[currency]} {currency}. Do not split it; tell the user.")
+    exact = round(amount, DECIMALS[currency])
+    if exact != amount:
+        raise ToolError(f"An amount in {currency} has {DECIMALS[currency]} decimal places.")
+    return exact
+
+
+async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, currency: str, call_id: str) -> str:
+    await in_own_thread(lambda: importlib.import_module("stripe"))  # It is slow enough to hold up other chats.
+    import aiohttp
+    import stripe
+
+    http = stripe.AIOHTTPClient(timeout=aiohttp.ClientTimeout(total=SECONDS))
+    # With no retries, a refusal is the answer to the only request, and so proves that no money moved.
+    client = stripe.StripeClient(
+        settings.stripe_api_key,
+        base_addresses={"api": settings.stripe_api_url},
+        http_client=http,
+        max_network_retries=0,
+    )
+    try:
+        transfer = await client.v1.transfers.create_async(
+            {
+                "amount": int(amount.scaleb(DECIMALS[currency])),
+                "currency": currency.lower(),
+                "destination": destination,
+                "metadata": {"countersign_call": call_id},
+            },
+            {"idempotency_key": f"countersign-{call_id}"},
+        )
+    except stripe.AuthenticationError:
+        raise ToolError("Stripe refused STRIPE_API_KEY. No money moved.") from None  # Its text quotes the key.
+    except (stripe.StripeError, aiohttp.ClientError, TimeoutError) as error:
+        if isinstance(error.__cause__, aiohttp.ClientConnectorError):
+            raise ToolError("Stripe could not be reached. No money moved.") from None
+        # An idempotency error means that an earlier request had this key, and it may have paid.
+        refused = isinstance(error, stripe.StripeError) and error.http_status in REFUSALS
+        if refused and not isinstance(error, stripe.IdempotencyError):
+            raise ToolError(f"Stripe refused the transfer. No money moved. {error}") from None
+        raise ConnectionError(
+            f"Stripe did not confirm the transfer. Look in Stripe for one whose countersign_call is {call_id}."
+        ) from error
+    finally:
+        await http.close_async()  # type: ignore[no-untyped-call]
+    mode = "" if transfer.livemode else " This was Stripe's test mode, so no real money moved."
+    return f"Transferred {amount} {currency} to {destination} ({transfer.id}).{mode}"

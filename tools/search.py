@@ -1,0 +1,80 @@
+"""Web search, through SerpAPI with a key and ddgs without."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated
+
+from pydantic import Field
+
+from tools import ToolError, _http, tool
+from tools._fields import Phrase
+from tools._settings import Settings, Url
+from tools._threads import in_own_thread
+
+SNIPPET_LENGTH = 400
+
+
+class SearchSettings(Settings):
+    serpapi_api_key: str = ""
+    serpapi_url: Url = "https://serpapi.com"
+
+
+class _Hit(_http.Reply):
+    title: str = ""
+    link: str = ""
+    snippet: str = ""
+
+
+class _Metadata(_http.Reply):
+    status: str
+
+
+class _Page(_http.Reply):
+    search_metadata: _Metadata | None = None
+    organic_results: tuple[_Hit, ...] = ()
+    error: str = "no reason given"
+
+
+def provide() -> Iterator[Callable[..., object]]:
+    settings = SearchSettings.load()
+
+    @tool(repeatable=True)
+    async def web_search(query: Phrase, num_results: Annotated[int, Field(ge=1, le=10)] = 5) -> str:
+        """Search the web for news and facts that no other tool gives."""
+        if settings.serpapi_api_key:
+            hits = await _serpapi(settings, query)
+        else:
+            hits = await in_own_thread(lambda: _ddgs(query, num_results))
+        entries = (_entry(number, hit) for number, hit in enumerate(hits[:num_results], 1))
+        return "\n".join(entries) or f"The search found no pages for {query!r}."
+
+    yield web_search
+
+
+async def _serpapi(settings: SearchSettings, query: str) -> list[_Hit]:
+    request = {"engine": "google", "q": query, "api_key": settings.serpapi_api_key}
+    page = await _http.get("SerpAPI", f"{settings.serpapi_url}/search", request, _Page)
+    # A search with no results has an error too, so only the status tells it from a failure.
+    if not page.search_metadata or page.search_metadata.status != "Success":
+        raise ToolError(f"SerpAPI could not search: {page.error}")
+    return list(page.organic_results)
+
+
+def _ddgs(query: str, count: int) -> list[_Hit]:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException, TimeoutException
+
+    try:
+        rows = DDGS(timeout=5).text(query, max_results=count)
+    except TimeoutException as error:
+        raise TimeoutError("The search engines did not answer in time.") from error
+    except DDGSException as error:
+        # ddgs raises the same error for an empty page and for a refusal.
+        raise ToolError(
+            "The search engines sent no results. They may be blocking the bot, so do not conclude that nothing exists."
+        ) from error
+    return [_Hit(title=row["title"], link=row["href"], snippet=row["body"]) for row in rows]
+
+
+def _entry(number: int, hit: _Hit) -> str:
+    snippet = hit.snippet if len(hit.snippet) <= SNIPPET_LENGTH else hit.snippet[:SNIPPET_LENGTH] + "…"
+    return "\n".join(" ".join(line.split()) for line in (f"{number}. {hit.title}", hit.link, snippet) if line)

@@ -1,0 +1,113 @@
+"""Starting a listed service on a listed host, by the operator's own command."""
+
+import asyncio
+import contextlib
+import os
+import re
+import shlex
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import Annotated
+
+from pydantic import AfterValidator, PlainValidator, WithJsonSchema
+
+from tools import ToolError, tool
+from tools._registry import Off
+from tools._settings import CommaList, SettingError, Settings
+
+OUTPUT_BYTES = 8000
+INHERITED = ("HOME", "LANG", "LOGNAME", "PATH", "SSH_AUTH_SOCK", "SYSTEMROOT", "USER", "XDG_RUNTIME_DIR")
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+def _name(text: str) -> str:
+    # ssh hands its arguments to a shell on the other side, and a leading dash would make one an option.
+    if not re.fullmatch(r"\w[\w.@:-]*", text, re.ASCII):
+        raise ValueError("list names made of letters, digits and _ . @ : -, with commas between them")
+    return text
+
+
+def _template(text: str) -> tuple[str, ...]:
+    words = tuple(shlex.split(text))
+    if not {"service"} <= set(PLACEHOLDER.findall(text)) <= {"host", "service"}:
+        raise ValueError("write a command with {host} and {service}, such as: ssh {host} systemctl start {service}")
+    if {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"} & set(words):
+        raise ValueError("no shell runs this command, so put pipes, redirections and && in a script")
+    return words
+
+
+Name = Annotated[str, AfterValidator(_name)]
+
+
+class ServiceSettings(Settings):
+    bot_service_command: Annotated[tuple[str, ...], PlainValidator(_template)] = ()
+    bot_service_hosts: CommaList[Name] = ()
+    bot_service_names: CommaList[Name] = ()
+
+
+def provide() -> Iterator[Callable[..., object] | Off]:
+    settings = ServiceSettings.load()
+    if missing := [name.upper() for name, value in settings if not value]:
+        yield Off("start_service", missing[0])
+        return
+    template, hosts, services = settings.bot_service_command, settings.bot_service_hosts, settings.bot_service_names
+    if len(hosts) > 1 and not any("{host}" in word for word in template):
+        raise SettingError(
+            "BOT_SERVICE_COMMAND: add {host}, or the command would not run on the host that was approved"
+        )
+
+    @tool(approval=True, timeout=120)
+    async def start_service(
+        host: Annotated[str, _only(hosts), WithJsonSchema({"type": "string", "enum": list(hosts)})],
+        service: Annotated[str, _only(services), WithJsonSchema({"type": "string", "enum": list(services)})],
+    ) -> str:
+        """Start a service on a server."""
+        values = {"host": host, "service": service}
+        return await _run([PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in template])
+
+    yield start_service
+
+
+def _only(listed: tuple[str, ...]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in listed:
+            raise ValueError(f"choose one of {', '.join(listed)}")
+        return name
+
+    return AfterValidator(check)
+
+
+async def _run(command: list[str]) -> str:
+    # A file, because a service that goes to the background would hold a pipe open, and die when we closed it.
+    with tempfile.TemporaryFile("a+b") as output:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *command,
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env={name: os.environ[name] for name in INHERITED if name in os.environ},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ToolError(f"The command {command[0]} could not be run: {error.strerror}.") from None
+        try:
+            status = await process.wait()
+        except asyncio.CancelledError:
+            _kill(process)
+            await process.wait()
+            raise
+        skipped = output.seek(max(0, output.seek(0, os.SEEK_END) - OUTPUT_BYTES))
+        text = output.read(OUTPUT_BYTES).decode(errors="replace").strip()
+    verdict = f"Exit status {status}" + (": the command reported an error." if status else ".")
+    return "\n".join(filter(None, (verdict, f"[{skipped:,} earlier bytes left out]" if skipped else "", text)))
+
+
+def _kill(process: asyncio.subprocess.Process) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
