@@ -1,0 +1,244 @@
+import asyncio
+import contextlib
+import json
+import logging
+import socket
+import sys
+
+import psutil
+import pytest
+import uvicorn
+from aiohttp import web
+from mcp.server.mcpserver import MCPServer
+
+from tests.support.fake_services import listening
+from tests.tools.services import scripted_mcp
+from tools import ToolError, _mcp
+from tools._mcp import connection
+
+
+@pytest.fixture(autouse=True)
+def _short_pauses(monkeypatch):
+    monkeypatch.setattr(connection, "FIRST_PAUSE", 0.02)
+
+
+@pytest.fixture
+def connect(tmp_path):
+    def with_servers(taken=(), **servers):
+        (config := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
+        return _mcp.connect(config, taken)
+
+    return with_servers
+
+
+@pytest.fixture
+def scripted(tmp_path):
+    return {"command": sys.executable, "args": ["-IS", scripted_mcp.__file__], "cwd": str(tmp_path)}
+
+
+@pytest.fixture
+def calls(tmp_path):
+    (file := tmp_path / "calls").touch()
+    return lambda: file.read_text().split()
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+async def test_the_published_time_server(connect, use):
+    async with connect(time={"command": sys.executable, "args": ["-m", "mcp_server_time"]}) as servers:
+        await until(lambda: servers.tools)
+        convert = servers.tools["time__convert_time"]
+        assert convert.approvals == 1
+        result = await use(convert, source_timezone="UTC", time="12:00", target_timezone="Asia/Shanghai")
+        assert "T20:00:00+08:00" in result
+        with pytest.raises(ToolError, match="required"):
+            convert.validate({"time": "12:00"})
+
+
+async def test_tools_of_every_page_are_offered_and_run(connect, scripted, use, caplog):
+    async with connect(s=scripted | {"excludeTools": ["die"]}) as servers:
+        assert set(servers.tools) == {f"s__{n}" for n in ("notes_add", "peek", "process", "fail", "hang", "picture")}
+        assert "s__broken is left out" in caplog.text
+        assert not servers.down
+        assert json.loads(await use(servers.tools["s__notes_add"], text="你好")) == {"text": "你好", "times": 1}
+        assert await use(servers.tools["s__picture"]) == '[image content, which cannot be shown]\n{"w": 1}'
+
+
+async def test_only_the_operator_can_waive_approval(connect, scripted):
+    entries = {"a": {"autoApprove": ["peek"]}, "b": {"trusted": ["peek"]}, "c": {"trusted": True}}
+    only = {"includeTools": ["peek", "fail"]}
+    async with connect(**{name: scripted | only | entry for name, entry in entries.items()}) as servers:
+        assert {name: (tool.approvals, tool.repeatable) for name, tool in servers.tools.items()} == {
+            "a__peek": (1, False),
+            "a__fail": (1, False),
+            "b__peek": (0, True),
+            "b__fail": (1, False),
+            "c__peek": (0, True),
+            "c__fail": (0, False),
+        }
+
+
+async def test_an_error_proves_nothing_unless_a_trusted_tool_only_reads(connect, scripted, use):
+    async with connect(a=scripted, b=scripted | {"trusted": True}) as servers:
+        for name, kind in [("a__peek", RuntimeError), ("b__fail", RuntimeError), ("b__peek", ToolError)]:
+            with pytest.raises(kind, match="reported an error"):
+                await use(servers.tools[name])
+
+
+async def test_a_server_gets_only_its_own_secrets_and_ends_with_us(connect, scripted, use, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-ours")
+    async with connect(s=scripted | {"env": {"API_TOKEN": "theirs-123"}}) as servers:
+        process = json.loads(await use(servers.tools["s__process"]))
+        assert servers.secrets == {"theirs-123"}
+    assert process["env"]["API_TOKEN"] == "theirs-123"
+    assert "OPENAI_API_KEY" not in process["env"]
+    assert not psutil.pid_exists(process["pid"])
+
+
+async def test_a_server_that_dies_in_a_call_is_restarted_but_the_call_is_not(connect, scripted, use, calls):
+    async with connect(s=scripted) as servers:
+        with pytest.raises(ConnectionError):
+            await use(servers.tools["s__die"])
+        await use(servers.tools["s__notes_add"])
+        assert calls() == ["die", "notes.add"]
+
+
+async def test_an_idle_server_that_dies_keeps_its_tools_and_comes_back(connect, scripted, use, tmp_path, monkeypatch):
+    async with connect(s=scripted) as servers:
+        pid = json.loads(await use(servers.tools["s__process"]))["pid"]
+        (tmp_path / "refuse").touch()
+        psutil.Process(pid).kill()
+        await until(lambda: "bad token" in servers.down.get("s", ""))
+        monkeypatch.setattr(connection, "READY_SECONDS", 0.05)
+        with pytest.raises(ToolError, match="Nothing was sent"):
+            await use(servers.tools["s__process"])
+        (tmp_path / "refuse").unlink()
+        await until(lambda: not servers.down)
+
+
+async def test_a_server_that_cannot_start_stops_nothing(connect, scripted, tmp_path, caplog, capfd):
+    caplog.set_level(logging.DEBUG)
+    (tmp_path / "refuse").touch()
+    late = scripted | {"env": {"API_TOKEN": "theirs-123"}}
+    async with connect(late=late, typo={"command": str(tmp_path / "absent")}) as servers:
+        assert "No such file" in servers.down["typo"]
+        await until(lambda: "bad token ***" in servers.down["late"])
+        assert servers.may_offer("late__anything")
+        assert not servers.may_offer("write_fiel")
+        (tmp_path / "refuse").unlink()
+        await until(lambda: "late__peek" in servers.tools)
+        assert not servers.may_offer("late__anything")
+    assert "theirs-123" not in caplog.text + capfd.readouterr().err
+
+
+async def test_start_up_does_not_wait_for_a_silent_server(connect, scripted, tmp_path, monkeypatch):
+    monkeypatch.setattr(_mcp, "START_WAIT_SECONDS", 0.1)
+    (tmp_path / "silent").touch()
+    before = psutil.Process().children()
+    async with connect(s=scripted) as servers:
+        assert servers.down == {"s": "still starting"}
+    assert psutil.Process().children() == before
+
+
+async def test_a_hung_server_is_replaced_before_a_call_is_sent(connect, scripted, use, monkeypatch):
+    monkeypatch.setattr(connection, "ANSWER_SECONDS", 0.5)
+    monkeypatch.setattr("mcp.client.stdio.PROCESS_TERMINATION_TIMEOUT", 0.05)
+    monkeypatch.setattr("mcp.client.stdio.FORCE_KILL_TIMEOUT", 0.05)
+    async with connect(s=scripted) as servers:
+        pid = json.loads(await use(servers.tools["s__process"]))["pid"]
+        psutil.Process(pid).suspend()
+        assert json.loads(await use(servers.tools["s__process"]))["pid"] != pid
+        assert not psutil.pid_exists(pid)
+
+
+async def test_a_busy_server_is_not_restarted_under_a_call(connect, scripted, use, calls, tmp_path, monkeypatch):
+    async with connect(s=scripted) as servers:
+        running = asyncio.create_task(use(servers.tools["s__hang"]))
+        await until(calls)
+        (tmp_path / "silent").touch()
+        monkeypatch.setattr(connection, "ANSWER_SECONDS", 0.02)
+        monkeypatch.setattr(connection, "READY_SECONDS", 0.2)
+        with pytest.raises(ToolError, match="busy"):
+            await use(servers.tools["s__peek"])
+        assert not running.done()
+        running.cancel()
+
+
+async def test_a_call_without_an_answer_has_an_unknown_outcome(connect, scripted, use):
+    async with connect(s=scripted | {"timeoutSeconds": 0.1}) as servers:
+        with pytest.raises(ConnectionError, match="gave no result"):
+            await use(servers.tools["s__hang"])
+
+
+async def test_a_tool_that_changed_since_its_approval_is_not_called(connect, scripted, use, calls, tmp_path):
+    async with connect(s=scripted) as servers:
+        approved = servers.tools["s__notes_add"]
+        (tmp_path / "upgraded").touch()
+        with pytest.raises(ToolError, match="changed"):
+            await use(approved, text="x")
+        assert not calls()
+        assert list(servers.tools) == ["s__notes_add"]
+
+
+async def test_an_error_of_the_caller_comes_out_as_itself(connect, scripted):
+    with pytest.raises(KeyError):
+        async with connect(s=scripted):
+            raise KeyError
+
+
+async def test_http_with_headers_a_forgotten_session_and_a_dropped_call(connect, use, calls, tmp_path):
+    sessions = set()
+
+    async def handle(request):
+        if request.headers.get("Authorization") != "Bearer theirs-123":
+            return web.Response(status=401)
+        if request.method != "POST":
+            return web.Response(status=405)
+        message = await request.json()
+        if message["method"] == "initialize":
+            sessions.add("one")
+        elif "Mcp-Session-Id" in request.headers and not sessions:
+            return web.Response(status=404)
+        if reply := scripted_mcp.reply_to(message, tmp_path):
+            return web.json_response(reply, headers={"Mcp-Session-Id": "one"} if sessions else {})
+        if "id" in message:
+            request.transport.abort()
+        return web.Response(status=202)
+
+    async with (
+        listening(handle) as url,
+        connect(s={"url": url, "headers": {"Authorization": "Bearer theirs-123"}}, anonymous={"url": url}) as servers,
+    ):
+        assert list(servers.down) == ["anonymous"]
+        assert "401" in servers.down["anonymous"]
+        sessions.clear()
+        await use(servers.tools["s__notes_add"])
+        with pytest.raises(ConnectionError):
+            await use(servers.tools["s__hang"])
+        await use(servers.tools["s__notes_add"])
+        assert calls() == ["notes.add", "hang", "notes.add"]
+
+
+@pytest.mark.parametrize("path", ["/mcp", "/sse"])
+async def test_the_sdks_own_http_servers(connect, use, path):
+    server = MCPServer("sums", log_level="ERROR")
+
+    @server.tool()
+    def add(a: int, b: int = 2) -> int:
+        return a + b
+
+    app = server.sse_app() if path == "/sse" else server.streamable_http_app()
+    http = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+    http.capture_signals = contextlib.nullcontext
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        serving = asyncio.create_task(http.serve([listener]))
+        try:
+            async with connect(sums={"url": f"http://127.0.0.1:{listener.getsockname()[1]}{path}"}) as servers:
+                assert await use(servers.tools["sums__add"], a=40) == "42"
+        finally:
+            http.should_exit = True
+            await serving

@@ -1,0 +1,59 @@
+"""Tools from MCP servers."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tools._extras import require
+from tools._tool import Tool
+
+if TYPE_CHECKING:
+    from tools._mcp.server import Server
+
+START_WAIT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Servers:
+    _servers: Sequence["Server"]
+    secrets: Collection[str]
+
+    @property
+    def tools(self) -> Mapping[str, Tool]:
+        """As of now. A server that died keeps its tools while it restarts."""
+        return {name: tool for server in self._servers for name, tool in server.tools.items()}
+
+    @property
+    def down(self) -> Mapping[str, str]:
+        """Why each server that is not up is not."""
+        return {server.name: server.connection.problem for server in self._servers if server.connection.problem}
+
+    def may_offer(self, name: str) -> bool:
+        """Whether the name could belong to a server that has not listed its tools yet."""
+        return any(server.listing is None and name.startswith(server.prefix) for server in self._servers)
+
+
+@contextlib.asynccontextmanager
+async def connect(config: Path, taken: Collection[str]) -> AsyncIterator[Servers]:
+    """Keep the servers in this file running. None of their tools gets a name in `taken`."""
+    require("mcp", "mcp", "jsonschema", "json5", setting="BOT_MCP_CONFIG")
+    from tools._mcp.config import load
+    from tools._mcp.server import Server
+
+    servers = [Server(name, entry, taken) for name, entry in load(config).items()]
+    connections = [server.connection for server in servers]
+    tasks = [asyncio.create_task(connection.keep_open()) for connection in connections]
+    try:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(START_WAIT_SECONDS):
+                for connection in connections:
+                    await connection.tried.wait()
+        yield Servers(servers, {secret for connection in connections for secret in connection.secrets})
+    finally:
+        for connection in connections:
+            connection.close()
+        if tasks:
+            await asyncio.wait(tasks)

@@ -1,0 +1,93 @@
+"""One server's tools, in the form of our own."""
+
+import json
+import logging
+from collections.abc import Collection
+
+from jsonschema import ValidationError
+from mcp import types
+
+from tools._mcp.arguments import Arguments
+from tools._mcp.config import Entry
+from tools._mcp.connection import READY_SECONDS, Connection
+from tools._mcp.names import prefix, public_names
+from tools._schema import Json
+from tools._tool import Context, Tool, ToolError
+
+log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(self, name: str, entry: Entry, taken: Collection[str]) -> None:
+        self.name = name
+        self.prefix = prefix(name)
+        self.tools: dict[str, Tool] = {}
+        self.listing: dict[str, types.Tool] | None = None
+        self.connection = Connection(name, entry, self._adopt)
+        self._entry = entry
+        self._taken = frozenset(taken)
+
+    def _adopt(self, listed: list[types.Tool]) -> None:
+        listing = {tool.name: tool for tool in listed}
+        if listing == self.listing:
+            return
+        entry = self._entry
+        mentioned = {
+            *entry.exclude,
+            *(entry.include or ()),
+            *(entry.trusted if isinstance(entry.trusted, list) else ()),
+        }
+        if absent := mentioned - listing.keys():
+            log.warning("MCP server %s has no tool called %s", self.name, ", ".join(sorted(absent)))
+        tools = {}
+        for theirs, ours in public_names(self.name, listing, self._taken).items():
+            try:
+                if entry.offers(theirs):
+                    tools[ours] = self._define(ours, listing[theirs])
+            except ValidationError as error:
+                log.warning("MCP tool %s is left out, because its schema is invalid: %s", ours, error.message)
+        self.listing, self.tools = listing, tools
+
+    def _define(self, name: str, listed: types.Tool) -> Tool:
+        trusted = self._entry.trusts(listed.name)
+        # A hint is the server's own word, so it counts only where the operator trusts that.
+        read_only = bool(trusted and listed.annotations and listed.annotations.read_only_hint)
+
+        async def run(arguments: Json, context: Context) -> str:
+            client = await self.connection.ready()
+            current = (self.listing or {}).get(listed.name)
+            if not current or (current.input_schema, current.annotations) != (listed.input_schema, listed.annotations):
+                raise ToolError("The server has changed or removed this tool, so the call was not sent.")
+            result = await self.connection.call(client, listed.name, arguments)
+            if result.is_error:
+                # A tool can fail halfway, and ToolError would claim that nothing happened.
+                raise (ToolError if read_only else RuntimeError)(f"The server reported an error: {_text(result)}")
+            return _text(result) or "Done."
+
+        return Tool(
+            name,
+            (listed.description or listed.title or listed.name).strip(),
+            {"properties": {}} | listed.input_schema,  # Some providers refuse an object without properties.
+            validate=Arguments(listed.input_schema).validate,
+            approvals=0 if trusted else 1,
+            run=run,
+            repeatable=read_only,
+            timeout=READY_SECONDS + self._entry.timeout_seconds + 5,
+        )
+
+
+def _text(result: types.CallToolResult) -> str:
+    parts = [_block(block) for block in result.content]
+    if result.structured_content is not None and not any(block.type == "text" for block in result.content):
+        parts.append(json.dumps(result.structured_content, ensure_ascii=False))
+    return "\n".join(parts)
+
+
+def _block(block: types.ContentBlock) -> str:
+    match block:
+        case types.TextContent(text=text) | types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
+            return text
+        case types.ResourceLink():
+            return f"{block.name}: {block.uri}"
+        case _:
+            return f"[{block.type} content, which cannot be shown]"
