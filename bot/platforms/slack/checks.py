@@ -1,0 +1,95 @@
+"""What `countersign doctor` asks Slack. It opens no socket and posts nothing, so it is safe beside a running bot."""
+
+import asyncio
+from collections.abc import Sequence
+
+from bot.config.slack import SlackSettings, rejection
+from bot.platforms.base import Finding, RetryLater
+from bot.platforms.slack.api import Api, SlackError, TokenRejected
+
+SCOPES = (
+    "app_mentions:read",
+    "channels:history",
+    "channels:read",
+    "chat:write",
+    "commands",
+    "files:read",
+    "files:write",
+    "groups:history",
+    "groups:read",
+    "im:history",
+    "im:write",
+    "users:read",
+)
+
+
+async def check(settings: SlackSettings, admins: Sequence[str]) -> list[Finding]:
+    """`admins` are the ids of the users and channels that get cards."""
+    api = Api(settings)
+    try:
+        try:
+            identity = await api.call("auth.test")
+        except (TokenRejected, SlackError) as error:
+            return [Finding("failure", rejection("SLACK_BOT_TOKEN", error.code)), await _receiving(api, settings)]
+        except RetryLater:
+            return [Finding("failure", "Slack cannot be reached: check the network and SLACK_API_URL")]
+        return [
+            Finding("ok", f"Slack: signed in to {identity['team']} as @{identity['user']}"),
+            _scopes(identity.headers.get("X-OAuth-Scopes")),
+            *await asyncio.gather(_receiving(api, settings), *(_reachable(api, admin) for admin in admins)),
+        ]
+    finally:
+        await api.close()
+
+
+def _scopes(header: str | None) -> Finding:
+    if header is None:
+        return Finding("warning", "SLACK_BOT_TOKEN: Slack did not list its scopes; compare them with the app manifest")
+    granted = {scope.strip() for scope in header.split(",")}
+    if missing := ", ".join(scope for scope in SCOPES if scope not in granted):
+        return Finding("warning", f"SLACK_BOT_TOKEN lacks {missing}: add under OAuth & Permissions, then reinstall")
+    return Finding("ok", "Slack: the bot has every scope that it needs")
+
+
+async def _receiving(api: Api, settings: SlackSettings) -> Finding:
+    if settings.over_http:
+        return Finding("ok", "Slack: HTTP mode (only a request from Slack can prove SLACK_SIGNING_SECRET)")
+    try:
+        await api.socket_url()
+    except (TokenRejected, SlackError) as error:
+        return Finding("failure", rejection("SLACK_APP_TOKEN", error.code))
+    except RetryLater:
+        return Finding("warning", "SLACK_APP_TOKEN: Slack was too busy to check it; try again in a minute")
+    return Finding("ok", "Slack: the app token can open Socket Mode connections")
+
+
+async def _reachable(api: Api, admin: str) -> Finding:
+    is_user = admin.startswith(("U", "W"))
+    try:
+        obstacle = await (_user_obstacle if is_user else _channel_obstacle)(api, admin)
+    except SlackError as error:
+        obstacle = error.code
+    except RetryLater:
+        return Finding("warning", f"Slack was too busy to check slack:{admin}; try again in a minute")
+    if not obstacle:
+        return Finding("ok", f"Slack: cards can reach {admin}")
+    if is_user:
+        setting, fix = "BOT_ADMINS", "use the member ID from the profile of an active person in this workspace"
+    else:
+        setting, fix = "BOT_APPROVAL_CHAT", "check the channel ID, and /invite the bot there"
+    return Finding("warning", f"{setting}: cards cannot reach slack:{admin} ({obstacle}); {fix}")
+
+
+async def _user_obstacle(api: Api, user: str) -> str:
+    found = (await api.call("users.info", user=user))["user"]
+    if found.get("deleted") or found.get("is_bot"):
+        return "deactivated" if found.get("deleted") else "a bot"
+    await api.call("conversations.open", users=user)
+    return ""
+
+
+async def _channel_obstacle(api: Api, channel: str) -> str:
+    found = (await api.call("conversations.info", channel=channel))["channel"]
+    if found.get("is_archived"):
+        return "archived"
+    return "" if found.get("is_member") or found.get("is_im") else "the bot is not a member"
