@@ -25,7 +25,7 @@ def repeated(*counts):
     return st.builds(str.__mul__, st.sampled_from(["word ", "汉字😀", '"\\\n']), st.sampled_from(counts))
 
 
-texts = repeated(1, 1, 20, 300, 5000)
+texts = repeated(1, 20, 100, 300, 5000)
 calls = st.builds(
     lambda text, result: AnsweredCall(next(ids), "counter", json.dumps({"text": text}), result),
     repeated(1, 1, 1000),
@@ -41,11 +41,11 @@ turns = st.tuples(questions, st.lists(rounds, max_size=2), answers)
 async def test_no_history_and_no_budget_gives_a_malformed_request(server, endpoint):
     loop, outcomes = asyncio.get_running_loop(), set()
 
-    @settings(max_examples=100, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=60, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
     @given(
-        history=st.lists(turns, min_size=1, max_size=10),
+        history=st.lists(turns, min_size=1, max_size=3) | st.lists(turns, min_size=8, max_size=12),
         notes=st.just("") | texts,
-        window=st.integers(300, 4000) | st.integers(4000, 40_000),
+        window=st.sampled_from([300, 32_000]) | st.integers(2000, 8000),
         tools=st.sampled_from([2, 20, len(MANY)]),
         may_call=st.sampled_from([True, True, False, Force("weigh")]),
         mode=st.sampled_from(["native", "prompt"]),

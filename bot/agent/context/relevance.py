@@ -12,7 +12,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 _STEM_LENGTH = 7
 _FILLER = re.compile(
     r"an?|the|i|me|my|we|you|your|it|its|this|that|is|are|be|do|does|can|of|to|in|on|at|by|for|from|with|as|and|or"
-    r"|if|not|what|how|please"
+    r"|if|not|what|how|please|show|tell|give|get"
 )
 # People rarely use a description's own words, and most descriptions are English whatever the chat's language.
 _HINTS = {
