@@ -107,6 +107,7 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
     import aiohttp
     import stripe
 
+    stripe.enable_telemetry = False  # It would write an id into the home folder.
     http = stripe.AIOHTTPClient(timeout=aiohttp.ClientTimeout(total=SECONDS))
     # With no retries, a refusal is the answer to the only request, and so proves that no money moved.
     client = stripe.StripeClient(
