@@ -8,7 +8,7 @@ from tools._mcp.config import Entry
 
 SECRET_NAME = re.compile(r"key|token|secret|pass|pwd|auth|credential|cookie|session|(?:\b|_)pat\b", re.IGNORECASE)
 # Shorter values, such as the "false" of AUTH_ENABLED, would blank out ordinary words.
-SHORTEST = 6
+SHORTEST = 8
 
 
 def secrets_in(entry: Entry) -> set[str]:
