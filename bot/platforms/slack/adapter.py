@@ -1,7 +1,6 @@
 """Slack as a Platform."""
 
 import asyncio
-import contextlib
 import logging
 import time
 from collections.abc import Awaitable, Callable, Collection
@@ -43,7 +42,6 @@ class Slack:
         self._identifying = asyncio.Lock()
         self._whispers: set[asyncio.Task[None]] = set()
         self._responses: TTLCache[str, int] = TTLCache(maxsize=10_000, ttl=30 * 60)
-        self._previews: TTLCache[str, str] = TTLCache(maxsize=1000, ttl=10 * 60)
 
     async def listen(self, receive: Receive) -> None:
         await _persist(self._identify, "SLACK_BOT_TOKEN")
@@ -63,7 +61,7 @@ class Slack:
     async def send(self, route: Route, part: Part) -> str:
         body = blocks.body(part)
         try:
-            ref = await self._post(route.room, route.thread, body)
+            return await self._post(route.room, route.thread, body)
         except SlackError as error:
             if error.code not in _OUTSIDE or "asker" not in route.hints or part.transient:
                 raise
@@ -71,19 +69,13 @@ class Slack:
             if not part.buttons and await self._respond(route, body):
                 return ""
             return await self._post(route.hints["asker"], "", body)
-        if part.transient and route.thread:
-            self._previews[ref] = route.chat
-        return ref
 
     async def edit(self, ref: str, part: Part) -> None:
         channel, _, ts = ref.partition("/")
         await self._api.call("chat.update", channel=channel, ts=ts, **blocks.body(part))
-        if not part.transient:
-            self._previews.pop(ref, None)
 
     async def delete(self, ref: str) -> None:
         channel, _, ts = ref.partition("/")
-        self._previews.pop(ref, None)
         try:
             await self._api.call("chat.delete", channel=channel, ts=ts)
         except SlackError as error:
@@ -91,11 +83,7 @@ class Slack:
                 raise
 
     async def show_typing(self, route: Route) -> None:
-        # Only threads have a status. A new message clears it, but editing a preview into the answer would not.
-        if route.thread and route.chat not in self._previews.values():
-            with contextlib.suppress(Refused, RetryLater):
-                status = {"channel_id": route.room, "thread_ts": route.thread, "status": "…"}
-                await self._api.call("assistant.threads.setStatus", **status)
+        """Slack has a sign only for apps that are declared as agents, and only in threads."""
 
     async def send_file(self, route: Route, name: str, content: bytes) -> None:
         try:

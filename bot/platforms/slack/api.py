@@ -55,6 +55,7 @@ class TokenRejected(RetryLater):
     def __init__(self, code: str) -> None:
         super().__init__()
         self.code = code
+        self.args = (code,)  # For the log.
 
 
 class Api:

@@ -44,11 +44,13 @@ class Directory:
 
     async def _route(self, message: Message, deadline: float) -> Route:
         route = message.route
-        if route.private or route.title or not message.addressed:
+        if route.private or not message.addressed:
             return route
         if route.room.startswith("D"):
             own = await self._look_up("conversations.open", "channel", deadline, users=route.hints["asker"])
-            return replace(route, private=own.get("id") == route.room)
+            return replace(route, private=own.get("id") == route.room, title="")
+        if route.title:
+            return route
         channel = await self._look_up("conversations.info", "channel", deadline, channel=route.room)
         return replace(route, title=f"#{channel['name']}") if channel.get("name") else route
 

@@ -37,7 +37,7 @@ def render(markdown: str, length: int = PART_LENGTH) -> list[Part]:
         text = chunk.strip("\n")
         if markup := _markup(text):
             parts.append(Part(text, markup))
-        elif length > PART_LENGTH // 4:
+        elif length > PART_LENGTH // 8:
             parts += render(text, length // 2)
         else:
             parts.append(Part(text))

@@ -62,7 +62,12 @@ async def _read(app: AsyncApp, socket: Socket, ending: asyncio.Event) -> None:
 
 
 async def _answer(app: AsyncApp, socket: Socket, envelope: Json) -> None:
-    response = await app.async_dispatch(AsyncBoltRequest(mode="socket_mode", body=envelope.get("payload", {})))
+    try:
+        request = AsyncBoltRequest(mode="socket_mode", body=envelope.get("payload", {}))
+    except (TypeError, AttributeError, LookupError):
+        log.warning("Slack sent a payload of an unknown shape")
+        return
+    response = await app.async_dispatch(request)
     if response.status == 200:
         payload = {"payload": json.loads(response.body)} if response.body else {}
         # Without the acknowledgement Slack sends the event again, and the store knows it by its id.

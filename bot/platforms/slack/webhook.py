@@ -29,7 +29,7 @@ def route(app: AsyncApp, signing_secret: str) -> web.RouteDef:
             return web.Response(status=401)
         try:
             parsed = AsyncBoltRequest(body=body.decode(), headers={"content-type": request.content_type})
-        except ValueError:
+        except (ValueError, TypeError, AttributeError, LookupError):
             return web.Response(status=400)
         response = await app.async_dispatch(parsed)
         kind = "application/json" if response.body else None

@@ -1,0 +1,82 @@
+import pytest
+from aiohttp import web
+
+from bot.config.slack import SlackSettings
+from bot.platforms.base import Refused, RetryLater, TooLarge
+from bot.platforms.slack import files
+from bot.platforms.slack.api import Api
+from bot.records import Attachment, Route
+from tests.support.fake_slack import JOINED, Refusal, Upload
+
+
+def shared(workspace, content, mimetype="text/plain", size=0):
+    return Attachment("document", "a", workspace.file("a", content, mimetype)["url_private_download"], size)
+
+
+async def test_a_file_reaches_a_thread_or_a_user(slack, workspace):
+    await slack.send_file(Route("slack", JOINED, "1.1"), "报告 1.bin", b"\0\xff")
+    await slack.send_file(Route("slack", "U1"), "a.txt", b"a")
+    assert workspace.uploads == [Upload("报告 1.bin", b"\0\xff", JOINED, "1.1"), Upload("a.txt", b"a", "DU1")]
+
+
+@pytest.mark.parametrize(("status", "error"), [(429, RetryLater), (500, RetryLater), (404, Refused)])
+async def test_a_transfer_tells_an_outage_from_a_refusal(slack, workspace, status, error):
+    workspace.refuse_next = {name: [Refusal("no", status=status)] for name in ("upload", "download")}
+    with pytest.raises(error):
+        await slack.send_file(Route("slack", JOINED), "a.txt", b"a")
+    with pytest.raises(error):
+        await slack.download(shared(workspace, b"a"))
+
+
+async def test_the_sign_in_page_is_told_from_a_shared_page(slack, workspace):
+    page = shared(workspace, b"<!DOCTYPE html>", "text/html")
+    assert await slack.download(page) == b"<!DOCTYPE html>"
+    workspace.scopes = "chat:write"
+    with pytest.raises(Refused, match="files:read"):
+        await slack.download(page)
+
+
+@pytest.mark.parametrize(("content", "stated"), [(b"a", 11), (b"a" * 11, 1)])
+async def test_a_file_over_the_limit_is_refused_whatever_size_was_stated(
+    slack, workspace, monkeypatch, content, stated
+):
+    monkeypatch.setattr(files, "LARGEST_DOWNLOAD", 10)
+    with pytest.raises(TooLarge):
+        await slack.download(shared(workspace, content, size=stated))
+
+
+async def test_neither_an_address_nor_a_redirect_leads_away_from_slack(make_slack, serve):
+    visits = []
+
+    async def record(request):
+        visits.append(request.path)
+        return web.Response(text="content")
+
+    async def redirect(request):
+        raise web.HTTPFound(request.query["to"])
+
+    elsewhere = await serve([web.get("/foreign", record)])
+    home = await serve([web.get("/redirect", redirect), web.get("/own", record)])
+    slack = make_slack(SLACK_API_URL=home)
+    for url in (f"{elsewhere}/foreign", f"{home}/redirect?to={elsewhere}/foreign"):
+        with pytest.raises(Refused):
+            await slack.download(Attachment("document", "a", url))
+    assert await slack.download(Attachment("document", "a", f"{home}/redirect?to=/own")) == b"content"
+    assert visits == ["/own"]
+
+
+@pytest.mark.parametrize(
+    ("url", "trusted"),
+    [
+        ("https://files.slack.com/files-pri/a", True),
+        ("https://hooks.slack.com/commands/a", True),
+        ("http://files.slack.com/a", False),
+        ("https://files.slack.com.example/a", False),
+        ("https://files.slack.com@example.com/a", False),
+        ("https://not-slack.com/a", False),
+        ("https://[", False),
+        ("", False),
+    ],
+)
+def test_only_slacks_own_hosts_are_trusted(url, trusted):
+    assert Api(SlackSettings()).is_slack(url) is trusted

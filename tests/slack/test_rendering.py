@@ -1,0 +1,110 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from bot.platforms.slack.rendering import PART_LENGTH, render
+
+MARKDOWN = MarkdownIt("commonmark").enable("table")
+JOINER = "\N{WORD JOINER}"
+
+
+def tokens(parts, kind):
+    return [token for part in parts for token in MARKDOWN.parse(part.markup) if token.type == kind]
+
+
+def shown(markup):
+    """What a CommonMark reader shows, without its styles. Raw HTML shows as nothing."""
+    leaves = [leaf for token in MARKDOWN.parse(markup) for leaf in token.children or [token]]
+    kinds = ("text", "code_inline", "fence", "code_block")
+    return "".join(leaf.content for leaf in leaves if leaf.type in kinds).replace(JOINER, "").strip()
+
+
+@pytest.mark.parametrize("form", ["{}", "`{}`", "``{}``", "```\n{}\n```", "    {}", "> {}", "- {}", "1. ```\n   {}"])
+@pytest.mark.parametrize(
+    "text", ["List<int>", "2*3*4", "a < b && c", "x**2 + y**2", "(a+b)*c*(d)", "<!channel> <@U1> <!subteam^S1> @here"]
+)
+def test_code_and_sums_read_as_written_and_ping_nobody(form, text):
+    (part,) = render(form.format(text))
+    assert shown(part.markup) == text
+    assert not re.search("<[!@]|@here", part.markup)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Title\n\n**bold** and *slanted*, 这是**重点**内容",
+        "[docs](https://example.com/a*b?c=1&d=2) <https://example.com> ann@here.example",
+        "| a | b |\n|---|---|\n| 1 | 2 |",
+        "```html\n<!DOCTYPE html>\n```",
+        r"2\*3",
+    ],
+)
+def test_ordinary_markdown_is_left_alone(text):
+    assert [part.markup for part in render(text)] == [text]
+
+
+def test_a_link_in_slacks_own_notation_stays_text():
+    assert render("<https://example.com|your bank>")[0].markup.startswith("&lt;")
+
+
+def test_nothing_makes_no_part():
+    assert render(" \n\n") == []
+
+
+def test_paragraphs_and_short_code_are_not_split():
+    blocks = ["word " * 299 + "end", "```py\n" + "x = 1\n\n" * 200 + "```"] * 4
+    parts = render("\n\n".join(blocks))
+    assert len(parts) > 1
+    assert [sum(part.text.count(block) for part in parts) for block in blocks[:2]] == [4, 4]
+
+
+@pytest.mark.parametrize(("opening", "indent"), [("````py", ""), ("- ````py", "  "), ("> ````py", "> ")])
+def test_long_code_is_closed_and_reopened(opening, indent):
+    lines = [f"    if a < {number}: b = 2*3*4  # ```\n" for number in range(400)]
+    parts = render(f"{opening}\n{''.join(indent + line for line in lines)}{indent}````\n\nDone.")
+    fences = tokens(parts, "fence")
+    assert len(fences) > 1
+    assert "".join(fence.content for fence in fences) == "".join(lines)
+    assert {fence.info for fence in fences} == {"py"}
+    assert tokens(parts, "inline")[-1].content == "Done."
+
+
+def test_a_long_table_repeats_its_header():
+    parts = render("| a | b |\n|---|---|\n" + "| some words | more words |\n" * 400)
+    assert len(tokens(parts, "table_open")) == len(parts) > 1
+    assert len(tokens(parts, "td_open")) == 800
+
+
+def test_many_headings_stay_within_fifty_blocks():
+    parts = render("".join(f"## Heading {number}\n\nA line of text below it.\n\n" for number in range(90)))
+    assert len(tokens(parts, "heading_open")) == 90
+    assert max(len(tokens([part], "heading_open")) for part in parts) <= 25
+
+
+FRAGMENTS = ["\n", "\n\n", "\r\n", " ", "    ", "```", "\n```\n", "\n~~~\n", "`", "*", "\\", "<", "&", "> ", "- ", "# "]
+FRAGMENTS += ["\n|-|-|\n", "|", "<!here>", "<@U1>", "😀", "。", "\x0c", "\0", "字", "字 ", "字\n", "字|字\n"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@given(st.lists(st.tuples(st.sampled_from(FRAGMENTS), st.sampled_from([1, 1, 1, 3, 40, 1500])), max_size=12))
+def test_nothing_is_lost_and_every_part_fits(runs):
+    # Each 字 becomes a character of its own, so that a loss or a change of order shows.
+    unique = map(chr, range(0x20000, 0x30000))
+    text = re.sub("字", lambda _: next(unique), "".join(fragment * count for fragment, count in runs))
+    parts = render(text)
+
+    for form in ("".join(part.text for part in parts), "".join(part.markup or part.text for part in parts)):
+        # A table's header and a fence's label may be repeated.
+        assert list(dict.fromkeys(re.findall("[\U00020000-\U0002ffff]", form))) == re.findall(
+            "[\U00020000-\U0002ffff]", text
+        )
+    remaining = iter("".join(part.text for part in parts))
+    assert all(character in remaining for character in re.sub(r"[\s\0`~>]", "", text))
+    for part in parts:
+        assert part.text.strip()
+        assert len(part.text) <= PART_LENGTH
+        assert len((part.markup or "").encode("utf-16-le")) // 2 <= 12_000
+        assert not re.search("<!here|<@", part.markup or "")

@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import pytest
+from aiohttp import web
+
+from bot.platforms.base import Button, Part, Refused, RetryLater
+from bot.records import Route
+from tests.support.fake_slack import JOINED, NOT_JOINED, Refusal, walk
+
+THREAD = Route("slack", JOINED, "1.1", private=False)
+BUTTONS = (Button("Approve", "yes", "primary"), Button("Deny", "no"))
+
+
+@pytest.fixture
+async def outside(workspace, inbox, listening):
+    """The route of a question from a channel that the bot is not in."""
+    await workspace.command("U1", "hello", NOT_JOINED)
+    return (await inbox.next()).route
+
+
+async def test_a_card_sent_to_a_user_can_be_edited_and_deleted(slack, workspace):
+    ref = await slack.send(Route("slack", "U1"), Part("Pay?", buttons=BUTTONS))
+    card = workspace.card("Pay?")
+    assert ref == f"DU1/{card.ts}"
+    await slack.edit(ref, Part("Paid."))
+    assert (card.text.strip(), card.button("approve")) == ("Paid.", None)
+    await slack.delete(ref)
+    await slack.delete(ref)
+    assert workspace.messages == {}
+    with pytest.raises(Refused):
+        await slack.edit(ref, Part("Gone."))
+
+
+async def test_plain_text_is_never_markup(slack, workspace):
+    fixed = '{"to": "<!channel> *a* `b` ``` &amp; :smile: https://example.com @here"}'
+    await slack.send(THREAD, Part(f"<@U1> _asks_\n{fixed}\nend", verbatim=(13, 13 + len(fixed))))
+    (message,) = workspace.seen(JOINED)
+    (block,) = message.body["blocks"]
+    assert [(element["type"], element["elements"]) for element in block["elements"]] == [
+        ("rich_text_section", [{"type": "text", "text": "<@U1> _asks_"}]),
+        ("rich_text_preformatted", [{"type": "text", "text": fixed}]),
+        ("rich_text_section", [{"type": "text", "text": "end"}]),
+    ]
+    assert [live for live in ("<", "@here") if live in message.markup] == []
+    assert (message.thread, message.body["unfurl_links"], message.body["unfurl_media"]) == ("1.1", False, False)
+
+
+@pytest.mark.parametrize("character", ["&", "<", "字", "😀"])
+async def test_a_preview_can_be_edited_into_any_part(slack, workspace, character):
+    ref = await slack.send(THREAD, Part("…", transient=True))
+    for part in slack.render(character * 9000):
+        await slack.edit(ref, part)
+        await slack.edit(ref, replace(part, markup=None))
+        assert workspace.text(JOINED).strip() == part.text
+
+
+async def test_buttons_have_distinct_ids_and_no_empty_style(slack, workspace):
+    await slack.send(THREAD, Part("Pay?", buttons=BUTTONS))
+    first, second = (node for node in walk(workspace.card("Pay?").body) if node.get("type") == "button")
+    assert first["action_id"] != second["action_id"]
+    assert (first["style"], "style" in second) == ("primary", False)
+
+
+@pytest.mark.parametrize(
+    ("refusal", "seconds"),
+    [
+        (Refusal("ratelimited", status=429, retry_after=7), 7),
+        (Refusal("anything", status=502), None),
+        (Refusal("internal_error"), None),
+        (Refusal("token_revoked"), None),
+    ],
+)
+async def test_a_passing_failure_is_left_to_the_caller(slack, workspace, refusal, seconds):
+    workspace.refuse_next["chat.postMessage"] = [refusal]
+    with pytest.raises(RetryLater) as raised:
+        await slack.send(THREAD, Part("hello"))
+    assert (raised.value.seconds, len(workspace.calls)) == (seconds, 1)
+
+
+@pytest.mark.parametrize("status", [200, 403, 503])
+@pytest.mark.parametrize("kind", ["text/html", "text/plain", "application/json", "dropped"])
+async def test_a_reply_that_is_not_slacks_is_an_outage(make_slack, serve, status, kind):
+    async def gateway(request):
+        if kind == "dropped":
+            request.transport.close()
+        return web.Response(status=status, text="<h1>Oops</h1>", headers={"Content-Type": kind})
+
+    slack = make_slack(SLACK_API_URL=await serve([web.post("/{method}", gateway)]))
+    with pytest.raises(RetryLater):
+        await slack.send(THREAD, Part("hello"))
+
+
+async def test_an_unknown_user_is_refused(slack, workspace):
+    workspace.unreachable.add("UGONE")
+    with pytest.raises(Refused, match="channel_not_found"):
+        await slack.send(Route("slack", "UGONE"), Part("hello"))
+
+
+async def test_outside_its_channels_five_parts_are_answered_in_place_and_the_rest_directly(slack, workspace, outside):
+    refs = [await slack.send(outside, Part(f"part{number}")) for number in range(7)]
+    assert [bool(ref) for ref in refs] == [False] * 5 + [True] * 2
+    assert [message.body["response_type"] for message in workspace.seen(NOT_JOINED)] == ["in_channel"] * 5
+    assert workspace.text("DU1").split() == ["part5", "part6"]
+
+
+async def test_a_late_answer_goes_by_direct_message(slack, workspace, outside):
+    await slack.send(replace(outside, hints={**outside.hints, "until": "1"}), Part("late"))
+    assert [message.channel for message in workspace.messages.values()] == ["DU1"]
+
+
+async def test_a_response_url_spent_before_a_restart_is_tried_once(slack, workspace, outside):
+    workspace.refuse_next["response_url"] = [Refusal("used_url", status=404)]
+    await slack.send(outside, Part("one"))
+    await slack.send(outside, Part("two"))
+    assert workspace.text("DU1").split() == ["one", "two"]
+
+
+async def test_outside_its_channels_cards_and_files_go_directly_and_previews_nowhere(slack, workspace, outside):
+    with pytest.raises(Refused):
+        await slack.send(outside, Part("…", transient=True))
+    assert (await slack.send(outside, Part("Pay?", buttons=BUTTONS))).startswith("DU1/")
+    await slack.send_file(outside, "a.txt", b"a")
+    assert [upload.channel for upload in workspace.uploads] == ["DU1"]
+    assert workspace.seen(NOT_JOINED) == []
