@@ -1,0 +1,42 @@
+# Paste this under "Create New App", "From a manifest" at https://api.slack.com/apps. See slack.md.
+display_information:
+  name: Countersign
+  description: An assistant whose dangerous tools wait for an admin's button.
+features:
+  app_home:
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+  bot_user:
+    display_name: Countersign
+    always_online: true
+  slash_commands:
+    - command: /ask
+      description: Ask the assistant
+      usage_hint: a question, or help
+      should_escape: true
+oauth_config:
+  scopes:
+    bot:
+      - app_mentions:read # mentions
+      - channels:history # thread replies in public channels that the bot is in
+      - channels:read # the channel's name on a card
+      - chat:write # answers and cards
+      - commands # /ask
+      - files:read # files that people send
+      - files:write # files that the bot sends
+      - groups:history # thread replies in private channels that the bot is in
+      - groups:read # a private channel's name on a card
+      - im:history # direct messages
+      - im:write # finding a person's direct message with the bot
+      - users:read # names and languages
+settings:
+  event_subscriptions:
+    bot_events:
+      - app_mention
+      - message.channels
+      - message.groups
+      - message.im
+  interactivity:
+    is_enabled: true
+  socket_mode_enabled: true
+  token_rotation_enabled: false
