@@ -95,6 +95,12 @@ def definition(value: object) -> Tool | None:
     return found
 
 
+def built(function: Callable[..., Any]) -> Tool:
+    """Like `definition`, for a function that is known to be marked."""
+    found: Tool = vars(function)["_tool"]
+    return found
+
+
 def origin(function: Callable[..., Any]) -> tuple[str, int]:
     """The file and line where a tool's function is written."""
     code = inspect.unwrap(function).__code__

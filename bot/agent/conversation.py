@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bot.agent.model.base import AssistantMessage, Completion, Force, Meter, Show, UserMessage
+from bot.records import Summary as Summary
 from tools._tool import ToolSpec
 
 MOST_EXCHANGES = 200
@@ -17,13 +18,6 @@ class Exchange:
     position: int
     question: UserMessage
     replies: tuple[AssistantMessage, ...] = ()
-
-
-@dataclass(frozen=True)
-class Summary:
-    text: str = ""
-    through: int = 0
-    """The position of the last exchange that it stands for."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# The embedded model's runtime is large and not built for every machine, so it is installed only when needed.
+HAS_PROVIDER := (env; cat .env 2>/dev/null) | grep -v '^ *\#' | grep -Eiq 'OPENAI_(API_KEY|BASE_URL) *= *["'"'"']?[a-z0-9]'
+
+.PHONY: run test format
+
+run: .venv/for-run
+	@$(HAS_PROVIDER) || $(MAKE) -s .venv/for-local
+	@$(BIN)/countersign $(ARGS)
+
+test: .venv/for-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto $(ARGS)
+
+format: .venv/for-dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+EXTRAS_run := documents,mcp,postgres,stripe
+EXTRAS_local := local
+EXTRAS_dev := dev
+
+.venv/for-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$(EXTRAS_$*)]' </dev/null
+	@touch $@

@@ -1,0 +1,8 @@
+"""The `countersign` command."""
+
+from bot.cli import main
+
+__all__ = ["main"]
+
+if __name__ == "__main__":
+    main()

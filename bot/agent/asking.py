@@ -1,0 +1,145 @@
+"""One request to the model: claiming it, making it, and recording the reply with its calls."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from bot.agent.activity import Activity, Commit
+from bot.agent.conversation import Conversation, Responder, Response
+from bot.agent.model.base import Failure, Force, Meter, ModelError
+from bot.agent.prompts import system_prompt, tell
+from bot.agent.toolbox import Toolbox
+from bot.agent.validation import Validation
+from bot.chat.approvals import Approvals
+from bot.chat.withdrawal import WITHDRAW_TOOL
+from bot.config.chat import ChatSettings
+from bot.folders import chat_folder
+from bot.outgoing import Answer, notice
+from bot.records import Call, CallState, Turn
+from bot.redaction import Redactor
+from bot.store import calls, chats, history, outbox, people, turns
+from bot.store.base import Transaction
+from bot.texts import words
+from tools._tool import Tool
+
+log = logging.getLogger(__name__)
+MOST_ATTEMPTS = 5
+"""At one step, so that a turn which kills the process does not do so for ever."""
+
+
+@dataclass(frozen=True)
+class _Question:
+    turn: Turn
+    conversation: Conversation
+    tools: Sequence[Tool]
+    meter: Meter
+
+    @property
+    def rounds(self) -> int:
+        return len(self.conversation.exchanges[-1].replies)
+
+
+@dataclass(frozen=True)
+class Asking:
+    responder: Responder
+    toolbox: Toolbox
+    validation: Validation
+    approvals: Approvals
+    settings: ChatSettings
+    redact: Redactor
+    data_dir: Path
+
+    def claim(self, tx: Transaction, turn: Turn) -> bool:
+        """Count an attempt and make this the chat's latest turn. False if the turn had to be ended instead."""
+        say = words(turn.sender.language)
+        if turn.attempts >= MOST_ATTEMPTS:
+            _end(turn, say.internal_error, tx)
+        elif self._allowance(tx, turn) == 0:
+            _end(turn, say.failures[Failure.OVER_BUDGET], tx)
+        else:
+            turns.begin_attempt(tx, turn.id, chats.position_for(tx, turn))
+            return True
+        return False
+
+    def begin(self, tx: Transaction, turn: Turn, unsettled: Sequence[Call]) -> Activity | None:
+        if not self.claim(tx, turn):
+            return None
+        chat = chats.lock(tx, turn.chat)
+        exchanges = history.exchanges(tx, chat, chat_folder(self.data_dir, chat.id), tell)
+        can_withdraw = any(call.state is CallState.WAITING for call in unsettled)
+        tools = tuple(tool for tool in self.toolbox.offered() if can_withdraw or tool.name != WITHDRAW_TOOL)
+        timezone = chat.timezone or self.settings.bot_timezone
+        conversation = Conversation(
+            system_prompt(self.settings.bot_system_prompt, turn, timezone, tx.now),
+            chat.summary,
+            exchanges,
+            tools,
+            self._may_call(turn, rounds=len(exchanges[-1].replies)),
+        )
+        question = _Question(turn, conversation, tools, Meter(self._allowance(tx, turn)))
+
+        def show(draft: Callable[[], str]) -> None:
+            activity.draft = draft
+
+        activity = Activity(turn.id, turn.id, partial(self._ask, question, show))
+        return activity
+
+    def _may_call(self, turn: Turn, rounds: int) -> bool | Force:
+        if rounds == 0 and turn.forced_tool is not None:
+            return Force(turn.forced_tool)
+        return rounds < self.settings.bot_max_steps
+
+    def _allowance(self, tx: Transaction, turn: Turn) -> int | None:
+        budget = self.settings.bot_daily_tokens
+        return budget and max(0, budget - people.tokens_today(tx, turn.sender.account))
+
+    async def _ask(self, question: _Question, show: Callable[[Callable[[], str]], None]) -> Commit:
+        turn = question.turn
+        outcome: Commit
+        try:
+            response = await self.responder.respond(question.conversation, question.meter, show)
+            proposals = response.completion.calls if question.conversation.may_call else ()
+            outcome = partial(self._record, question, response, self.validation.check(turn, proposals, question.tools))
+        except ModelError as error:
+            log.warning("The model failed: %s", error)
+            outcome = partial(_end, turn, words(turn.sender.language).failures[error.failure])
+        except asyncio.CancelledError:
+            # Stopped or shut down, which is not the turn's fault. Its tokens were spent all the same.
+            outcome = partial(turns.clear_attempts, turn=turn.id)
+
+        def commit(tx: Transaction) -> None:
+            people.add_tokens(tx, turn.sender.account, question.meter.spent)
+            outcome(tx)
+
+        return commit
+
+    def _record(self, question: _Question, response: Response, proposed: list[Call], tx: Transaction) -> None:
+        turn, completion, say = question.turn, response.completion, words(question.turn.sender.language)
+        text = self.redact(completion.text)
+        if not turns.add_reply(tx, turn.id, question.rounds, text, completion.extra):
+            return
+        if response.summary:
+            chats.summarise(tx, turn.chat, replace(response.summary, text=self.redact(response.summary.text)))
+        if text.strip():
+            outbox.add(tx, turn.route, Answer(text))
+        for call in proposed:
+            if call.state is CallState.WAITING:
+                self.approvals.request(tx, call, turn, question.rounds)
+            else:
+                calls.add(tx, call, question.rounds)
+        if proposed:
+            turns.clear_attempts(tx, turn.id)
+        elif not question.conversation.may_call:
+            _end(turn, say.step_limit.format(count=question.rounds), tx)
+        elif completion.cut_off:
+            _end(turn, say.cut_off, tx)
+        else:
+            turns.close(tx, turn.id)
+
+
+def _end(turn: Turn, why: str, tx: Transaction) -> None:
+    if turns.close(tx, turn.id):
+        outbox.add(tx, turn.route, notice(why))

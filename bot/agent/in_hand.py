@@ -1,0 +1,83 @@
+"""The tasks that a chat's worker has running. Losing them loses nothing that the journal cannot account for."""
+
+import asyncio
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from bot.agent.activity import Activity, Commit
+from bot.chat.live import LiveReplies
+from bot.logs import current_turn
+from bot.records import Turn
+from bot.runners.base import Lease, LeaseLost
+from bot.texts import words
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    start: Sequence[Activity] = ()
+    wanted: Collection[str] = ()
+    """The turns and calls that are still worth working on."""
+    active: Turn | None = None
+    deadline: float | None = None
+
+
+class InHand:
+    def __init__(self, lease: Lease, live: LiveReplies) -> None:
+        self._lease = lease
+        self._live = live
+        self._tasks: dict[asyncio.Task[Commit | None], Activity] = {}
+        self._shown: tuple[str, asyncio.Task[None]] | None = None
+
+    @property
+    def ids(self) -> set[str]:
+        return {activity.id for activity in self._tasks.values()}
+
+    def collect(self) -> list[Commit]:
+        """Take out the tasks that have ended. One that left no outcome is treated like one lost in a crash."""
+        ended = [task for task in self._tasks if task.done()]
+        for task in ended:
+            del self._tasks[task]
+        return [commit for task in ended if not task.cancelled() and (commit := task.result())]
+
+    def follow(self, plan: Plan) -> None:
+        for task, activity in self._tasks.items():
+            if activity.id not in plan.wanted and not activity.must_finish and not task.cancelling():
+                task.cancel()
+        for activity in plan.start:
+            task = asyncio.create_task(_perform(activity))
+            task.add_done_callback(lambda _: self._lease.nudged.set())
+            self._tasks[task] = activity
+        self._show(plan.active if self._tasks else None)
+
+    def drop_all(self) -> None:
+        self._show(None)
+        for task in self._tasks:
+            task.cancel()
+
+    def _show(self, turn: Turn | None) -> None:
+        if self._shown and (turn is None or turn.id != self._shown[0]):
+            self._shown[1].cancel()
+            self._shown = None
+        if turn and not self._shown:
+            self._shown = turn.id, asyncio.create_task(self._live.follow(turn, partial(self._draft, turn)))
+
+    def _draft(self, turn: Turn) -> str:
+        activities = [activity for activity in self._tasks.values() if activity.turn == turn.id]
+        if tools := dict.fromkeys(f"`{activity.tool}`" for activity in activities if activity.tool):
+            return words(turn.sender.language).running.format(tools=", ".join(tools))
+        return "".join(activity.draft() for activity in activities)
+
+
+async def _perform(activity: Activity) -> Commit | None:
+    current_turn.set(activity.turn)
+    try:
+        return await activity.perform()
+    except LeaseLost:
+        return None
+    except Exception:
+        log.exception("A step failed unexpectedly")
+        return None

@@ -1,0 +1,1 @@
+"""The rules of a chat, written once for all platforms."""

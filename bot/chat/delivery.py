@@ -1,0 +1,159 @@
+"""Sending a chat's outbox, in order. A crash between sending a message and recording that may repeat it."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import assert_never
+
+from bot.chat.approvals import Approvals
+from bot.chat.pacing import Pacer
+from bot.folders import chat_folder
+from bot.outgoing import Answer, CardEdit, File, Notice, Preview, notice
+from bot.platforms.base import Part, Platform, Refused, RetryLater
+from bot.records import platform_of
+from bot.runners.base import Lease
+from bot.store import cards, outbox
+from bot.store.base import Store, Transaction
+from bot.store.outbox import Item
+from tools import ToolError
+from tools._folder import resolve
+
+log = logging.getLogger(__name__)
+_LONGEST_PAUSE = 60
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What one request to the platform achieved."""
+
+    finished: bool = True
+    part_sent: bool = False
+    ref: str = ""
+    preview: str | None = None
+    """The chat's preview from now on, if that changed."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    store: Store
+    platforms: Mapping[str, Platform]
+    pacers: Mapping[str, Pacer]
+    approvals: Approvals
+    data_dir: Path
+
+    async def work(self, chat: str, lease: Lease) -> None:
+        def record_and_read(record: Callable[[Transaction], None] | None, tx: Transaction) -> Item | None:
+            lease.check(tx)
+            if record:
+                record(tx)
+            item = outbox.first(tx, chat)
+            return item if item and item.due_at <= tx.now else None
+
+        record = None
+        while True:
+            lease.nudged.clear()
+            item = await self.store.persist(partial(record_and_read, record))
+            if item is None:
+                return
+            record = await self._attempt(item, self.platforms[platform_of(chat)])
+
+    async def _attempt(self, item: Item, platform: Platform) -> Callable[[Transaction], None]:
+        """Returns how to record what came of it."""
+        try:
+            return partial(_record, item, await self._send(item, platform))
+        except RetryLater as pause:
+            seconds = pause.seconds or min(2**item.attempts, _LONGEST_PAUSE)
+            log.info("%s asks us to wait, or is away: next try in %g s", platform.name, seconds)
+            self.pacers[platform.name].hold(item.route, seconds)
+            return partial(outbox.postpone, item=item, seconds=seconds)
+        except (Refused, ToolError, OSError) as refusal:
+            level = logging.DEBUG if isinstance(item.body, Preview) else logging.WARNING
+            log.log(level, "Gave up on a message (%s): %s", item.body.kind, refusal)
+        except Exception:
+            log.exception("Gave up on a message (%s)", item.body.kind)
+        return partial(self._give_up, item)
+
+    async def _send(self, item: Item, platform: Platform) -> Progress:
+        body = item.body
+        if item.preview and _displaces_preview(item):
+            with contextlib.suppress(Refused):
+                await platform.delete(item.preview)
+            return Progress(finished=False, preview="")
+        if isinstance(body, Preview) and not body.markdown:
+            return Progress()
+        await self.pacers[platform.name].wait(item.route)
+        match body:
+            case Answer():
+                return await _send_next(item, platform, _render(platform, body.markdown))
+            case Notice():
+                return await _send_next(item, platform, body.parts)
+            case Preview():
+                part = replace(_render(platform, body.markdown)[-1], transient=True)
+                return Progress(preview=await _put(item, platform, part))
+            case CardEdit():
+                if ref := await self.store.persist(lambda tx: cards.ref_of(tx, body.card)):
+                    await platform.edit(ref, body.part)
+            case File():
+                path = resolve(chat_folder(self.data_dir, item.route.chat), body.path)
+                await platform.send_file(item.route, path.name, await asyncio.to_thread(path.read_bytes))
+            case _:
+                assert_never(body)
+        return Progress()
+
+    def _give_up(self, item: Item, tx: Transaction) -> None:
+        outbox.remove(tx, item)
+        match item.body:
+            case Notice(card=card) if card:
+                self.approvals.card_refused(tx, card)
+            case File(failure=failure):
+                outbox.add(tx, item.route, notice(failure))
+
+
+def _displaces_preview(item: Item) -> bool:
+    """An answer is edited into the preview. Other new messages remove it, as an edit would notify nobody."""
+    return isinstance(item.body, Notice | File) or item.body == Preview("")
+
+
+def _render(platform: Platform, markdown: str) -> Sequence[Part]:
+    """Markup such as an empty code block renders to nothing, and is then shown as it was written."""
+    return platform.render(markdown) or notice(markdown).parts
+
+
+async def _send_next(item: Item, platform: Platform, parts: Sequence[Part]) -> Progress:
+    if item.parts_sent >= len(parts):  # An upgrade in mid-message changed how it is split.
+        return Progress()
+    ref = await _put(item, platform, parts[item.parts_sent])
+    finished = item.parts_sent + 1 == len(parts)
+    return Progress(finished, part_sent=True, ref=ref, preview="" if item.preview else None)
+
+
+async def _put(item: Item, platform: Platform, part: Part) -> str:
+    """Show a part in place of the preview if there is one, and as plain text if its markup is refused."""
+    if item.preview:
+        with contextlib.suppress(Refused):
+            await platform.edit(item.preview, part)
+            return item.preview
+        with contextlib.suppress(Refused):
+            await platform.delete(item.preview)
+    try:
+        return await platform.send(item.route, part)
+    except Refused:
+        plain = replace(part, markup=None, verbatim=None)
+        if plain == part:
+            raise
+        return await platform.send(item.route, plain)
+
+
+def _record(item: Item, progress: Progress, tx: Transaction) -> None:
+    if progress.preview is not None:
+        outbox.set_preview(tx, item.route.chat, progress.preview)
+    if progress.finished:
+        outbox.remove(tx, item)
+        if isinstance(item.body, Notice) and item.body.card:
+            cards.mark_sent(tx, item.body.card, progress.ref)
+    elif progress.part_sent:
+        outbox.mark_part_sent(tx, item)

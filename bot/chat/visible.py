@@ -1,0 +1,30 @@
+"""Showing untrusted text so that what a reader sees is what it is."""
+
+import json
+import re
+import unicodedata
+
+# Letters and marks that draw nothing. Controls, format characters and odd spaces are found by their category.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U0001d159\U000e0100-\U000e01ef]"
+)
+
+
+def visible(text: str) -> str:
+    """On one line, with invisible and direction-changing characters spelled out."""
+    return re.sub("[^ -~]", lambda found: _spell(found[0]), text)
+
+
+def literal(value: object) -> str:
+    """As JSON, where a string's own backslashes and quotes are escaped, so that it cannot pose as anything else."""
+    return visible(json.dumps(value, ensure_ascii=False))
+
+
+def excerpt(text: str, length: int) -> str:
+    shown = visible(re.sub(r"\s*\n\s*", " ", text[: length * 2]))
+    return shown if len(shown) <= length and len(text) <= length * 2 else shown[:length] + "…"
+
+
+def _spell(character: str) -> str:
+    hidden = unicodedata.category(character)[0] in "CZ" or _BLANK.match(character)
+    return json.dumps(character)[1:-1].replace("\x7f", r"\u007f") if hidden else character

@@ -1,0 +1,64 @@
+"""The command line. Each command is a module with `async def run(arguments) -> int`, imported only when chosen."""
+
+import argparse
+import importlib
+import os
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    arguments = _parser().parse_args()
+    try:
+        sys.exit(_run(arguments))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # As in `countersign audit | head`. Python flushes the stream once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _run(arguments: argparse.Namespace) -> int | str:
+    import asyncio
+
+    from bot import logs
+    from bot.config.environment import load_env_file
+    from bot.config.process import ProcessSettings
+    from bot.redaction import Redactor
+    from tools._settings import SettingError
+
+    try:
+        if arguments.command != "init":  # It must be able to mend a broken file.
+            load_env_file()
+            logs.configure(ProcessSettings.load(), Redactor(os.environ))
+        command = importlib.import_module(f"bot.cli.{arguments.command.replace('-', '_')}")
+        status: int = asyncio.run(command.run(arguments))
+    except SettingError as error:
+        return f"countersign: {Redactor(os.environ)(str(error))}"
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="countersign",
+        description="A Telegram and Slack assistant whose dangerous tools wait for an admin's button. "
+        "With no command it serves every platform that has a token or, if none has, chats in the terminal.",
+        epilog="Settings come from the environment, then from .env in the working directory.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    parser.set_defaults(command="serve")
+    commands.add_parser("chat", help="chat in the terminal")
+    commands.add_parser("init", help="ask for the settings, check them and write .env")
+    commands.add_parser("doctor", help="check every connection")
+    tools = commands.add_parser("tools", help="list the tools")
+    tools.add_argument("--prompt", action="store_true", help="print what a model without tool calling is told")
+    audit = commands.add_parser("audit", help="print the audit trail of approvals")
+    audit.add_argument("--json", action="store_true", help="as JSON Lines")
+    audit.add_argument("--since", metavar="TIME", help="ISO 8601; in BOT_TIMEZONE unless it has an offset")
+    audit.add_argument("--until", metavar="TIME", help="up to, but not including")
+    audit.add_argument("--user", metavar="ID", help="as requester or actor, such as telegram:1")
+    audit.add_argument("--tool", metavar="NAME")
+    backup = commands.add_parser("backup", help="copy the store and the chats' files into one file")
+    backup.add_argument("file", metavar="FILE", type=Path)
+    migrate = commands.add_parser("migrate-to", help="move the SQLite store to PostgreSQL")
+    migrate.add_argument("url", metavar="URL")
+    return parser

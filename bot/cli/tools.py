@@ -1,0 +1,22 @@
+"""`countersign tools`: what is on, what needs approval, and which setting turns on the rest."""
+
+from argparse import Namespace
+
+from bot.agent.model.prompted import describe
+from bot.agent.toolbox import open_toolbox
+from bot.app import wire_rules
+from bot.chat.tool_list import list_tools
+from bot.config.everything import Config
+from bot.store.connect import open_store
+from bot.texts import words
+
+
+async def run(arguments: Namespace) -> int:
+    config = Config.load()
+    async with open_store(config.process) as store, open_toolbox(config.process, config.redact) as toolbox:
+        policy = wire_rules(config, store, toolbox, config.platforms).policy
+        if arguments.prompt:
+            print(describe(toolbox.offered()))
+        else:
+            print(list_tools(toolbox, policy, words(config.chat.bot_language)))
+    return 0

@@ -1,0 +1,39 @@
+"""All the settings together, so that any wrong one stops start-up before something is opened."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from bot.config.chat import ChatSettings
+from bot.config.model import ModelSettings
+from bot.config.process import ProcessSettings
+from bot.config.slack import SlackSettings
+from bot.config.telegram import TelegramSettings
+from bot.redaction import Redactor
+
+
+@dataclass(frozen=True)
+class Config:
+    chat: ChatSettings
+    model: ModelSettings
+    process: ProcessSettings
+    slack: SlackSettings
+    telegram: TelegramSettings
+    redact: Redactor
+
+    @classmethod
+    def load(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        return cls(
+            ChatSettings.load(environment),
+            ModelSettings.load(environment),
+            ProcessSettings.load(environment),
+            SlackSettings.load(environment),
+            TelegramSettings.load(environment),
+            Redactor(environment),
+        )
+
+    @property
+    def platforms(self) -> list[str]:
+        tokens = {"telegram": self.telegram.telegram_bot_token, "slack": self.slack.slack_bot_token}
+        return [name for name, token in tokens.items() if token]

@@ -1,0 +1,59 @@
+"""Starting the parts in order, and stopping them in reverse."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+from bot.agent.context import open_responder
+from bot.agent.model.transcription import open_transcriber
+from bot.agent.toolbox import open_toolbox
+from bot.app import App, wire, wire_rules
+from bot.config.everything import Config
+from bot.platforms.base import Platform
+from bot.records import platform_of
+from bot.runners.base import Runner
+from bot.runners.tasks import TaskRunner
+from bot.store.base import Job, Store
+
+
+@asynccontextmanager
+async def open_app(config: Config, store: Store, platforms: Mapping[str, Platform]) -> AsyncIterator[App]:
+    async with AsyncExitStack() as stack:
+        for platform in platforms.values():
+            stack.push_async_callback(platform.close)
+        toolbox = await stack.enter_async_context(open_toolbox(config.process, config.redact))
+        rules = wire_rules(config, store, toolbox, list(platforms))
+        # Last, as the embedded model may be a long download, and a wrong setting should not wait for it.
+        responder = await stack.enter_async_context(open_responder(config.model))
+        transcribe = await stack.enter_async_context(open_transcriber(config.model))
+        yield wire(config, rules, platforms, responder, transcribe)
+
+
+async def run(app: App, stop: asyncio.Event, grace: float, runner: Runner | None = None) -> None:
+    """Work until `stop` is set, a platform's input ends or a token is rejected. Then let running calls finish."""
+    runner = runner or TaskRunner(app.work)
+
+    def wake(job: Job) -> None:
+        if platform_of(job.chat) in app.platforms:
+            runner.wake(job)
+
+    app.store.wake = wake
+    listeners = (platform.listen(app.intake.receive) for platform in app.platforms.values())
+    try:
+        await first_to_end(stop.wait(), app.sweep.run(runner), *listeners)
+    finally:
+        await runner.stop(grace)
+
+
+async def first_to_end(*services: Coroutine[Any, Any, object]) -> None:
+    """Raises what that one raised."""
+    tasks = [asyncio.create_task(service) for service in services]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    for task in ended:
+        task.result()

@@ -1,0 +1,1 @@
+"""What runs a job: asyncio tasks in one process, or Procrastinate across several."""

@@ -1,0 +1,71 @@
+"""Transactions, and the work that they call for once they are committed."""
+
+import asyncio
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeVar
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+Row = Sequence[Any]
+
+
+class Job(NamedTuple):
+    """Work on a chat's turns, or on its outbox."""
+
+    kind: Literal["turns", "outbox"]
+    chat: str
+
+
+class StoreUnavailable(Exception):
+    """The disk is full, the file is locked or the server is away. Trying again later may work."""
+
+
+@dataclass
+class Transaction:
+    execute: Callable[[str, Sequence[object]], Sequence[Row]]
+    now: float
+    row_lock: str = ""
+    """What a SELECT ends in to lock its rows. SQLite needs nothing, as it has one writer."""
+    jobs: list[Job] = field(default_factory=list)
+
+    def rows(self, sql: str, *values: object) -> Sequence[Row]:
+        return self.execute(sql, values)
+
+    def row(self, sql: str, *values: object) -> Row | None:
+        return next(iter(self.execute(sql, values)), None)
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.row(sql, *values)
+        return row[0] if row else None
+
+    def run(self, sql: str, *values: object) -> None:
+        self.execute(sql, values)
+
+
+class Store(ABC):
+    def __init__(self) -> None:
+        self.clock: Callable[[], float] = time.time
+        self.wake: Callable[[Job], None] = lambda job: None
+        """Called after a commit. It only saves time: the sweep finds whatever it misses."""
+
+    @abstractmethod
+    async def transact(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` as one transaction, and return once that is durable.
+
+        `work` is synchronous and runs on the database's thread, so no transaction can wait for a model or a platform.
+        """
+
+    async def persist(self, work: Callable[[Transaction], T]) -> T:
+        """Like `transact`, but waits out an outage. `work` may run again after a commit whose reply was lost."""
+        pause = 0.1
+        while True:
+            try:
+                return await self.transact(work)
+            except StoreUnavailable as error:
+                log.warning("The store is unavailable, trying again: %s", error)
+                await asyncio.sleep(pause)
+                pause = min(pause * 2, 2)

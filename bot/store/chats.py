@@ -1,0 +1,72 @@
+"""A chat's own row: its lock, its next deadline and its summary."""
+
+from dataclasses import replace
+
+from bot.records import Chat, Route, Summary, Turn, platform_of
+from bot.store.base import Job, Transaction
+from bot.store.codec import ROUTE
+
+
+def lock(tx: Transaction, chat: str) -> Chat:
+    """Comes first in every transaction that changes a chat, and creates the chat if it is new."""
+    row = tx.row(
+        f"SELECT summary, summary_through, timezone, preview_route FROM chats WHERE id = ? {tx.row_lock}", chat
+    )
+    if row is None:
+        tx.run("INSERT INTO chats (id, platform) VALUES (?, ?) ON CONFLICT DO NOTHING", chat, platform_of(chat))
+        return lock(tx, chat)
+    summary, through, timezone, preview_route = row
+    return Chat(chat, Summary(summary, through), timezone, ROUTE.load(preview_route) if preview_route else None)
+
+
+def wake(tx: Transaction, chat: str) -> None:
+    sleep_until(tx, chat, 0)
+    tx.jobs.append(Job("turns", chat))
+
+
+def sleep_until(tx: Transaction, chat: str, due_at: float | None) -> None:
+    tx.run("UPDATE chats SET due_at = ? WHERE id = ?", due_at, chat)
+
+
+def due(tx: Transaction, platform: str) -> list[str]:
+    return [chat for (chat,) in tx.rows("SELECT id FROM chats WHERE platform = ? AND due_at <= ?", platform, tx.now)]
+
+
+def position_for(tx: Transaction, turn: Turn) -> int:
+    """The position that makes this turn the chat's latest."""
+    sql = "UPDATE chats SET position = position + 1 WHERE id = ? AND (position = 0 OR position <> ?) RETURNING position"
+    return int(tx.value(sql, turn.chat, turn.position) or turn.position)
+
+
+def summarise(tx: Transaction, chat: str, summary: Summary) -> None:
+    tx.run("UPDATE chats SET summary = ?, summary_through = ? WHERE id = ?", summary.text, summary.through, chat)
+
+
+def start_afresh(tx: Transaction, chat: str) -> None:
+    tx.run("UPDATE chats SET summary = '', summary_through = position WHERE id = ?", chat)
+
+
+def set_timezone(tx: Transaction, chat: str, timezone: str) -> None:
+    tx.run("UPDATE chats SET timezone = ? WHERE id = ?", timezone, chat)
+
+
+def note_preview(tx: Transaction, route: Route) -> None:
+    """Also makes the chat due, so that a worker will remove a preview that came after the last one left."""
+    tx.run("UPDATE chats SET preview_route = ?, due_at = 0 WHERE id = ?", ROUTE.dump(route), route.chat)
+
+
+def clear_preview(tx: Transaction, chat: str) -> None:
+    tx.run("UPDATE chats SET preview_route = '' WHERE id = ?", chat)
+
+
+def note_move(tx: Transaction, route: Route, former_room: str) -> None:
+    first_room = with_first_room(tx, replace(route, room=former_room)).first_room or former_room
+    tx.run("INSERT INTO moved_rooms VALUES (?, ?) ON CONFLICT DO NOTHING", f"{route.platform}:{route.room}", first_room)
+
+
+def with_first_room(tx: Transaction, route: Route) -> Route:
+    """A room that moved stays the same chat, with the same history, files and permissions."""
+    if route.private:
+        return route
+    first_room = tx.value("SELECT first_room FROM moved_rooms WHERE room = ?", f"{route.platform}:{route.room}")
+    return replace(route, first_room=first_room or "")

@@ -1,0 +1,27 @@
+"""Records as the JSON text that columns hold."""
+
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import Field, TypeAdapter
+
+from bot.outgoing import Outgoing
+from bot.records import Attachment, Person, Route
+
+T = TypeVar("T")
+
+
+class Codec(Generic[T]):
+    def __init__(self, shape: Any) -> None:
+        self._adapter: TypeAdapter[T] = TypeAdapter(shape)
+
+    def dump(self, record: T) -> str:
+        return self._adapter.dump_json(record).decode()
+
+    def load(self, text: str) -> T:
+        return self._adapter.validate_json(text)
+
+
+ROUTE: Codec[Route] = Codec(Route)
+PERSON: Codec[Person] = Codec(Person)
+ATTACHMENTS: Codec[tuple[Attachment, ...]] = Codec(tuple[Attachment, ...])
+OUTGOING: Codec[Outgoing] = Codec(Annotated[Outgoing, Field(discriminator="kind")])

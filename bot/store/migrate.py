@@ -1,0 +1,25 @@
+"""Bringing a store up to this release's format. Files in `migrations/` are only ever added, never changed."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from bot.store.base import Transaction
+from tools._settings import SettingError
+
+MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+
+
+def migrate(tx: Transaction, translate: Callable[[str], str] = str) -> None:
+    tx.run("CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY)")
+    applied = tx.value("SELECT COALESCE(MAX(number), 0) FROM migrations")
+    if applied > len(MIGRATIONS):
+        raise SettingError(
+            f"The store (BOT_DATA_DIR or DATABASE_URL) was written by a newer release: it has format {applied}, "
+            f"and this release reads up to {len(MIGRATIONS)}. Upgrade Countersign, or restore an older backup."
+        )
+    for number, path in enumerate(MIGRATIONS[applied:], start=applied + 1):
+        script = re.sub(r"--.*", "", path.read_text(encoding="utf-8"))
+        for statement in filter(str.strip, script.split(";")):
+            tx.run(translate(statement))
+        tx.run("INSERT INTO migrations VALUES (?)", number)

@@ -1,0 +1,47 @@
+"""Who has written to the bot, whether they were let in, and what they have spent."""
+
+from typing import Literal
+
+from bot.records import Person
+from bot.store.base import Transaction
+
+Access = Literal["none", "requested", "granted", "revoked"]
+_DAY = 86_400
+
+
+def meet(tx: Transaction, person: Person) -> None:
+    tx.run(
+        "INSERT INTO people (account, name, language) VALUES (?, ?, ?)"
+        " ON CONFLICT (account) DO UPDATE SET name = excluded.name, language = excluded.language"
+        " WHERE people.name <> excluded.name OR people.language <> excluded.language",
+        *(person.account, person.name, person.language),
+    )
+
+
+def access_of(tx: Transaction, account: str) -> Access:
+    access: Access = tx.value("SELECT access FROM people WHERE account = ?", account) or "none"
+    return access
+
+
+def set_access(tx: Transaction, account: str, access: Access) -> None:
+    tx.run("UPDATE people SET access = ? WHERE account = ?", access, account)
+
+
+def granted(tx: Transaction) -> list[Person]:
+    return [Person(*row) for row in tx.rows("SELECT account, name FROM people WHERE access = 'granted' ORDER BY name")]
+
+
+def language_of(tx: Transaction, account: str) -> str:
+    return str(tx.value("SELECT language FROM people WHERE account = ?", account) or "")
+
+
+def tokens_today(tx: Transaction, account: str) -> int:
+    return int(tx.value("SELECT tokens FROM usage WHERE account = ? AND day = ?", account, int(tx.now // _DAY)) or 0)
+
+
+def add_tokens(tx: Transaction, account: str, tokens: int) -> None:
+    tx.run(
+        "INSERT INTO usage VALUES (?, ?, ?)"
+        " ON CONFLICT (account, day) DO UPDATE SET tokens = usage.tokens + excluded.tokens",
+        *(account, int(tx.now // _DAY), tokens),
+    )

@@ -1,0 +1,43 @@
+"""Reminders that are still to fire."""
+
+from bot.records import Reminder
+from bot.store.base import Transaction
+from bot.store.codec import PERSON, ROUTE
+
+_COLUMNS = "id, route, owner, text, first, timezone, every_days, due_at"
+
+
+def save(tx: Transaction, reminder: Reminder) -> None:
+    tx.run(
+        f"INSERT INTO reminders (chat, platform, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at",
+        *(reminder.route.chat, reminder.route.platform, reminder.id),
+        *(ROUTE.dump(reminder.route), PERSON.dump(reminder.owner), reminder.text),
+        *(reminder.first, reminder.timezone, reminder.every_days, reminder.due_at),
+    )
+
+
+def of_chat(tx: Transaction, chat: str) -> list[Reminder]:
+    rows = tx.rows(f"SELECT {_COLUMNS} FROM reminders WHERE chat = ? ORDER BY due_at", chat)
+    return [
+        Reminder(
+            id=reminder,
+            route=ROUTE.load(route),
+            owner=PERSON.load(owner),
+            text=text,
+            first=first,
+            timezone=timezone,
+            every_days=every_days,
+            due_at=due_at,
+        )
+        for reminder, route, owner, text, first, timezone, every_days, due_at in rows
+    ]
+
+
+def chats_due(tx: Transaction, platform: str) -> set[str]:
+    rows = tx.rows("SELECT chat FROM reminders WHERE platform = ? AND due_at <= ?", platform, tx.now)
+    return {chat for (chat,) in rows}
+
+
+def remove(tx: Transaction, reminder: str) -> None:
+    tx.run("DELETE FROM reminders WHERE id = ?", reminder)

@@ -1,0 +1,55 @@
+"""Finding what is due. Deadlines, retries and recovery after a crash all start here, from stored times."""
+
+import asyncio
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+
+from bot.chat.access import Access
+from bot.chat.reminders import fire_due
+from bot.records import platform_of
+from bot.runners.base import Runner
+from bot.store import cards, chats, outbox, reminders, seen
+from bot.store.base import Job, Store, Transaction
+
+log = logging.getLogger(__name__)
+_EVERY = 0.5
+_TIDY_EVERY = 3600
+
+
+@dataclass(frozen=True)
+class Sweep:
+    store: Store
+    access: Access
+    platforms: Collection[str]
+
+    async def run(self, runner: Runner) -> None:
+        tidy_at = self.store.clock() + 60
+        while True:
+            try:
+                for job in await self.once():
+                    runner.ensure(job)
+                if self.store.clock() >= tidy_at:
+                    tidy_at = self.store.clock() + _TIDY_EVERY
+                    await self.store.persist(self.tidy)
+            except Exception:
+                log.exception("The sweep failed")
+            await asyncio.sleep(_EVERY)
+
+    async def once(self) -> list[Job]:
+        """Fires the reminders that are due, and returns the jobs that are."""
+        jobs, reminded = await self.store.persist(self._due)
+        fired = (self.store.persist(partial(fire_due, chat=chat, access=self.access)) for chat in reminded)
+        for error in filter(None, await asyncio.gather(*fired, return_exceptions=True)):
+            log.error("A reminder could not be fired", exc_info=error)
+        return jobs
+
+    def tidy(self, tx: Transaction) -> None:
+        seen.prune(tx)
+        cards.drop_orphans(tx)
+
+    def _due(self, tx: Transaction) -> tuple[list[Job], list[str]]:
+        jobs = [Job("turns", chat) for platform in self.platforms for chat in chats.due(tx, platform)]
+        jobs += [Job("outbox", chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]
+        return jobs, [chat for platform in self.platforms for chat in reminders.chats_due(tx, platform)]
