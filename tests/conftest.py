@@ -1,0 +1,57 @@
+import dataclasses
+import logging
+import os
+import time
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+
+from bot.platforms.slack import Slack
+from bot.platforms.telegram import Telegram
+from tests.support.stage import Stage
+
+pytest_plugins = ["tests.support.databases"]
+
+
+@pytest.fixture
+def unpaced(monkeypatch):
+    for platform in (Telegram, Slack):
+        free = dict.fromkeys(("private_interval", "group_interval", "overall_interval", "preview_interval"), 0)
+        monkeypatch.setattr(platform, "limits", dataclasses.replace(platform.limits, **free))
+
+
+@pytest.fixture
+async def servers(tmp_path, monkeypatch, unpaced):
+    """The loopback servers are up, and the test starts the bot, on SQLite."""
+    stage = Stage(tmp_path)
+    monkeypatch.setattr("bot.store.base.time", SimpleNamespace(time=lambda: time.time() + stage.time_ahead))
+    monkeypatch.setattr("bot.sweep._EVERY", 0.05)
+    with mock.patch.dict(os.environ):
+        async with stage.serving():
+            yield stage
+    assert stage.faults() == []
+
+
+@pytest.fixture
+async def stage(database, servers, caplog):
+    """The same on each database. An error in the log fails the test, unless the test clears it."""
+    servers.env |= database
+    yield servers
+    await servers.stop()
+    assert [r.getMessage() for r in caplog.get_records("call") if r.levelno >= logging.ERROR] == []
+
+
+@pytest.fixture
+async def bot(stage):
+    """The bot is running on Telegram."""
+    await stage.start()
+    return stage
+
+
+@pytest.fixture
+async def both(stage):
+    """The bot is running on Telegram and Slack."""
+    stage.add_slack()
+    await stage.start()
+    return stage
