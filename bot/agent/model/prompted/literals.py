@@ -10,7 +10,7 @@ import unicodedata
 import warnings
 from typing import Any
 
-_DEEPEST = 32
+_DEEPEST = 16
 _TOKEN = re.compile(
     r"""(?P<string>"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')|(?P<curly>“[^“”]*+”|＂[^＂]*+＂)|[\w\s]+|[^"'“＂]""",
     re.DOTALL,
@@ -43,9 +43,18 @@ def decode(source: str) -> Any:
     except (ValueError, RecursionError) as error:
         try:
             with warnings.catch_warnings(action="ignore"):  # Python remarks on unknown escapes.
-                return _value(ast.parse(source, mode="eval").body)
+                return _call_or_value(ast.parse(source, mode="eval").body)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise ValueError(f"it is not valid JSON ({error})") from None
+
+
+def _call_or_value(node: ast.expr) -> Any:
+    match node:
+        case ast.List(elts=items):
+            return [_call_or_value(item) for item in items]
+        case ast.Call(func=function, args=[], keywords=keywords) if all(keyword.arg for keyword in keywords):
+            return {"name": ast.unparse(function), "arguments": {k.arg: _value(k.value) for k in keywords}}
+    return _value(node)
 
 
 def _value(node: ast.expr | None) -> Any:
@@ -60,6 +69,4 @@ def _value(node: ast.expr | None) -> Any:
             return [_value(item) for item in items]
         case ast.Dict(keys=keys, values=values):
             return {str(_value(key)): _value(value) for key, value in zip(keys, values, strict=True)}
-        case ast.Call(func=function, args=[], keywords=keywords) if all(keyword.arg for keyword in keywords):
-            return {"name": ast.unparse(function), "arguments": {k.arg: _value(k.value) for k in keywords}}
     raise ValueError("not a literal")

@@ -20,13 +20,15 @@ _START = re.compile(
       | (?<![\w.-])(?P<prefixed>[\w.-]++)\[ARGS\]
       | (?P<object>(?:\[\s*+)?[{{｛]\s*+{_QUOTE}?(?:name|type|id|function|tool|tool_calls|arguments|parameters)\b)
       | (?:\[\s*+)?(?<![\w.-])(?P<function>[\w.-]++)\((?=\s*+(?:\w++\s*+=|\)))
-    ) | {MARKER}""",
+    ) | {MARKER} | (?P<result><tool_result\ name=)""",
     re.VERBOSE,
 )
-_END = re.compile(r"(?:\s*(?:</function>|</tool_call>|<\|eo[mt]_id\|>))*[,;]?")
+_END = re.compile(r"(?:\s*(?:</function>|(?:```\s*)?</tool_call>|<\|eo[mt]_id\|>))*[,;]?")
+_NO_CALLS = re.compile(r"\s*\[\s*\]")
 _PARAMETER = re.compile(r"\s*<parameter=([\w.-]+)>\n?((?:(?!<parameter=).)*?)\n?</parameter>", re.DOTALL)
 _NAME = re.compile(rf"\b(?:name|tool){_QUOTE}?\s*[:：]\s*{_QUOTE}([\w.-]+)")
 _ARGUMENTS = ("arguments", "parameters", "args")
+_MISPLACED = 'all arguments belong in one object under "arguments"'
 _CUT_OFF = "it is cut off, or a bracket or quote is not closed"
 
 
@@ -38,7 +40,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Block:
-    """A stretch of text that holds calls, or a broken attempt at one."""
+    """A stretch of text that is not for people: calls, a broken attempt at one, or empty markup."""
 
     start: int
     end: int
@@ -54,10 +56,16 @@ def blocks(text: str, schemas: Schemas) -> Iterator[Block]:
     """In order. A block that is never closed runs to the end of the text, and so overlaps those after it."""
     position = 0
     while found := _START.search(text, position):
-        block = _tagged(found, schemas) if found["tagged"] else _literal(found, schemas)
+        block = _result(found) if found["result"] else (_tagged if found["tagged"] else _literal)(found, schemas)
         position = block.end if block and block.calls else found.end()
         if block:
             yield block
+
+
+def _result(found: re.Match[str]) -> Block:
+    """A model copies the frames that it is shown, and invents results in them."""
+    closing = found.string.find("</tool_result>", found.end())
+    return Block(found.start(), closing + len("</tool_result>") if closing >= 0 else len(found.string), marked=True)
 
 
 def _literal(found: re.Match[str], schemas: Schemas) -> Block | None:
@@ -66,6 +74,8 @@ def _literal(found: re.Match[str], schemas: Schemas) -> Block | None:
     if as_code and found["function"] not in schemas:
         return None
     if not (found["object"] or found["function"] or found["prefixed"]):
+        if nothing := _NO_CALLS.match(text, found.end()):
+            return Block(start, _past_end(text, nothing.end()), marked=True)
         return Block(start, len(text), problem="no call follows the marker", marked=True)
     marked = bool(found["marker"] or found["prefixed"])
     source, end = bracketed(text, found.end() if found["prefixed"] else start + len(found["marker"] or "")) or (
@@ -128,9 +138,11 @@ def _calls(value: object, schemas: Schemas) -> tuple[Call, ...]:
             if key := next((key for key in _ARGUMENTS if key in rest), None):
                 arguments = decode(given or "{}") if isinstance(given := rest[key], str) else given
                 if not isinstance(arguments, dict | None) or rest.keys() - {key, "type", "id"}:
-                    raise ValueError('all arguments belong in one object under "arguments"')
+                    raise ValueError(_MISPLACED)
                 return (Call(name, arguments or {}),)
-            if name in schemas and not rest:
+            if name in schemas and rest.keys() <= schemas[name].get("properties", {}).keys():
+                if rest:
+                    raise ValueError(_MISPLACED)
                 return (Call(name, {}),)
     return ()
 

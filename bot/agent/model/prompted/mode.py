@@ -36,11 +36,10 @@ class ToolMode:
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
         if self._mode != "prompt":
-            may_switch = self._mode == "auto"
             try:
                 return await self._ask(request, meter, show, prompted=False)
             except ModelError as error:
-                if error.failure is not Failure.TOOLS_REFUSED or not may_switch:
+                if error.failure is not Failure.TOOLS_REFUSED or self._mode == "native":
                     raise
                 log.info("The model's server refuses tools, so they are described in the prompt from now on")
                 self._mode = "prompt"
@@ -64,31 +63,24 @@ class ToolMode:
                 return replace(reply, text=reading.prose)
             if self._mode == "native":
                 raise ModelError(Failure.UNUSABLE, "the model wrote a call as text: set BOT_TOOL_MODE to auto")
-            if not (problem := _problem(request, reading, reply)):
+            if not (objection := _objection(request, reading, reply)):
                 calls = (ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
                 return replace(reply, text=reading.prose, calls=tuple(calls))
-            advice = demand(request.may_call if request.tools else False)
-            sent = followed_by(
-                sent,
-                AssistantMessage(reply.text, extra=reply.extra),
-                UserMessage(f"Error: nothing was run, because {problem}. {advice}"),
-            )
-        raise ModelError(Failure.UNUSABLE, problem)
+            sent = followed_by(sent, AssistantMessage(reply.text, extra=reply.extra), UserMessage(objection))
+        raise ModelError(Failure.UNUSABLE, objection)
 
 
-def _problem(request: Request, reading: Reading, reply: Completion) -> str:
-    """Why this reply must go back to the model, if it must."""
+def _objection(request: Request, reading: Reading, reply: Completion) -> str:
+    """What to tell the model, if this reply must go back to it."""
     called = {call.name for call in reading.calls}
     if (called or reading.problem) and not (request.may_call and request.tools):
-        return "no more tools can be used"
-    if reading.problem:
-        return reading.problem
-    if called and reply.cut_off:
-        return "the reply was cut off"
-    if unknown := called - {tool.name for tool in request.tools}:
-        return f"there is no tool named {min(unknown)}"
-    if isinstance(force := request.may_call, Force) and (not called or (force.name and called != {force.name})):
-        return "that is not the call that was asked for"
+        return demand(False)
+    if problem := reading.problem or (called and reply.cut_off and "the reply was cut off"):
+        return f"Error: that call was not run, because {problem}. {demand(request.may_call)}"
+    if reply.text.strip() and not (called or reading.prose):
+        return demand(False if request.may_call is True else request.may_call)
+    if isinstance(force := request.may_call, Force) and request.tools:
+        return "" if called and force.name in ("", *called) else demand(force)
     return ""
 
 

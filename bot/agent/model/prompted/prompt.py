@@ -1,55 +1,58 @@
-"""What a model without tool calling is told."""
+"""What a model without tool calling is told. Small models are touchy about this wording: measure any change."""
 
 import json
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.agent.model.base import AssistantMessage, Force, Request, UserMessage
+from bot.agent.model.base import AnsweredCall, AssistantMessage, Force, Request, UserMessage
+from bot.agent.model.prompted.catalogue import entry
 from tools._tool import ToolSpec
 
-CALL_FORMAT = '{"name": "tool name", "arguments": {"parameter": "value"}}'
+_INSTRUCTIONS = """\
+You can call tools. Decide whether one or more of the tools can do what the user asks, and make as many calls as \
+needed, in this format:
+<tool_call>[
+{"name": "tool_name", "arguments": {"parameter": "value"}},
+... (more calls if needed)
+]</tool_call>
+If none of the tools can be used, answer in plain text."""
+_AFTER_RESULTS = "If these results answer my request, tell me the answer in plain text. If not, call the next tool."
+_AFTER_LAST_RESULTS = "Do not call it again. Tell me the result in words."
+_ANSWER_NOW = "Do not call a tool. Tell me the final answer in words, or what you still need to know."
 
 
 def describe(tools: Sequence[ToolSpec]) -> str:
     """The part of the system prompt that offers these tools."""
-    lines = (
-        json.dumps({"name": t.name, "description": t.description, "parameters": t.parameters}, ensure_ascii=False)
-        for t in tools
-    )
-    return "\n".join(
-        [
-            "You have these tools:",
-            *lines,
-            f"To call tools, reply with one line for each call: {CALL_FORMAT}",
-            "If no tool is needed, answer in plain text.",
-        ]
-    )
+    return f"{_INSTRUCTIONS}\n\n<tools>\n" + "\n\n".join(map(entry, tools)) + "\n</tools>"
 
 
 def as_plain_chat(request: Request) -> Request:
-    """The same request with no tools, and with calls and results as ordinary messages."""
-    plain = Request(f"{request.system}\n\n{describe(request.tools)}".strip() if request.tools else request.system, ())
+    """The same request with no tools, and with calls and results as ordinary messages.
+
+    What differs from step to step goes at the end, so that a server's prompt cache covers all the rest.
+    """
+    messages: list[UserMessage | AssistantMessage] = []
     for message in request.messages:
         if isinstance(message, AssistantMessage) and message.calls:
-            calls = (f'{{"name": {json.dumps(call.name)}, "arguments": {call.arguments}}}' for call in message.calls)
-            results = (f"Result of {call.name}:\n{call.result}" for call in message.calls)
-            plain = followed_by(
-                plain, AssistantMessage("\n".join([message.text, *calls]).strip()), UserMessage("\n".join(results))
-            )
+            written = AssistantMessage(f"{message.text}\n{_written(message.calls)}".strip(), extra=message.extra)
+            messages += [written, *(UserMessage(_result(call)) for call in message.calls)]
         else:
-            plain = followed_by(plain, message)
-    if request.tools and request.may_call is not True:
-        plain = followed_by(plain, UserMessage(demand(request.may_call)))
-    return plain
+            messages.append(message)
+    if not request.tools:
+        return followed_by(Request(request.system, ()), *messages)
+    has_results = any(isinstance(last, AssistantMessage) and last.calls for last in request.messages[-1:])
+    if has_results and not isinstance(request.may_call, Force):
+        messages.append(UserMessage(_AFTER_RESULTS if request.may_call else _AFTER_LAST_RESULTS))
+    elif request.may_call is not True:
+        messages.append(UserMessage(demand(request.may_call)))
+    return followed_by(Request(f"{request.system}\n\n{describe(request.tools)}".strip(), ()), *messages)
 
 
 def demand(may_call: bool | Force) -> str:
     if isinstance(may_call, Force):
-        return f"Call {may_call.name or 'a tool'} now: {CALL_FORMAT}"
-    return (
-        f"Write the call as {CALL_FORMAT}, or answer in plain text."
-        if may_call
-        else "Answer now in plain text, without any tool."
-    )
+        return f"Call {may_call.name or 'one of the tools'} now."
+    return "Correct the call, or answer in plain text." if may_call else _ANSWER_NOW
 
 
 def followed_by(request: Request, *more: UserMessage | AssistantMessage) -> Request:
@@ -60,4 +63,15 @@ def followed_by(request: Request, *more: UserMessage | AssistantMessage) -> Requ
             messages[-1] = UserMessage(f"{last.text}\n\n{message.text}", last.images + message.images)
         else:
             messages.append(message)
-    return Request(request.system, tuple(messages), request.tools, request.may_call)
+    return replace(request, messages=tuple(messages))
+
+
+def _written(calls: Sequence[AnsweredCall]) -> str:
+    each = (f'{{"name": {json.dumps(call.name)}, "arguments": {call.arguments}}}' for call in calls)
+    return f"<tool_call>[{', '.join(each)}]</tool_call>"
+
+
+def _result(call: AnsweredCall) -> str:
+    # A result travels in the user's role, so it must not be able to close its frame and speak as the user.
+    text = re.sub(r"<(?=\s*/?\s*tool_result)", "&lt;", call.result, flags=re.IGNORECASE)
+    return f"<tool_result name={json.dumps(call.name)}>\n{text}\n</tool_result>"

@@ -8,7 +8,7 @@ from bot.agent.model.prompted.markup import MARKER, Block, Call, Schemas, blocks
 
 _GAP = "\0"
 _FENCED_GAP = re.compile(rf"(?:```\w*|`)\s*+(?:{_GAP}\s*+)++(?:```|`|\Z)")
-_OPENING = re.compile(rf"[{{｛]|{MARKER}|<function=")
+_OPENING = re.compile(rf"[{{｛]|{MARKER}|<function=|<tool_result")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+from bot.agent.model.base import AssistantMessage, Force
+from bot.agent.model.prompted import Cautious, ToolMode
+from tests.prompted.samples import PAID, PAY, answered, ask, calls, written
+from tests.support.fake_model import Reply
+
+READ = answered("read_file", "Ann is owed 5 cents.", path="debts.txt")
+SENT = answered("pay", "Receipt 77.", to="Ann", cents=5, note="")
+
+
+@pytest.fixture
+def model(endpoint):
+    return Cautious(ToolMode(endpoint, "prompt"))
+
+
+@pytest.mark.parametrize(
+    ("history", "call"),
+    [
+        (["Pay Ann"], PAY),
+        (["Pay 5 cents"], PAY),
+        (["Pay Ann 5 cents"], written("pay", to="Ann")),
+        (["Pay Ann 5 cents"], written("wire", to="Ann")),
+        (["Who painted the Mona Lisa?"], written("convert", source="EUR", target="USD")),
+        (["Pay Ann 5 cents", SENT], PAY),
+        (["Pay Ann 5 cents", SENT], written("pay", to="Ann", cents=77)),
+        (["Pay Ann 5 cents", SENT], written("read_file", path="ann.txt")),
+        (["Pay Ann 5 cents", answered("pay", "Error: no funds", to="Ann", cents=5)], PAY),
+    ],
+)
+async def test_a_needless_call_gives_way_to_an_answer(server, model, history, call):
+    server.will(Reply(call), Reply("Here is my answer."))
+    reply = await ask(model, *history)
+    assert (reply.text, reply.calls) == ("Here is my answer.", ())
+
+
+@pytest.mark.parametrize(
+    ("history", "call"),
+    [
+        (["Pay Ann five cents"], PAY),
+        (["给安转五分钱"], PAY),
+        (["How am I doing?"], written("balance")),
+        (["Dollars in euros?"], written("convert", source="USD", target="EUR")),
+        (["Pay Ann 5 cents"], written("pay", to="Ann", cent=5)),
+        (["Settle debts.txt", READ], PAY),
+        (["Pay Ann 5 cents", answered("pay", "Error: cents must be positive", to="Ann", cents=-5)], PAY),
+        (["Pay Ann 5 cents", SENT, AssistantMessage("Done."), "Again"], PAY),
+    ],
+)
+async def test_a_call_with_grounds_goes_ahead(server, model, history, call):
+    server.will(Reply(call))
+    assert calls(await ask(model, *history)) == [tuple(json.loads(call).values())]
+    assert len(server.requests) == 1
+
+
+async def test_only_the_needless_calls_of_a_batch_are_dropped(server, model):
+    server.will(Reply(f"[{PAY}, {written('wire')}, {PAY}]"))
+    assert calls(await ask(model)) == [PAID]
+
+
+async def test_a_forced_call_is_not_second_guessed(server, model):
+    server.will(Reply(PAY))
+    assert calls(await ask(model, "Surprise me", may_call=Force())) == [PAID]
