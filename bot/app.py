@@ -26,6 +26,7 @@ from bot.chat.uploads import Uploads
 from bot.chat.withdrawal import withdraw_tool
 from bot.config.everything import Config
 from bot.logs import current_chat
+from bot.metrics import CountingStore
 from bot.platforms.base import Platform
 from bot.runners.base import Lease
 from bot.store.base import Job, Store
@@ -41,6 +42,7 @@ class Rules:
     toolbox: Toolbox
     approvals: Approvals
     intake: Intake
+    metrics: CountingStore | None
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class App:
     agent: Agent
     delivery: Delivery
     sweep: Sweep
+    metrics: CountingStore | None
 
     async def work(self, job: Job, lease: Lease) -> None:
         current_chat.set(job.chat)
@@ -58,18 +61,20 @@ class App:
 
 
 def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[str]) -> Rules:
+    metrics = CountingStore(store, toolbox) if config.operations.bot_metrics_listen else None
+    counted = metrics or store
     policy = Policy(config.chat, platforms)
     cards = Cards(policy)
     approvals = Approvals(policy, cards)
     access = Access(store, policy, approvals)
     toolbox.add(reminder_tools(store, config.chat.bot_timezone))
-    toolbox.add([send_file_tool(store), lookup_tool(toolbox.offered), withdraw_tool(store, approvals)])
+    toolbox.add([send_file_tool(store), lookup_tool(toolbox.offered), withdraw_tool(counted, approvals)])
     toolbox.add([access.grant_tool], internal=True)
     toolbox.check_names(name for name, _ in config.chat.bot_approvals)
     commands = Commands(policy, access, approvals, cards, toolbox, config.process.bot_data_dir)
     decisions = Decisions(policy, approvals, cards)
-    intake = Intake(store, access, commands, decisions, config.redact, config.chat.bot_language)
-    return Rules(store, policy, toolbox, approvals, intake)
+    intake = Intake(counted, access, commands, decisions, config.redact, config.chat.bot_language)
+    return Rules(store, policy, toolbox, approvals, intake, metrics)
 
 
 def wire(
@@ -79,7 +84,7 @@ def wire(
     responder: Responder,
     transcribe: Callable[[bytes, str], Awaitable[str]] | None,
 ) -> App:
-    store, toolbox, approvals = rules.store, rules.toolbox, rules.approvals
+    store, toolbox, approvals = rules.metrics or rules.store, rules.toolbox, rules.approvals
     redact, data_dir = config.redact, config.process.bot_data_dir
     pacers = {name: Pacer(platform.limits) for name, platform in platforms.items()}
     agent = Agent(
@@ -91,4 +96,5 @@ def wire(
         LiveReplies(store, platforms, pacers, redact),
     )
     delivery = Delivery(store, platforms, pacers, approvals, data_dir)
-    return App(store, platforms, rules.intake, agent, delivery, Sweep(store, rules.intake.access, list(platforms)))
+    sweep = Sweep(store, rules.intake.access, list(platforms))
+    return App(rules.store, platforms, rules.intake, agent, delivery, sweep, rules.metrics)

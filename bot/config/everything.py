@@ -7,26 +7,34 @@ from typing import Self
 
 from bot.config.chat import ChatSettings
 from bot.config.model import ModelSettings
+from bot.config.operations import OperationsSettings, missing_listen
 from bot.config.process import ProcessSettings
 from bot.config.slack import SlackSettings
 from bot.config.telegram import TelegramSettings
 from bot.redaction import Redactor
+from tools._settings import SettingError
 
 
 @dataclass(frozen=True)
 class Config:
     chat: ChatSettings
     model: ModelSettings
+    operations: OperationsSettings
     process: ProcessSettings
     slack: SlackSettings
     telegram: TelegramSettings
     redact: Redactor
+
+    def __post_init__(self) -> None:
+        if self.slack.over_http and not self.operations.bot_listen:
+            raise SettingError(missing_listen("Slack without SLACK_APP_TOKEN"))
 
     @classmethod
     def load(cls, environment: Mapping[str, str] = os.environ) -> Self:
         return cls(
             ChatSettings.load(environment),
             ModelSettings.load(environment),
+            OperationsSettings.load(environment),
             ProcessSettings.load(environment),
             SlackSettings.load(environment),
             TelegramSettings.load(environment),

@@ -1,0 +1,104 @@
+"""Prometheus metrics. A transaction notes what it did, and that is counted once it has been committed."""
+
+import math
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, NamedTuple
+
+from bot.records import Call, Turn
+from bot.store import vitals
+from bot.store.base import Store, T, Transaction
+
+if TYPE_CHECKING:
+    from bot.agent.toolbox import Toolbox
+
+_SECONDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300)
+
+
+class _TurnEnded(NamedTuple):
+    outcome: str
+    seconds: float | None
+
+
+_Fact = _TurnEnded | Call | int
+_noted: ContextVar[list[_Fact] | None] = ContextVar("noted", default=None)
+"""What the running transaction has noted; None while metrics are off."""
+
+
+def turn_ended(tx: Transaction, turn: Turn, outcome: str) -> None:
+    if (noted := _noted.get()) is not None:
+        noted.append(_TurnEnded(outcome, vitals.own_time(tx, turn.id) if outcome == "answered" else None))
+
+
+def call_settled(call: Call) -> None:
+    if (noted := _noted.get()) is not None:
+        noted.append(call)
+
+
+def tokens_spent(tokens: int) -> None:
+    if (noted := _noted.get()) is not None:
+        noted.append(tokens)
+
+
+class CountingStore(Store):
+    """Stands in front of the store while metrics are on."""
+
+    CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+    def __init__(self, store: Store, toolbox: "Toolbox") -> None:
+        from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+        super().__init__()
+        self.clock = lambda: store.clock()
+        self._store = store
+        self._toolbox = toolbox
+        self._registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self._turns = Counter("countersign_turns", "Turns that ended.", ["outcome"], registry=registry)
+        self._seconds = Histogram(
+            "countersign_turn_seconds",
+            "From a message to its stored answer, for turns that needed no approval.",
+            buckets=_SECONDS,
+            registry=registry,
+        )
+        self._tokens = Counter("countersign_tokens", "Tokens that the model read and wrote.", registry=registry)
+        self._calls = Counter("countersign_tool_calls", "Calls that ended.", ["tool", "outcome"], registry=registry)
+        self._backlog = [
+            Gauge("countersign_open_turns", "Messages that are still to be answered.", registry=registry),
+            Gauge("countersign_waiting_approvals", "Calls that wait for an admin.", registry=registry),
+            Gauge("countersign_outbox_depth", "Messages that are still to be sent.", registry=registry),
+        ]
+
+    async def transact(self, work: Callable[[Transaction], T]) -> T:
+        def noting(tx: Transaction) -> tuple[T, list[_Fact]]:
+            noted: list[_Fact] = []
+            token = _noted.set(noted)
+            try:
+                return work(tx), noted
+            finally:
+                _noted.reset(token)
+
+        result, facts = await self._store.transact(noting)
+        for fact in facts:
+            self._count(fact)
+        return result
+
+    def report(self, backlog: vitals.Backlog | None) -> bytes:
+        """Without a backlog, as the store is away, its gauges read NaN."""
+        from prometheus_client import generate_latest
+
+        for gauge, value in zip(self._backlog, backlog or [math.nan] * len(self._backlog), strict=True):
+            gauge.set(value)
+        return generate_latest(self._registry)
+
+    def _count(self, fact: _Fact) -> None:
+        match fact:
+            case _TurnEnded(outcome, seconds):
+                self._turns.labels(outcome).inc()
+                if seconds is not None:
+                    self._seconds.observe(seconds)
+            case Call(tool=name, state=state):
+                # A model can invent names without end, and each would be a time series for ever.
+                self._calls.labels(name if self._toolbox.find(name) else "(none)", state.value).inc()
+            case tokens:
+                self._tokens.inc(max(0, tokens))
