@@ -3,20 +3,21 @@
 import math
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
-from bot.records import Call, Turn
+from bot.records import Call, CallState, Turn
 from bot.store import vitals
 from bot.store.base import Store, T, Transaction
 
 if TYPE_CHECKING:
     from bot.agent.toolbox import Toolbox
 
+Outcome = Literal["answered", "cut_short", "failed", "stopped"]
 _SECONDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300)
 
 
 class _TurnEnded(NamedTuple):
-    outcome: str
+    outcome: Outcome
     seconds: float | None
 
 
@@ -25,13 +26,14 @@ _noted: ContextVar[list[_Fact] | None] = ContextVar("noted", default=None)
 """What the running transaction has noted; None while metrics are off."""
 
 
-def turn_ended(tx: Transaction, turn: Turn, outcome: str) -> None:
+def turn_ended(tx: Transaction, turn: Turn, outcome: Outcome) -> None:
     if (noted := _noted.get()) is not None:
         noted.append(_TurnEnded(outcome, vitals.own_time(tx, turn.id) if outcome == "answered" else None))
 
 
-def call_settled(call: Call) -> None:
-    if (noted := _noted.get()) is not None:
+def call_stored(call: Call) -> None:
+    """Counts it if it has reached its last state."""
+    if (noted := _noted.get()) is not None and call.state is not CallState.READY:
         noted.append(call)
 
 
@@ -55,6 +57,8 @@ class CountingStore(Store):
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._turns = Counter("countersign_turns", "Turns that ended.", ["outcome"], registry=registry)
+        for outcome in get_args(Outcome):  # A series that begins at 1 hides its first increase from an alert.
+            self._turns.labels(outcome)
         self._seconds = Histogram(
             "countersign_turn_seconds",
             "From a message to its stored answer, for turns that needed no approval.",

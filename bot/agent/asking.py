@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from bot import metrics
 from bot.agent.activity import Activity, Commit
 from bot.agent.conversation import Conversation, Responder, Response
 from bot.agent.model.base import Failure, Force, Meter, ModelError
@@ -112,6 +113,7 @@ class Asking:
 
         def commit(tx: Transaction) -> None:
             people.add_tokens(tx, turn.sender.account, question.meter.spent)
+            metrics.tokens_spent(question.meter.spent)
             outcome(tx)
 
         return commit
@@ -130,16 +132,19 @@ class Asking:
                 self.approvals.request(tx, call, turn, question.rounds)
             else:
                 calls.add(tx, call, question.rounds)
+                metrics.call_stored(call)
         if proposed:
             turns.clear_attempts(tx, turn.id)
         elif not question.conversation.may_call:
-            _end(turn, say.step_limit.format(count=question.rounds), tx)
+            _end(turn, say.step_limit.format(count=question.rounds), tx, "cut_short")
         elif completion.cut_off:
-            _end(turn, say.cut_off, tx)
+            _end(turn, say.cut_off, tx, "cut_short")
         else:
             turns.close(tx, turn.id)
+            metrics.turn_ended(tx, turn, "answered")
 
 
-def _end(turn: Turn, why: str, tx: Transaction) -> None:
+def _end(turn: Turn, why: str, tx: Transaction, outcome: metrics.Outcome = "failed") -> None:
     if turns.close(tx, turn.id):
         outbox.add(tx, turn.route, notice(why))
+        metrics.turn_ended(tx, turn, outcome)

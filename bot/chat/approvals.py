@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+from bot import metrics
 from bot.chat.card_layout import short_id, who
 from bot.chat.cards import Cards, delivered
 from bot.chat.policy import Policy
@@ -34,6 +35,7 @@ class Approvals:
         if reason := self._obstacle(tx, call, turn):
             calls.add(tx, replace(call, state=CallState.FAILED, result=reason), reply)
             audit.record(tx, CallState.FAILED, call, result=reason)
+            metrics.call_stored(replace(call, state=CallState.FAILED))
         else:
             calls.add(tx, call, reply)
             self._cards.publish(tx, call, turn)
@@ -64,6 +66,7 @@ class Approvals:
             settled = replace(settled, decided_by=who(by), decided_at=tx.now)
         if not calls.update(tx, call, settled):
             return
+        metrics.call_stored(settled)
         if call.needed:
             audit.record(tx, state, call, by.account if by else "", **({"result": result} if result else {}))
             self._cards.refresh(tx, settled)

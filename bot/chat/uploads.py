@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from bot import metrics
 from bot.agent.activity import Commit
 from bot.agent.model.base import ModelError
 from bot.chat.visible import excerpt
@@ -124,3 +125,4 @@ def _record(turn: Turn, fetched: _Fetched, tx: Transaction) -> None:
     turns.rewrite(tx, replace(turn, text=text, prompt=prompt, attachments=()), fetched.images)
     if not text and len(fetched.problems) == len(turn.attachments):
         turns.close(tx, turn.id)
+        metrics.turn_ended(tx, turn, "failed")

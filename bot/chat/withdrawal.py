@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from bot import metrics
 from bot.chat.approvals import Approvals
 from bot.records import Call, CallState, Person, Turn
 from bot.store import calls, chats, turns
@@ -19,6 +20,7 @@ def end_turns(tx: Transaction, approvals: Approvals, chat: str, ended: Collectio
     ids = {turn.id for turn in ended}
     for turn in ended:
         turns.close(tx, turn.id, _CANCELLED)
+        metrics.turn_ended(tx, turn, "stopped")
     left = []
     for call in calls.unsettled(tx, chat):
         if call.turn not in ids:
@@ -48,6 +50,7 @@ def withdraw_tool(store: Store, approvals: Approvals) -> Tool:
             # The present turn answers the person. If the old one resumed, it might ask again.
             if not any(other.turn == turn.id for other in calls.unsettled(tx, turn.chat)):
                 turns.close(tx, turn.id)
+                metrics.turn_ended(tx, turn, "stopped")
 
         await store.persist(withdraw)
         return "The request is withdrawn."
