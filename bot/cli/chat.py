@@ -1,0 +1,55 @@
+"""`countersign chat`: the same loop, in the terminal."""
+
+import asyncio
+import signal
+import sys
+from argparse import Namespace
+from functools import partial
+
+from bot import lifecycle
+from bot.agent.steps import active_turn
+from bot.config.everything import Config
+from bot.folders import chat_folder, exclusive_use
+from bot.platforms.terminal.base import NAME, Standing, Terminal
+from bot.records import CallState
+from bot.store import calls, chats, outbox, turns
+from bot.store.base import Store, Transaction
+from bot.store.connect import open_store
+from tools._settings import SettingError
+
+
+async def run(arguments: Namespace) -> int:
+    config, stop = Config.load(), asyncio.Event()
+    if not sys.stdin or not sys.stdout:
+        raise SettingError("there is no input to chat with: run it in a terminal, or pipe one message a line")
+    with exclusive_use(config.process.bot_data_dir, NAME):
+        async with (
+            open_store(config.process) as store,
+            lifecycle.open_app(config, store, {NAME: _terminal(config, store)}) as app,
+        ):
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            await lifecycle.run(app, stop, config.process.bot_shutdown_grace)
+    return 0
+
+
+def _terminal(config: Config, store: Store) -> Terminal:
+    async def standing(chat: str) -> Standing:
+        return await store.persist(partial(_standing, chat))
+
+    folder = partial(chat_folder, config.process.bot_data_dir)
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        from bot.platforms.terminal.interactive import Interactive
+
+        return Interactive(standing, folder)
+    from bot.platforms.terminal.piped import Piped
+
+    return Piped(standing, folder)
+
+
+def _standing(chat: str, tx: Transaction) -> Standing:
+    chats.lock(tx, chat)  # So that no step commits between the reads.
+    unsettled = calls.unsettled(tx, chat)
+    waiting = [call.id for call in unsettled if call.state is CallState.WAITING and tx.now < call.expires_at]
+    working = len(waiting) < len(unsettled) or active_turn(turns.open_in(tx, chat), unsettled)
+    return Standing(bool(working or outbox.depth(tx, chat)), waiting)

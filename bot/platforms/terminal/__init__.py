@@ -1,0 +1,1 @@
+"""The terminal, with a person at it or with piped input."""

@@ -1,0 +1,132 @@
+"""What both kinds of terminal do: turn lines into events, and messages into output."""
+
+import asyncio
+import getpass
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.platforms.base import Limits, Message, Part, Receive, Refused
+from bot.records import Attachment, Person, Route, new_id
+
+NAME = "terminal"
+_COMMAND = re.compile(r"/([A-Za-z]+)(?:\s+(.*))?", re.DOTALL)
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LOOK_EVERY = 0.05
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where the chat's work stands."""
+
+    busy: bool
+    waiting: Sequence[str]
+    """The calls that wait for a decision."""
+
+
+@dataclass(frozen=True)
+class OpenCard:
+    ref: str
+    part: Part
+
+
+class Terminal(ABC):
+    name = NAME
+    limits = Limits(text=100_000, private_interval=0, group_interval=0, overall_interval=0, preview_interval=0)
+
+    def __init__(self, standing: Callable[[str], Awaitable[Standing]], folder: Callable[[str], Path]) -> None:
+        """Both functions take the chat's id."""
+        login = _login()
+        self._route = Route(NAME, login)
+        self._person = Person(f"{NAME}:{login}", login, os.environ.get("LC_ALL") or os.environ.get("LANG", ""))
+        self._standing = standing
+        self._folder = folder(self._route.chat)
+        self._preview = ""
+        self._cards: dict[str, OpenCard] = {}
+        """By call."""
+        self._card_lines: dict[str, set[str]] = {}
+        """By a card's first line, what has been shown of it."""
+
+    @abstractmethod
+    async def listen(self, receive: Receive) -> None:
+        """Returns when the input ends."""
+
+    @abstractmethod
+    async def _show(self, part: Part) -> None: ...
+
+    def render(self, markdown: str) -> list[Part]:
+        return [Part(markdown, markup="markdown")]
+
+    async def send(self, route: Route, part: Part) -> str:
+        ref = new_id()
+        await self._put(ref, part)
+        return ref
+
+    async def edit(self, ref: str, part: Part) -> None:
+        """What is printed cannot be changed, so of a card that is on the screen only the new lines are added."""
+        lines = part.text.splitlines()
+        if part.markup or not (shown := self._card_lines.get(lines[0])):
+            await self._put(ref, part)
+        elif news := [line for line in lines if line not in shown]:
+            shown.update(news)
+            await self._show(Part("\n".join(news)))
+
+    async def delete(self, ref: str) -> None:
+        self._preview = ""
+
+    async def show_typing(self, route: Route) -> None:  # noqa: B027
+        """The sign of work follows the chat's standing."""
+
+    async def send_file(self, route: Route, name: str, content: bytes) -> None:
+        await self._show(Part(f"{name} is in {self._folder}"))
+
+    async def download(self, attachment: Attachment) -> bytes:
+        raise Refused("the terminal takes no attachments")
+
+    async def close(self) -> None:  # noqa: B027
+        """It holds nothing open."""
+
+    async def _put(self, ref: str, part: Part) -> None:
+        self._preview = part.text if part.transient else ""
+        if part.transient:
+            return
+        await self._show(part)
+        if not part.markup:
+            lines = part.text.splitlines()
+            self._card_lines[lines[0] if lines else ""] = set(lines)
+        if part.buttons:
+            self._cards[part.buttons[0].data.partition(":")[2]] = OpenCard(ref, part)
+
+    def _message(self, line: str) -> Message:
+        """A line such as `/etc/hosts is what?` is a question."""
+        found = _COMMAND.fullmatch(line.strip())
+        text, command = (found[2] or "", found[1].lower()) if found else (line.strip(), "")
+        return Message(new_id(), self._route, self._person, text, command)
+
+    async def _settle(self, receive: Receive) -> list[OpenCard]:
+        """Wait until the bot has nothing to do or to say. Returns the cards that wait for a decision."""
+        waiting = await self._until_idle()
+        if not self._cards.keys() >= set(waiting):  # An earlier run showed them.
+            await receive(self._message("/pending"))
+            waiting = await self._until_idle()
+        return [self._cards[call] for call in waiting if call in self._cards]
+
+    async def _until_idle(self) -> Sequence[str]:
+        while (standing := await self._standing(self._route.chat)).busy:  # noqa: ASYNC110
+            await asyncio.sleep(_LOOK_EVERY)
+        return standing.waiting
+
+
+def printable(text: str) -> str:
+    """Without the characters that could move the cursor, redraw a card or reverse a line."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return str(os.getuid())
