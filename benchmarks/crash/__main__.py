@@ -1,0 +1,66 @@
+"""python -m benchmarks.crash [--kills 200] [--seed N] [--replicas 3]"""
+
+import argparse
+import asyncio
+import random
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.crash import havoc, tally
+from benchmarks.crash.people import SETTINGS, People
+from benchmarks.crash.platforms import ImpatientSlack
+from tests.support.stage import Stage
+
+CROWD = [(platform, pays) for platform in ("telegram", "slack") for pays in (True, True, True, False, False, False)]
+SECONDS_TO_SETTLE = 120
+"""After the last kill. A message that has no answer by then is lost."""
+
+
+async def measure(folder: Path, kills: int, replicas: int, seed: int) -> tuple[dict[str, int], dict[str, int]]:
+    stage = Stage(folder)
+    stage.slack = ImpatientSlack()
+    stage.model.latency = 0.05
+    async with stage.serving():
+        stage.add_slack()
+        # The path makes the bot run from this tree, whichever one is installed.
+        stage.env |= SETTINGS | {"PYTHONPATH": str(Path(__file__).parents[2])}
+        people = People(stage, random.Random(seed))
+        bots = [havoc.Replica(stage, number) for number in range(replicas)]
+        load = [asyncio.create_task(people.keep_asking(platform, pays)) for platform, pays in CROWD]
+        try:
+            await asyncio.gather(*(bot.start() for bot in bots))
+            done = await havoc.kill_alone(stage, bots[0], kills, random.Random(seed))
+            people.leaving = True
+            finished, _ = await asyncio.wait(load, timeout=SECONDS_TO_SETTLE)
+            await asyncio.gather(*finished)
+            for bot in bots:
+                bot.check()
+        finally:
+            for task in load:
+                task.cancel()
+            for bot in bots:
+                await bot.kill()
+    return dict(done) | tally.facts(stage, people), tally.failures(stage, people)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.crash", description=sys.modules[__package__].__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--replicas", type=int, default=1, help="more than one run on a throw-away PostgreSQL")
+    arguments = parser.parse_args()
+    folder = Path(tempfile.mkdtemp(prefix="countersign-crash-"))
+    facts, failures = asyncio.run(measure(folder, arguments.kills, arguments.replicas, arguments.seed))
+    for name, count in (facts | failures).items():
+        print(f"{count:>7}  {name}")
+    if any(failures.values()) or not facts["dangerous calls run"]:
+        print(f"FAILED. The store, the ledger and the logs are in {folder}")
+        return 1
+    shutil.rmtree(folder)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

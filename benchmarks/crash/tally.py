@@ -1,0 +1,52 @@
+"""The counts, taken only from what people were shown and from the ledger that the dangerous tool writes."""
+
+from collections import Counter
+
+from benchmarks.crash.people import ADMIN_CHATS, People, Visit
+from benchmarks.crash.platforms import Screens
+from tests.support.stage import Stage
+
+_UNKNOWN = "I don't know whether ledger_pay took effect"
+
+
+def failures(stage: Stage, people: People) -> dict[str, int]:
+    """Each of these must be 0."""
+    screens, paid = people.screens, Counter(stage.ledger("paid"))
+    approved = {f"paid {p.payee} {p.amount}" for visit in people.visits for p in visit.payments if p.approved}
+    return {
+        "lost messages": sum(max(0, visit.unanswered(screens) - visit.notices(screens)) for visit in people.visits),
+        "dangerous calls repeated": paid.total() - len(paid),
+        "dangerous calls run without approval": len(paid.keys() - approved),
+        "approved calls neither run nor reported as unknown": sum(
+            payment.approved and not _unknown(screens, visit, payment.payee)
+            for visit in people.visits
+            for payment in visit.payments
+            if f"paid {payment.payee} {payment.amount}" not in paid
+        ),
+        "malformed requests": len(stage.model.faults + stage.telegram.faults + stage.slack.faults),
+    }
+
+
+def facts(stage: Stage, people: People) -> dict[str, int]:
+    screens, visits = people.screens, people.visits
+    payments = [(visit, payment) for visit in visits for payment in visit.payments]
+    copies = [screens.count(visit.chat, question.answer) for visit in visits for question in visit.questions]
+    copies += [len(screens.cards(p.payee, chat)) for v, p in payments for chat in (v.chat, *ADMIN_CHATS.values())]
+    return {
+        "messages": sum(len(visit.questions) for visit in visits),
+        "messages that got a notice in place of an answer": sum(
+            min(visit.unanswered(screens), visit.notices(screens)) for visit in visits
+        ),
+        "Slack commands not acknowledged, so not counted": people.unheard_commands,
+        "repeated messages (answers and cards)": sum(count - 1 for count in copies if count),
+        "dangerous calls asked for": len(payments),
+        "dangerous calls approved": sum(payment.approved for _, payment in payments),
+        "dangerous calls run": len(stage.ledger("paid")),
+        "outcomes reported as unknown": sum(_unknown(screens, visit, payment.payee) for visit, payment in payments),
+    }
+
+
+def _unknown(screens: Screens, visit: Visit, payee: str) -> bool:
+    """The notice names the request, whose number is on its card."""
+    requests = {card.text.partition("Request ")[2][:6] for card in screens.cards(payee, visit.chat)}
+    return any(screens.count(visit.chat, f"{_UNKNOWN} (request {request})") for request in requests)
