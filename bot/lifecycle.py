@@ -1,7 +1,7 @@
 """Starting the parts in order, and stopping them in reverse."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
@@ -30,7 +30,17 @@ async def open_app(config: Config, store: Store, platforms: Mapping[str, Platfor
         yield wire(config, rules, platforms, responder, transcribe)
 
 
-async def run(app: App, stop: asyncio.Event, grace: float, runner: Runner | None = None) -> None:
+async def listen(app: App, platform: Platform) -> None:
+    await platform.listen(app.intake.receive)
+
+
+async def run(
+    app: App,
+    stop: asyncio.Event,
+    grace: float,
+    runner: Runner | None = None,
+    listen: Callable[[App, Platform], Coroutine[Any, Any, None]] = listen,
+) -> None:
     """Work until `stop` is set, a platform's input ends or a token is rejected. Then let running calls finish."""
     runner = runner or TaskRunner(app.work)
 
@@ -39,7 +49,7 @@ async def run(app: App, stop: asyncio.Event, grace: float, runner: Runner | None
             runner.wake(job)
 
     app.store.wake = wake
-    listeners = (platform.listen(app.intake.receive) for platform in app.platforms.values())
+    listeners = (listen(app, platform) for platform in app.platforms.values())
     try:
         await first_to_end(stop.wait(), app.sweep.run(runner), *listeners)
     finally:

@@ -5,8 +5,11 @@ import logging
 import signal
 import sys
 from argparse import Namespace
+from contextlib import AsyncExitStack
+from functools import partial
 
 from bot import lifecycle
+from bot.app import App
 from bot.chat import commands
 from bot.config.everything import Config
 from bot.folders import exclusive_use
@@ -29,12 +32,36 @@ async def run(arguments: Namespace) -> int:
 
 async def serve(config: Config, stop: asyncio.Event, stop_on: tuple[signal.Signals, ...] = ()) -> None:
     _check_admins(config)
-    with exclusive_use(config.process.bot_data_dir, "server"):
-        async with open_store(config.process) as store, lifecycle.open_app(config, store, platforms(config)) as app:
-            for number in stop_on:
-                asyncio.get_running_loop().add_signal_handler(number, stop.set)
-            log.info("Serving %s", " and ".join(name.title() for name in app.platforms))
-            await lifecycle.run(app, stop, config.process.bot_shutdown_grace)
+    process = config.process
+    async with AsyncExitStack() as stack:
+        if not process.database_url:
+            stack.enter_context(exclusive_use(process.bot_data_dir, "server"))
+        store = await stack.enter_async_context(open_store(process))
+        app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config)))
+        for number in stop_on:
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        log.info("Serving %s", " and ".join(name.title() for name in app.platforms))
+        if process.database_url:
+            await _run_as_replica(config, process.database_url, app, stop)
+        else:
+            await lifecycle.run(app, stop, process.bot_shutdown_grace)
+
+
+async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Event) -> None:
+    from bot.runners.alone import alone
+    from bot.runners.replicas import open_runner
+    from bot.store.postgres_session import conninfo_for
+
+    conninfo = conninfo_for(url)
+
+    async def listen(app: App, platform: Platform) -> None:
+        if platform.name == "telegram":
+            await alone(conninfo, "polling Telegram", partial(lifecycle.listen, app, platform))
+        else:
+            await lifecycle.listen(app, platform)
+
+    async with open_runner(conninfo, app.store, app.platforms, app.work) as runner:
+        await lifecycle.run(app, stop, config.process.bot_shutdown_grace, runner, listen)
 
 
 def platforms(config: Config) -> dict[str, Platform]:

@@ -3,8 +3,10 @@
 import asyncio
 import contextlib
 import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from bot.runners.base import Lease, Work
+from bot.runners.base import Lease, LeaseLost, Work
 from bot.store.base import Job
 
 log = logging.getLogger(__name__)
@@ -30,26 +32,43 @@ class TaskRunner:
 
     async def stop(self, grace: float) -> None:
         self._draining = True
-        for lease, _ in self._running.values():
-            lease.draining = True
-            lease.nudged.set()
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(grace):
-                while self._running:
-                    await asyncio.wait([task for _, task in self._running.values()])
+        await drain(self._running, grace)
         self._stopped = True
-        left = [task for _, task in self._running.values()]
-        for task in left:
-            task.cancel()
-        await asyncio.gather(*left, return_exceptions=True)
+        await cancel(task for _, task in self._running.values())
 
     async def _run(self, job: Job, lease: Lease) -> None:
         try:
-            await self._work(job, lease)
-            while lease.nudged.is_set():
-                await self._work(job, lease)
-        except Exception:
-            log.exception("Work on the %s of %s failed, and will be tried again", job.kind, job.chat)
-            await asyncio.sleep(_PAUSE_AFTER_ERROR)
+            while await attempt(self._work, job, lease) and lease.nudged.is_set():
+                pass
         finally:
             del self._running[job]
+
+
+async def attempt(work: Work, job: Job, lease: Lease) -> bool:
+    """False if it did not come to its end."""
+    try:
+        await work(job, lease)
+    except LeaseLost:
+        log.warning("Another replica has taken over the %s of %s", job.kind, job.chat)
+        return False
+    except Exception:
+        log.exception("Work on the %s of %s failed, and will be tried again", job.kind, job.chat)
+        await asyncio.sleep(_PAUSE_AFTER_ERROR)
+        return False
+    return True
+
+
+async def drain(running: Mapping[Any, tuple[Lease, asyncio.Task[None]]], grace: float) -> None:
+    """Ask the jobs to finish, and wait until they have left `running` or the time is up."""
+    for lease, _ in running.values():
+        lease.draining = True
+        lease.nudged.set()
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(grace):
+            while running:
+                await asyncio.wait([task for _, task in running.values()])
+
+
+async def cancel(tasks: Iterable[asyncio.Task[Any]]) -> None:
+    cancelled = [task for task in tasks if task.cancel()]
+    await asyncio.gather(*cancelled, return_exceptions=True)

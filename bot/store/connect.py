@@ -1,17 +1,68 @@
 """Opening the store that the settings name."""
 
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from enum import IntEnum
+from pathlib import Path
 
 from bot.config.process import ProcessSettings
 from bot.folders import prepare
-from bot.store.base import Store
+from bot.store.base import Store, Transaction
 from bot.store.sqlite import FILE_NAME, open_sqlite
+from tools._extras import require
 from tools._settings import SettingError
 
 
+class Whereabouts(IntEnum):
+    """Whether `migrate-to` has taken a SQLite file's contents. It is kept in the file's header, so copies have it."""
+
+    HERE = 0
+    MOVING = 1
+    MOVED = 2
+
+
 def open_store(settings: ProcessSettings, create: bool = True) -> AbstractAsyncContextManager[Store]:
-    path = settings.bot_data_dir / FILE_NAME
-    if not create and not path.exists():
-        raise SettingError(f"BOT_DATA_DIR: there is no store in {settings.bot_data_dir}; name the bot's data folder")
+    if settings.database_url:
+        require_postgres("DATABASE_URL")
+        from bot.store.postgres import open_postgres
+
+        if create:
+            prepare(settings.bot_data_dir)
+        return open_postgres(settings.database_url, create)
+    path = settings.bot_data_dir / FILE_NAME if create else existing_file(settings.bot_data_dir)
     prepare(settings.bot_data_dir)
-    return open_sqlite(path)
+    return _open_unless_moved(path)
+
+
+def require_postgres(setting: str) -> None:
+    require("postgres", "procrastinate", "psycopg", "psycopg_pool", setting=setting)
+
+
+def existing_file(data_dir: Path) -> Path:
+    if not (data_dir / FILE_NAME).exists():
+        raise SettingError(f"BOT_DATA_DIR: there is no store in {data_dir}; name the bot's data folder")
+    return data_dir / FILE_NAME
+
+
+def whereabouts(tx: Transaction) -> Whereabouts:
+    return Whereabouts(tx.value("PRAGMA user_version"))
+
+
+def set_whereabouts(tx: Transaction, state: Whereabouts) -> None:
+    tx.run(f"PRAGMA user_version = {state.value}")
+
+
+@asynccontextmanager
+async def _open_unless_moved(path: Path) -> AsyncIterator[Store]:
+    async with open_sqlite(path) as store:
+        match await store.transact(whereabouts):
+            case Whereabouts.MOVING:
+                raise SettingError(
+                    f"DATABASE_URL: the move of {path} was cut short; run `countersign migrate-to` again"
+                )
+            case Whereabouts.MOVED:
+                raise SettingError(
+                    f"DATABASE_URL: it must be set, because {path} was moved to PostgreSQL "
+                    "and its approvals could run a second time here"
+                )
+        yield store

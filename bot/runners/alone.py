@@ -1,0 +1,46 @@
+"""Running a service on one replica at a time: on whichever holds an advisory lock."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import psycopg
+
+from bot.lifecycle import first_to_end
+from bot.runners.replicas import DEAD_AFTER, HEARTBEAT
+from bot.store.postgres_session import reason
+
+log = logging.getLogger(__name__)
+
+
+async def alone(conninfo: str, duty: str, service: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """The lock ends with its session, which the server ends when a paused or cut-off holder falls silent.
+
+    Such a holder may run the service for a moment after it wakes, so two at once must be harmless.
+    """
+    while True:
+        try:
+            async with await psycopg.AsyncConnection.connect(conninfo, autocommit=True) as connection:
+                await connection.execute(f"SET idle_session_timeout = {int(DEAD_AFTER * 1000)}")
+                await _take_lock(connection, duty)
+                log.info("This replica is now %s", duty)
+                return await first_to_end(service(), _keep_alive(connection))
+        except psycopg.Error as error:
+            log.warning("This replica is not %s until it reaches the database: %s", duty, reason(error))
+            await asyncio.sleep(HEARTBEAT)
+
+
+async def _take_lock(connection: psycopg.AsyncConnection, duty: str) -> None:
+    # Waiting inside the server would keep a snapshot open for days, and stop vacuum.
+    while True:
+        answer = await connection.execute("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", [duty])
+        if await answer.fetchone() == (True,):
+            return
+        await asyncio.sleep(HEARTBEAT / 2)
+
+
+async def _keep_alive(connection: psycopg.AsyncConnection) -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT)
+        await connection.execute("SELECT 1")
