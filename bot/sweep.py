@@ -9,8 +9,9 @@ from functools import partial
 from bot.chat.access import Access
 from bot.chat.reminders import fire_due
 from bot.records import platform_of
+from bot.restore import Restore
 from bot.runners.base import Runner
-from bot.store import cards, chats, outbox, reminders, seen
+from bot.store import cards, chats, outbox, reminders, retention, seen
 from bot.store.base import Job, Store, Transaction
 
 log = logging.getLogger(__name__)
@@ -22,7 +23,9 @@ _TIDY_EVERY = 3600
 class Sweep:
     store: Store
     access: Access
+    restore: Restore
     platforms: Collection[str]
+    retention_days: int | None
 
     async def run(self, runner: Runner) -> None:
         tidy_at = self.store.clock() + 60
@@ -32,7 +35,8 @@ class Sweep:
                     runner.ensure(job)
                 if self.store.clock() >= tidy_at:
                     tidy_at = self.store.clock() + _TIDY_EVERY
-                    await self.store.persist(self.tidy)
+                    if await self.store.persist(self.tidy):
+                        tidy_at = 0  # One batch in each round, so that a backlog delays no deadline.
             except Exception:
                 log.exception("The sweep failed")
             await asyncio.sleep(_EVERY)
@@ -45,11 +49,16 @@ class Sweep:
             log.error("A reminder could not be fired", exc_info=error)
         return jobs
 
-    def tidy(self, tx: Transaction) -> None:
+    def tidy(self, tx: Transaction) -> bool:
+        """True if there may be more to erase."""
+        if self.retention_days and retention.erase_batch(tx, self.retention_days):
+            return True
         seen.prune(tx)
         cards.drop_orphans(tx)
+        return False
 
     def _due(self, tx: Transaction) -> tuple[list[Job], list[str]]:
+        self.restore.review(tx)  # PostgreSQL can be restored under a running bot.
         jobs = [Job("turns", chat) for platform in self.platforms for chat in chats.due(tx, platform)]
         jobs += [Job("outbox", chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]
         return jobs, [chat for platform in self.platforms for chat in reminders.chats_due(tx, platform)]

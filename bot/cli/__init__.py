@@ -59,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     audit.add_argument("--tool", metavar="NAME")
     backup = commands.add_parser("backup", help="copy the store and the chats' files into one file")
     backup.add_argument("file", metavar="FILE", type=Path)
+    commands.add_parser("mark-restored", help="after restoring a copy that `backup` did not make, before starting")
     migrate = commands.add_parser("migrate-to", help="move the SQLite store to PostgreSQL")
     migrate.add_argument("url", metavar="URL")
     return parser

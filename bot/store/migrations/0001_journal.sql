@@ -6,6 +6,8 @@ CREATE TABLE chats (
     position BIGINT NOT NULL DEFAULT 0,
     summary TEXT NOT NULL DEFAULT '',
     summary_through BIGINT NOT NULL DEFAULT 0,
+    -- The summary holds nothing of the turns up to this position.
+    summary_after BIGINT NOT NULL DEFAULT 0,
     timezone TEXT NOT NULL DEFAULT '',
     preview_route TEXT NOT NULL DEFAULT '',
     -- When the chat next needs a worker; NULL while it is idle. It stays in the past for as long as one works on
@@ -118,6 +120,9 @@ CREATE TABLE audit (
     call TEXT NOT NULL,
     detail TEXT NOT NULL
 );
+
+-- A row here says that the store is a copy, and when it was made (NULL if nobody knows). A live store has none.
+CREATE TABLE copied (at DOUBLE PRECISION);
 
 CREATE TABLE seen (id TEXT PRIMARY KEY, at DOUBLE PRECISION NOT NULL);
 CREATE INDEX seen_age ON seen (at);
