@@ -38,6 +38,10 @@ async def serve(config: Config, stop: asyncio.Event, stop_on: tuple[signal.Signa
             stack.enter_context(exclusive_use(process.bot_data_dir, "server"))
         store = await stack.enter_async_context(open_store(process))
         app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config)))
+        if config.operations.listens:
+            from bot.web import listening
+
+            await stack.enter_async_context(listening(config, app))
         for number in stop_on:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         log.info("Serving %s", " and ".join(name.title() for name in app.platforms))
@@ -55,7 +59,8 @@ async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Even
     conninfo = conninfo_for(url)
 
     async def listen(app: App, platform: Platform) -> None:
-        if platform.name == "telegram":
+        # Telegram allows one poller. Webhooks and Slack's sockets work on every replica.
+        if platform.name == "telegram" and not config.operations.bot_public_url:
             await alone(conninfo, "polling Telegram", partial(lifecycle.listen, app, platform))
         else:
             await lifecycle.listen(app, platform)
@@ -70,7 +75,8 @@ def platforms(config: Config) -> dict[str, Platform]:
     if config.telegram.telegram_bot_token:
         from bot.platforms.telegram import Telegram
 
-        found["telegram"] = Telegram(config.telegram, menu={"": words("en").commands, "zh": words("zh").commands})
+        menu = {"": words("en").commands, "zh": words("zh").commands}
+        found["telegram"] = Telegram(config.telegram, menu, public_url=config.operations.bot_public_url)
     if config.slack.slack_bot_token:
         from bot.platforms.slack import Slack
 

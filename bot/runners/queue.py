@@ -56,14 +56,22 @@ def install(tx: Transaction) -> None:
             tx.run("INSERT INTO procrastinate_migrations VALUES (?)", path.name)
 
 
-def hold(tx: Transaction, job_id: int, worker_id: int) -> bool:
+def hold(tx: Transaction, job: Job, job_id: int, worker_id: int) -> bool:
     """Whether the job is still this worker's. If so, it cannot be taken away before the transaction ends."""
-    sql = "SELECT 1 FROM procrastinate_jobs WHERE id = ? AND worker_id = ? FOR KEY SHARE"
-    return bool(tx.row(sql, job_id, worker_id))
+    sql = "SELECT 1 FROM procrastinate_jobs WHERE id = ? AND worker_id = ? AND lock = ? FOR KEY SHARE"
+    return bool(tx.row(sql, job_id, worker_id, name_of(job)))
 
 
 class Queue(JobManager):
     """There is a queue for each platform. A job's name is both its locks: at most one runs, and one waits."""
+
+    async def beat(self, worker_id: int) -> None:
+        """Also registers the worker, which may have been pruned during a long pause, or lost in a restore."""
+        await self.connector.execute_query_async(
+            "INSERT INTO procrastinate_workers (id) OVERRIDING SYSTEM VALUE VALUES (%(worker)s)"
+            " ON CONFLICT (id) DO UPDATE SET last_heartbeat = now()",
+            worker=worker_id,
+        )
 
     async def defer(self, jobs: dict[Job, bool]) -> None:
         """A job whose records have changed (True) is also nudged, and queued even behind a run that may be ending."""

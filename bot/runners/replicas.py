@@ -6,13 +6,13 @@ payment which it was waiting for would be taken for a crashed one.
 
 import asyncio
 import logging
+import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 
 from procrastinate.exceptions import ConnectorException
 from procrastinate.manager import get_channel_for_queues
-from psycopg.errors import ForeignKeyViolation
 
 from bot.runners.base import Lease, LeaseLost, Work
 from bot.runners.queue import NUDGES, Queue, hold, install, job_named, open_queue
@@ -27,6 +27,8 @@ DEAD_AFTER = 8.0
 """Seconds without a heartbeat."""
 TIME_TO_RECONNECT = 5.0
 """After an outage every heartbeat is old. The others get this long to send a new one."""
+_OUTAGE = 3.0
+"""A gap in our own heartbeats, from which we cannot tell that the others were able to send theirs."""
 _CHECK_LASTS = 1.0
 _NUDGE_EVERY = 3.0
 _RETRY_PAUSE = 0.25
@@ -44,7 +46,7 @@ class JobLease(Lease):
 
     def check(self, tx: Transaction) -> None:
         asked_at = time.time()  # The monotonic clock stands still while a machine is suspended.
-        if not hold(tx, self.job_id, self._worker_id):
+        if not hold(tx, self.job, self.job_id, self._worker_id):
             raise LeaseLost
         self._checked_at = asked_at
 
@@ -69,10 +71,12 @@ async def open_runner(
 class ReplicaRunner:
     def __init__(self, queue: Queue, store: Store, platforms: list[str], work: Work) -> None:
         self._queue, self._store, self._platforms, self._work = queue, store, platforms, work
-        self._worker_id: int | None = None
-        self._running: dict[int, tuple[JobLease, asyncio.Task[None]]] = {}
+        # Not from a counter: a restore would wind that back, and two replicas could then get the same id.
+        self._worker_id = secrets.randbits(63)
+        self._running: dict[JobLease, tuple[JobLease, asyncio.Task[None]]] = {}
         self._to_defer: dict[Job, bool] = {}
         self._news = asyncio.Event()
+        self._registered = asyncio.Event()
         self._untidy = self._draining = self._closed = False
         self._beating_since = self._last_beat = -float("inf")
         steps = (self._exchange, self._listen, self._beat, self._free_stalled, self._nudge_all)
@@ -96,11 +100,10 @@ class ReplicaRunner:
         """Hand back our jobs, so that no other replica has to wait for our heartbeat to grow old."""
         self._closed = True
         await cancel([*self._services, *(task for _, task in self._running.values())])
-        if self._worker_id is not None:
-            with suppress(ConnectorException, TimeoutError):
-                async with asyncio.timeout(POOL_PATIENCE):
-                    await self._queue.delete_finished(self._worker_id, running=())
-                    await self._queue.unregister_worker(self._worker_id)
+        with suppress(ConnectorException, TimeoutError):
+            async with asyncio.timeout(POOL_PATIENCE):
+                await self._queue.delete_finished(self._worker_id, running=())
+                await self._queue.unregister_worker(self._worker_id)
 
     async def _repeat(self, step: Callable[[], Awaitable[None]]) -> None:
         failing = False
@@ -115,26 +118,21 @@ class ReplicaRunner:
                 await asyncio.sleep(_RETRY_PAUSE)
 
     async def _exchange(self) -> None:
-        """Give the queue what we have for it, and take a job. In one sequence, so that no fetch is under way when
-        finished jobs are told from running ones."""
+        """Give back, queue and take jobs in turn, so that none is on its way to us while we say which we run."""
+        await self._registered.wait()
         self._news.clear()
-        if self._worker_id is None:
-            await self._queue.prune_stalled_workers(_FORGET_WORKERS_AFTER)
-            self._worker_id = await self._queue.register_worker()
         untidy, self._untidy = self._untidy, False
         jobs, self._to_defer = self._to_defer, {}
         try:
             if untidy:
-                await self._queue.delete_finished(self._worker_id, self._running)
+                await self._queue.delete_finished(self._worker_id, [lease.job_id for lease in self._running])
             if jobs:
                 await self._queue.defer(jobs)
-            if not self._draining and await self._take(self._worker_id):
+            if not self._draining and await self._take():
                 return
-        except ConnectorException as error:
+        except ConnectorException:
             self._untidy = True
             self._to_defer |= {job: True for job, changed in jobs.items() if changed}
-            if isinstance(error.__cause__, ForeignKeyViolation):  # We were away so long that we were forgotten.
-                self._worker_id = None
             raise
         try:
             async with asyncio.timeout(HEARTBEAT):
@@ -142,20 +140,20 @@ class ReplicaRunner:
         except TimeoutError:
             self._untidy = True
 
-    async def _take(self, worker_id: int) -> bool:
-        fetched = await self._queue.fetch_job(self._platforms, worker_id)
+    async def _take(self) -> bool:
+        fetched = await self._queue.fetch_job(self._platforms, self._worker_id)
         if fetched is None or fetched.id is None or fetched.lock is None:
             return False
-        lease = JobLease(self._store, job_named(fetched.lock), fetched.id, worker_id)
+        lease = JobLease(self._store, job_named(fetched.lock), fetched.id, self._worker_id)
         lease.draining = self._draining
-        self._running[fetched.id] = lease, asyncio.create_task(self._run(lease))
+        self._running[lease] = lease, asyncio.create_task(self._run(lease))
         return True
 
     async def _run(self, lease: JobLease) -> None:
         try:
             await attempt(self._work, lease.job, lease)
         finally:
-            del self._running[lease.job_id]
+            del self._running[lease]
             self._untidy = True
             self._news.set()
 
@@ -169,23 +167,23 @@ class ReplicaRunner:
         await self._queue.connector.listen_notify(hear, [NUDGES, *get_channel_for_queues(self._platforms)])
 
     def _nudge(self, job: Job) -> None:
-        for lease, _ in self._running.values():
+        for lease in self._running:
             if lease.job == job:
                 lease.nudged.set()
 
     async def _nudge_all(self) -> None:
         """A nudge is lost if its sender dies or the listener is reconnecting. This also ends jobs that were taken."""
         await asyncio.sleep(_NUDGE_EVERY)
-        for lease, _ in self._running.values():
+        for lease in self._running:
             lease.nudged.set()
 
     async def _beat(self) -> None:
-        if self._worker_id is not None:
-            await self._queue.update_heartbeat(self._worker_id)
-            now = time.monotonic()
-            if now - self._last_beat > 3 * HEARTBEAT:
-                self._beating_since = now
-            self._last_beat = now
+        await self._queue.beat(self._worker_id)
+        self._registered.set()
+        now = time.monotonic()
+        if now - self._last_beat > _OUTAGE:
+            self._beating_since = now
+        self._last_beat = now
         await asyncio.sleep(HEARTBEAT)
 
     async def _free_stalled(self) -> None:
@@ -193,7 +191,8 @@ class ReplicaRunner:
         await asyncio.sleep(HEARTBEAT / 2)
         stalled = [job.id for job in await self._queue.get_stalled_jobs(seconds_since_heartbeat=DEAD_AFTER) if job.id]
         now = time.monotonic()
-        steady = now - self._last_beat <= 3 * HEARTBEAT and now - self._beating_since >= TIME_TO_RECONNECT
+        steady = now - self._last_beat <= _OUTAGE and now - self._beating_since >= TIME_TO_RECONNECT
         if stalled and steady and (count := await self._queue.delete(stalled)):
             log.warning("A replica has sent no heartbeat for %g s. Jobs taken from it: %d", DEAD_AFTER, count)
+            await self._queue.prune_stalled_workers(_FORGET_WORKERS_AFTER)
             self._news.set()

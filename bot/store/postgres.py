@@ -41,13 +41,9 @@ def _prepare(conninfo: str, create: bool) -> None:
                 raise SettingError("DATABASE_URL: there is no store in this database; name the bot's database")
             migrate_postgres(tx)
     except psycopg.Error as error:
-        raise unusable("DATABASE_URL", error) from None
-
-
-def unusable(setting: str, error: psycopg.Error) -> SettingError:
-    return SettingError(
-        f"{setting}: cannot set up the store ({reason(error)}); give the bot a writable database of its own"
-    )
+        raise SettingError(
+            f"DATABASE_URL: cannot set up the store ({reason(error)}); give the bot a writable database of its own"
+        ) from None
 
 
 def migrate_postgres(tx: Transaction) -> None:
