@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -81,12 +82,9 @@ class Asking:
             self._may_call(turn, rounds=len(exchanges[-1].replies)),
         )
         question = _Question(turn, conversation, tools, Meter(self._allowance(tx, turn)))
-
-        def show(draft: Callable[[], str]) -> None:
-            activity.draft = draft
-
-        activity = Activity(turn.id, turn.id, partial(self._ask, question, show))
-        return activity
+        # Not set on the activity: that cycle would keep the whole history in memory until the collector ran.
+        latest: deque[Callable[[], str]] = deque([str], maxlen=1)
+        return Activity(turn.id, turn.id, partial(self._ask, question, latest.append), draft=lambda: latest[0]())
 
     def _may_call(self, turn: Turn, rounds: int) -> bool | Force:
         if rounds == 0 and turn.forced_tool is not None:
