@@ -1,0 +1,62 @@
+"""A consistent copy of a store that is in use, marked as a copy. The store itself is only read, and not migrated."""
+
+import os
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+
+from bot.store.connect import existing_file, require_postgres
+from bot.store.sqlite import FILE_NAME
+from tools._settings import SettingError
+
+DUMP_NAME = "countersign.sql"
+_SCHEMA = "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass('copied')"
+
+
+def of_sqlite(data_dir: Path, folder: Path) -> list[Path]:
+    source, copy, began = existing_file(data_dir), folder / FILE_NAME, time.time()
+    try:
+        with closing(sqlite3.connect(source)) as live:
+            live.execute("VACUUM INTO ?", [str(copy)])
+        with closing(sqlite3.connect(copy)) as copied, copied:
+            copied.execute("INSERT INTO copied VALUES (?)", [began])
+    except sqlite3.Error as error:
+        raise SettingError(f"BOT_DATA_DIR: cannot copy {source} to {folder.parent} ({error})") from None
+    # Unpacked over a crashed store, this replaces its log, which SQLite would otherwise play into the copy.
+    log = folder / f"{FILE_NAME}-wal"
+    log.touch()
+    return [log, copy]
+
+
+def of_postgres(url: str, folder: Path) -> list[Path]:
+    """Plain SQL in one transaction, so that it is loaded with its mark or not at all."""
+    require_postgres("DATABASE_URL")
+    from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+    from bot.store.postgres_session import conninfo_for, first_connection
+
+    conninfo, dump, began = conninfo_for(url), folder / DUMP_NAME, time.time()
+    with first_connection(conninfo) as connection:
+        schema = connection.execute(_SCHEMA).fetchone()
+    if schema is None:
+        raise SettingError("DATABASE_URL: there is no store in this database; name the bot's database")
+    parts = conninfo_to_dict(conninfo)
+    # Any user of the machine can read a command's arguments.
+    secret = {"PGPASSWORD": str(parts.pop("password"))} if "password" in parts else {}
+    with dump.open("w", encoding="utf-8") as file:
+        print("BEGIN;", file=file, flush=True)
+        _pg_dump(make_conninfo("", **parts), secret, file.fileno())
+        print(f"INSERT INTO {schema[0]}.copied VALUES ({began});\nCOMMIT;", file=file)
+    return [dump]
+
+
+def _pg_dump(conninfo: str, environment: dict[str, str], output: int) -> None:
+    command = ["pg_dump", "--no-owner", "--no-privileges", "--no-password", conninfo]
+    try:
+        subprocess.run(command, stdout=output, stderr=subprocess.PIPE, env=os.environ | environment, check=True)
+    except FileNotFoundError:
+        raise SettingError("pg_dump is missing: install PostgreSQL's client, no older than the server") from None
+    except subprocess.CalledProcessError as error:
+        raise SettingError(" ".join(error.stderr.decode(errors="replace").split()) or "pg_dump was killed") from None
