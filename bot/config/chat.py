@@ -3,16 +3,33 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from bot.timezones import parse_zone
-from tools._settings import CommaList, Settings
+from tools._settings import Settings
+
+T = TypeVar("T")
+
+
+def _compact(text: str) -> str:
+    """Without the spaces that stand around a sign. Any others part two items, and must never join two ids."""
+    return re.sub(r"\s*([:=+/])\s*", r"\1", text.replace("：", ":")).strip()
+
+
+def _items(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    plain = " ".join(re.sub(r"(^|\s)#.*", "", line) for line in value.splitlines())
+    return re.findall(r"[^\s,，;；、]+", _compact(re.sub(r"""["'“”‘’\[\]]""", " ", plain)))
+
+
+Items = Annotated[tuple[T, ...], BeforeValidator(_items)]
 
 
 def _name(value: str, example: str, telegram: str, slack: str) -> str:
-    platform, _, rest = re.sub(r"\s", "", value).replace("：", ":").lower().partition(":")
+    platform, _, rest = _compact(value).lower().partition(":")
     pattern = {"telegram": telegram, "slack": slack}.get(platform)
     if not pattern or not re.fullmatch(pattern, rest.upper()):
         raise ValueError(f"write ids, not names, as in {example}; the bot tells anyone who writes to it their id")
@@ -33,7 +50,7 @@ def _chat(value: str) -> str:
 
 
 def _override(value: str) -> tuple[str, int]:
-    found = re.fullmatch(r"([\w-]+)\s*[:：=]\s*([0-9]{1,3})", value)
+    found = re.fullmatch(r"([\w-]+)[:=]([0-9]{1,3})", value)
     if not found:
         raise ValueError("write each tool with its number of approvals, as in write_file:1,transfer_money:2")
     return found[1], int(found[2])
@@ -44,9 +61,9 @@ def _language(value: str) -> str:
 
 
 class ChatSettings(Settings):
-    bot_admins: CommaList[Annotated[frozenset[str], BeforeValidator(_person)]] = ()
-    bot_allowed: CommaList[Annotated[str, AfterValidator(_allowed)]] = ()
-    bot_approvals: CommaList[Annotated[tuple[str, int], BeforeValidator(_override)]] = ()
+    bot_admins: Items[Annotated[frozenset[str], BeforeValidator(_person)]] = ()
+    bot_allowed: Items[Annotated[str, AfterValidator(_allowed)]] = ()
+    bot_approvals: Items[Annotated[tuple[str, int], BeforeValidator(_override)]] = ()
     bot_approval_chat: Annotated[str, AfterValidator(_chat)] | None = None
     bot_approval_timeout: float = Field(86_400, gt=0, le=366 * 86_400)
     bot_self_approval: bool = True

@@ -92,7 +92,9 @@ class Interactive(Terminal):
     async def _decide(self, card: OpenCard, receive: Receive) -> None:
         approve, deny, *_ = card.part.buttons
         question = f"{printable(card.part.text.splitlines()[0])}. {approve.label}? [y/N] "
-        known = Validator.from_callable(lambda text: text.strip().lower() in _YES + _NO, "Type y or n.")
+        known = Validator.from_callable(
+            lambda text: text.strip().lower() in _YES + _NO, "Type y or n.", move_cursor_to_end=True
+        )
         session: PromptSession[str] = PromptSession(
             [("bold", question)], validator=known, validate_while_typing=False, interrupt_exception=_Stop
         )

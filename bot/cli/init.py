@@ -1,0 +1,110 @@
+"""`countersign init`: ask for the tokens and the model, check each, find the first admin and write `.env`."""
+
+import logging
+from argparse import Namespace
+from collections.abc import Awaitable, Callable
+
+from bot.chat.visible import visible
+from bot.config.environment import ENV_FILE
+from bot.config.everything import Config
+from bot.config.model import OPENAI_MODEL, OPENAI_URL, ModelSettings
+from bot.config.slack import SlackSettings
+from bot.config.telegram import TelegramSettings
+from bot.platforms.base import Finding
+from bot.redaction import Redactor
+from bot.setup import checks, model_checks
+from bot.setup.admins import choose_admins
+from bot.setup.asking import ask, confirm
+from bot.setup.draft import Draft
+from bot.setup.findings import failed, report
+from tools._settings import SettingError
+
+
+async def run(arguments: Namespace) -> int:
+    # No formatter hides the secrets that are typed here, and the findings say all there is to say.
+    logging.getLogger().addHandler(logging.NullHandler())
+    draft = Draft(ENV_FILE)
+    print(f"This writes {ENV_FILE} at the end.\nEnter keeps what is in [brackets], - clears it, and Ctrl-C leaves.")
+    for questions, check in ((_ask_telegram, _telegram), (_ask_slack, _slack), (_ask_model, _model)):
+        while True:
+            print()
+            await questions(draft)
+            findings = await _checked(check, draft)
+            report(findings, Redactor(draft.values))
+            if not failed(findings) or not await confirm("Try again? If not, it is saved as it is", default=True):
+                break
+    await choose_admins(draft)
+    draft.save()
+    print()
+    report([Finding("warning", text) for text in _loose_ends(draft)], Redactor(draft.values))
+    print(f"Wrote {ENV_FILE}, which only you can read. Start the bot, or restart it, with `countersign`.")
+    return 0
+
+
+async def _checked(check: Callable[[Draft], Awaitable[list[Finding]]], draft: Draft) -> list[Finding]:
+    try:
+        return await check(draft)
+    except SettingError as error:
+        return [Finding("failure", str(error))]
+
+
+async def _setting(draft: Draft, name: str, question: str, default: str = "", secret: bool = False) -> str:
+    current = draft.get(name)
+    shown = "as it is" if secret and current else Redactor(draft.values)(current or default or "none")
+    answer = await ask(f"{question} [{visible(shown)}]", secret)
+    draft.set(name, "" if answer == "-" else answer or current)
+    return draft.get(name) or default
+
+
+async def _ask_telegram(draft: Draft) -> None:
+    print("For Telegram, send /newbot to https://t.me/BotFather and copy the token.")
+    await _setting(draft, "TELEGRAM_BOT_TOKEN", "Telegram token", secret=True)
+
+
+async def _telegram(draft: Draft) -> list[Finding]:
+    return await checks.telegram(TelegramSettings.load(draft.values)) if draft.get("TELEGRAM_BOT_TOKEN") else []
+
+
+async def _ask_slack(draft: Draft) -> None:
+    print("For Slack, make an app at https://api.slack.com/apps as docs/slack.md says.")
+    if await _setting(draft, "SLACK_BOT_TOKEN", "Slack bot token (xoxb-)", secret=True):
+        await _setting(draft, "SLACK_APP_TOKEN", "Slack app-level token (xapp-)", secret=True)
+    else:
+        draft.set("SLACK_APP_TOKEN", "")
+        draft.set("SLACK_SIGNING_SECRET", "")
+
+
+async def _slack(draft: Draft) -> list[Finding]:
+    return await checks.slack(SlackSettings.load(draft.values)) if draft.get("SLACK_BOT_TOKEN") else []
+
+
+async def _ask_model(draft: Draft) -> None:
+    print("For the model, any OpenAI-compatible server will do.\nWith no URL and no key, a small one runs here.")
+    before = draft.get("OPENAI_BASE_URL") or OPENAI_URL
+    url = await _setting(draft, "OPENAI_BASE_URL", "Server URL", OPENAI_URL)
+    if url.rstrip("/") != before.rstrip("/"):
+        draft.set("OPENAI_API_KEY", "")  # A key goes only to the server that it was given for.
+    key = await _setting(draft, "OPENAI_API_KEY", "API key", secret=True)
+    if url.rstrip("/") != OPENAI_URL:
+        await _setting(draft, "BOT_MODEL", "Model")
+    elif key:
+        await _setting(draft, "BOT_MODEL", "Model", OPENAI_MODEL)
+    else:
+        draft.set("OPENAI_BASE_URL", "")
+
+
+async def _model(draft: Draft) -> list[Finding]:
+    settings = ModelSettings.load(draft.values)
+    if settings.main:
+        print("Asking the model…", flush=True)
+    return await model_checks.check_main(settings)
+
+
+def _loose_ends(draft: Draft) -> list[str]:
+    ends = [f"Line {line} of {ENV_FILE} could not be read, and is now a comment" for line in draft.broken_lines]
+    ends += [f"{name} is also set in the environment, which wins; unset it there" for name in draft.overridden]
+    try:
+        Config.load(draft.values)
+    except SettingError as error:
+        ends.append(f"The bot will not start until this is mended: {error}")
+    return ends

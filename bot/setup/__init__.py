@@ -1,0 +1,1 @@
+"""The parts of `countersign init` and `countersign doctor`."""
