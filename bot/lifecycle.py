@@ -1,6 +1,7 @@
 """Starting the parts in order, and stopping them in reverse."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
@@ -15,6 +16,8 @@ from bot.records import platform_of
 from bot.runners.base import Runner
 from bot.runners.tasks import TaskRunner
 from bot.store.base import Job, Store
+
+log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -54,6 +57,9 @@ async def run(
         await first_to_end(stop.wait(), app.sweep.run(runner), *listeners)
     finally:
         await runner.stop(grace)
+        for name, pacer in app.delivery.pacers.items():
+            if pacer.waited:
+                log.info("Messages waited %.1f s in all for the rate limits of %s", pacer.waited, name.title())
 
 
 async def first_to_end(*services: Coroutine[Any, Any, object]) -> None:

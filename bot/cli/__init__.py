@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `async def run(arguments) -> int`, imported only when chosen."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -8,6 +9,8 @@ from pathlib import Path
 
 
 def main() -> None:
+    # The default, 700 before Python 3.13, has the collector walk the objects of turns in flight again and again.
+    gc.set_threshold(10_000)
     arguments = _parser().parse_args()
     try:
         sys.exit(_run(arguments))
