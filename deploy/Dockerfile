@@ -1,0 +1,23 @@
+# From the project's root: docker build -f deploy/Dockerfile -t countersign .
+
+FROM python:3.13-slim-trixie AS build
+ARG EXTRAS=documents,mcp,postgres,stripe
+WORKDIR /source
+COPY pyproject.toml README.md LICENSE ./
+COPY bot bot
+COPY tools tools
+RUN python -m venv /opt/countersign && /opt/countersign/bin/pip install --no-cache-dir ".[${EXTRAS}]"
+
+FROM python:3.13-slim-trixie
+# For `countersign backup`. pg_dump must be no older than the server in compose.yaml.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends postgresql-client-17 \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --create-home countersign \
+    && install -d -o countersign -g countersign -m 700 /data
+COPY --from=build /opt/countersign /opt/countersign
+ENV PATH=/opt/countersign/bin:$PATH BOT_DATA_DIR=/data
+USER 10001:10001
+WORKDIR /home/countersign
+VOLUME /data
+ENTRYPOINT ["countersign"]
