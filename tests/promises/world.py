@@ -1,0 +1,183 @@
+"""The bot's real wiring, store, runner and sweep on a simulated loop, and the things that people do to it."""
+
+import asyncio
+import functools
+import itertools
+import logging
+import logging.handlers
+
+from bot import lifecycle
+from bot.agent.toolbox import Toolbox
+from bot.app import wire, wire_rules
+from bot.config.everything import Config
+from bot.platforms.base import Message, Press, Quote
+from bot.records import Person, Route
+from bot.store.base import Store
+from bot.store.migrate import migrate
+from bot.store.sqlite import SqliteStore
+from tests.promises.machinery import Connection, Database, SimulatedLoop
+from tests.promises.outside import TOOL_TIMEOUT, Model, Platform, Sent, call_of, make_tools
+from tools._registry import Catalogue
+
+ANN, ANNS_PHONE, BOB, MEMBER, OTHER_MEMBER, STRANGER = (f"telegram:{number}" for number in (1, 2, 3, 101, 102, 999))
+ADMINS = {ANN: "Ann", ANNS_PHONE: "Ann", BOB: "Bob"}
+GROUP = "telegram:-1"
+APPROVAL_TIMEOUT = 100_000
+_TOOLS = make_tools(lambda: World.current)
+
+
+class _CurrentStore(Store):
+    async def transact(self, work):
+        return await World.current.store.transact(work)
+
+
+@functools.cache
+def _rules(folder, self_approval):
+    """They hold no state, and making their tools anew at each start would take a third of the time."""
+    settings = {
+        "TELEGRAM_BOT_TOKEN": "1:simulated",
+        "BOT_ADMINS": f"{ANN}+{ANNS_PHONE},{BOB}",
+        "BOT_ALLOWED": f"{MEMBER},{OTHER_MEMBER}",
+        "BOT_APPROVAL_TIMEOUT": str(APPROVAL_TIMEOUT),
+        "BOT_SELF_APPROVAL": str(self_approval),
+        "BOT_DATA_DIR": str(folder),
+    }
+    config = Config.load(settings)
+    return config, wire_rules(config, _CurrentStore(), Toolbox(Catalogue(_TOOLS, {})), ["telegram"])
+
+
+def route(chat):
+    return Route("telegram", chat.partition(":")[2], private=chat != GROUP)
+
+
+class World:
+    current = None
+
+    def __init__(self, folder, model_latency=0.01, platform_latency=0.01, self_approval=True):
+        World.current = self
+        self.self_approval = self_approval
+        self.database = Database()
+        self.platform = Platform(self, platform_latency)
+        self.model = Model(self, model_latency)
+        self.sent, self.questions, self.runs = [], {}, []
+        self.lives = 0
+        self.errors = logging.handlers.BufferingHandler(1000)
+        self.errors.setLevel(logging.ERROR)
+        logging.getLogger("bot").addHandler(self.errors)
+        self._config, self._rules = _rules(folder, self_approval)
+        self._ids, self._born = itertools.count(), 1.8e9
+        self._start()
+        self.run(0.1)
+        self.database.on_death = self._die
+
+    def close(self):
+        self._die()
+        self._loop.abandon()
+        self.database.close()
+        logging.getLogger("bot").removeHandler(self.errors)
+
+    def now(self):
+        return self._born + self._loop.time()
+
+    def audit(self, call):
+        return list(self.database.execute("SELECT event, actor FROM audit WHERE call = ? ORDER BY id", [call]))
+
+    async def unless_dead(self):
+        await self._connection.unless_dead()
+
+    async def arrival(self):
+        await self._arrived.wait()
+        self._arrived.clear()
+
+    # What people do
+
+    def ask(self, account, chat, *rounds):
+        question = f"question{next(self._ids)}x"
+        self.questions[question] = self._send(self._message(account, chat, question), rounds=rounds)
+        return question
+
+    def command(self, account, chat, name):
+        self._send(self._message(account, chat, "", command=name))
+
+    def press(self, account, card, verb):
+        """Whether or not the card has such a button: a client can send any data."""
+        self._send(
+            Press(str(next(self._ids)), route(card.chat), Person(account, "Somebody"), f"{verb}:{call_of(card)}")
+        )
+
+    def reply(self, account, card):
+        """If it is not taken as a denial, it is a question like any other."""
+        question = f"question{next(self._ids)}x"
+        known = self.database.execute("SELECT 1 FROM cards WHERE ref = ?", [card.ref]).fetchone()
+        message = self._message(account, card.chat, question, quote=Quote(card.ref))
+        self.questions[question] = self._send(message, denies=call_of(card) if known else "")
+
+    def redeliver(self, sent):
+        self.platform.queue.append(Sent(sent.event))
+        self._arrived.set()
+
+    # What happens to the bot
+
+    def fail(self, fault, commits_from_now):
+        self.database.faults[self.database.commits + commits_from_now] = fault
+
+    def run(self, seconds, commits=None):
+        """Let time pass, but for no more than so many commits. A bot that dies is started again."""
+        end, last = self.now() + seconds, self.database.commits + (commits or 10**9)
+        self.database.on_commit = lambda: self.database.commits >= last and self._loop.stop()
+        while self.now() < end - 1e-4 and self.database.commits < last:
+            self._loop.run_for(end - self.now())
+            if self._connection.dead:
+                self.crash()
+            elif self._process.done():
+                self._process.result()
+                self.crash()
+
+    def run_until_quiet(self):
+        """Quiet is longer without a commit than any step or pause takes."""
+        for _ in range(1000):
+            before = self.database.commits
+            self.run(TOOL_TIMEOUT + 1)
+            if self.database.commits == before:
+                return
+        raise AssertionError("the bot never comes to rest")
+
+    def skip(self, seconds):
+        self._born += seconds
+
+    def terminate(self):
+        self._stop.set()
+
+    def crash(self):
+        self._die()
+        self._born = self.now()
+        self._loop.abandon()
+        self._start()
+
+    def _die(self):
+        self._connection.dead = True
+        if self._loop.is_running():
+            self._loop.stop()
+
+    def _start(self):
+        self.lives += 1
+        self._loop, self._connection = SimulatedLoop(), Connection(self.database)
+        self._stop, self._arrived = asyncio.Event(), asyncio.Event()
+        self._process = self._loop.create_task(self._serve())
+
+    async def _serve(self):
+        app = wire(self._config, self._rules, {"telegram": self.platform}, self.model, None)
+        self.store = SqliteStore(self._connection)
+        self.store.clock = app.store.clock = self.now
+        self.store.wake = lambda job: app.store.wake(job)
+        await self.store.persist(migrate)
+        await lifecycle.run(app, self._stop, grace=TOOL_TIMEOUT - 0.5)
+
+    def _message(self, account, chat, text, **more):
+        return Message(str(next(self._ids)), route(chat), Person(account, "Somebody"), text, **more)
+
+    def _send(self, event, **more):
+        self.sent.append(Sent(event, **more))
+        self.platform.queue.append(self.sent[-1])
+        self._arrived.set()
+        return self.sent[-1]
