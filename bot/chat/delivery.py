@@ -15,7 +15,7 @@ from bot.folders import chat_folder
 from bot.outgoing import Answer, CardEdit, File, Notice, Preview, notice
 from bot.platforms.base import Part, Platform, Refused, RetryLater
 from bot.records import platform_of
-from bot.runners.base import Lease
+from bot.runners.base import Lease, LeaseLost
 from bot.store import cards, outbox
 from bot.store.base import Store, Transaction
 from bot.store.outbox import Item
@@ -59,12 +59,14 @@ class Delivery:
             item = await self.store.persist(partial(record_and_read, record))
             if item is None:
                 return
-            record = await self._attempt(item, self.platforms[platform_of(chat)])
+            record = await self._attempt(item, self.platforms[platform_of(chat)], lease)
 
-    async def _attempt(self, item: Item, platform: Platform) -> Callable[[Transaction], None]:
+    async def _attempt(self, item: Item, platform: Platform, lease: Lease) -> Callable[[Transaction], None]:
         """Returns how to record what came of it."""
         try:
-            return partial(_record, item, await self._send(item, platform))
+            return partial(_record, item, await self._send(item, platform, lease))
+        except LeaseLost:
+            raise
         except RetryLater as pause:
             seconds = pause.seconds or min(2**item.attempts, _LONGEST_PAUSE)
             log.info("%s asks us to wait, or is away: next try in %g s", platform.name, seconds)
@@ -77,7 +79,7 @@ class Delivery:
             log.exception("Gave up on a message (%s)", item.body.kind)
         return partial(self._give_up, item)
 
-    async def _send(self, item: Item, platform: Platform) -> Progress:
+    async def _send(self, item: Item, platform: Platform, lease: Lease) -> Progress:
         body = item.body
         if item.preview and _displaces_preview(item):
             with contextlib.suppress(Refused):
@@ -86,6 +88,8 @@ class Delivery:
         if isinstance(body, Preview) and not body.markdown:
             return Progress()
         await self.pacers[platform.name].wait(item.route)
+        # A replica that was paused in that wait would write an old preview over the answer that another has sent.
+        await lease.confirm()
         match body:
             case Answer():
                 return await _send_next(item, platform, _render(platform, body.markdown))
@@ -96,6 +100,7 @@ class Delivery:
                 return Progress(preview=await _put(item, platform, part))
             case CardEdit():
                 if ref := await self.store.persist(lambda tx: cards.ref_of(tx, body.card)):
+                    await lease.confirm()
                     await platform.edit(ref, body.part)
             case File():
                 path = resolve(chat_folder(self.data_dir, item.route.chat), body.path)
