@@ -1,0 +1,10 @@
+"""`countersign` without Telegram's limits on messages, which would hide how much the process itself can do."""
+
+from dataclasses import replace
+
+from bot.cli import main
+from bot.platforms.telegram import Telegram
+
+if __name__ == "__main__":
+    Telegram.limits = replace(Telegram.limits, private_interval=0, overall_interval=0)
+    main()
