@@ -13,7 +13,6 @@ from bot.config.telegram import TelegramSettings
 from bot.platforms.base import Finding
 from bot.redaction import Redactor
 from bot.setup import checks, model_checks
-from bot.setup.admins import choose_admins
 from bot.setup.asking import ask, confirm
 from bot.setup.draft import Draft
 from bot.setup.findings import failed, report
@@ -33,6 +32,8 @@ async def run(arguments: Namespace) -> int:
             report(findings, Redactor(draft.values))
             if not failed(findings) or not await confirm("Try again? If not, it is saved as it is", default=True):
                 break
+    from bot.setup.admins import choose_admins  # Slow to import, as it uses both platforms' libraries.
+
     await choose_admins(draft)
     draft.save()
     print()

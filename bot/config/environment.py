@@ -56,7 +56,10 @@ def load_env_file(path: Path = ENV_FILE) -> None:
     """The environment wins, unless its value is empty."""
     for name, value in read_env_file(path).items():
         if not tidy(os.environ.get(name, "")):
-            os.environ[name] = value
+            try:
+                os.environ[name] = value
+            except ValueError:
+                raise SettingError(f"{path}: {name!a} cannot be set; check the name, and set LANG=C.UTF-8") from None
 
 
 def _entries(text: str) -> Iterator[Entry]:

@@ -50,8 +50,12 @@ async def choose_admins(draft: Draft) -> None:
     draft.set("BOT_ADMINS", ",".join("+".join(sorted(admin)) for admin in admins))
 
 
+def new_code() -> str:
+    return secrets.token_hex(4)
+
+
 async def _find(platform: str, values: Mapping[str, str]) -> str:
-    code = secrets.token_hex(4)
+    code = new_code()
     try:
         with _no_bot_running(values):
             listening = (

@@ -48,7 +48,10 @@ async def on_telegram(settings: TelegramSettings, code: str) -> AsyncIterator[In
         me = await bot.get_me()
         if (await bot.get_webhook_info()).url:
             raise CannotListen("Telegram sends this bot's messages to a webhook.")
-        yield Inbox(f"Open https://t.me/{me.username}?start={code} and press Start, or send it: /start {code}", sender)
+        yield Inbox(
+            f"Open https://t.me/{me.username}?start={code} and press Start.\nOr send the bot this: /start {code}",
+            sender,
+        )
     except Conflict:
         raise CannotListen("Another program is taking this bot's messages.") from None
     except TelegramError:

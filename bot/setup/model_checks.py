@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from bot.agent.model.base import Failure, Meter, ModelError, Request, UserMessage
-from bot.agent.model.connect import open_model
 from bot.agent.model.pairs import show_nothing
 from bot.config.model import ModelSettings, Provider
 from bot.platforms.base import Finding
@@ -86,6 +85,8 @@ def _on_disk(model: str | None) -> Path | None:
 
 async def _probe(settings: ModelSettings, name: str, url: str, key: str, tools: bool = True) -> Finding:
     """`name`, `url` and `key` are the settings to point at."""
+    from bot.agent.model.connect import open_model  # Importing openai would hold up the first question of `init`.
+
     label = settings.bot_model or "The embedded model"
     request = _PROBE if tools else Request("Be brief.", (UserMessage("Say hello."),))
     try:

@@ -111,7 +111,7 @@ class Interactive(Terminal):
 
     async def _show(self, part: Part) -> None:
         async with in_terminal():
-            self._console.print(drawn(part))
+            self._console.print(drawn(part, self._console.width))
             self._console.print()
 
     def _prompt(self) -> StyleAndTextTuples:

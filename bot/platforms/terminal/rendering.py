@@ -1,5 +1,7 @@
 """Messages as rich draws them."""
 
+from markdown_it.rules_block.table import escapedSplit
+from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.markdown import Markdown, TableElement
 from rich.table import Table
@@ -9,18 +11,26 @@ from bot.platforms.base import Part
 from bot.platforms.telegram.dialect import PARSER
 from bot.platforms.terminal.base import printable
 
-_DEEPEST = 12
-"""Each level of nesting takes columns, and rich drops text that has none left."""
+_NARROWEST = 5
+"""Columns for each cell of a table and each level of nesting. rich drops text that has no room left."""
 
 
-def drawn(part: Part) -> RenderableType:
+def drawn(part: Part, width: int) -> RenderableType:
     if part.markup:
-        markdown = _Markdown(printable(part.text))
-        if all(token.level <= _DEEPEST for token in markdown.parsed):
+        source = printable(part.text)
+        markdown, lines = _Markdown(source), source.split("\n")
+        if not any(_would_lose_text(token, lines, width // _NARROWEST) for token in markdown.parsed):
             return markdown
     start, end = part.verbatim or (0, 0)
     before, exact, after = map(printable, (part.text[:start], part.text[start:end], part.text[end:]))
     return Text.assemble(before, (exact, "bold"), after, style="yellow" if part.buttons else "")
+
+
+def _would_lose_text(token: Token, lines: list[str], room: int) -> bool:
+    if token.type == "table_open" and token.map:
+        head, *rows = (len(escapedSplit(line.strip().strip("|"))) for line in lines[slice(*token.map)])
+        return head > room or max(rows) > head
+    return token.level > room or any(child.type == "image" for child in token.children or ())
 
 
 class _Table(TableElement):

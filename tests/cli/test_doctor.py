@@ -1,0 +1,157 @@
+import json
+import sys
+
+import pytest
+
+from tests.support.fake_model import API_KEY, Failure, Reply
+from tests.support.stage import ADMIN, TWO_ADMINS
+
+
+@pytest.fixture(autouse=True)
+def healthy(servers, monkeypatch):
+    servers.model.will(Reply(calls=[("calculator", {"expression": "1234 * 5678"})]))
+    monkeypatch.setattr("bot.agent.model.client.PAUSES", ())
+
+
+@pytest.fixture
+def doctor(servers, command):
+    """Returns the status, and the lines that are not ok."""
+
+    async def doctor(**settings):
+        servers.env |= settings
+        status, output = await command("doctor")
+        return status, [line for line in output.splitlines() if line.startswith(("warning", "FAILED"))]
+
+    return doctor
+
+
+async def test_beside_a_running_bot_all_is_well_and_nothing_is_taken_or_posted(servers, doctor):
+    servers.add_slack()
+    await servers.start()
+    polls = servers.telegram.polls
+    assert await doctor() == (0, [])
+    assert (servers.telegram.polls, len(servers.slack.sockets)) == (polls, 1)
+    assert not servers.telegram.messages
+    assert not servers.slack.messages
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"TELEGRAM_BOT_TOKEN": "1:wrong"}, "TELEGRAM_BOT_TOKEN"),
+        ({"SLACK_BOT_TOKEN": "xoxb-wrong"}, "SLACK_BOT_TOKEN"),
+        ({"SLACK_APP_TOKEN": "xapp-wrong"}, "SLACK_APP_TOKEN"),
+        ({"BOT_DATA_DIR": "taken/data"}, "BOT_DATA_DIR"),
+    ],
+)
+async def test_a_broken_platform_or_store_fails_and_the_model_is_still_checked(servers, doctor, settings, named):
+    servers.add_slack()
+    (servers.folder / "taken").touch()
+    status, lines = await doctor(**settings)
+    assert status == 1
+    assert lines[0].startswith(f"FAILED  {named}: ")
+    assert servers.model.requests
+
+
+@pytest.mark.parametrize(
+    ("reply", "status", "start"),
+    [
+        (Failure(401, f"Incorrect key: {API_KEY}"), 1, "FAILED  OPENAI_API_KEY: the model's server rejects it"),
+        (Failure(404, "No such model"), 1, "FAILED  BOT_MODEL:"),
+        (Failure(429, "Pay up", "insufficient_quota"), 1, "FAILED  OPENAI_API_KEY: its account is out of credit"),
+        (Failure(503, "Away \x1b[2J"), 1, "FAILED  OPENAI_BASE_URL:"),
+        (Reply("About seven million."), 0, "warning BOT_MODEL: scripted answers, but called no tool"),
+    ],
+)
+async def test_the_models_fault_is_traced_to_its_setting(servers, doctor, reply, status, start):
+    servers.model.will(reply)
+    found, (line,) = await doctor()
+    assert found == status
+    assert line.startswith(start)
+    assert line.isprintable()
+
+
+@pytest.mark.parametrize(
+    ("down", "status", "level"), [("scripted", 1, "FAILED"), ("writer", 1, "FAILED"), ("spare", 0, "warning")]
+)
+async def test_each_model_is_checked_by_itself(servers, doctor, down, status, level):
+    healthy = servers.model.override
+    servers.model.override = lambda request: Failure(503, "Away") if request["model"] == down else healthy(request)
+    found, (line,) = await doctor(BOT_ANSWER_MODEL="writer", BOT_FALLBACK_MODEL="spare")
+    assert (found, line.split()[0]) == (status, level)
+
+
+async def test_a_platform_that_never_answers_is_given_up_on(servers, doctor, monkeypatch):
+    monkeypatch.setattr("bot.setup.findings.PATIENCE", 0.05)
+    servers.telegram.stalled.add("getMe")
+    status, (line,) = await doctor()
+    assert status == 1
+    assert "TELEGRAM_API_URL: no answer" in line
+
+
+async def test_privacy_mode_scopes_and_an_admin_out_of_reach_only_warn(servers, doctor):
+    servers.add_slack()
+    servers.telegram.privacy_mode, servers.telegram.unreachable, servers.slack.scopes = True, {ADMIN}, "chat:write"
+    status, (privacy, admin, scopes) = await doctor()
+    assert status == 0
+    assert "/setprivacy" in privacy
+    assert "press Start" in admin
+    assert "files:read" in scopes
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"BOT_ADMINS": ""}, "BOT_ADMINS is not set"),
+        ({"BOT_APPROVALS": "ledger_pay:2"}, "1 can vote, but ledger_pay needs 2"),
+        ({"BOT_ADMINS": "telegram:1+telegram:2", "BOT_APPROVALS": "ledger_pay:2"}, "1 can vote"),
+        ({"BOT_ADMINS": "telegram:1,slack:U2"}, "slack:U2 cannot vote"),
+        ({"BOT_SELF_APPROVAL": "false"}, "BOT_SELF_APPROVAL is off"),
+        ({"BOT_APPROVALS": "leger_pay:2"}, "BOT_APPROVALS: no tool is named leger_pay"),
+        ({"TELEGRAM_BOT_TOKEN": ""}, "No platform has a token"),
+    ],
+)
+async def test_approvals_that_could_never_be_given_are_warned_of(doctor, settings, words):
+    status, (line,) = await doctor(**settings)
+    assert status == 0
+    assert words in line
+
+
+async def test_a_quorum_that_can_be_reached_is_not_warned_of(doctor):
+    assert await doctor(BOT_ADMINS=TWO_ADMINS, BOT_APPROVALS="ledger_pay:2") == (0, [])
+
+
+async def test_a_broken_tool_file_is_named(servers, doctor):
+    servers.add_tools("def broken(:")
+    status, (line,) = await doctor()
+    assert status == 0
+    assert "will not start" in line
+    assert "extra.py" in line
+
+
+async def test_an_mcp_server_that_is_down_is_named(servers, doctor):
+    entry = {"command": sys.executable, "args": ["-c", "pass"]}
+    (servers.folder / "mcp.json").write_text(json.dumps({"mcpServers": {"quitter": entry}}))
+    status, (line,) = await doctor(BOT_MCP_CONFIG="mcp.json")
+    assert status == 0
+    assert "server quitter is down" in line
+
+
+async def test_an_env_file_with_two_values_for_a_name_or_open_to_others_is_warned_of(servers, doctor):
+    (servers.folder / ".env").write_text("BOT_MAX_STEPS=3\nbot_max_steps=4\n")
+    (servers.folder / ".env").chmod(0o644)
+    _, (twice, mode) = await doctor()
+    assert "BOT_MAX_STEPS has 2 values" in twice
+    assert "chmod 600" in mode
+
+
+@pytest.mark.parametrize(
+    ("model", "status", "words"),
+    [("", 0, "not downloaded yet"), ("some/model", 0, "not downloaded yet"), ("some/model.gguf", 1, "no file")],
+)
+async def test_the_embedded_model_is_never_downloaded(servers, doctor, monkeypatch, model, status, words):
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", servers.folder / "assets")
+    monkeypatch.setattr("bot.agent.local.download._fetch", lambda repository: pytest.fail("a download began"))
+    found, (line,) = await doctor(OPENAI_API_KEY="", OPENAI_BASE_URL="", BOT_LOCAL_MODEL=model)
+    assert found == status
+    assert words in line
