@@ -6,11 +6,11 @@ from urllib.parse import quote, unquote
 
 from tools._settings import tidy
 
-_SECRET_NAME = re.compile(r"(^|_)(API)?(KEY|TOKEN|SECRET|PASSWORD|PASSWD)(_|$)(?!FILE|PATH|DIR|URL)", re.IGNORECASE)
-_URL_PASSWORD = re.compile(r"://[^:/@\s]*:(\S+)@|[?&]password=([^&\s]+)")
+_SECRET_NAME = re.compile(r"((^|_|API)KEY|TOKEN|SECRET|PASSWORD|PASSWD)(_|$)(?!FILE|PATH|DIR|URL)", re.IGNORECASE)
+_URL_PASSWORD = re.compile(r"://[^:/@\s]*(:(\S+)@)|[?&](password=([^&\s]+))")
+_ORDINARY = re.compile(r".{0,7}|[a-z]{8,11}", re.DOTALL)
+"""Hiding a dummy key such as `ollama`, or the password `postgres`, wherever it stands would garble other text."""
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_SHORTEST = 8
-"""Hiding a shorter value, such as the dummy key `ollama`, would garble ordinary words."""
 
 
 class Redactor:
@@ -21,17 +21,21 @@ class Redactor:
             if _SECRET_NAME.search(name):
                 # A Telegram token is the bot's id, a colon and the secret.
                 self.add([value, re.sub(r"^\d+:", "", value)])
-            if password := _URL_PASSWORD.search(value):
-                self.add([password[1] or password[2]])
+            if found := _URL_PASSWORD.search(value):
+                in_context, password = found[1] or found[3], found[2] or found[4]
+                if _ORDINARY.fullmatch(password):
+                    self._hide([in_context])
+                self.add([password])
 
     def add(self, secrets: Iterable[str]) -> None:
-        spellings = {
-            form for secret in secrets for form in (secret, unquote(secret), quote(secret, "", errors="ignore"))
-        }
-        known = {*self._secrets, *(form for form in spellings if len(form) >= _SHORTEST)}
-        self._secrets = sorted(known, key=len, reverse=True)
+        for secret in secrets:
+            if not _ORDINARY.fullmatch(secret):
+                self._hide([secret, unquote(secret), quote(secret, safe="", errors="ignore")])
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "[secret]")
         return _UNSTORABLE.sub("\ufffd", text)
+
+    def _hide(self, spellings: Iterable[str]) -> None:
+        self._secrets = sorted({*self._secrets, *spellings}, key=len, reverse=True)

@@ -42,7 +42,7 @@ class Access:
         lines = [say.stranger.format(account=account)]
         if not route.private and not message.anonymous:
             lines.append(say.group_id.format(room=f"{route.platform}:{route.room}"))
-        can_ask = not message.anonymous and people.access_of(tx, account) == "none"
+        can_ask = not message.anonymous and people.may_request_access(tx, account)
         buttons = [Button(say.request_access, "access:")] if can_ask and self._policy.possible_votes(account) else []
         return notice("\n".join(lines), *buttons)
 
@@ -50,13 +50,12 @@ class Access:
         person, say = press.sender, words(press.sender.language)
         if self.allows(tx, person.account, press.route):
             return say.access_granted.format(name=person.account)
-        # Writing the person's row first makes two presses at once take turns.
+        chats.lock(tx, press.route.chat)
         people.meet(tx, person)
-        if people.access_of(tx, person.account) != "none":
+        if not people.may_request_access(tx, person.account):
             return say.access_asked_before
         if calls.count_waiting(tx, self.grant_tool.name) >= _MOST_WAITING:
             return say.access_queue_full
-        people.set_access(tx, person.account, "requested")
         # Closed from the start, so it never reaches the model.
         turn = Turn(id=new_id(), route=press.route, sender=person, text="", prompt="", open=False)
         call = Call(
@@ -70,7 +69,7 @@ class Access:
             needed=1,
             fingerprint=fingerprint(self.grant_tool),
         )
-        chats.lock(tx, turn.chat)
+        people.note_access_request(tx, person.account, call.id)
         turns.add(tx, turn)
         self._approvals.request(tx, call, turn, reply=0)
         chats.wake(tx, turn.chat)

@@ -5,7 +5,7 @@ from typing import Literal
 from bot.records import Person
 from bot.store.base import Transaction
 
-Access = Literal["none", "requested", "granted", "revoked"]
+Access = Literal["none", "granted", "revoked"]
 _DAY = 86_400
 
 
@@ -25,6 +25,20 @@ def access_of(tx: Transaction, account: str) -> Access:
 
 def set_access(tx: Transaction, account: str, access: Access) -> None:
     tx.run("UPDATE people SET access = ? WHERE account = ?", access, account)
+
+
+def may_request_access(tx: Transaction, account: str) -> bool:
+    """Once, unless that request never got an admin's answer."""
+    row = tx.row(
+        "SELECT access, access_request, calls.state FROM people LEFT JOIN calls ON calls.id = access_request"
+        " WHERE account = ?",
+        account,
+    )
+    return row is None or (row[0] == "none" and (not row[1] or row[2] in ("expired", "failed")))
+
+
+def note_access_request(tx: Transaction, account: str, call: str) -> None:
+    tx.run("UPDATE people SET access_request = ? WHERE account = ?", call, account)
 
 
 def granted(tx: Transaction) -> list[Person]:

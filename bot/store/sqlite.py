@@ -29,11 +29,13 @@ _OUTAGES = {
 
 @asynccontextmanager
 async def open_sqlite(path: Path) -> AsyncIterator["SqliteStore"]:
-    connection = _Connection(lambda: _connect(path), iter_chunk_size=1)
     try:
-        await connection
+        # Not on aiosqlite's thread, which after a failure can outlive the event loop and print a traceback.
+        opened = _connect(path)
     except (sqlite3.Error, OSError) as error:
         raise SettingError(f"BOT_DATA_DIR: cannot open {path} ({error}); choose a folder that is writable") from None
+    connection = _Connection(lambda: opened, iter_chunk_size=1)
+    await connection
     store = SqliteStore(connection)
     try:
         await store.transact(migrate)
@@ -44,7 +46,7 @@ async def open_sqlite(path: Path) -> AsyncIterator["SqliteStore"]:
 
 def _connect(path: Path) -> sqlite3.Connection:
     path.touch(mode=0o600)
-    connection = sqlite3.connect(path, isolation_level=None)
+    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "temp_store=MEMORY"):
         connection.execute(f"PRAGMA {pragma}")
     return connection

@@ -133,7 +133,8 @@ CREATE TABLE people (
     account TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     language TEXT NOT NULL,
-    access TEXT NOT NULL DEFAULT 'none' CHECK (access IN ('none', 'requested', 'granted', 'revoked'))
+    access TEXT NOT NULL DEFAULT 'none' CHECK (access IN ('none', 'granted', 'revoked')),
+    access_request TEXT NOT NULL DEFAULT ''
 );
 
 CREATE TABLE usage (account TEXT NOT NULL, day INTEGER NOT NULL, tokens BIGINT NOT NULL, PRIMARY KEY (account, day));
