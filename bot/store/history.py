@@ -35,7 +35,7 @@ def exchanges(tx: Transaction, chat: Chat, folder: Path, tell: Tell) -> tuple[Ex
     return tuple(
         Exchange(
             position,
-            UserMessage(prompt, tuple(folder / name for name in json.loads(images))),
+            UserMessage(prompt, () if images == "[]" else tuple(folder / name for name in json.loads(images))),
             tuple(
                 _reply(text, extra, [row[6:] for row in of_reply], tell)
                 for (number, text, extra), of_reply in groupby(of_turn, itemgetter(3, 4, 5))
@@ -52,4 +52,5 @@ def _reply(text: str, extra: str, rows: list[Row], tell: Tell) -> AssistantMessa
         for call, tool, arguments, state, result in rows
         if call
     )
-    return AssistantMessage(text, calls, json.loads(extra))
+    # Nearly all are empty, and parsing those took a third of the time for a long history.
+    return AssistantMessage(text, calls, {} if extra == "{}" else json.loads(extra))
