@@ -14,7 +14,7 @@ from bot.records import platform_of
 from bot.setup import codes
 from bot.setup.asking import ask, confirm
 from bot.setup.draft import Draft
-from tools._settings import SettingError
+from tools._settings import SettingError, tidy
 
 _WHERE_THE_ID_IS = {
     "telegram": "The running bot tells a stranger their id.",
@@ -57,6 +57,9 @@ def new_code() -> str:
 async def _find(platform: str, values: Mapping[str, str]) -> str:
     code = new_code()
     try:
+        # On PostgreSQL a server takes no lock, and may be on another machine.
+        if tidy(values.get("DATABASE_URL", "")) and await confirm("Is the bot running now?", default=True):
+            raise codes.CannotListen("Its messages are left to it.")
         with _no_bot_running(values):
             listening = (
                 codes.on_telegram(TelegramSettings.load(values), code)

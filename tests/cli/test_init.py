@@ -95,6 +95,15 @@ async def test_beside_a_running_bot_it_takes_no_message_and_asks_for_the_ids(ser
     assert read_env_file(env_file)["BOT_ADMINS"] == "slack:UME+telegram:42"
 
 
+@pytest.mark.parametrize(("running", "polls"), [(["", "42"], 0), (["n", ""], 1)])
+async def test_on_postgresql_it_asks_whether_the_bot_is_running(servers, env_file, init, running, polls):
+    env_file.write_text("DATABASE_URL=postgresql://127.0.0.1/unused\n")
+    servers.telegram.say(42, CODE)
+    await init(*TELEGRAM, *NO_SLACK, *MODEL, *running)
+    assert servers.telegram.polls == polls
+    assert read_env_file(env_file)["BOT_ADMINS"] == "telegram:42"
+
+
 async def test_a_webhook_is_left_in_place(servers, env_file, init):
     servers.telegram.webhook = {"url": f"{servers.url}/telegram"}
     assert "to a webhook" in await init(*TELEGRAM, *NO_SLACK, *MODEL, "42")
