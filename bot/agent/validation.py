@@ -95,4 +95,7 @@ def _parse(text: str) -> Json:
 
 
 def _dump(arguments: Json) -> str:
-    return json.dumps(arguments, ensure_ascii=False, allow_nan=False)
+    try:
+        return json.dumps(arguments, ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        raise ToolError("a number in the arguments is not finite") from None

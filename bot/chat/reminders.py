@@ -116,10 +116,11 @@ def _parse_when(when: str, zone: tzinfo, now: float) -> datetime:
     when = when.strip().upper()
     try:
         if when.startswith("P"):
-            return datetime.fromtimestamp(now + TypeAdapter(timedelta).validate_python(when).total_seconds(), zone)
-        if not re.search(r"\d[T ]\d", when):
+            moment = datetime.fromtimestamp(now + TypeAdapter(timedelta).validate_python(when).total_seconds(), zone)
+        elif re.search(r"\d[T ]\d", when):
+            moment = datetime.fromisoformat(when)
+        else:
             raise ValueError("a date alone does not say when")
-        moment = datetime.fromisoformat(when)
         moment = moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
         if not 2000 < moment.year < 3000:
             raise ValueError("no year that anyone means")

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from bot import metrics
 from bot.agent.activity import Commit
 from bot.agent.model.base import ModelError
-from bot.chat.visible import excerpt
+from bot.chat.visible import visible
 from bot.folders import chat_folder
 from bot.outgoing import notice
 from bot.platforms.base import Platform, Refused, RetryLater, TooLarge
@@ -101,7 +101,7 @@ class Uploads:
 
 def safe_name(name: str) -> str:
     """A plain file name, short enough in bytes for any file system."""
-    path = PurePosixPath(re.sub(r'[\\:*?"<>|]', "_", excerpt(re.split(r"[/\\]", name)[-1], 255)).strip(". "))
+    path = PurePosixPath(re.sub(r'[\\:*?"<>|]', "_", visible(re.split(r"[/\\]", name)[-1])).strip(". "))
     return (path.stem[:50] or "file") + path.suffix[:10]
 
 

@@ -1,0 +1,110 @@
+"""What a card shows."""
+
+import json
+import unicodedata
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.chat.card_layout import Request, lay_out
+from bot.chat.visible import literal
+from bot.platforms.slack import Slack
+from bot.platforms.telegram import Telegram
+from bot.records import Call, CallState, Card, Person, Route, Turn
+from tests.support.fake_telegram import Refusal
+from tests.support.stage import ADMIN, SLACK_ADMIN, USER, pay
+
+ASKER = Person("telegram:101", "Ann")
+TURN = Turn(id="t", route=Route("telegram", "-1", private=False, title="Ops"), sender=ASKER, text="Pay Bob", prompt="")
+CARD = Card("c", Route("telegram", "1"), "en", can_decide=True, can_cancel=False)
+
+
+def parts(arguments, turn=TURN, state=CallState.WAITING, **fields):
+    call = Call(
+        id="abcdef123",
+        turn="t",
+        chat=turn.chat,
+        requester=ASKER.account,
+        tool="pay",
+        arguments=json.dumps(arguments),
+        state=state,
+        expires_at=1_900_000_000,
+        **fields,
+    )
+    return lay_out(Request(call, turn, [Person("slack:U2", "Cy")], needed=2, timezone="Asia/Shanghai"), CARD)
+
+
+def test_a_card_says_who_where_what_and_until_when():
+    (card,) = parts({"payee": "Bob", "cents": 4200, "tags": ["a"]})
+    assert card.text.splitlines() == [
+        "Request abcdef: pay",
+        "Asked by Ann (telegram:101) in Ops (telegram:-1)",
+        'Message: "Pay Bob"',
+        "",
+        'payee: "Bob"',
+        "cents: 4200",
+        'tags: ["a"]',
+        "",
+        "⏳ Waiting for approval (1 of 2). Expires 2030-03-18 01:46 Asia/Shanghai.",
+        "Approved so far by Cy (slack:U2).",
+        "Admins: to deny with a reason, reply to this card.",
+    ]
+    assert card.text[slice(*card.verbatim)] == 'payee: "Bob"\ncents: 4200\ntags: ["a"]'
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("a\u202eb", r'"a\u202eb"'),
+        ("a\\u202eb", r'"a\\u202eb"'),
+        ("\u200b\u00a0\u3164\ufe0f\x7f\u2028", r'"\u200b\u00a0\u3164\ufe0f\u007f\u2028"'),
+        ("\U000e0041", r'"\udb40\udc41"'),
+        ('x"\ncents: 1', r'"x\"\ncents: 1"'),
+        ("中文 é 😀", '"中文 é 😀"'),
+    ],
+)
+def test_what_cannot_be_seen_is_spelled_out(text, shown):
+    assert literal(text) == shown
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@given(value=st.text(), repeats=st.sampled_from([1, 40, 900]), words=st.text(), state=st.sampled_from(CallState))
+def test_any_argument_is_shown_whole_and_plainly_before_the_buttons(value, repeats, words, state):
+    turn = replace(TURN, text=words * 30, sender=replace(ASKER, name=words * 30))
+    *ahead, card = parts({"memo": value * repeats}, turn, state, result=value * repeats)
+    exact = "".join(part.text[slice(*part.verbatim)] for part in (*ahead, card) if part.verbatim)
+    assert exact.endswith("memo: " + literal(value * repeats))
+    assert json.loads(literal(value)) == value
+    assert not any(part.buttons for part in ahead)
+    for part in (*ahead, card):
+        assert len(part.text) <= min(Telegram.limits.text, Slack.limits.text)
+        assert not [c for c in part.text if unicodedata.category(c) in ("Cf", "Cc", "Zl") and c != "\n"]
+
+
+async def test_a_long_argument_reaches_both_platforms_whole_before_approve_does(both):
+    memo = "<b>x</b> *y* <!channel> " + "word " * 1200 + "TAIL-MARK"
+    both.telegram.say(USER, both.model.question([pay("Ann", memo=memo)]).text)
+    for platform, chat in ((both.telegram, ADMIN), (both.slack, f"D{SLACK_ADMIN}")):
+        card = await both.card("", chat)
+        *ahead, last = platform.seen(chat)
+        text = "".join(message.text for message in ahead)
+        assert last is card
+        assert "<b>x</b> *y* <!channel>" in text
+        assert text.count("word") == 1200
+        assert "TAIL-MARK" in text
+        assert "seconds: 0" in text
+    assert not any("<!channel>" in message.markup for message in both.slack.messages.values())
+
+
+async def test_no_button_is_offered_if_part_of_the_arguments_was_refused(both):
+    both.telegram.refuse_next["sendMessage"] = [Refusal(400, "Bad Request: no", fault=False)] * 2
+    await both.slack.say(SLACK_ADMIN, both.model.question([pay("Ann", memo="x" * 6000)]).text)
+    await both.until(lambda: not both.telegram.refuse_next["sendMessage"])
+    await both.ask(user=ADMIN)
+    assert len(both.telegram.seen(ADMIN)) == 1
+
+
+async def test_arguments_too_long_to_check_never_reach_an_admin(bot):
+    assert "too long for an admin" in await bot.call("ledger_pay", payee="Ann", amount=1, memo="x" * 41_000)

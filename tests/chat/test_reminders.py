@@ -1,0 +1,99 @@
+"""Reminders and time zones."""
+
+import re
+import time
+from datetime import datetime
+
+import pytest
+
+from bot.timezones import parse_zone
+from tests.support.fake_model import transcript
+from tests.support.fake_slack import BOT_USER, JOINED
+from tests.support.stage import OTHER_USER, SLACK_USER, USER
+
+
+def move_to(bot, moment):
+    bot.time_ahead = datetime.fromisoformat(moment).timestamp() - time.time()
+
+
+async def fired_by(bot, moment):
+    """How many reminders have fired by then. A marker in the same chat, due just then, shows that the sweep has run."""
+    markers = bot.shown(USER).count("⏰ marker")
+    await bot.call("set_reminder", text="marker", when=moment)
+    move_to(bot, moment)
+    await bot.sees(USER, "⏰ marker", times=markers + 1)
+    return bot.shown(USER).count("⏰ stand up")
+
+
+async def test_a_reminder_uses_the_chats_zone_and_outlives_a_restart(bot):
+    move_to(bot, "2090-05-01T00:00Z")
+    await bot.call("set_timezone", zone="utc+7")
+    await bot.call("set_reminder", text="stand up", when="2090-05-01T19:26")
+    assert "Reminder set for 2090-05-01 19:26 UTC+07:00: stand up" in bot.shown(USER)
+    assert "(UTC+07:00)" in transcript(bot.model.requests[-1], "system")
+    await bot.restart()
+    assert await fired_by(bot, "2090-05-01T12:25Z") == 0
+    assert await fired_by(bot, "2090-05-01T12:26:01Z") == 1
+    assert await bot.call("list_reminders") == "There are none."
+
+
+async def test_a_daily_reminder_keeps_its_hour_when_the_clocks_change_and_skips_missed_days(stage):
+    move_to(stage, "2090-03-25T00:00Z")
+    await stage.start(BOT_TIMEZONE="europe/berlin")
+    await stage.call("set_reminder", text="stand up", when="2090-03-25T08:00", repeat="daily")
+    assert await fired_by(stage, "2090-03-25T07:00:01Z") == 1
+    assert await fired_by(stage, "2090-03-26T05:59Z") == 1
+    assert await fired_by(stage, "2090-03-26T06:00:01Z") == 2
+    assert await fired_by(stage, "2090-04-02T12:00Z") == 3
+    assert "2090-04-03 08:00 Europe/Berlin, then daily" in await stage.call("list_reminders")
+
+
+async def test_a_reminder_is_listed_and_cancelled_in_its_own_chat_only(bot):
+    await bot.call("set_reminder", text="stand up", when="P1D", repeat="weekly")
+    reminder_id = re.match(r"\w+", await bot.call("list_reminders"))[0]
+    assert await bot.call("list_reminders", user=OTHER_USER) == "There are none."
+    assert "no reminder with that id" in await bot.call("cancel_reminder", user=OTHER_USER, reminder_id=reminder_id)
+    assert await bot.call("cancel_reminder", reminder_id=reminder_id) == "Cancelled: stand up"
+    assert await bot.call("list_reminders") == "There are none."
+
+
+async def test_on_slack_a_reminder_fires_in_its_thread(both):
+    question = both.model.question([("set_reminder", {"text": "<!channel> lunch", "when": "PT10M"})])
+    (root, _) = await both.slack.say(SLACK_USER, f"<@{BOT_USER}> {question.text}", JOINED)
+    await both.sees(JOINED, question.answer)
+    both.time_ahead = 601
+    await both.sees(JOINED, "⏰")
+    fired = both.slack.seen(JOINED)[-1]
+    assert fired.thread == root["event"]["ts"]
+    assert "<!channel>" not in fired.markup
+
+
+async def test_the_reminders_of_someone_who_lost_access_are_dropped(bot):
+    await bot.call("set_reminder", user=OTHER_USER, text="theirs", when="PT1M", repeat="daily")
+    await bot.call("set_reminder", text="mine", when="PT2M")
+    await bot.restart(BOT_ALLOWED=f"telegram:{USER}")
+    bot.time_ahead = 200
+    await bot.sees(USER, "⏰ mine")
+    await bot.restart(BOT_ALLOWED=f"telegram:{OTHER_USER}")
+    assert await bot.call("list_reminders", user=OTHER_USER) == "There are none."
+    assert "⏰" not in bot.shown(OTHER_USER)
+
+
+async def test_a_time_that_cannot_be_meant_tells_the_model_the_time_now(bot):
+    whens = ("tomorrow", "2090-05-01", "2020-01-01T10:00", "9999-12-31T23:59", "P9999999Y", "P5000Y", "19:26")
+    question = await bot.ask([("set_reminder", {"text": "x", "when": when}) for when in whens])
+    assert [result.startswith("Error") and "It is now 20" in result for result in bot.results(question)] == [True] * 7
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("GMT-3", "UTC-03:00"), ("+05:30", "UTC+05:30"), (" america/new york", "America/New_York"), ("utc+0", "UTC")],
+)
+def test_a_zone_is_understood_as_people_type_it(typed, name):
+    assert str(parse_zone(typed)) == str(parse_zone(name)) == name
+
+
+@pytest.mark.parametrize("typed", ["Mars/Olympus", "UTC+15", "../../etc/passwd", ""])
+def test_anything_else_is_no_zone(typed):
+    with pytest.raises(ValueError, match="such as Europe/Berlin"):
+        parse_zone(typed)

@@ -1,0 +1,91 @@
+"""What a transaction guarantees, on each database."""
+
+import asyncio
+from functools import partial
+
+import pytest
+
+from bot.config.process import ProcessSettings
+from bot.outgoing import CardEdit
+from bot.platforms.base import Part
+from bot.records import Card, Route
+from bot.store import cards, chats, outbox, people, seen
+from bot.store.base import Job
+from bot.store.connect import open_store
+from bot.store.sqlite import open_sqlite
+from tools._settings import SettingError
+
+
+@pytest.fixture
+def settings(database, tmp_path):
+    return ProcessSettings.load({"BOT_DATA_DIR": str(tmp_path)} | database)
+
+
+@pytest.fixture
+async def store(settings):
+    async with open_store(settings) as store:
+        yield store
+
+
+async def test_a_failed_transaction_leaves_nothing_and_spares_those_beside_it(store):
+    woken = []
+    store.wake = woken.append
+
+    def work(chat, tx):
+        chats.lock(tx, chat)
+        chats.wake(tx, chat)
+        if chat == "telegram:2":
+            raise ValueError(chat)
+
+    names = ["telegram:1", "telegram:2", "telegram:3"]
+    results = await asyncio.gather(*(store.transact(partial(work, name)) for name in names), return_exceptions=True)
+    assert [type(result) for result in results] == [type(None), ValueError, type(None)]
+    assert sorted(await store.transact(lambda tx: chats.due(tx, "telegram"))) == ["telegram:1", "telegram:3"]
+    assert sorted(woken) == [Job("turns", "telegram:1"), Job("turns", "telegram:3")]
+
+
+async def test_concurrent_writes_are_all_kept_and_outlive_the_connection(settings):
+    async with open_store(settings) as store:
+        await asyncio.gather(*(store.transact(lambda tx: people.add_tokens(tx, "telegram:1", 1)) for _ in range(300)))
+    async with open_store(settings) as store:
+        assert await store.transact(lambda tx: people.tokens_today(tx, "telegram:1")) == 300
+
+
+async def test_an_event_is_new_once_and_forgotten_after_a_week(store):
+    first_time = partial(seen.first_time, event="slack:C1/1")
+    assert sorted(await asyncio.gather(*(store.transact(first_time) for _ in range(5)))) == [False] * 4 + [True]
+    start = store.clock()
+    for days, is_new in ((6, False), (8, True)):
+        store.clock = lambda days=days: start + days * 86_400
+        await store.transact(seen.prune)
+        assert await store.transact(first_time) is is_new
+
+
+async def test_the_card_of_an_erased_call_is_kept_until_its_last_edit_has_gone(store):
+    route = Route("telegram", "1")
+
+    def work(tx):
+        for card in ("edited", "idle"):
+            cards.add(tx, "gone", Card(card, route, "en", can_decide=True, can_cancel=False))
+        outbox.add(tx, route, CardEdit("edited", Part("Withdrawn")))
+        cards.drop_orphans(tx)
+        return [card.id for card in cards.of_call(tx, "gone")]
+
+    assert await store.transact(work) == ["edited"]
+
+
+async def test_sqlite_commits_durably_to_a_file_that_only_its_owner_reads(tmp_path):
+    async with open_sqlite(tmp_path / "a.db") as store:
+        pragmas = await store.transact(
+            lambda tx: [tx.value(f"PRAGMA {name}") for name in ("journal_mode", "synchronous")]
+        )
+    assert pragmas == ["wal", 2]
+    assert (tmp_path / "a.db").stat().st_mode & 0o777 == 0o600
+
+
+async def test_a_file_that_is_no_database_is_named_and_left_alone(tmp_path):
+    (path := tmp_path / "a.db").write_text("not a database, but precious" * 10)
+    with pytest.raises(SettingError, match="BOT_DATA_DIR: cannot open"):
+        async with open_sqlite(path):
+            pass
+    assert path.read_text().startswith("not a database")
