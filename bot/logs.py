@@ -19,6 +19,8 @@ def configure(settings: ProcessSettings, redact: Redactor) -> None:
     # Below warnings, libraries log whole requests, with what people wrote and with signed URLs.
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
     logging.captureWarnings(True)
+    # In an outage it warns many times a second, and the store says the same once.
+    logging.getLogger("psycopg.pool").setLevel(logging.WARNING if level == logging.DEBUG else logging.ERROR)
     for package in ("bot", "tools"):
         logging.getLogger(package).setLevel(level)
 

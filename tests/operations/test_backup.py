@@ -10,7 +10,12 @@ import pytest
 
 from bot.cli import mark_restored
 from bot.cli.backup import back_up
+from bot.config.everything import Config
 from bot.config.process import ProcessSettings
+from bot.lifecycle import open_app
+from bot.platforms.base import Press
+from bot.records import Person, Route
+from bot.store.connect import open_store
 from tests.support.fake_model import transcript
 from tests.support.fake_telegram import Refusal
 from tests.support.postgres import find_binaries
@@ -79,6 +84,16 @@ async def test_a_card_that_was_decided_after_the_backup_approves_nothing(bot, ba
     assert (bot.ledger(), bot.shown(USER).count(question.answer)) == (paid, 1)
     events = await sql("SELECT event FROM audit ORDER BY id")
     assert events == [("requested",), ("restored",), ("unknown",), ("press_refused",)]
+
+
+async def test_a_press_that_comes_before_the_first_sweep_approves_nothing(bot, backup, restore):
+    _, card = await bot.request(pay("Ann"), "Ann")
+    press = Press("1", Route("telegram", str(ADMIN)), Person(f"telegram:{ADMIN}", "Admin"), card.button("approve"))
+    await backup()
+    await restore()
+    config = Config.load(bot.env)
+    async with open_store(config.process) as store, open_app(config, store, {}) as app:
+        assert await app.intake.receive(press) == "This request is already decided."
 
 
 @pytest.mark.parametrize("state", ["ready", "running"])

@@ -101,3 +101,17 @@ async def test_one_transaction_erases_no_more_than_a_batch(bot, sql, erase, monk
     bot.time_ahead = 31 * DAY
     assert (await erase(), await sql("SELECT position FROM turns")) == (True, [(3,)])
     assert (await erase(), await sql("SELECT position FROM turns")) == (False, [])
+
+
+async def test_a_chat_is_passed_over_while_the_model_may_be_summarising_it(bot, sql, erase):
+    await bot.ask()
+    bot.time_ahead = 31 * DAY
+    slow = bot.model.question(body="word " * 100, pace=60)
+    bot.telegram.say(USER, slow.text)
+    await bot.until(lambda: bot.model.about(slow))
+    await erase()
+    assert len(await sql("SELECT 1 FROM turns")) == 2
+    bot.telegram.say(USER, "/stop")
+    await bot.sees(USER, "Stopped")
+    await erase()
+    assert await sql("SELECT text FROM turns") == [(slow.text,)]
