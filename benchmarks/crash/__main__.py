@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import contextlib
 import random
 import shutil
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 from benchmarks.crash import havoc, tally
 from benchmarks.crash.people import SETTINGS, People
 from benchmarks.crash.platforms import ImpatientSlack
+from tests.support.postgres import Postgres
 from tests.support.stage import Stage
 
 CROWD = [(platform, pays) for platform in ("telegram", "slack") for pays in (True, True, True, False, False, False)]
@@ -18,7 +20,9 @@ SECONDS_TO_SETTLE = 120
 """After the last kill. A message that has no answer by then is lost."""
 
 
-async def measure(folder: Path, kills: int, replicas: int, seed: int) -> tuple[dict[str, int], dict[str, int]]:
+async def measure(
+    folder: Path, database: Postgres | None, kills: int, replicas: int, seed: int
+) -> tuple[dict[str, int], dict[str, int]]:
     stage = Stage(folder)
     stage.slack = ImpatientSlack()
     stage.model.latency = 0.05
@@ -26,12 +30,17 @@ async def measure(folder: Path, kills: int, replicas: int, seed: int) -> tuple[d
         stage.add_slack()
         # The path makes the bot run from this tree, whichever one is installed.
         stage.env |= SETTINGS | {"PYTHONPATH": str(Path(__file__).parents[2])}
+        if database:
+            stage.env["DATABASE_URL"] = database.create_database()
         people = People(stage, random.Random(seed))
         bots = [havoc.Replica(stage, number) for number in range(replicas)]
         load = [asyncio.create_task(people.keep_asking(platform, pays)) for platform, pays in CROWD]
         try:
             await asyncio.gather(*(bot.start() for bot in bots))
-            done = await havoc.kill_alone(stage, bots[0], kills, random.Random(seed))
+            if database:
+                done = await havoc.harass_replicas(stage, bots, database, kills, random.Random(seed))
+            else:
+                done = await havoc.kill_alone(stage, bots[0], kills, random.Random(seed))
             people.leaving = True
             finished, _ = await asyncio.wait(load, timeout=SECONDS_TO_SETTLE)
             await asyncio.gather(*finished)
@@ -52,7 +61,8 @@ def main() -> int:
     parser.add_argument("--replicas", type=int, default=1, help="more than one run on a throw-away PostgreSQL")
     arguments = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="countersign-crash-"))
-    facts, failures = asyncio.run(measure(folder, arguments.kills, arguments.replicas, arguments.seed))
+    with Postgres(durable=True) if arguments.replicas > 1 else contextlib.nullcontext() as database:
+        facts, failures = asyncio.run(measure(folder, database, arguments.kills, arguments.replicas, arguments.seed))
     for name, count in (facts | failures).items():
         print(f"{count:>7}  {name}")
     if any(failures.values()) or not facts["dangerous calls run"]:

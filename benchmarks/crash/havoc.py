@@ -2,11 +2,17 @@
 
 import asyncio
 import random
+import signal
 import sys
 from collections import Counter
 
 from benchmarks.crash.platforms import until
+from bot.runners.replicas import DEAD_AFTER
+from tests.support.postgres import Postgres
 from tests.support.stage import Stage
+
+_PAUSE = DEAD_AFTER + 2, DEAD_AFTER + 6
+"""Seconds: long enough for a replica to lose its jobs."""
 
 
 class Replica:
@@ -36,19 +42,61 @@ class Replica:
             process.kill()
             await process.wait()
 
+    async def kill_and_start(self) -> None:
+        self.check()
+        await self.kill()
+        await self.start()
+
+    async def pause(self, seconds: float) -> None:
+        self.check()
+        if self._process:
+            self._process.send_signal(signal.SIGSTOP)
+            await asyncio.sleep(seconds)
+            self._process.send_signal(signal.SIGCONT)
+
 
 async def kill_alone(stage: Stage, bot: Replica, kills: int, chance: random.Random) -> Counter[str]:
     for done in range(1, kills + 1):
-        stage.model.requests.clear()
-        stage.model.bodies.clear()
         # A tenth of the kills fall in recovery. The rest wait for the first request to the model.
         if chance.random() < 0.1:
             await asyncio.sleep(chance.uniform(0, 0.5))
         else:
-            await until(lambda: stage.model.requests, seconds=10)
+            await _until_busy(stage)
             await asyncio.sleep(chance.uniform(0, 2))
-        bot.check()
-        await bot.kill()
-        await bot.start()
+        await bot.kill_and_start()
         print(f"kill {done} of {kills}", end="\r", file=sys.stderr)
     return Counter(kills=kills)
+
+
+async def harass_replicas(
+    stage: Stage, bots: list[Replica], database: Postgres, kills: int, chance: random.Random
+) -> Counter[str]:
+    """The blows overlap, but one replica is always left alone."""
+    done: Counter[str] = Counter()
+    out: dict[Replica, asyncio.Task[None]] = {}
+    async with asyncio.TaskGroup() as blows:
+        while done["kills"] < kills:
+            await until(lambda: sum(not task.done() for task in out.values()) < len(bots) - 1)
+            await _until_busy(stage)
+            await asyncio.sleep(chance.uniform(0, 4))
+            bot = chance.choice([bot for bot in bots if bot not in out or out[bot].done()])
+            blow = chance.choices(["kills", "pauses", "restarts of PostgreSQL"], weights=[3, 2, 1])[0]
+            if blow == "kills":
+                out[bot] = blows.create_task(bot.kill_and_start(), name=blow)
+            elif blow == "pauses":
+                out[bot] = blows.create_task(bot.pause(chance.uniform(*_PAUSE)), name=blow)
+            else:
+                # A replica that finds no database as it starts says so and exits.
+                await asyncio.gather(*(task for task in out.values() if task.get_name() == "kills"))
+                await asyncio.to_thread(database.stop, crash=chance.random() < 0.5)
+                await asyncio.sleep(chance.uniform(0, 3))
+                await asyncio.to_thread(database.start)
+            done[blow] += 1
+            print(f"kill {done['kills']} of {kills}", end="\r", file=sys.stderr)
+    return done
+
+
+async def _until_busy(stage: Stage) -> None:
+    stage.model.requests.clear()
+    stage.model.bodies.clear()
+    await until(lambda: stage.model.requests, seconds=10)

@@ -16,11 +16,22 @@ from hypothesis.stateful import (
 from tests.promises import promises
 from tests.promises.machinery import Fault
 from tests.promises.outside import ENDINGS, LARGE, call_of
-from tests.promises.world import ADMINS, ANN, APPROVAL_TIMEOUT, BOB, GROUP, MEMBER, OTHER_MEMBER, STRANGER, World
+from tests.promises.world import (
+    ADMINS,
+    ANN,
+    ANNS_PHONE,
+    APPROVAL_TIMEOUT,
+    BOB,
+    GROUP,
+    MEMBER,
+    OTHER_MEMBER,
+    STRANGER,
+    World,
+)
 
 EXAMPLES = int(os.environ.get("PROMISES_EXAMPLES", "100"))
 
-chances = st.integers(0, 2**32).map(random.Random)
+chances = st.binary(min_size=8, max_size=8).map(random.Random)
 PLACES = [(MEMBER, MEMBER), (MEMBER, GROUP), (OTHER_MEMBER, GROUP), (ANN, ANN), (BOB, GROUP)]
 PACES = [0, 1, 2, 3, 4, 6, 9, 30, 30, 30]
 """How many commits the bot gets to make before the next thing happens."""
@@ -38,12 +49,12 @@ class Interleavings(RuleBasedStateMachine):
     @initialize(chance=chances)
     def start_with_a_card(self, chance):
         latencies = chance.choice([0.01, 1.5]), chance.choice([0.01, 0.4])
-        self.world = World(self.folder, *latencies, self_approval=chance.random() < 0.7)
+        self.world = World(self.folder, *latencies, self_approval=chance.random() < 0.5)
         self.world.ask(*chance.choice(PLACES[:3]), [self.payment(chance)])
         self.world.run(2)
 
     def payment(self, chance):
-        return "pay", {"amount": chance.choice([0, LARGE]) + next(self.amounts), "how": chance.choice(ENDINGS)}
+        return "pay", {"amount": chance.choice([0, LARGE, LARGE]) + next(self.amounts), "how": chance.choice(ENDINGS)}
 
     def card(self, chance):
         """Mostly one that still has its buttons."""
@@ -76,9 +87,9 @@ class Interleavings(RuleBasedStateMachine):
     @rule(chance=chances)
     def approve(self, chance):
         card = self.card(chance)
-        for admin in chance.sample(list(ADMINS), chance.randint(1, 3)):
+        for admin in chance.choice([(ANN, BOB), (BOB, ANNS_PHONE), (ANN, ANNS_PHONE), (ANNS_PHONE, ANN, ANN)]):
             self.world.press(admin, card, "approve")
-        self.go_on(chance)
+            self.go_on(chance)
 
     @rule(chance=chances)
     def interfere_with_an_approval(self, chance):
