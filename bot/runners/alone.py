@@ -23,24 +23,30 @@ async def alone(conninfo: str, duty: str, service: Callable[[], Coroutine[Any, A
         try:
             async with await psycopg.AsyncConnection.connect(conninfo, autocommit=True) as connection:
                 await connection.execute(f"SET idle_session_timeout = {int(DEAD_AFTER * 1000)}")
-                await _take_lock(connection, duty)
+                # Waiting inside the server would keep a snapshot open for days, and stop vacuum.
+                while not await _try_lock(connection, duty):
+                    await _pause(HEARTBEAT / 2)
+                await _pause(0)
                 log.info("This replica is now %s", duty)
                 return await first_to_end(service(), _keep_alive(connection))
         except psycopg.Error as error:
             log.warning("This replica is not %s until it reaches the database: %s", duty, reason(error))
-            await asyncio.sleep(HEARTBEAT)
+            await _pause(HEARTBEAT)
 
 
-async def _take_lock(connection: psycopg.AsyncConnection, duty: str) -> None:
-    # Waiting inside the server would keep a snapshot open for days, and stop vacuum.
-    while True:
-        answer = await connection.execute("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", [duty])
-        if await answer.fetchone() == (True,):
-            return
-        await asyncio.sleep(HEARTBEAT / 2)
+async def _try_lock(connection: psycopg.AsyncConnection, duty: str) -> bool:
+    answer = await connection.execute("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", [duty])
+    return await answer.fetchone() == (True,)
 
 
 async def _keep_alive(connection: psycopg.AsyncConnection) -> None:
     while True:
-        await asyncio.sleep(HEARTBEAT)
+        await _pause(HEARTBEAT)
         await connection.execute("SELECT 1")
+
+
+async def _pause(seconds: float) -> None:
+    """A statement that is cancelled may end in a database error or a result, and so lose the cancellation."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
+    await asyncio.sleep(seconds)

@@ -99,7 +99,10 @@ class ReplicaRunner:
     async def close(self) -> None:
         """Hand back our jobs, so that no other replica has to wait for our heartbeat to grow old."""
         self._closed = True
-        await cancel([*self._services, *(task for _, task in self._running.values())])
+        # On Python 3.11, `wait_for` in the libraries loses a cancellation that comes together with a notification.
+        while services := [service for service in self._services if service.cancel()]:
+            await asyncio.wait(services, timeout=_RETRY_PAUSE)
+        await cancel(task for _, task in self._running.values())
         with suppress(ConnectorException, TimeoutError):
             async with asyncio.timeout(POOL_PATIENCE):
                 await self._queue.delete_finished(self._worker_id, running=())

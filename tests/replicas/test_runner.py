@@ -160,3 +160,19 @@ async def test_a_newer_procrastinates_migrations_are_applied_once(bench, tmp_pat
     monkeypatch.setattr(SchemaManager, "get_migrations_path", lambda: folder)
     await asyncio.gather(bench.store.transact(install), bench.store.transact(install))
     assert query(bench.url, "SELECT n FROM new") == [(7,)]
+
+
+async def test_a_runner_closes_even_if_a_library_swallows_a_cancellation(bench, monkeypatch):
+    listening = asyncio.Event()
+
+    async def listen(*_):
+        listening.set()
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("procrastinate.PsycopgConnector.listen_notify", listen)
+    runner = await bench.runner()
+    await listening.wait()
+    await asyncio.wait_for(runner.close(), 30)
+    assert query(bench.url, "SELECT 1 FROM procrastinate_workers") == []

@@ -28,6 +28,11 @@ def find_binaries():
     return next((folder for folder in folders if (folder / "initdb").exists()), None)
 
 
+def _memory_folder():
+    """Each database is hundreds of files, which a disk is slow to delete. A container may have little room here."""
+    return "/dev/shm" if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2 << 30 else None
+
+
 class Postgres:
     """`with Postgres() as server:` makes and starts one, and then removes it. Its methods block.
 
@@ -47,7 +52,8 @@ class Postgres:
 
     def __enter__(self):
         with contextlib.ExitStack() as stack:
-            self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="countersign-postgres-")))
+            parent = None if self._durable else _memory_folder()
+            self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory("-countersign-postgres", dir=parent)))
             # Bound but not listening: it keeps the port ours while the server is down.
             reserved = stack.enter_context(socket.socket())
             reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
