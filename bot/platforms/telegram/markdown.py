@@ -9,7 +9,7 @@ from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from bot.platforms.telegram.dialect import PARSER
+from bot.platforms.dialect import PARSER
 from bot.platforms.telegram.parts import Span
 
 STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.platforms.base import Part
-from bot.platforms.telegram.dialect import PARSER
+from bot.platforms.dialect import PARSER
 from bot.platforms.terminal.base import printable
 
 _NARROWEST = 5
