@@ -1,0 +1,48 @@
+"""The manual keeps up with the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from bot.config.environment import read_env_file
+from bot.config.everything import Config
+from bot.texts import words
+from tools._registry import load
+from tools._settings import Settings
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def setting_names():
+    load(None)
+    ours = [kind for kind in Settings.__subclasses__() if kind.__module__.startswith(("bot.", "tools."))]
+    return {name.upper() for kind in ours for name in kind.model_fields}
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_setting_and_command_is_documented():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    names = [*setting_names(), *(f"`/{command}" for command in words("en").commands)]
+    assert [name for name in names if name not in manual] == []
+
+
+def test_the_example_names_only_real_settings_and_opens_nothing():
+    example = ROOT / ".env.example"
+    lines = [line for line in example.read_text(encoding="utf-8").splitlines() if line and not line.startswith("#")]
+    assert {line.removesuffix("=") for line in lines} <= setting_names()
+    assert Config.load(read_env_file(example)).platforms == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_within_the_project_leads_somewhere(page):
+    links = re.findall(r"]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    targets = [(page.parent / path if path else page, anchor) for path, anchor in links]
+    assert [
+        (to.name, anchor) for to, anchor in targets if not to.exists() or (anchor and anchor not in anchors(to))
+    ] == []
