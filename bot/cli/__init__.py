@@ -6,6 +6,7 @@ import importlib
 import os
 import sys
 from pathlib import Path
+from types import ModuleType
 
 
 def main() -> None:
@@ -33,11 +34,20 @@ def _run(arguments: argparse.Namespace) -> int | str:
         if arguments.command != "init":  # It must be able to mend a broken file.
             load_env_file()
             logs.configure(ProcessSettings.load(), Redactor(os.environ))
-        command = importlib.import_module(f"bot.cli.{arguments.command.replace('-', '_')}")
-        status: int = asyncio.run(command.run(arguments))
+        status: int = asyncio.run(_load(arguments.command).run(arguments))
     except SettingError as error:
         return f"countersign: {Redactor(os.environ)(str(error))}"
     return status
+
+
+def _load(command: str) -> ModuleType:
+    """Modules live as long as the process, so the garbage collector need not walk them, now or later."""
+    gc.disable()
+    try:
+        return importlib.import_module(f"bot.cli.{command.replace('-', '_')}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _parser() -> argparse.ArgumentParser:
