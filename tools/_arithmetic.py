@@ -15,6 +15,7 @@ Number = Fraction | float
 MAX_DIGITS = 4000
 _LIMIT = 10**MAX_DIGITS
 _MAX_FACTORIAL = 10_000  # Bounds the work. Results are bounded separately.
+_FLOAT_NOISE = Fraction(1, 10**14)
 
 
 def apply(function: Callable[..., Any], *arguments: Number) -> Number:
@@ -106,6 +107,18 @@ def _round(number: Number, places: float = 0) -> Number:
     return math.floor(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale * (-1 if number < 0 else 1)
 
 
+def _rounding(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Rounding a float is exact only if its last digits do not matter: log(1000, 10) comes out just under 3."""
+
+    def rounded(number: Number, *places: Number) -> Any:
+        if not isinstance(number, float):
+            return function(number, *places)
+        low, high = (function(Fraction(number) * (1 + noise), *places) for noise in (-_FLOAT_NOISE, _FLOAT_NOISE))
+        return low if low == high else float(function(Fraction(f"{number:.15g}"), *places))
+
+    return rounded
+
+
 def _logarithm(function: Callable[..., float]) -> Callable[..., float]:
     """These take an int of any size, but a Fraction only if it fits a float."""
     return lambda number, *base: function(number if number % 1 else int(number), *base)
@@ -117,7 +130,7 @@ def _wave(function: Callable[[float], float]) -> Callable[[float], float]:
 
 
 _sin, _cos = _wave(math.sin), _wave(math.cos)
-_PLAIN = "acos asin atan acosh asinh atanh cosh sinh tanh exp degrees radians ceil floor trunc"
+_PLAIN = "acos asin atan acosh asinh atanh cosh sinh tanh exp degrees radians"
 
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "tau": math.tau}
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -125,11 +138,14 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
-    "//": operator.floordiv,
+    "//": lambda number, divisor: OF_ONE["floor"](number / divisor),
     "mod": operator.mod,
 }
 OF_ONE: dict[str, Callable[..., Any]] = {name: getattr(math, name) for name in _PLAIN.split()} | {
     "abs": abs,
+    "ceil": _rounding(math.ceil),
+    "floor": _rounding(math.floor),
+    "trunc": _rounding(math.trunc),
     "sqrt": lambda number: power(number, Fraction(1, 2)),
     "cbrt": lambda number: power(abs(number), Fraction(1, 3)) * (-1 if number < 0 else 1),
     "ln": _logarithm(math.log),
@@ -146,7 +162,7 @@ OF_SEVERAL: dict[str, Callable[..., Any]] = {
     "sum": lambda *numbers: _fold(operator.add, numbers),
     "mean": lambda *numbers: _fold(operator.add, numbers) / len(numbers),
     "median": lambda *numbers: statistics.median(numbers),
-    "round": _round,
+    "round": _rounding(_round),
     "pow": power,
     "log": _logarithm(math.log),
     "atan2": math.atan2,

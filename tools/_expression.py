@@ -10,7 +10,14 @@ from tools._tool import ToolError
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 100
-_SIGNS = str.maketrans("×✕✖·⋅∗÷∕⁄−–—[]{}", "******///---()()", "$€£¥\ufe0f\u200b\ufeff")
+_SIGNS = str.maketrans("×✕✖·⋅∗÷∕⁄−–—[]{}", "******///---()()", "\ufe0f\u200b\ufeff")
+_CURRENCY = "[$€£¥]"
+_OPERAND = r"(?!of\b|x(?![a-z]))[\w.(√]"
+_UNCLEAR = {
+    rf"\d{_CURRENCY}\d": "A currency sign stands inside a number. Write decimals with a point.",
+    rf"(?<! )%(?: {_OPERAND}| ?{_CURRENCY})": "Write 20% of 150 for a share, or 20 mod 3 for a remainder.",
+    r"(?<![\d.])0x[\da-f]": "Hexadecimal is not supported. Write decimal numbers, and * for a product.",
+}
 _WORDS = {"x": "*", "of": "*", "**": "^"}
 _TOKEN = re.compile(r"(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?|x(?![a-z])|[a-z][a-z0-9]*|\*\*|//|!!|\S")
 _GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
@@ -25,8 +32,8 @@ class Expression:
         tokens = _TOKEN.findall(_without_thousands(_plain(text)))
         self._tokens: list[str] = ["", *(_WORDS.get(token, token) for token in reversed(tokens))]
         self._depth = 0
-        self.has_markup = False
-        """Whether something like `200 + 15%` was read as a share of the left side."""
+        self.notes: set[str] = set()
+        """How forms that people mean in different ways were read."""
         self.value = self._sum()
         self._expect("")
 
@@ -36,8 +43,10 @@ class Expression:
         while sign := self._take("+", "-"):
             markup = self._at_percentage() and not plain and value != 1
             term = self._product()
-            self.has_markup |= markup
-            value = apply(OPERATORS[sign], value, apply(OPERATORS["*"], value, term) if markup else term)
+            if markup:
+                self.notes.add("each percentage added or subtracted was taken of the amount before it")
+                term = apply(OPERATORS["*"], value, term)
+            value = apply(OPERATORS[sign], value, term)
         return value
 
     def _product(self) -> Number:
@@ -91,6 +100,10 @@ class Expression:
         while self._take(","):
             arguments.append(self._sum())
         self._expect(")")
+        if token == "log" and len(arguments) == 1:
+            self.notes.add("log was taken as ln; log10 is for base 10")
+        if token in ("sin", "cos", "tan") and isinstance(arguments[0], Fraction) and abs(arguments[0]) > math.tau:
+            self.notes.add("angles were taken as radians; write 30° for degrees")
         try:
             return apply(function, *arguments)
         except TypeError:
@@ -115,8 +128,15 @@ def _plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).lower()
     text = re.sub(r"\(\[([^][]*)\]\)", r"(\1)", text).translate(_SIGNS)  # sum([1, 2]) is sum(1, 2).
     text = " ".join(text.replace("math.", "").split()).lstrip("= ").rstrip("=? ")
+    if len(set(re.findall(_CURRENCY, text))) > 1:
+        raise ToolError("The expression mixes currencies. Convert them first, and leave the signs out.")
+    for pattern, advice in _UNCLEAR.items():
+        if re.search(pattern, text):
+            raise ToolError(advice)
+    # With the space, sum($1,200,$3,400) is seen to have two kinds of comma.
+    text = re.sub(_CURRENCY, "", re.sub(f",(?={_CURRENCY})", ", ", text))
     # A percent sign between two operands is the remainder.
-    return re.sub(r"%(?= ?(?!of\b|x(?![a-z]))[\w.(√])|(?<= )%(?= [-+][\w.(])", " mod ", text)
+    return re.sub(rf"%(?= ?{_OPERAND})|(?<= )%(?= [-+][\w.(])", " mod ", text)
 
 
 def _without_thousands(text: str) -> str:

@@ -14,5 +14,4 @@ def calculator(expression: str) -> str:
         raise ToolError(f"A number is too large: the limit is {MAX_DIGITS:,} digits, or 1e308 if inexact.") from None
     except ValueError:
         raise ToolError("The result is undefined, or not a real number.") from None
-    note = " (each percentage added or subtracted was taken of the amount before it)" if result.has_markup else ""
-    return show(result.value) + note
+    return show(result.value) + "".join(f" ({note})" for note in sorted(result.notes))
