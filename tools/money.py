@@ -16,7 +16,7 @@ from tools._registry import Off
 from tools._schema import Json
 from tools._settings import Settings, Url
 from tools._threads import in_own_thread
-from tools._tool import Tool, definition
+from tools._tool import Tool, built
 
 SECONDS = 45
 # Stripe counts some currencies in other units than ISO 4217 does, and a wrong guess pays a hundred times the amount.
@@ -79,8 +79,7 @@ def provide() -> Iterator[Tool | Off]:
         amount = _within_limit(amount, currency, settings.bot_transfer_limit)
         return await _transfer(settings, destination, amount, currency, context.call_id)
 
-    plain = definition(transfer_money)
-    assert plain
+    plain = built(transfer_money)
 
     def validate(arguments: Json) -> Json:
         valid = plain.validate(arguments)
@@ -97,8 +96,8 @@ def _within_limit(amount: Decimal, currency: str, limits: dict[str, Decimal]) ->
     if amount > limits[currency]:
         raise ToolError(f"One transfer may be at most {limits[currency]} {currency}. Do not split it; tell the user.")
     exact = round(amount, DECIMALS[currency])
-    if exact != amount:
-        raise ToolError(f"An amount in {currency} has {DECIMALS[currency]} decimal places.")
+    if exact != amount or amount.as_tuple().exponent == -3:  # 1.000 is a thousand to many people.
+        raise ToolError(f"An amount in {currency} has {DECIMALS[currency]} decimal places, and no thousands separator.")
     return exact
 
 
@@ -108,12 +107,12 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
     import stripe
 
     stripe.enable_telemetry = False  # It would write an id into the home folder.
-    http = stripe.AIOHTTPClient(timeout=aiohttp.ClientTimeout(total=SECONDS))
+    session = aiohttp.ClientSession(trust_env=True)  # The library's own would ignore HTTPS_PROXY.
     # With no retries, a refusal is the answer to the only request, and so proves that no money moved.
     client = stripe.StripeClient(
         settings.stripe_api_key,
         base_addresses={"api": settings.stripe_api_url},
-        http_client=http,
+        http_client=stripe.AIOHTTPClient(timeout=aiohttp.ClientTimeout(total=SECONDS), session=session),
         max_network_retries=0,
     )
     try:
@@ -129,7 +128,7 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
     except stripe.AuthenticationError:
         raise ToolError("Stripe refused STRIPE_API_KEY. No money moved.") from None  # Its text quotes the key.
     except (stripe.StripeError, aiohttp.ClientError, TimeoutError) as error:
-        if isinstance(error.__cause__, aiohttp.ClientConnectorError):
+        if isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError):
             raise ToolError("Stripe could not be reached. No money moved.") from None
         # An idempotency error means that an earlier request had this key, and it may have paid.
         refused = isinstance(error, stripe.StripeError) and error.http_status in REFUSALS
@@ -139,6 +138,6 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
             f"Stripe did not confirm the transfer. Look in Stripe for one whose countersign_call is {call_id}."
         ) from error
     finally:
-        await http.close_async()  # type: ignore[no-untyped-call]
+        await session.close()
     mode = "" if transfer.livemode else " This was Stripe's test mode, so no real money moved."
     return f"Transferred {amount} {currency} to {destination} ({transfer.id}).{mode}"

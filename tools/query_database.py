@@ -7,7 +7,7 @@ from pathlib import Path
 from tools import Context, ToolError, tool
 from tools._child import in_child
 from tools._settings import SettingError, Settings
-from tools._tool import Tool, definition
+from tools._tool import Tool, built
 from tools._workers.sql import connect
 
 SECONDS = 10.0
@@ -31,8 +31,7 @@ def provide() -> Iterator[Tool]:
         """Run one SQLite SELECT on"""
         return await in_child("sql", chat=context.chat, seconds=SECONDS, database=_database(settings), sql=sql)
 
-    found = definition(query_database)
-    assert found
+    found = built(query_database)
     subject = "the database" if settings.bot_sql_database else "a sample shop database"
     yield replace(found, description=f"{found.description} {subject}: {schema}")
 

@@ -1,4 +1,5 @@
 import dataclasses
+import os
 import sys
 
 import pytest
@@ -73,8 +74,9 @@ async def test_the_amount_on_the_card_is_the_amount_paid(stripe, transfer, use, 
     "bad",
     [
         *({"amount": a} for a in ("1000.01", "0.001", "1." + "0" * 40 + "1", 0, -5, "NaN", "1e9999999", "1e-9999999")),
-        *({"amount": a} for a in ("1,50", "$5", True, None)),
+        *({"amount": a} for a in ("1,50", "1.000", "$5", True, None)),
         {"amount": "10.5", "currency": "JPY"},
+        {"amount": "15.000", "currency": "JPY"},
         {"currency": "GBP"},
         {"destination": "Bob"},
         {"destination": "acct_1&amount=9"},
@@ -131,6 +133,18 @@ async def test_only_a_clear_refusal_means_that_no_money_moved(stripe, transfer, 
 async def test_no_connection_means_that_no_money_moved(stripe, provided, use, closed_port):
     with pytest.raises(ToolError, match="No money moved"):
         await use(provided(money, STRIPE_API_URL=f"http://127.0.0.1:{closed_port}")["transfer_money"], **PAYMENT)
+
+
+async def test_a_transfer_goes_through_the_operators_proxy(stripe, provided, use, closed_port):
+    route = {"HTTP_PROXY": os.environ["STRIPE_API_URL"], "STRIPE_API_URL": f"http://127.0.0.1:{closed_port}"}
+    await use(provided(money, **route)["transfer_money"], **PAYMENT)
+    assert len(stripe.transfers) == 1
+
+
+async def test_a_proxy_that_opens_no_tunnel_means_that_no_money_moved(stripe, provided, use, closed_port):
+    route = {"HTTPS_PROXY": os.environ["STRIPE_API_URL"], "STRIPE_API_URL": f"https://127.0.0.1:{closed_port}"}
+    with pytest.raises(ToolError, match="No money moved"):
+        await use(provided(money, **route)["transfer_money"], **PAYMENT)
 
 
 def test_transfers_are_off_without_a_key(off):
