@@ -44,6 +44,13 @@ def _server(url: str) -> _Server:
     )
 
 
+def _matching_port(server: _Server) -> _Server:
+    # Otherwise it would come out only after an approval, as a time-out or a TLS error.
+    if server.port in ((25, 587) if server.implicit_tls else (465,)):
+        raise ValueError("write smtps:// for port 465, and smtp:// for ports 25 and 587")
+    return server
+
+
 def _header_text(text: str) -> str:
     if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text):
         raise ValueError("write one line, with no control characters")
@@ -75,7 +82,7 @@ Body = Annotated[str, StringConstraints(max_length=100_000)]
 
 
 class MailSettings(Settings):
-    smtp_url: Annotated[_Server | None, PlainValidator(_server)] = None
+    smtp_url: Annotated[_Server | None, PlainValidator(_server), AfterValidator(_matching_port)] = None
     smtp_from: Annotated[str, AfterValidator(_sender)] = ""
 
 

@@ -33,9 +33,11 @@ def _template(text: str) -> tuple[str, ...]:
     words = tuple(shlex.split(text))
     if not {"service"} <= set(PLACEHOLDER.findall(text)) <= {"host", "service"}:
         raise ValueError("write a command with {host} and {service}, such as: ssh {host} systemctl start {service}")
-    if {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"} & set(words):
+    if re.search(r"[${]\{(host|service)\}", text):
+        raise ValueError("write {host} and {service} in single braces, with no $")
+    if re.search("[&|;<>]", re.sub(r"""\\.|"[^"]*"|'[^']*'""", "", text)):
         raise ValueError("no shell runs this command, so put pipes, redirections and && in a script")
-    return words
+    return (os.path.expanduser(words[0]), *words[1:])  # noqa: PTH111  # Path would drop the ./ of ./start.
 
 
 Name = Annotated[str, AfterValidator(_name)]

@@ -180,6 +180,8 @@ def test_mail_is_off_until_it_has_both_settings(off):
         ("SMTP_URL", "smtp://bot:hunter2/x@mail.example.com"),
         ("SMTP_URL", "smtp://bot:12#hunter2@mail.example.com"),
         ("SMTP_URL", "smtp://mail.example.com:hunter2"),
+        ("SMTP_URL", "smtp://bot:hunter2@mail.example.com:465"),
+        ("SMTP_URL", "smtps://bot:hunter2@mail.example.com:587"),
         ("SMTP_FROM", "the bot"),
     ],
 )

@@ -84,6 +84,14 @@ async def test_a_missing_program_means_that_nothing_happened(provided, use, tmp_
         await use(tool, **START)
 
 
+async def test_a_script_in_the_home_folder_gets_quoted_signs_as_text(provided, use, tmp_path):
+    (script := tmp_path / "start").write_text('#!/bin/sh\necho "$2"')
+    script.chmod(0o700)
+    command = "~/start {host} 'cd /srv && up {service}'"
+    tool = provided(service, HOME=str(tmp_path), BOT_SERVICE_COMMAND=command, **LISTS)["start_service"]
+    assert await use(tool, **START) == "Exit status 0.\ncd /srv && up app@1"
+
+
 def test_it_is_off_until_it_has_all_its_settings(off):
     assert off(service) == ["BOT_SERVICE_COMMAND"]
     assert off(service, BOT_SERVICE_COMMAND="start {service}", BOT_SERVICE_HOSTS="web1") == ["BOT_SERVICE_NAMES"]
@@ -96,6 +104,10 @@ def test_it_is_off_until_it_has_all_its_settings(off):
         ("BOT_SERVICE_COMMAND", "start {service}"),
         ("BOT_SERVICE_COMMAND", "start {host} {service} && echo ok"),
         ("BOT_SERVICE_COMMAND", "start {host} '{service}"),
+        ("BOT_SERVICE_COMMAND", "cd /srv; start {host} {service}"),
+        ("BOT_SERVICE_COMMAND", "start {host} {service} >/dev/null"),
+        ("BOT_SERVICE_COMMAND", "start ${host} ${service}"),
+        ("BOT_SERVICE_COMMAND", "start {{host}} {{service}}"),
         ("BOT_SERVICE_HOSTS", "-v"),
         ("BOT_SERVICE_NAMES", "nginx redis"),
     ],
