@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +34,8 @@ class Servers:
 
     def may_offer(self, name: str) -> bool:
         """Whether the name could belong to a server that has not listed its tools yet."""
-        return any(server.listing is None and name.startswith(server.prefix) for server in self._servers)
+        waiting = (server for server in self._servers if server.listing is None)
+        return any(re.fullmatch(rf"{server.prefix}\w+", name, re.ASCII | re.IGNORECASE) for server in waiting)
 
 
 @contextlib.asynccontextmanager

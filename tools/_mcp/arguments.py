@@ -21,7 +21,7 @@ class Arguments:
         dialect = validator_for(schema, default=Draft202012Validator)
         # Without format checks: one pattern that Python cannot compile should not cost the whole tool.
         dialect(dialect.META_SCHEMA).validate(schema)
-        self._schema: Json = {"properties": {}} | schema
+        self._schema = schema
         # By default jsonschema downloads whatever a $ref points at. An empty registry fetches nothing.
         self._validator = dialect(schema, registry=Registry())
         self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
@@ -53,8 +53,8 @@ class Arguments:
         completed = {}
         for key, item in (value | {key: d for key, d in self._defaults(parts).items() if key not in value}).items():
             described = [schema for part in parts for schema in _key_schemas(part, key)]
-            # An object that lists no properties at all is a free-form map.
-            if not described and any("properties" in part for part in parts):
+            # An inner object that lists no properties is a free-form map. Some generators write it with an empty list.
+            if not described and (not path or _keys(parts)):
                 raise ToolError(f"{path}{key}: unknown argument; use only: {', '.join(_keys(parts)) or 'none'}")
             completed[key] = self._complete(item, described, f"{path}{key}.")
         return completed

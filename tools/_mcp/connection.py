@@ -136,7 +136,7 @@ class Connection:
         log.debug("MCP server %s: %s", self._name, self._last_words)
 
     def _redact(self, text: str) -> str:
-        # Some hosted servers put the key in the URL's path.
+        # The whole URL too: a key in its path may not look like one.
         for secret in filter(None, (self._entry.url, *sorted(self.secrets, key=len, reverse=True))):
             text = text.replace(secret, "***")
         return text

@@ -128,6 +128,8 @@ async def test_a_server_that_cannot_start_stops_nothing(connect, scripted, tmp_p
         assert "No such file" in servers.down["typo"]
         await until(lambda: "bad token ***" in servers.down["late"])
         assert servers.may_offer("late__anything")
+        assert servers.may_offer("Late__anything")
+        assert not servers.may_offer("late__any-thing")
         assert not servers.may_offer("write_fiel")
         (tmp_path / "refuse").unlink()
         await until(lambda: "late__peek" in servers.tools)

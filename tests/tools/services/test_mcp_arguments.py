@@ -58,6 +58,13 @@ def test_more_keys_need_the_schemas_leave():
     assert Arguments({"type": "object", "additionalProperties": True}).validate({"a": 1}) == {"a": 1}
 
 
+def test_an_inner_object_with_an_empty_list_of_properties_is_free_form():
+    free, given = {"type": "object", "properties": {}}, {"inputs": {"branch": "main"}}
+    assert Arguments({"properties": {"inputs": free}}).validate(given) == given
+    with pytest.raises(ToolError, match="branch"):
+        Arguments({"properties": {"inputs": free | {"additionalProperties": False}}}).validate(given)
+
+
 async def test_a_remote_reference_is_not_fetched(services):
     with pytest.raises(ToolError, match="cannot be checked"):
         Arguments({"properties": {"a": {"$ref": f"{services.url}/schema.json"}}}).validate({"a": 1})

@@ -105,6 +105,20 @@ def test_secrets_are_told_from_plain_values(entry, monkeypatch):
     assert secrets_in(remote) == {"Bearer secret-1", "secret-1", "secret-2"}
 
 
+@pytest.mark.parametrize(
+    ("value", "secrets"),
+    [
+        ('{"Authorization": "Bearer secret-1", "Version": "2022-06-28"}', {"Bearer secret-1", "secret-1"}),
+        ("Server=database;User Id=sa;Password=secret-1;Encrypt=mandatory", {"secret-1"}),
+        ("https://example.com/s/a1b2c3d4e5f6a7b8c9d0e1f2/mcp", {"a1b2c3d4e5f6a7b8c9d0e1f2"}),
+        ("https://example.com/model-context-protocol/v1", set()),
+        ("--author=Release-Bot", set()),
+    ],
+)
+def test_secrets_are_found_inside_longer_values(entry, value, secrets):
+    assert secrets_in(entry(command="x", env={"SETTINGS": value})) == secrets
+
+
 NAMES = st.lists(st.sampled_from(["a", "_", ".", "-", "地图", "x" * 40]), max_size=4).map("".join)
 
 
