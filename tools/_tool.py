@@ -140,7 +140,10 @@ def _define(function: Callable[..., Any], approval: Approval, repeatable: bool, 
             raise ToolError(f"the arguments could not be checked: {error}") from error
 
     async def run(arguments: Json, context: Context) -> str:
-        values = signature.parse(arguments) | dict.fromkeys(signature.hidden, context)
+        try:
+            values = signature.parse(arguments) | dict.fromkeys(signature.hidden, context)
+        except ValidationError as error:  # A date may have passed while the call waited. The tool has not started.
+            raise ToolError(f"the arguments are no longer valid: {explain(error)}") from None
         call = partial(function, **values)
         result = call() if inspect.iscoroutinefunction(function) else await in_own_thread(call)
         try:

@@ -141,6 +141,24 @@ def test_a_value_that_would_not_run_as_shown_is_refused(hint, sent):
         taking(hint).validate({"value": sent})
 
 
+async def test_arguments_that_went_stale_while_waiting_mean_that_nothing_happened(context):
+    in_stock = {"tea"}
+
+    def stocked(item):
+        if item not in in_stock:
+            raise ValueError("sold out")
+        return item
+
+    @tool(approval=True)
+    def order(item: Annotated[str, AfterValidator(stocked)]):
+        """Order an item."""
+
+    approved = definition(order).validate({"item": "tea"})
+    in_stock.clear()
+    with pytest.raises(ToolError, match=r"no longer valid.*sold out"):
+        await definition(order).run(approved, context)
+
+
 async def test_parameters_may_have_names_that_pydantic_uses(use):
     @tool
     def export(schema: str, *, model_config: int, _copy: bool = False):
