@@ -48,7 +48,10 @@ class Validation:
             state=CallState.FAILED,
         )
         try:
-            arguments = _parse(self.redact(proposal.arguments))
+            if self.redact(proposal.arguments) != proposal.arguments:
+                # Run with the secret taken out, it would be another call than the one that was meant.
+                raise ToolError("the arguments hold one of the bot's secrets, or a character that cannot be stored")
+            arguments = _parse(proposal.arguments)
             call = replace(call, arguments=_dump(arguments))
             if index >= MOST_CALLS:
                 raise ToolError(f"make at most {MOST_CALLS} calls at a time")

@@ -1,5 +1,6 @@
 """Running calls, and what the model is told when they go wrong."""
 
+from tests.support.fake_model import API_KEY
 from tests.support.stage import ADMIN, OTHER_USER, USER, lookup, pay
 
 FLAKY = """
@@ -63,6 +64,7 @@ async def test_a_bad_call_is_explained_and_never_reaches_an_admin(bot):
         (("ledger_pay", '{"payee": "Ann", "amount": NaN}'), "not valid JSON"),
         (("ledger_pay", '{"payee": "\\ud83d", "amount": 1}'), "not valid JSON"),
         (("ledger_pay", '{"payee": "Ann", "amount": 1, "seconds": 1e999}'), "not finite"),
+        (("ledger_pay", {"payee": API_KEY, "amount": 1}), "one of the bot's secrets"),
         (("ledger_pay", "[1]"), "must be a JSON object"),
         (("ledger_pay", {"payee": "Ann"}), "amount"),
         (pay("Ann", amount=1.5), "amount"),
