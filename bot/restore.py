@@ -54,9 +54,9 @@ class Restore:
     def _settle_calls(self, tx: Transaction, chat: str) -> None:
         for call in calls.unsettled(tx, chat):
             why = restore_words(turns.get(tx, call.turn).sender.language).call
-            self.approvals.settle(tx, call, CallState.FAILED if call.repeatable else CallState.UNKNOWN, why)
-            if call.tool == "grant_access" and people.access_of(tx, call.requester) == "requested":
-                people.set_access(tx, call.requester, "none")  # So that they can ask again.
+            # Access is granted in the store alone, so a grant made since was undone with it.
+            undone = call.tool == "grant_access" and call.state is not CallState.RUNNING
+            self.approvals.settle(tx, call, CallState.FAILED if call.repeatable or undone else CallState.UNKNOWN, why)
         chats.wake(tx, chat)
 
     def _tell_admins(self, tx: Transaction, copied_at: float | None) -> None:

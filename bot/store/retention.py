@@ -31,12 +31,27 @@ def _erase_turns(tx: Transaction, cutoff: float) -> int:
     for chat in sorted({chat for chat, _ in oldest}):
         chats.lock(tx, chat)
     for chat, turn in oldest:
-        if position := tx.value(f"DELETE FROM turns WHERE id = ? AND {_ERASABLE} RETURNING position", turn, *times):
-            tx.run(
-                "UPDATE chats SET summary = '', summary_after = summary_through WHERE id = ? AND summary_after < ?",
-                *(chat, position),
-            )
+        erased = tx.rows(f"DELETE FROM turns WHERE id = ? AND {_ERASABLE} RETURNING account, position", turn, *times)
+        for account, position in erased:
+            if position:
+                _drop_summary_of(tx, chat, position)
+            else:  # It never reached the model, like a request for access.
+                _forget_access_request(tx, account)
     return len(oldest)
+
+
+def _drop_summary_of(tx: Transaction, chat: str, position: int) -> None:
+    sql = "UPDATE chats SET summary = '', summary_after = summary_through WHERE id = ? AND summary_after < ?"
+    tx.run(sql, chat, position)
+
+
+def _forget_access_request(tx: Transaction, account: str) -> None:
+    """Or else someone whose request had expired could never ask again."""
+    tx.run(
+        "UPDATE people SET access_request = '' WHERE account = ?"
+        " AND NOT EXISTS (SELECT 1 FROM calls WHERE calls.id = access_request)",
+        account,
+    )
 
 
 def _erase_usage(tx: Transaction, cutoff: float) -> int:

@@ -47,7 +47,9 @@ def restore(servers, archive, request):
         subprocess.run(["tar", "-xf", archive, "-C", data], check=True)
         if "DATABASE_URL" in servers.env:
             url = servers.env["DATABASE_URL"] = request.getfixturevalue("postgres").create_database()
-            subprocess.run(["psql", "-q", "-v", "ON_ERROR_STOP=1", "-f", data / "countersign.sql", url], check=True)
+            subprocess.run(
+                ["psql", "-qo", os.devnull, "-v", "ON_ERROR_STOP=1", "-f", data / "countersign.sql", url], check=True
+            )
 
     return restore
 

@@ -115,3 +115,15 @@ async def test_a_chat_is_passed_over_while_the_model_may_be_summarising_it(bot, 
     await bot.sees(USER, "Stopped")
     await erase()
     assert await sql("SELECT text FROM turns") == [(slow.text,)]
+
+
+async def test_someone_whose_request_for_access_was_erased_can_ask_again(bot, erase):
+    bot.telegram.say(STRANGER, "hello")
+    await bot.sees(STRANGER, "can't use")
+    (offer,) = bot.telegram.seen(STRANGER)
+    await bot.press(STRANGER, offer, "request")
+    await bot.card("grant_access")
+    bot.time_ahead = 31 * DAY
+    await bot.sees(ADMIN, "expired")
+    await erase()
+    assert await bot.press(STRANGER, offer, "request") == "Your request was sent."

@@ -10,7 +10,7 @@ CREATE TABLE audit (
     call TEXT NOT NULL,
     detail TEXT NOT NULL
 );
-INSERT INTO "audit" VALUES(1,1.79823551828381896023e+09,'requested','telegram:101','telegram:101','telegram:101','ledger_pay','e373ba918e3ab3409ab92a35','{"arguments": {"payee": "Ann", "amount": 4200, "memo": "", "seconds": 0.0}, "needed": 1}');
+INSERT INTO "audit" VALUES(1,1.79823654609354305266e+09,'requested','telegram:101','telegram:101','telegram:101','ledger_pay','9c36af75b4fa542ccad7d790','{"arguments": {"payee": "Ann", "amount": 4200, "memo": "", "seconds": 0.0}, "needed": 1}');
 CREATE TABLE calls (
     arrival INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
@@ -33,9 +33,9 @@ CREATE TABLE calls (
     decided_by TEXT NOT NULL,
     decided_at DOUBLE PRECISION NOT NULL
 );
-INSERT INTO "calls" VALUES(1,'61a2db48fe78a0cd8d75eb51','c629992dbab1df8cd7535114',0,'telegram:101','telegram:101','slow_lookup','{"key": "plum", "seconds": 0.0}','done','receiptplum',0,1,'994cb386ca6f368fa46ab7c8f37f7a69',1,0.0,0.0,'',0.0);
-INSERT INTO "calls" VALUES(2,'1ef93b481c698bafe6784485','833fce16f4ebd7be7227308d',0,'telegram:101','telegram:101','set_reminder','{"text": "Water the plants", "when": "PT2H", "repeat": "none"}','done','Reminder 1ef93b48 is set for 2026-12-25 23:51 UTC, and the person has been told.',0,0,'67646932d48af16431b96b4404c4abec',1,0.0,0.0,'',0.0);
-INSERT INTO "calls" VALUES(3,'e373ba918e3ab3409ab92a35','d30c85c5712b4ec2c15e650e',0,'telegram:101','telegram:101','ledger_pay','{"payee": "Ann", "amount": 4200, "memo": "", "seconds": 0.0}','waiting','',1,0,'dedfb9ddf3215f6f82d0ed20f63dca56',0,1.79830031828381896015e+09,1.79832191828381896016e+09,'',0.0);
+INSERT INTO "calls" VALUES(1,'ab3c2ac1d5026f7db8731861','10c32d999bd09214fb7eb3ec',0,'telegram:101','telegram:101','slow_lookup','{"key": "plum", "seconds": 0.0}','done','receiptplum',0,1,'994cb386ca6f368fa46ab7c8f37f7a69',1,0.0,0.0,'',0.0);
+INSERT INTO "calls" VALUES(2,'ccac68e003c15e0eadf984e6','7762459743c02e61191691a6',0,'telegram:101','telegram:101','set_reminder','{"text": "Water the plants", "when": "PT2H", "repeat": "none"}','done','Reminder ccac68e0 is set for 2026-12-26 00:09 UTC, and the person has been told.',0,0,'67646932d48af16431b96b4404c4abec',1,0.0,0.0,'',0.0);
+INSERT INTO "calls" VALUES(3,'9c36af75b4fa542ccad7d790','6c2a9cbf925d942d484df8f7',0,'telegram:101','telegram:101','ledger_pay','{"payee": "Ann", "amount": 4200, "memo": "", "seconds": 0.0}','waiting','',1,0,'dedfb9ddf3215f6f82d0ed20f63dca56',0,1.79830134609354305263e+09,1.79832294609354305259e+09,'',0.0);
 CREATE TABLE cards (
     id TEXT PRIMARY KEY,
     call TEXT NOT NULL,
@@ -46,8 +46,8 @@ CREATE TABLE cards (
     undelivered BOOLEAN NOT NULL DEFAULT FALSE,
     ref TEXT NOT NULL DEFAULT ''
 );
-INSERT INTO "cards" VALUES('73a4fe577c6d1af1e6df2f1f','e373ba918e3ab3409ab92a35','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','en',0,1,0,'101/1006');
-INSERT INTO "cards" VALUES('1898718ebc693ac6f16a2537','e373ba918e3ab3409ab92a35','{"platform":"telegram","room":"1","thread":"","private":true,"title":"","first_room":"","hints":{}}','en',1,0,0,'1/1007');
+INSERT INTO "cards" VALUES('267ef10d4d20ee04a6545694','9c36af75b4fa542ccad7d790','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','en',0,1,0,'101/1006');
+INSERT INTO "cards" VALUES('6d52a16ccae0f38e3a2c1d72','9c36af75b4fa542ccad7d790','{"platform":"telegram","room":"1","thread":"","private":true,"title":"","first_room":"","hints":{}}','en',1,0,0,'1/1007');
 CREATE TABLE chats (
     id TEXT PRIMARY KEY,
     platform TEXT NOT NULL,
@@ -62,7 +62,7 @@ CREATE TABLE chats (
     
     due_at DOUBLE PRECISION
 );
-INSERT INTO "chats" VALUES('telegram:101','telegram',3,'',0,0,'','',1.79830031828381896015e+09);
+INSERT INTO "chats" VALUES('telegram:101','telegram',3,'',0,0,'','',1.79830134609354305263e+09);
 CREATE TABLE copied (at DOUBLE PRECISION);
 CREATE TABLE migrations (number INTEGER PRIMARY KEY);
 INSERT INTO "migrations" VALUES(1);
@@ -80,9 +80,10 @@ CREATE TABLE people (
     account TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     language TEXT NOT NULL,
-    access TEXT NOT NULL DEFAULT 'none' CHECK (access IN ('none', 'requested', 'granted', 'revoked'))
+    access TEXT NOT NULL DEFAULT 'none' CHECK (access IN ('none', 'granted', 'revoked')),
+    access_request TEXT NOT NULL DEFAULT ''
 );
-INSERT INTO "people" VALUES('telegram:101','User101','en','none');
+INSERT INTO "people" VALUES('telegram:101','User101','en','none','');
 CREATE TABLE previews (chat TEXT PRIMARY KEY, ref TEXT NOT NULL);
 CREATE TABLE reminders (
     id TEXT PRIMARY KEY,
@@ -96,7 +97,7 @@ CREATE TABLE reminders (
     every_days INTEGER NOT NULL,
     due_at DOUBLE PRECISION NOT NULL
 );
-INSERT INTO "reminders" VALUES('1ef93b481c698bafe6784485','telegram:101','telegram','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','{"account":"telegram:101","name":"User101","language":"en"}','Water the plants','2026-12-25T23:51:58.186233','UTC',0,1.79824271818623304371e+09);
+INSERT INTO "reminders" VALUES('ccac68e003c15e0eadf984e6','telegram:101','telegram','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','{"account":"telegram:101","name":"User101","language":"en"}','Water the plants','2026-12-26T00:09:06.050072','UTC',0,1.79824374605007195472e+09);
 CREATE TABLE replies (
     turn TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
     number INTEGER NOT NULL,
@@ -104,15 +105,15 @@ CREATE TABLE replies (
     extra TEXT NOT NULL,
     PRIMARY KEY (turn, number)
 );
-INSERT INTO "replies" VALUES('c629992dbab1df8cd7535114',0,'','{}');
-INSERT INTO "replies" VALUES('c629992dbab1df8cd7535114',1,'answer1x','{}');
-INSERT INTO "replies" VALUES('833fce16f4ebd7be7227308d',0,'','{}');
-INSERT INTO "replies" VALUES('833fce16f4ebd7be7227308d',1,'answer5x','{}');
-INSERT INTO "replies" VALUES('d30c85c5712b4ec2c15e650e',0,'','{}');
+INSERT INTO "replies" VALUES('10c32d999bd09214fb7eb3ec',0,'','{}');
+INSERT INTO "replies" VALUES('10c32d999bd09214fb7eb3ec',1,'answer1x','{}');
+INSERT INTO "replies" VALUES('7762459743c02e61191691a6',0,'','{}');
+INSERT INTO "replies" VALUES('7762459743c02e61191691a6',1,'answer5x','{}');
+INSERT INTO "replies" VALUES('6c2a9cbf925d942d484df8f7',0,'','{}');
 CREATE TABLE seen (id TEXT PRIMARY KEY, at DOUBLE PRECISION NOT NULL);
-INSERT INTO "seen" VALUES('telegram:7000000001/101/1000',1.7982355178765215874e+09);
-INSERT INTO "seen" VALUES('telegram:7000000001/101/1002',1.79823551814795160293e+09);
-INSERT INTO "seen" VALUES('telegram:7000000001/101/1005',1.79823551824506044386e+09);
+INSERT INTO "seen" VALUES('telegram:7000000001/101/1000',1.79823654577426934246e+09);
+INSERT INTO "seen" VALUES('telegram:7000000001/101/1002',1.7982365460136249066e+09);
+INSERT INTO "seen" VALUES('telegram:7000000001/101/1005',1.79823654608236217495e+09);
 CREATE TABLE turns (
     arrival INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
@@ -131,9 +132,9 @@ CREATE TABLE turns (
     due_at DOUBLE PRECISION NOT NULL,
     created_at DOUBLE PRECISION NOT NULL
 );
-INSERT INTO "turns" VALUES(1,'c629992dbab1df8cd7535114','telegram:101','telegram:101','{"account":"telegram:101","name":"User101","language":"en"}','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','question1x Look up plum, 李子.','question1x Look up plum, 李子.','[]','[]',NULL,0,1,1,0.0,1.7982355178765215874e+09);
-INSERT INTO "turns" VALUES(2,'833fce16f4ebd7be7227308d','telegram:101','telegram:101','{"account":"telegram:101","name":"User101","language":"en"}','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','question5x','question5x','[]','[]',NULL,0,2,1,0.0,1.79823551814795160293e+09);
-INSERT INTO "turns" VALUES(3,'d30c85c5712b4ec2c15e650e','telegram:101','telegram:101','{"account":"telegram:101","name":"User101","language":"en"}','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','question9x','question9x','[]','[]',NULL,1,3,0,0.0,1.79823551824506044386e+09);
+INSERT INTO "turns" VALUES(1,'10c32d999bd09214fb7eb3ec','telegram:101','telegram:101','{"account":"telegram:101","name":"User101","language":"en"}','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','question1x Look up plum, 李子.','question1x Look up plum, 李子.','[]','[]',NULL,0,1,1,0.0,1.79823654577426934246e+09);
+INSERT INTO "turns" VALUES(2,'7762459743c02e61191691a6','telegram:101','telegram:101','{"account":"telegram:101","name":"User101","language":"en"}','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','question5x','question5x','[]','[]',NULL,0,2,1,0.0,1.7982365460136249066e+09);
+INSERT INTO "turns" VALUES(3,'6c2a9cbf925d942d484df8f7','telegram:101','telegram:101','{"account":"telegram:101","name":"User101","language":"en"}','{"platform":"telegram","room":"101","thread":"","private":true,"title":"","first_room":"","hints":{}}','question9x','question9x','[]','[]',NULL,1,3,0,0.0,1.79823654608236217495e+09);
 CREATE TABLE usage (account TEXT NOT NULL, day INTEGER NOT NULL, tokens BIGINT NOT NULL, PRIMARY KEY (account, day));
 INSERT INTO "usage" VALUES('telegram:101',20812,869);
 CREATE TABLE votes (
