@@ -28,7 +28,7 @@ from bot.config.everything import Config
 from bot.logs import current_chat
 from bot.metrics import CountingStore
 from bot.platforms.base import Platform
-from bot.restore import Restore, ReviewedStore
+from bot.restore import Restore
 from bot.runners.base import Lease
 from bot.store.base import Job, Store
 from bot.sweep import Sweep
@@ -39,8 +39,6 @@ class Rules:
     """The parts that need neither a model nor a platform."""
 
     store: Store
-    reviewed: ReviewedStore
-    """The way to the store for whatever changes a chat."""
     policy: Policy
     toolbox: Toolbox
     approvals: Approvals
@@ -68,16 +66,16 @@ def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[s
     cards = Cards(policy)
     approvals = Approvals(policy, cards)
     metrics = CountingStore(store, toolbox) if config.operations.bot_metrics_listen else None
-    reviewed = ReviewedStore(metrics or store, Restore(approvals, config.chat, config.platforms))
+    counted = metrics or store
     access = Access(store, policy, approvals)
     toolbox.add(reminder_tools(store, config.chat.bot_timezone))
-    toolbox.add([send_file_tool(store), lookup_tool(toolbox.offered), withdraw_tool(reviewed, approvals)])
+    toolbox.add([send_file_tool(store), lookup_tool(toolbox.offered), withdraw_tool(counted, approvals)])
     toolbox.add([access.grant_tool], internal=True)
     toolbox.check_names(name for name, _ in config.chat.bot_approvals)
     commands = Commands(policy, access, approvals, cards, toolbox, config.process.bot_data_dir)
     decisions = Decisions(policy, approvals, cards)
-    intake = Intake(reviewed, access, commands, decisions, config.redact, config.chat.bot_language)
-    return Rules(store, reviewed, policy, toolbox, approvals, intake, metrics)
+    intake = Intake(counted, access, commands, decisions, config.redact, config.chat.bot_language)
+    return Rules(store, policy, toolbox, approvals, intake, metrics)
 
 
 def wire(
@@ -87,7 +85,7 @@ def wire(
     responder: Responder,
     transcribe: Callable[[bytes, str], Awaitable[str]] | None,
 ) -> App:
-    store, toolbox, approvals = rules.reviewed, rules.toolbox, rules.approvals
+    store, toolbox, approvals = rules.metrics or rules.store, rules.toolbox, rules.approvals
     redact, data_dir = config.redact, config.process.bot_data_dir
     pacers = {name: Pacer(platform.limits) for name, platform in platforms.items()}
     agent = Agent(
@@ -99,5 +97,6 @@ def wire(
         LiveReplies(store, platforms, pacers, redact),
     )
     delivery = Delivery(store, platforms, pacers, approvals, data_dir)
-    sweep = Sweep(store, rules.intake.access, store.restore, list(platforms), config.operations.bot_retention_days)
+    restore = Restore(approvals, config.chat, config.platforms)
+    sweep = Sweep(store, rules.intake.access, restore, list(platforms), config.operations.bot_retention_days)
     return App(rules.store, platforms, rules.intake, agent, delivery, sweep, rules.metrics)

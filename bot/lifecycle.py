@@ -30,7 +30,10 @@ async def open_app(config: Config, store: Store, platforms: Mapping[str, Platfor
         # Last, as the embedded model may be a long download, and a wrong setting should not wait for it.
         responder = await stack.enter_async_context(open_responder(config.model))
         transcribe = await stack.enter_async_context(open_transcriber(config.model))
-        yield wire(config, rules, platforms, responder, transcribe)
+        app = wire(config, rules, platforms, responder, transcribe)
+        # Before anything listens: a press on a card from before a restore may be waiting.
+        await store.persist(app.sweep.restore.review)
+        yield app
 
 
 async def listen(app: App, platform: Platform) -> None:

@@ -1,7 +1,7 @@
 """Starting from a copy of the store. What was unfinished in it may have been finished since, so none of it goes on."""
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -10,9 +10,8 @@ from bot.config.chat import ChatSettings
 from bot.outgoing import notice
 from bot.records import CallState, Route, platform_of
 from bot.store import calls, chats, copies, outbox, people, turns
-from bot.store.base import Store, T, Transaction
-from bot.texts import choose_language
-from bot.texts.restore import RestoreWords, restore_words
+from bot.store.base import Transaction
+from bot.texts import English, choose_language, words
 from bot.timezones import local_time
 
 log = logging.getLogger(__name__)
@@ -42,8 +41,8 @@ class Restore:
         readers = {route.chat: (route, self._language(tx, route)) for route in unsent}
         readers |= {turn.chat: (turn.route, turn.sender.language) for turn in open_turns}
         for route, language in readers.values():
-            say = restore_words(language)
-            outbox.add(tx, route, notice(say.to_chat.format(time=self._time(copied_at, say))))
+            say = words(language)
+            outbox.add(tx, route, notice(say.restored_to_chat.format(time=self._time(copied_at, say))))
         self._tell_admins(tx, copied_at)
         for turn in open_turns:
             turns.close(tx, turn.id, _NOTE)
@@ -53,7 +52,7 @@ class Restore:
 
     def _settle_calls(self, tx: Transaction, chat: str) -> None:
         for call in calls.unsettled(tx, chat):
-            why = restore_words(turns.get(tx, call.turn).sender.language).call
+            why = words(turns.get(tx, call.turn).sender.language).restored_call
             # Access is granted in the store alone, so a grant made since was undone with it.
             undone = call.tool == "grant_access" and call.state is not CallState.RUNNING
             self.approvals.settle(tx, call, CallState.FAILED if call.repeatable or undone else CallState.UNKNOWN, why)
@@ -63,28 +62,11 @@ class Restore:
         for account in sorted(account for admin in self.settings.bot_admins for account in admin):
             if platform_of(account) in self.platforms:
                 route = Route(platform_of(account), account.partition(":")[2])
-                say = restore_words(self._language(tx, route))
-                outbox.add(tx, route, notice(say.to_admin.format(time=self._time(copied_at, say))))
+                say = words(self._language(tx, route))
+                outbox.add(tx, route, notice(say.restored_to_admin.format(time=self._time(copied_at, say))))
 
     def _language(self, tx: Transaction, route: Route) -> str:
         return choose_language(self.settings.bot_language, people.language_of(tx, f"{route.platform}:{route.room}"))
 
-    def _time(self, moment: float | None, say: RestoreWords) -> str:
+    def _time(self, moment: float | None, say: English) -> str:
         return local_time(moment, self.settings.bot_timezone) if moment else say.unknown_time
-
-
-class ReviewedStore(Store):
-    """Lets no transaction through before the review: a press on an old card may be waiting when the bot starts."""
-
-    def __init__(self, store: Store, restore: Restore) -> None:
-        super().__init__()
-        self.clock = lambda: store.clock()
-        self.restore = restore
-        self._store = store
-        self._reviewed = False
-
-    async def transact(self, work: Callable[[Transaction], T]) -> T:
-        if not self._reviewed:
-            await self._store.transact(self.restore.review)
-            self._reviewed = True
-        return await self._store.transact(work)

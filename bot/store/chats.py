@@ -43,7 +43,7 @@ def summarise(tx: Transaction, chat: str, summary: Summary) -> None:
 
 
 def start_afresh(tx: Transaction, chat: str) -> None:
-    tx.run("UPDATE chats SET summary = '', summary_through = position WHERE id = ?", chat)
+    tx.run("UPDATE chats SET summary = '', summary_after = position, summary_through = position WHERE id = ?", chat)
 
 
 def set_timezone(tx: Transaction, chat: str, timezone: str) -> None:

@@ -129,3 +129,15 @@ class Chinese(English):
     too_many_requests = "你已有 {count} 个请求在等待，因此没有发起 {tool}。用 /pending 查看。"
     unreachable = "联系不上任何管理员，因此没有执行 {tool}。管理员需要先和我私聊一次。"
     unreachable_in_group = "无法直接联系到管理员。管理员仍可在这里的卡片上决定。"
+
+    # After a restore
+    restored_to_chat = (
+        "我已从备份（时间：{time}）恢复，不记得此后的内容。这里当时有未完成的事项，我不会继续处理。"
+        "如果你仍在等待答复，请重新提问。"
+    )
+    restored_to_admin = (
+        "我已从备份（时间：{time}）恢复。审计记录缺少从那时到现在的内容，之前的审批卡片均已失效。"
+        "此后撤销的访问权限已恢复，请用 /revoke 检查。"
+    )
+    restored_call = "机器人已从备份恢复，此请求在备份之后可能已被处理或执行"
+    unknown_time = "未知"

@@ -133,3 +133,15 @@ class English:
     too_many_requests = "You already have {count} requests waiting, so {tool} was not requested. /pending shows them."
     unreachable = "I couldn't reach any admin, so {tool} was not run. An admin must first open a chat with me."
     unreachable_in_group = "I couldn't reach any admin directly. One can still decide on the card here."
+
+    # After a restore
+    restored_to_chat = (
+        "I was restored from a backup made at {time}, and remember nothing after it. I was in the middle of "
+        "something here, and will not take it up again. If you are still waiting for an answer, ask again."
+    )
+    restored_to_admin = (
+        "I was restored from a backup made at {time}. The audit trail has nothing from then until now, and no "
+        "earlier approval card works any more. Access that was revoked since then is back: check /revoke."
+    )
+    restored_call = "the bot was restored from a backup, and it may have been decided or run since"
+    unknown_time = "an unknown time"
