@@ -11,7 +11,7 @@ import psycopg
 from psycopg import sql
 
 from benchmarks.turns.subject import CHATS, FIRST_CHAT, TURNS, UNPACED, Figures, cpu_seconds, running
-from benchmarks.turns.table import compare
+from benchmarks.turns.table import Case, compare
 from bot.store.sqlite import FILE_NAME
 from tests.support.postgres import Postgres
 
@@ -22,13 +22,16 @@ _TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
 
 async def databases(rounds: int, url: str | None) -> None:
     with contextlib.ExitStack() as stack:
-        url = url or stack.enter_context(Postgres(durable=True)).create_database()
+        url = url or stack.enter_context(Postgres(durable=True)).create_database()  # type: ignore[no-untyped-call]
         database = stack.enter_context(psycopg.connect(url, autocommit=True))
         # The bot would answer the chats that it found there, to a Telegram that is not real.
         if database.execute(_TABLES).fetchone():
             raise SystemExit("--database-url: the database has tables; make an empty one for the benchmark")
         version, fsync = (_value(database, f"SHOW {name}").split()[0] for name in ("server_version", "fsync"))
-        cases = {"SQLite": _on_sqlite, f"PostgreSQL {version}, fsync {fsync}": partial(_on_postgres, url, database)}
+        cases: dict[str, Case] = {
+            "SQLite": _on_sqlite,
+            f"PostgreSQL {version}, fsync {fsync}": partial(_on_postgres, url, database),
+        }
         await compare("Databases, with rate limits lifted", cases, rounds)
 
 

@@ -43,7 +43,7 @@ class Telegram:
         return time.perf_counter() - began
 
     async def handle(self, request: web.Request) -> web.Response:
-        given = await request.json() if request.content_type == "application/json" else dict(await request.post())
+        given: Any = await (request.json() if request.content_type == "application/json" else request.post())
         result: object = True
         match request.match_info["method"]:
             case "getMe":
