@@ -3,7 +3,6 @@
 import asyncio
 import random
 import signal
-import statistics
 import sys
 import tempfile
 import time
@@ -13,7 +12,7 @@ from tests.replicas.fleet import Fleet
 from tests.support.postgres import Postgres
 from tests.support.stage import OTHER_USER, USER, Stage, lookup
 
-ROUNDS = 5
+ROUNDS = 3
 FAULTS = ("SIGKILL", "SIGSTOP", "SIGTERM", "database")
 
 
@@ -55,10 +54,11 @@ async def measure(server, fault):
 def main():
     with Postgres() as server:
         for fault in sys.argv[1:] or FAULTS:
-            rounds = [asyncio.run(measure(server, fault)) for _ in range(ROUNDS)]
-            for what in rounds[0]:
-                times = [times[what] for times in rounds]
-                print(f"{fault}: {what} after {statistics.median(times):.1f} s, at worst {max(times):.1f}", flush=True)
+            for _ in range(ROUNDS):
+                times = asyncio.run(measure(server, fault))
+                print(
+                    fault, *(f"{what} after {seconds:.1f} s" for what, seconds in times.items()), sep="; ", flush=True
+                )
 
 
 if __name__ == "__main__":
