@@ -115,6 +115,11 @@ class Turn:
     def chat(self) -> str:
         return self.route.chat
 
+    @property
+    def anonymous(self) -> bool:
+        """Such a message is taken as the group's own."""
+        return not self.route.private and self.sender.account == f"{self.route.platform}:{self.route.room}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Call:

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from bot import metrics
 from bot.agent.activity import Activity, Commit
-from bot.agent.conversation import Conversation, Responder, Response
+from bot.agent.conversation import WITHDRAW_TOOL, Conversation, Responder, Response
 from bot.agent.model.base import Failure, Force, Meter, ModelError
 from bot.agent.prompts import system_prompt, tell
 from bot.agent.toolbox import Toolbox
 from bot.agent.validation import Validation
 from bot.chat.approvals import Approvals
-from bot.chat.withdrawal import WITHDRAW_TOOL
 from bot.config.chat import ChatSettings
 from bot.folders import chat_folder
 from bot.outgoing import Answer, notice
@@ -73,22 +72,23 @@ class Asking:
         exchanges = history.exchanges(tx, chat, chat_folder(self.data_dir, chat.id), tell)
         can_withdraw = any(call.state is CallState.WAITING for call in unsettled)
         tools = tuple(tool for tool in self.toolbox.offered() if can_withdraw or tool.name != WITHDRAW_TOOL)
-        timezone = chat.timezone or self.settings.bot_timezone
+        timezone = chats.timezone(tx, chat) or self.settings.bot_timezone
         conversation = Conversation(
             system_prompt(self.settings.bot_system_prompt, turn, timezone, tx.now),
             chat.summary,
             exchanges,
             tools,
-            self._may_call(turn, rounds=len(exchanges[-1].replies)),
+            self._may_call(turn, tools, rounds=len(exchanges[-1].replies)),
         )
         question = _Question(turn, conversation, tools, Meter(self._allowance(tx, turn)))
         # Not set on the activity: that cycle would keep the whole history in memory until the collector ran.
         latest: deque[Callable[[], str]] = deque([str], maxlen=1)
         return Activity(turn.id, turn.id, partial(self._ask, question, latest.append), draft=lambda: latest[0]())
 
-    def _may_call(self, turn: Turn, rounds: int) -> bool | Force:
-        if rounds == 0 and turn.forced_tool is not None:
-            return Force(turn.forced_tool)
+    def _may_call(self, turn: Turn, tools: Sequence[Tool], rounds: int) -> bool | Force:
+        # A tool can go away between the command and its turn.
+        if rounds == 0 and turn.forced_tool in ("", *(tool.name for tool in tools)):
+            return Force(turn.forced_tool or "")
         return rounds < self.settings.bot_max_steps
 
     def _allowance(self, tx: Transaction, turn: Turn) -> int | None:
@@ -144,5 +144,8 @@ class Asking:
 
 def _end(turn: Turn, why: str, tx: Transaction, outcome: metrics.Outcome = "failed") -> None:
     if turns.close(tx, turn.id):
+        ran = [call.tool for call in calls.of_turn(tx, turn.id) if call.state is CallState.DONE and not call.repeatable]
+        if ran and outcome == "failed":
+            why += "\n" + words(turn.sender.language).already_ran.format(tools=", ".join(dict.fromkeys(ran)))
         outbox.add(tx, turn.route, notice(why))
         metrics.turn_ended(tx, turn, outcome)

@@ -7,6 +7,8 @@ from bot.agent.model.base import AssistantMessage, Completion, Force, Meter, Sho
 from bot.records import Summary as Summary
 from tools._tool import ToolSpec
 
+WITHDRAW_TOOL = "withdraw_request"
+"""Among the tools only while a call waits, and then among the first: no keyword stands for "never mind"."""
 MOST_EXCHANGES = 200
 """The loop reads no more than this many, so older ones must be in the summary by then."""
 

@@ -6,17 +6,16 @@ from dataclasses import replace
 from bot import metrics
 from bot.chat.card_layout import short_id, who
 from bot.chat.cards import Cards, delivered
+from bot.chat.obstacles import obstacle
 from bot.chat.policy import Policy
 from bot.chat.visible import excerpt
 from bot.outgoing import notice
-from bot.records import Call, CallState, Person, Turn
+from bot.records import Call, CallState, Card, Person, Turn
 from bot.store import audit, calls, cards, chats, outbox, turns
 from bot.store.base import Transaction
-from bot.texts import English, words
+from bot.texts import words
 from bot.timezones import local_time
 
-MOST_WAITING = 10
-"""For each person."""
 _REMIND_AFTER = 0.75
 """Of the time until expiry."""
 _LATE_RESULT_LENGTH = 2000
@@ -32,7 +31,7 @@ class Approvals:
         timeout = self._policy.settings.bot_approval_timeout
         call = replace(call, due_at=tx.now + timeout * _REMIND_AFTER, expires_at=tx.now + timeout)
         audit.record(tx, "requested", call, call.requester, arguments=json.loads(call.arguments), needed=call.needed)
-        if reason := self._obstacle(tx, call, turn):
+        if reason := obstacle(tx, self._policy, call, turn):
             calls.add(tx, replace(call, state=CallState.FAILED, result=reason), reply)
             audit.record(tx, CallState.FAILED, call, result=reason)
             metrics.call_stored(replace(call, state=CallState.FAILED))
@@ -85,44 +84,34 @@ class Approvals:
             outbox.add(tx, card.route, notice(text))
 
     def card_refused(self, tx: Transaction, card: str) -> None:
-        """The platform would not deliver a copy. If that leaves no admin who knows, the requester is told."""
+        """The platform would not deliver a copy. If that leaves too few admins who know, the requester is told."""
         call = locked_call(tx, cards.call_of(tx, card))
         cards.mark_undelivered(tx, card)
         if not call or call.state is not CallState.WAITING:
             return
         turn = turns.get(tx, call.turn)
         deciding = [copy for copy in delivered(tx, call) if copy.can_decide]
-        if any(copy.route.chat != turn.chat or (copy.route.private and call.needed == 1) for copy in deciding):
+        say, reached = words(turn.sender.language), self._admins_reached(call, turn, deciding)
+        if reached >= call.needed:
             return
-        say = words(turn.sender.language)
-        if deciding and not turn.route.private:
-            outbox.add(tx, turn.route, notice(say.unreachable_in_group))
-            return
-        outbox.add(tx, turn.route, notice(say.unreachable.format(tool=call.tool)))
-        self.settle(tx, call, CallState.FAILED, "no admin could be reached to approve it")
-        chats.wake(tx, call.chat)
+        if reached:
+            text = say.too_few_reached.format(tool=call.tool, needed=call.needed, count=reached)
+        elif deciding:
+            text = say.unreachable_in_group
+        else:
+            text = say.unreachable.format(tool=call.tool)
+            self.settle(tx, call, CallState.FAILED, "no admin could be reached to approve it")
+            chats.wake(tx, call.chat)
+        outbox.add(tx, turn.route, notice(text))
 
-    def _obstacle(self, tx: Transaction, call: Call, turn: Turn) -> str:
-        """Why the request cannot be made, for the model. The requester is told too, where they can act on it."""
-        arguments = json.loads(call.arguments)
-        for other in calls.unsettled(tx, call.chat):
-            if other.state is CallState.WAITING and (other.tool, json.loads(other.arguments)) == (call.tool, arguments):
-                return "the same call is already waiting for approval, so it was not requested again"
-        waiting = len(calls.waiting_for(tx, call.requester))
-        if reason := self._refusal(call, waiting, words("en")):
-            outbox.add(tx, turn.route, notice(self._refusal(call, waiting, words(turn.sender.language))))
-        return reason
-
-    def _refusal(self, call: Call, waiting: int, say: English) -> str:
-        possible = self._policy.possible_votes(call.requester)
-        if possible < call.needed:
-            text = say.too_few_admins if possible else say.no_admin
-            text = text.format(tool=call.tool, needed=call.needed, count=possible)
-            barred = len(self._policy.electorate(call.requester)) < len(self._policy.deciders(call.requester))
-            return f"{text} {say.no_other_admin}" if barred else text
-        if waiting >= MOST_WAITING:
-            return say.too_many_requests.format(tool=call.tool, count=waiting)
-        return ""
+    def _admins_reached(self, call: Call, turn: Turn, copies: list[Card]) -> int:
+        """All are taken to read the approval chat, and none the group that asked."""
+        electorate = self._policy.electorate(call.requester)
+        if any(copy.route.chat == self._policy.settings.bot_approval_chat for copy in copies):
+            return len(electorate)
+        private = [copy.route.chat for copy in copies if copy.route.private]
+        accounts = {call.requester if chat == turn.chat else chat for chat in private}
+        return sum(not admin.isdisjoint(accounts) for admin in electorate)
 
     def _report_unknown(self, tx: Transaction, call: Call) -> None:
         """In the bot's own words, because a model may well claim that it worked."""

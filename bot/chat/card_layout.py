@@ -95,7 +95,7 @@ def _status(request: Request, card: Card, say: English) -> list[str]:
             facts |= {"people": ", ".join(map(who, request.votes))}
             lines = [say.card_waiting]
             lines += [say.card_votes] if request.votes else []
-            lines += [say.card_reply_to_deny] if card.can_decide and card.route.platform != "terminal" else []
+            lines += [say.card_reply_to_deny] if card.can_decide and _takes_replies(card.route) else []
         case CallState.READY | CallState.RUNNING:
             lines = [*approved, say.card_running]
         case CallState.DONE:
@@ -111,6 +111,11 @@ def _status(request: Request, card: Card, say: English) -> list[str]:
         case CallState.WITHDRAWN:
             lines = [say.card_withdrawn]
     return [line.format(count=len(request.votes), needed=request.needed, **facts) for line in lines]
+
+
+def _takes_replies(route: Route) -> bool:
+    """On Slack one replies to a thread, so a card inside one cannot be replied to."""
+    return route.platform == "telegram" or (route.platform == "slack" and not route.thread)
 
 
 def _buttons(call: Call, card: Card, say: English) -> tuple[Button, ...]:

@@ -16,13 +16,24 @@ from bot.chat.tool_list import list_tools
 from bot.chat.withdrawal import end_turns
 from bot.folders import chat_folder
 from bot.outgoing import Notice, notice
-from bot.platforms.base import Message
-from bot.records import CallState, Turn
+from bot.platforms.base import Message, Part
+from bot.records import CallState, Route, Turn
 from bot.store import calls, chats, people, reminders, turns
 from bot.store.base import Transaction
 from bot.texts import words
 
 NAMES = (*words("en").commands, "start")
+
+
+def menu(language: str) -> dict[str, str]:
+    """Without /forget, which a slip of the finger must not send."""
+    return {name: purpose for name, purpose in words(language).commands.items() if name != "forget"}
+
+
+def _untappable(text: str, route: Route) -> Notice:
+    """Telegram turns a command in plain text into a link that sends it."""
+    start = text.index("/forget")
+    return Notice((Part(text, verbatim=(start, start + len("/forget")) if route.platform == "telegram" else None),))
 
 
 @dataclass(frozen=True)
@@ -52,8 +63,7 @@ class Commands:
         }
         if handler := handlers.get(message.command):
             return handler(tx, message)
-        # In a group, a command that names no bot may be meant for another one.
-        return [notice(words(message.sender.language).unknown_command)] if message.route.private else []
+        return [notice(words(message.sender.language).unknown_command)]
 
     def _use(self, tx: Transaction, message: Message) -> list[Notice]:
         name, request, *_ = *message.text.split(maxsplit=1), "", ""
@@ -70,7 +80,7 @@ class Commands:
         paragraphs = [say.greeting, "\n".join(f"/{name}: {purpose}" for name, purpose in say.commands.items())]
         if message.route.platform == "slack":
             paragraphs.append(say.slack_commands)
-        return [notice("\n\n".join(paragraphs))]
+        return [_untappable("\n\n".join(paragraphs), message.route)]
 
     def _stop(self, tx: Transaction, message: Message) -> list[Notice]:
         say, account = words(message.sender.language), message.sender.account
@@ -87,6 +97,8 @@ class Commands:
         say, chat = words(message.sender.language), message.route.chat
         if not message.route.private and not self.policy.is_admin(message.sender.account):
             return [notice(say.admins_only)]
+        if message.text:  # As in "/forget what I said about Bob".
+            return [_untappable(say.forget_alone, message.route)]
         said = self._end(tx, message, turns.open_in(tx, chat), say.forgotten)
         for call in calls.unsettled(tx, chat):
             if call.state is not CallState.RUNNING:  # A request for access, whose turn was never open.
@@ -102,8 +114,11 @@ class Commands:
 
     def _end(self, tx: Transaction, message: Message, ended: list[Turn], text: str) -> list[Notice]:
         left = end_turns(tx, self.approvals, message.route.chat, ended, message.sender)
-        still_running = words(message.sender.language).still_running
-        return [notice(" ".join([text, *(still_running.format(tool=call.tool) for call in left)]))]
+        say, route = words(message.sender.language), message.route
+        sentences = [text, *(say.still_running.format(tool=call.tool) for call in left)]
+        if route.platform == "slack" and not route.thread and not route.private:
+            sentences.append(say.threads_apart)
+        return [notice(" ".join(sentences))]
 
     def _pending(self, tx: Transaction, message: Message) -> list[Notice]:
         return show_pending(tx, self.policy, self.cards, message)

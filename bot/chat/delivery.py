@@ -24,6 +24,7 @@ from tools._folder import resolve
 
 log = logging.getLogger(__name__)
 _LONGEST_PAUSE = 60
+_MOST_UPLOADS = 3
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class Delivery:
         except LeaseLost:
             raise
         except RetryLater as pause:
+            # An upload can time out for ever by itself, and cards and answers wait behind it.
+            if isinstance(item.body, File) and not pause.seconds and item.attempts + 1 >= _MOST_UPLOADS:
+                log.warning("Gave up on a file after %d tries", _MOST_UPLOADS)
+                return partial(self._give_up, item)
             seconds = pause.seconds or min(2**item.attempts, _LONGEST_PAUSE)
             log.info("%s asks us to wait, or is away: next try in %g s", platform.name, seconds)
             self.pacers[platform.name].hold(item.route, seconds)
@@ -97,7 +102,7 @@ class Delivery:
                 return await _send_next(item, platform, body.parts)
             case Preview():
                 part = replace(_render(platform, body.markdown)[-1], transient=True)
-                return Progress(preview=await _put(item, platform, part))
+                return Progress(preview=await _show_preview(item, platform, part))
             case CardEdit():
                 if ref := await self.store.persist(lambda tx: cards.ref_of(tx, body.card)):
                     await lease.confirm()
@@ -119,8 +124,8 @@ class Delivery:
 
 
 def _displaces_preview(item: Item) -> bool:
-    """An answer is edited into the preview. Other new messages remove it, as an edit would notify nobody."""
-    return isinstance(item.body, Notice | File) or item.body == Preview("")
+    """A new message is never edited into the preview, as an edit notifies nobody."""
+    return isinstance(item.body, Answer | Notice | File) or item.body == Preview("")
 
 
 def _render(platform: Platform, markdown: str) -> Sequence[Part]:
@@ -133,17 +138,21 @@ async def _send_next(item: Item, platform: Platform, parts: Sequence[Part]) -> P
         return Progress()
     ref = await _put(item, platform, parts[item.parts_sent])
     finished = item.parts_sent + 1 == len(parts)
-    return Progress(finished, part_sent=True, ref=ref, preview="" if item.preview else None)
+    return Progress(finished, part_sent=True, ref=ref)
 
 
-async def _put(item: Item, platform: Platform, part: Part) -> str:
-    """Show a part in place of the preview if there is one, and as plain text if its markup is refused."""
+async def _show_preview(item: Item, platform: Platform, part: Part) -> str:
     if item.preview:
         with contextlib.suppress(Refused):
             await platform.edit(item.preview, part)
             return item.preview
         with contextlib.suppress(Refused):
             await platform.delete(item.preview)
+    return await _put(item, platform, part)
+
+
+async def _put(item: Item, platform: Platform, part: Part) -> str:
+    """Send a part, as plain text if its markup is refused."""
     try:
         return await platform.send(item.route, part)
     except Refused:

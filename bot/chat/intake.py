@@ -6,10 +6,10 @@ from typing import TypeVar, assert_never
 
 from bot.chat import questions
 from bot.chat.access import Access
-from bot.chat.commands import Commands
+from bot.chat.commands import NAMES, Commands
 from bot.chat.decisions import VERBS, Decisions
 from bot.outgoing import Notice, notice
-from bot.platforms.base import Event, Message, Move, Press
+from bot.platforms.base import Event, Message, Move, Press, Quote
 from bot.records import Person, Route
 from bot.redaction import Redactor
 from bot.store import chats, outbox, people, seen
@@ -18,6 +18,7 @@ from bot.texts import choose_language, words
 
 log = logging.getLogger(__name__)
 Sent = TypeVar("Sent", Message, Press)
+Written = TypeVar("Written", Message, Quote)
 
 _MOST_UNSENT = 50
 """Past this many unsent messages to a chat, a flood gets no more notices and lists there."""
@@ -58,7 +59,7 @@ class Intake:
     def _take_message(self, tx: Transaction, message: Message) -> None:
         route = message.route
         denied = self.decisions.denied_by(tx, message)
-        if not (message.addressed or denied or questions.unfinished(tx, message)):
+        if not (_is_for_us(message) or denied or questions.unfinished(tx, message)):
             return
         # Only now: on Slack, a copy that was ignored must not hide the one that addresses us.
         if not seen.first_time(tx, f"{route.platform}:{message.id}"):
@@ -66,7 +67,9 @@ class Intake:
         if denied:
             _say(tx, route, [notice(self.decisions.decide(tx, "deny", denied.id, message.sender, message.text))])
         elif not self.access.allows(tx, message.sender.account, route):
-            _say(tx, route, [self.access.refusal(tx, message)])
+            # In a group, each refusal would hold up the members' answers.
+            if route.private or seen.first_time(tx, f"refused:{route.chat}:{message.sender.account}:{tx.now // 3600}"):
+                _say(tx, route, [self.access.refusal(tx, message)])
         else:
             chats.lock(tx, route.chat)
             people.meet(tx, message.sender)
@@ -99,13 +102,12 @@ class Intake:
         if message.anonymous:
             # All such senders share one fake account, so they get the rights of the room and no more.
             sender = replace(sender, account=f"{route.platform}:{route.room}")
-        return replace(
-            message,
-            sender=sender,
-            text=self.redact(message.text),
-            quote=quote and replace(quote, author=self.redact(quote.author), text=self.redact(quote.text)),
-            attachments=tuple(replace(file, name=self.redact(file.name)) for file in message.attachments),
-        )
+        quote = quote and replace(self._redacted(quote), author=self.redact(quote.author))
+        return replace(self._redacted(message), sender=sender, quote=quote)
+
+    def _redacted(self, written: Written) -> Written:
+        files = tuple(replace(file, name=self.redact(file.name)) for file in written.attachments)
+        return replace(written, text=self.redact(written.text), attachments=files)
 
     def _apologise(self, tx: Transaction, event: Event) -> str:
         if isinstance(event, Move):
@@ -114,6 +116,11 @@ class Intake:
         if isinstance(event, Message) and event.addressed:
             _say(tx, replace(event.route, title=""), [notice(apology)])
         return apology
+
+
+def _is_for_us(message: Message) -> bool:
+    """In a group, a command that we do not know is probably another bot's."""
+    return message.addressed and (message.route.private or message.command in ("", *NAMES))
 
 
 def _say(tx: Transaction, route: Route, notices: list[Notice]) -> None:

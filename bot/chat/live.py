@@ -15,6 +15,7 @@ from bot.records import Chat, Turn
 from bot.redaction import Redactor
 from bot.store import chats, outbox, turns
 from bot.store.base import Store, StoreUnavailable, Transaction
+from bot.texts import words
 
 log = logging.getLogger(__name__)
 _TYPING_DELAY = 0.1
@@ -35,12 +36,14 @@ class LiveReplies:
     async def follow(self, turn: Turn, draft: Callable[[], str]) -> None:
         """Runs until it is cancelled."""
         pacer, shown = self.pacers[turn.route.platform], ""
+        has_sign = self.platforms[turn.route.platform].limits.typing_sign
+        placeholder = "" if has_sign else words(turn.sender.language).thinking
         await asyncio.sleep(_TYPING_DELAY)
         for second in itertools.count():
             if second % _TYPING_EVERY == 0 and pacer.is_quiet(turn.route):
                 await self._show_typing(turn, pacer)
             await asyncio.sleep(1)
-            text = self.redact(draft()).strip()
+            text = self.redact(draft()).strip() or placeholder
             if text and text != shown and pacer.claim_preview(turn.route):
                 with contextlib.suppress(StoreUnavailable):
                     shown = text if await self.store.transact(partial(_offer, turn, text)) else shown

@@ -19,7 +19,7 @@ _WAIT_FOR_REST = 1.5
 
 def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> list[Notice]:
     """Returns the reason, if it cannot be taken."""
-    say = words(message.sender.language)
+    say, message = words(message.sender.language), _with_quoted(tx, message)
     if not (message.text.strip() or message.attachments or (message.quote and message.quote.text)):
         return [notice(say.empty_question)]
     if len(message.text) > LONGEST_MESSAGE:
@@ -53,6 +53,15 @@ def extend(tx: Transaction, turn: Turn, message: Message) -> None:
     longer = replace(turn, text=turn.text + more, prompt=turn.prompt + more, attachments=attachments)
     turns.rewrite(tx, replace(longer, due_at=_due_at(tx, message)))
     chats.wake(tx, turn.chat)
+
+
+def _with_quoted(tx: Transaction, message: Message) -> Message:
+    """Takes in the files of the message replied to. A thread's root is passed on once, and not after a reset."""
+    quote = message.quote
+    if quote is None or (quote.is_root and not chats.is_new(tx, message.route.chat)):
+        return replace(message, quote=None)
+    files = tuple(file for file in quote.attachments if file.kind in ("document", "photo"))
+    return replace(message, attachments=files + message.attachments)
 
 
 def _due_at(tx: Transaction, message: Message) -> float:

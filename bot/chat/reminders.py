@@ -82,7 +82,7 @@ def next_firing(reminder: Reminder, after: float) -> float:
 
 
 def _set(tx: Transaction, context: Context, text: str, when: str, every_days: int, default_zone: str) -> str:
-    zone = chats.lock(tx, context.chat).timezone or default_zone
+    zone = chats.timezone(tx, chats.lock(tx, context.chat)) or default_zone
     turn = turns.of_call(tx, context.call_id)
     if turn is None or not turn.open:
         raise ToolError("the request was cancelled.")

@@ -10,7 +10,6 @@ from bot.store.base import Store, Transaction
 from tools import Context, ToolError, tool
 from tools._tool import Tool, built
 
-WITHDRAW_TOOL = "withdraw_request"
 # Without this a model finds an unanswered request in the history, and carries it out after all.
 _CANCELLED = "\n[This request was cancelled afterwards. Do not act on it.]"
 

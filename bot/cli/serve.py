@@ -15,7 +15,6 @@ from bot.config.everything import Config
 from bot.folders import exclusive_use
 from bot.platforms.base import Platform
 from bot.store.connect import open_store
-from bot.texts import words
 from tools._settings import SettingError
 
 log = logging.getLogger(__name__)
@@ -75,7 +74,7 @@ def platforms(config: Config) -> dict[str, Platform]:
     if config.telegram.telegram_bot_token:
         from bot.platforms.telegram import Telegram
 
-        menu = {"": words("en").commands, "zh": words("zh").commands}
+        menu = {"": commands.menu("en"), "zh": commands.menu("zh")}
         found["telegram"] = Telegram(config.telegram, menu, public_url=config.operations.bot_public_url)
     if config.slack.slack_bot_token:
         from bot.platforms.slack import Slack

@@ -15,6 +15,9 @@ class Quote:
     """The same form that `Platform.send` returns."""
     author: str = ""
     text: str = ""
+    attachments: tuple[Attachment, ...] = ()
+    is_root: bool = False
+    """It opened the thread, so every message there counts as a reply to it."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,8 @@ class Limits:
     """Seconds between messages to anywhere."""
     preview_interval: float
     """Seconds between previews to anywhere."""
+    typing_sign: bool = True
+    """Whether the platform can show that the bot is working."""
 
 
 class RetryLater(Exception):

@@ -35,6 +35,10 @@ def unsettled(tx: Transaction, chat: str) -> list[Call]:
     return _select(tx, "chat = ? AND state IN ('waiting', 'ready', 'running') ORDER BY arrival", chat)
 
 
+def of_turn(tx: Transaction, turn: str) -> list[Call]:
+    return _select(tx, "turn = ? ORDER BY reply, arrival", turn)
+
+
 def waiting_for(tx: Transaction, requester: str) -> list[Call]:
     return _select(tx, "requester = ? AND state = 'waiting' ORDER BY arrival", requester)
 

@@ -46,8 +46,20 @@ def start_afresh(tx: Transaction, chat: str) -> None:
     tx.run("UPDATE chats SET summary = '', summary_after = position, summary_through = position WHERE id = ?", chat)
 
 
-def set_timezone(tx: Transaction, chat: str, timezone: str) -> None:
-    tx.run("UPDATE chats SET timezone = ? WHERE id = ?", timezone, chat)
+def timezone(tx: Transaction, chat: Chat) -> str:
+    """Threads share their room's, as on Slack each mention starts a new one."""
+    room, _, thread = chat.id.partition("/")
+    return str(tx.value("SELECT timezone FROM chats WHERE id = ?", room) or "") if thread else chat.timezone
+
+
+def set_timezone(tx: Transaction, chat: str, zone: str) -> None:
+    room = lock(tx, chat.partition("/")[0])
+    tx.run("UPDATE chats SET timezone = ? WHERE id = ?", zone, room.id)
+
+
+def is_new(tx: Transaction, chat: str) -> bool:
+    sql = "SELECT 1 FROM chats WHERE id = ? AND position = 0 AND NOT EXISTS (SELECT 1 FROM turns WHERE chat = ?)"
+    return bool(tx.row(sql, chat, chat))
 
 
 def note_preview(tx: Transaction, route: Route) -> None:

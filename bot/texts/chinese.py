@@ -30,6 +30,8 @@ class Chinese(English):
     still_running = "{tool} 已经开始执行，会让它执行完。"
     was_reset = "已开始新的对话。"
     forgotten = "已清除本聊天的记录、文件和提醒。审批的审计记录会保留。"
+    forget_alone = "/forget 会清除整个聊天（包括文件），因此后面不能带任何内容。"
+    threads_apart = "每个消息列都是独立的聊天：请在那里提及我并写同一个词。"
     admins_only = "在这里只有管理员可以这样做。"
     private_only = "请在私聊中使用这个命令。"
     usage = "你今天（UTC）已使用 {used:,} 个 token。"
@@ -65,6 +67,8 @@ class Chinese(English):
         Failure.OVER_BUDGET: "你今天的 token 已用完。每天 UTC 00:00 重新计算。",
     }
     internal_error = "我这边出了问题，没能处理那条消息，请重新发送。"
+    already_ran = "在此之前 {tools} 已经执行。再次请求会重复执行。"
+    thinking = "思考中…"
     step_limit = "调用 {count} 轮工具后我停下了。需要继续请告诉我。"
     cut_off = "模型的输出达到了长度上限，上面的回答不完整。"
     running = "正在执行 {tools}…"
@@ -126,8 +130,10 @@ class Chinese(English):
     no_admin = "{tool} 需要审批，但没有可以审批的管理员（BOT_ADMINS），未执行。"
     too_few_admins = "{tool} 需要 {needed} 人批准，但只有 {count} 人可以批准（BOT_ADMINS），未执行。"
     no_other_admin = "你不能批准自己的请求（BOT_SELF_APPROVAL）。"
+    no_anonymous = "{tool} 需要审批，请以本人身份发起（BOT_SELF_APPROVAL），未执行。"
     too_many_requests = "你已有 {count} 个请求在等待，因此没有发起 {tool}。用 /pending 查看。"
     unreachable = "联系不上任何管理员，因此没有执行 {tool}。管理员需要先和我私聊一次。"
+    too_few_reached = "{tool} 需要 {needed} 人批准，但只联系上 {count} 人。请其他管理员向我发送 /pending。"
     unreachable_in_group = "无法直接联系到管理员。管理员仍可在这里的卡片上决定。"
 
     # After a restore

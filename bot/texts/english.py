@@ -31,6 +31,8 @@ class English:
     still_running = "{tool} had already started and will be left to finish."
     was_reset = "Started a new conversation."
     forgotten = "Erased this chat's history, files and reminders. The audit trail of approvals is kept."
+    forget_alone = "/forget erases this whole chat, files included, so I take it only with nothing after it."
+    threads_apart = "Each thread is a chat of its own: mention me there with the same word."
     admins_only = "Only an admin can do that here."
     private_only = "Ask me that in a private chat."
     usage = "You have used {used:,} tokens today (UTC)."
@@ -66,6 +68,8 @@ class English:
         Failure.OVER_BUDGET: "You have used today's tokens. The count restarts at 00:00 UTC.",
     }
     internal_error = "Something went wrong on my side, so I gave up on that message. Please send it again."
+    already_ran = "Before that, {tools} had already run. Asking for it again would do it a second time."
+    thinking = "Thinking…"
     step_limit = "I stopped after {count} rounds of tool calls. Tell me if I should go on."
     cut_off = "The model ran out of room, so that answer is cut short."
     running = "Running {tools}…"
@@ -130,8 +134,10 @@ class English:
     no_admin = "{tool} needs approval, but there is no admin who could give it (BOT_ADMINS). Nothing was run."
     too_few_admins = "{tool} needs {needed} approvals, but only {count} could be given (BOT_ADMINS). Nothing was run."
     no_other_admin = "You may not approve your own request (BOT_SELF_APPROVAL)."
+    no_anonymous = "{tool} needs approval, so ask in your own name (BOT_SELF_APPROVAL). Nothing was run."
     too_many_requests = "You already have {count} requests waiting, so {tool} was not requested. /pending shows them."
     unreachable = "I couldn't reach any admin, so {tool} was not run. An admin must first open a chat with me."
+    too_few_reached = "{tool} needs {needed} approvals, but I could reach only {count}. The others can use /pending."
     unreachable_in_group = "I couldn't reach any admin directly. One can still decide on the card here."
 
     # After a restore

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.fake_slack import JOINED, NOT_JOINED
+from tests.support.fake_model import Failure
+from tests.support.fake_slack import BOT_USER, JOINED, NOT_JOINED
 from tests.support.stage import (
     ADMIN,
     GROUP,
@@ -225,3 +226,52 @@ async def test_a_made_up_button_decides_nothing(bot, data):
     _, card = await bot.request(pay("Ann"), "Ann")
     assert await bot.press(ADMIN, card, data=data) == "This request no longer exists."
     assert card.button("approve")
+
+
+async def test_two_presses_in_one_batch_run_the_call_once_and_are_both_answered(bot):
+    question, card = await bot.request(pay("Ann"), "Ann")
+    for data in [card.button("approve")] * 2:
+        bot.telegram.press(ADMIN, card, data)
+    await bot.sees(USER, question.answer)
+    await bot.until(lambda: sum(method == "answerCallbackQuery" for method, _ in bot.telegram.calls) == 2)
+    assert bot.ledger() == ["paid Ann 4200"]
+
+
+@pytest.mark.parametrize(
+    ("label", "reason"), [("deny", "was just denied"), ("approve", "may already have taken effect")]
+)
+async def test_a_model_cannot_ask_again_for_what_was_denied_or_may_have_happened(stage, label, reason):
+    stage.add_tools("@tool(approval=True)\ndef send(to: str) -> str: 'Send.'; raise ConnectionError")
+    await stage.start()
+    call = ("send", {"to": "Ann"})
+    question = stage.model.question([call], [call])
+    stage.telegram.say(USER, question.text)
+    card = await stage.card("Ann")
+    await stage.press(ADMIN, card, label)
+    await stage.sees(USER, question.answer)
+    assert reason in stage.results(question)[1]
+    await stage.until(lambda: not card.buttons)
+    await stage.request(call, "Ann")
+
+
+async def test_a_model_failure_after_a_payment_warns_against_asking_again(bot):
+    _, card = await bot.request(pay("Ann"), "Ann")
+    bot.model.will(Failure(401, "no"))
+    await bot.press(ADMIN, card, "approve")
+    await bot.sees(USER, "ledger_pay had already run. Asking for it again would do it a second time.")
+
+
+async def test_a_card_inside_a_slack_thread_does_not_invite_a_reply_that_cannot_reach_it(both):
+    await both.slack.say(SLACK_USER, f"<@{BOT_USER}> {both.model.question([pay('Ann')]).text}", JOINED)
+    assert "reply to this card" not in (await both.card("Ann", JOINED)).text
+    assert "reply to this card" in (await both.card("Ann", f"D{SLACK_ADMIN}")).text
+
+
+async def test_withdrawal_is_offered_while_a_call_waits_however_few_tools_fit(stage):
+    await stage.start(BOT_MAX_TOOLS="3")
+    stage.telegram.say(USER, "/use withdraw_request now")
+    await stage.sees(USER, "Noted.")
+    assert "withdraw_request" not in str(stage.model.requests)
+    await stage.request(pay("Ann"), "Ann")
+    request = stage.model.about(await stage.ask(words="never mind"))[0]
+    assert "withdraw_request" in [tool["function"]["name"] for tool in request["tools"]]

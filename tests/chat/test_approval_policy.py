@@ -162,3 +162,19 @@ async def test_pending_shows_an_admin_everything_and_others_their_own(bot):
     await bot.press(ADMIN, bot.telegram.seen(ADMIN)[2], "approve")
     await bot.sees(USER, question.answer)
     await bot.until(lambda: not bot.telegram.card("Ann"))
+
+
+async def test_a_barred_admin_cannot_ask_anonymously_instead(stage):
+    await stage.start(BOT_SELF_APPROVAL="false", BOT_ALLOWED=f"telegram:{GROUP}")
+    question, group = stage.model.question([pay("Ann")]), {"id": GROUP, "type": "supergroup", "title": "Team"}
+    stage.telegram.say(1087968824, f"/ask {question.text}", GROUP, sender_chat=group)
+    await stage.sees(GROUP, question.answer)
+    assert "ask in your own name" in stage.shown(GROUP)
+    assert not stage.telegram.card("Ann")
+
+
+async def test_the_requester_is_told_when_too_few_admins_can_be_reached(stage):
+    stage.telegram.unreachable = {SECOND_ADMIN}
+    await stage.start(BOT_ADMINS=TWO_ADMINS, BOT_APPROVALS="ledger_pay:2")
+    await stage.request(pay("Ann"), "Ann")
+    await stage.sees(USER, "needs 2 approvals, but I could reach only 1")

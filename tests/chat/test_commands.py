@@ -25,6 +25,7 @@ async def test_help_lists_the_commands_and_on_slack_their_form_in_threads(both):
         ("/use grant_access me", "Write /use"),
         ("/stop", "Nothing of yours is in progress"),
         ("/revoke", "Only an admin"),
+        ("/forget what I said about Bob", "only with nothing after it"),
     ],
 )
 async def test_a_command_that_cannot_be_followed_says_why(bot, typed, said):
@@ -155,3 +156,18 @@ async def test_only_an_admin_erases_a_group(bot):
     await bot.sees(GROUP, "Only an admin")
     bot.telegram.say(ADMIN, "/forget", GROUP)
     await bot.sees(GROUP, "Erased")
+
+
+async def test_forget_cannot_be_sent_by_one_tap(bot):
+    bot.telegram.say(USER, "/help")
+    await bot.sees(USER, "/forget")
+    (message,) = bot.telegram.seen(USER)
+    assert [message.text[e["offset"] :][: e["length"]] for e in message.entities] == ["/forget"]
+    menu = await bot.until(lambda: [args["commands"] for name, args in bot.telegram.calls if name == "setMyCommands"])
+    assert "reset" in str(menu)
+    assert "forget" not in str(menu)
+
+
+async def test_in_a_slack_channel_stop_says_that_threads_are_not_included(both):
+    await both.slack.command(SLACK_USER, "stop")
+    await both.sees(JOINED, "Each thread is a chat of its own")

@@ -28,16 +28,23 @@ def seen(stage, chat):
 
 
 @everywhere
-async def test_the_running_tool_then_the_text_so_far_are_shown_in_the_message_that_becomes_the_answer(both, chat):
+async def test_the_running_tool_then_the_text_so_far_are_shown_in_a_preview_that_gives_way_to_the_answer(both, chat):
     question = both.model.question([lookup("A", 1.6)], body="Opening words. " + "more words " * 30, pace=0.04)
     await say(both, chat, question.text)
     await both.sees(chat, "slow_lookup")
     (preview,) = seen(both, chat)
     await both.sees(chat, "Opening words")
     assert question.answer not in preview.text
-    await both.sees(chat, question.answer)
-    assert seen(both, chat) == [preview]
-    assert "slow_lookup" not in preview.text
+    await both.until(lambda: preview not in seen(both, chat) and question.answer in both.shown(chat))
+    assert len(seen(both, chat)) == 1
+
+
+async def test_slack_says_that_it_is_thinking_for_want_of_a_typing_sign(both):
+    both.model.latency = 2
+    await say(both, DM, "hello")
+    await both.sees(DM, "Thinking…")
+    await both.sees(DM, "Noted.")
+    assert len(seen(both, DM)) == 1
 
 
 @everywhere
@@ -48,7 +55,7 @@ async def test_no_preview_is_left_when_the_turn_parks(both, chat):
     assert len(seen(both, chat)) == 1
 
 
-async def test_a_preview_from_before_a_crash_becomes_the_answer(bot):
+async def test_a_preview_from_before_a_crash_is_not_left_behind(bot):
     question = bot.model.question(body="Opening words. " + "more words " * 30, pace=0.2)
     bot.telegram.say(USER, question.text)
     await bot.until(lambda: any(method == "editMessageText" for method, _ in bot.telegram.calls))
@@ -58,7 +65,7 @@ async def test_a_preview_from_before_a_crash_becomes_the_answer(bot):
     assert len(bot.telegram.seen(USER)) == 1
 
 
-async def test_an_answer_is_sent_anew_if_someone_deleted_its_preview(bot):
+async def test_an_answer_arrives_even_if_someone_deleted_its_preview(bot):
     question = bot.model.question([lookup("A", 1.6)])
     bot.telegram.say(USER, question.text)
     await bot.sees(USER, "slow_lookup")
@@ -130,7 +137,7 @@ async def test_refused_markup_is_sent_as_plain_text(bot):
 
 async def test_a_message_that_is_refused_for_good_jams_nothing(bot, caplog):
     bot.telegram.refuse_next["sendMessage"] = [Refusal(400, "Bad Request: no", fault=False)]
-    bot.telegram.say(USER, "/help")
+    bot.telegram.say(USER, "/usage")
     await bot.ask()
     assert "Gave up on a message" in caplog.text
 

@@ -125,3 +125,34 @@ async def test_equal_ids_on_two_platforms_share_nothing(stage):
     await stage.slack.command(str(USER), question.text, str(USER))
     await stage.sees(str(USER), question.answer)
     assert "plum-42" not in str(stage.model.about(question))
+
+
+async def test_a_slack_threads_root_is_passed_on_once_with_its_file(both):
+    first, second = both.model.question([("read_file", {"path": "log.txt"})]), both.model.question()
+    (root,) = await both.slack.say("UOTHER", "it crashed", JOINED, files=[both.slack.file("log.txt", b"disk full")])
+    for text in (first.text, "reset", second.text):
+        await both.slack.say(SLACK_USER, f"<@{BOT_USER}> {text}", JOINED, thread_ts=root["event"]["ts"])
+        await both.sees(JOINED, first.answer)
+    await both.sees(JOINED, second.answer)
+    assert "> it crashed" in transcript(both.model.about(first)[0])
+    assert "disk full" in both.results(first)[0]
+    assert transcript(both.model.about(second)[0], "user") == f"{SLACK_USER}: {second.text}"
+
+
+async def test_a_reply_to_a_file_on_telegram_brings_the_file(bot):
+    document = bot.telegram.store(b"disk full") | {"file_name": "log.txt"}
+    earlier = bot.telegram.say(OTHER_USER, None, GROUP, document=document)["message"]
+    question = bot.model.question([("read_file", {"path": "log.txt"})])
+    bot.telegram.say(USER, f"{MENTION} {question.text}", GROUP, reply_to_message=earlier)
+    await bot.sees(GROUP, question.answer)
+    assert "disk full" in bot.results(question)[0]
+
+
+async def test_a_stranger_in_a_group_is_refused_once_and_other_bots_commands_not_at_all(bot):
+    question = bot.model.question()
+    bot.telegram.say(998, "/roll", GROUP)
+    for _ in range(3):
+        bot.telegram.say(999, "/ask hello", GROUP)
+    bot.telegram.say(USER, f"/ask {question.text}", GROUP)
+    await bot.sees(GROUP, question.answer)
+    assert len(bot.telegram.seen(GROUP)) == 2

@@ -97,3 +97,11 @@ def test_a_zone_is_understood_as_people_type_it(typed, name):
 def test_anything_else_is_no_zone(typed):
     with pytest.raises(ValueError, match="such as Europe/Berlin"):
         parse_zone(typed)
+
+
+async def test_a_zone_set_in_one_slack_thread_holds_in_the_next(both):
+    for rounds in ([[("set_timezone", {"zone": "Asia/Bangkok"})]], []):
+        question = both.model.question(*rounds)
+        await both.slack.say(SLACK_USER, f"<@{BOT_USER}> {question.text}", JOINED)
+        await both.sees(JOINED, question.answer)
+    assert "(Asia/Bangkok)" in transcript(both.model.about(question)[0], "system")

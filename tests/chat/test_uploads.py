@@ -44,8 +44,9 @@ async def test_send_file_gives_back_only_what_is_in_the_folder(bot):
     assert [message.attachment for message in bot.telegram.seen(USER) if message.attachment] == [b"figures"]
 
 
-async def test_a_file_that_the_platform_refuses_is_reported(bot):
-    bot.telegram.refuse_next["sendDocument"] = [Refusal(400, "Bad Request: no", fault=False)]
+@pytest.mark.parametrize("status", [400, 504])
+async def test_a_file_that_the_platform_never_takes_is_reported_and_jams_nothing(bot, status):
+    bot.telegram.refuse_next["sendDocument"] = [Refusal(status, "No", fault=False)] * 100
     await bot.call("write_file", path="a.txt", content="x")
     await bot.call("send_file", path="a.txt")
     await bot.sees(USER, "I couldn't send a.txt.")

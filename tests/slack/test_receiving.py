@@ -109,14 +109,19 @@ async def test_a_reply_to_a_card_quotes_it_and_is_no_command(slack, workspace, i
     ref = await slack.send(Route("slack", JOINED), CARD)
     await workspace.say("U1", "stop", JOINED, thread_ts=workspace.card("Pay").ts)
     message = await inbox.next()
-    assert (message.addressed, message.command, message.text, message.quote) == (False, "", "stop", Quote(ref))
+    assert (message.addressed, message.command, message.text, message.quote) == (
+        False,
+        "",
+        "stop",
+        Quote(ref, is_root=True),
+    )
 
 
 async def test_a_mention_in_a_thread_brings_the_text_of_its_root(workspace, inbox):
     root = (await workspace.say("U2", "a &amp; b", JOINED))[0]["event"]["ts"]
     await workspace.say("U1", f"<@{BOT_USER}> explain", JOINED, thread_ts=root)
     message = await inbox.next()
-    assert (message.route.thread, message.quote) == (root, Quote(f"{JOINED}/{root}", "U2", "a & b"))
+    assert (message.route.thread, message.quote) == (root, Quote(f"{JOINED}/{root}", "U2", "a & b", is_root=True))
 
 
 async def test_a_slow_name_keeps_the_order_of_its_chat_and_holds_up_no_other(workspace, inbox):

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 from bot.agent.context.budget import clip
 from bot.agent.context.relevance import scores
-from bot.agent.conversation import Conversation
+from bot.agent.conversation import WITHDRAW_TOOL, Conversation
 from bot.agent.model.base import AnsweredCall, Force
 from bot.agent.model.tokens import tool_tokens
-from tools._tool import Tool, ToolSpec, definition, tool
+from tools._tool import Tool, ToolSpec, built, tool
 
 LOOKUP = "find_tools"
 MOST_FOUND = 5
@@ -29,9 +29,7 @@ def lookup_tool(tools: Callable[[], Sequence[ToolSpec]]) -> Tool:
         lines = [f"- {spec.name}: {' '.join(spec.description.split())[:150]}" for score, spec in ranked if score]
         return "\n".join(lines[:MOST_FOUND]) or "No tool matches. Try other keywords, or English ones."
 
-    found = definition(find_tools)
-    assert found
-    return found
+    return built(find_tools)
 
 
 def choose(conversation: Conversation, most: int, room: int) -> tuple[ToolSpec, ...]:
@@ -60,10 +58,11 @@ def _by_priority(tools: Sequence[ToolSpec], conversation: Conversation) -> list[
     now = scores(tools, clip(current.question.text, _QUERY_TOKENS))
     lately = scores(tools, " ".join(clip(exchange.question.text, _QUERY_TOKENS) for exchange in earlier))
     good = max(now, default=0) / 2
+    first = [*this_turn, WITHDRAW_TOOL]
 
     def priority(place: int) -> tuple[int, float, bool, float]:
         name = tools[place].name
-        turn = this_turn.index(name) if name in this_turn else len(this_turn)
+        turn = first.index(name) if name in first else len(first)
         return turn, -now[place] if now[place] >= good else 0, name not in before, -now[place] - lately[place] / 2
 
     return [tools[place] for place in sorted(range(len(tools)), key=priority)]

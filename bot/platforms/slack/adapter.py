@@ -30,7 +30,12 @@ class Slack:
     name = "slack"
     # A workspace has about 50 edits a minute, and previews must leave some for cards.
     limits = Limits(
-        text=rendering.PART_LENGTH, private_interval=1, group_interval=1, overall_interval=0.1, preview_interval=1.5
+        text=rendering.PART_LENGTH,
+        private_interval=1,
+        group_interval=1,
+        overall_interval=0.1,
+        preview_interval=1.5,
+        typing_sign=False,
     )
 
     def __init__(self, settings: SlackSettings, commands: Collection[str]) -> None:

@@ -8,6 +8,7 @@ from cachetools import TTLCache
 
 from bot.platforms.base import Message, Press, Quote, Refused, RetryLater
 from bot.platforms.slack.api import Api
+from bot.platforms.slack.incoming import attachments
 from bot.platforms.slack.text import mentioned, unescape
 from bot.records import Json, Person, Route
 
@@ -65,7 +66,8 @@ class Directory:
         thread = {"channel": message.route.room, "ts": message.route.thread, "limit": 1}
         root = await self._look_up("conversations.replies", "messages", deadline, **thread)
         author = (await self._person(root["user"], deadline)).name if "user" in root else root.get("username", "")
-        return Quote(message.quote.ref, author, await self._text(root.get("text", ""), deadline))
+        text = await self._text(root.get("text", ""), deadline)
+        return replace(message.quote, author=author, text=text, attachments=attachments(root))
 
     async def _look_up(self, method: str, field: str, deadline: float, **arguments: Any) -> Json:
         """Events share one request, which goes on past the deadline for the sake of the next event."""

@@ -33,8 +33,8 @@ def message(event: Json, bot_user: str, commands: Collection[str]) -> Message | 
         text=text,
         command=command,
         addressed=addressed,
-        quote=Quote(f"{channel}/{root}") if root else None,
-        attachments=tuple(_attachment(file) for file in event.get("files") or ()),
+        quote=Quote(f"{channel}/{root}", is_root=True) if root else None,
+        attachments=attachments(event),
     )
 
 
@@ -74,6 +74,10 @@ def _command(text: str, commands: Collection[str], *, slashed: bool = False) -> 
         return command or "ask", rest
     takes_rest = word == "use" and (slashed or first.startswith("/"))
     return (word, rest) if word in commands and (takes_rest or not rest) else ("", text)
+
+
+def attachments(message: Json) -> tuple[Attachment, ...]:
+    return tuple(_attachment(file) for file in message.get("files") or ())
 
 
 def _attachment(file: Json) -> Attachment:

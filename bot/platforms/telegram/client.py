@@ -35,6 +35,7 @@ def make_bot(settings: TelegramSettings) -> Bot:
     logging.getLogger("telegram.Bot").setLevel(logging.INFO)
     # Polling asks for plain JSON on purpose: see `inbound.py`.
     warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
+    warnings.filterwarnings("ignore", ".*attribute `retry_after`")  # `seconds_to_wait` takes both of its types.
     root, request = settings.telegram_api_url, AiohttpRequest(settings)
     return Bot(settings.telegram_bot_token, f"{root}/bot", f"{root}/file/bot", request, get_updates_request=request)
 

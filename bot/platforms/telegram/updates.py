@@ -8,6 +8,7 @@ from bot.records import Attachment, Json, Person, Route
 NAME = "telegram"
 SPLIT_LENGTH = 3500
 """Apps cut a long paste at a break before 4,096 UTF-16 units, so a piece of this length may have a sequel."""
+_IMAGES = ("image/jpeg", "image/png", "image/webp")
 UNSUPPORTED = (
     *("animation", "sticker", "video", "video_note", "story", "paid_media", "rich_message"),
     *("venue", "location", "contact", "poll", "checklist", "dice", "game", "invoice"),
@@ -131,7 +132,7 @@ def _quote(replied: Json, fragment: str) -> Quote | None:
         return Quote("", text=fragment) if fragment else None
     author = _sender(replied).name if replied.keys() & {"from", "sender_chat"} else ""
     text = fragment or _Body(replied).text(without=[])
-    return Quote(reference(replied["chat"]["id"], replied["message_id"]), author, text)
+    return Quote(reference(replied["chat"]["id"], replied["message_id"]), author, text, _attachments(replied))
 
 
 def _attachments(message: Json) -> tuple[Attachment, ...]:
@@ -140,7 +141,9 @@ def _attachments(message: Json) -> tuple[Attachment, ...]:
         return (Attachment("unsupported", kind.replace("_", " ")),)
     number = message["message_id"]
     if file := message.get("document"):
-        return (Attachment("document", *_details(file, f"file-{number}")),)
+        return (
+            Attachment("photo" if file.get("mime_type") in _IMAGES else "document", *_details(file, f"file-{number}")),
+        )
     if sizes := message.get("photo"):
         largest = max(sizes, key=lambda size: size["width"] * size["height"])
         return (Attachment("photo", *_details(largest, f"photo-{number}.jpg")),)
