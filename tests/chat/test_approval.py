@@ -98,7 +98,7 @@ async def test_a_reply_to_the_card_denies_with_a_reason_and_the_model_can_correc
     question = bot.model.question([pay("Ann")], [pay("Ann", amount=42)])
     bot.telegram.say(USER, question.text)
     card = await bot.card("4200")
-    bot.telegram.reply(ADMIN, card, "It should be 42 cents")
+    await bot.reply_to_card(ADMIN, card, "It should be 42 cents")
     await bot.press(ADMIN, await bot.card("amount: 42\n"), "approve")
     await bot.sees(USER, question.answer)
     assert "denied" in bot.results(question)[0]
@@ -111,6 +111,8 @@ async def test_a_thread_reply_on_slack_denies_only_if_an_admin_wrote_it(both):
     question = both.model.question([pay("Ann")])
     await both.slack.command(SLACK_USER, question.text)
     card = await both.card("Ann", JOINED)
+    await both.slack.command(SLACK_USER, "usage")
+    await both.sees(JOINED, "tokens")
     await both.slack.say(SLACK_USER, "please hurry", JOINED, thread_ts=card.ts)
     await both.slack.say(SLACK_ADMIN, "wrong payee", JOINED, thread_ts=card.ts)
     await both.sees(JOINED, question.answer)

@@ -164,6 +164,11 @@ class Stage:
         platform = self.telegram if isinstance(chat, int) else self.slack
         return await self.until(lambda: platform.card(word, chat), f"a card that shows {word} in {chat}")
 
+    async def reply_to_card(self, user, card, text):
+        """Waits, as a person would, until the bot has noted which message the card is."""
+        await self.ask(user=card.chat)
+        self.telegram.reply(user, card, text)
+
     async def press(self, user, card, label=None, data=None):
         """Press a Telegram button. Returns the words that the presser is shown."""
         answers = len(self._press_answers())
