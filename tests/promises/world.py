@@ -127,10 +127,9 @@ class World:
         self.database.on_commit = lambda: self.database.commits >= last and self._loop.stop()
         while self.now() < end - 1e-4 and self.database.commits < last:
             self._loop.run_for(end - self.now())
-            if self._connection.dead:
-                self.crash()
-            elif self._process.done():
+            if self._process.done():
                 self._process.result()
+            if self._connection.dead:
                 self.crash()
 
     def run_until_quiet(self):
@@ -164,6 +163,7 @@ class World:
         self._loop, self._connection = SimulatedLoop(), Connection(self.database)
         self._stop, self._arrived = asyncio.Event(), asyncio.Event()
         self._process = self._loop.create_task(self._serve())
+        self._process.add_done_callback(lambda _: self._die())
 
     async def _serve(self):
         app = wire(self._config, self._rules, {"telegram": self.platform}, self.model, None)
