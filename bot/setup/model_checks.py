@@ -1,7 +1,6 @@
 """Whether each model answers, and whether it calls tools."""
 
 import re
-from pathlib import Path
 
 from bot.agent.model.base import Failure, Meter, ModelError, Request, UserMessage
 from bot.agent.model.pairs import show_nothing
@@ -58,7 +57,9 @@ def _only(provider: Provider, settings: ModelSettings) -> ModelSettings:
 async def _embedded(settings: ModelSettings) -> Finding:
     try:
         require("local", "xllamacpp", "gguf", "huggingface_hub", setting="The embedded model (no OPENAI_API_KEY)")
-        if not (file := _on_disk(settings.bot_local_model)):
+        from bot.agent.local.download import on_disk
+
+        if not (file := on_disk(settings.bot_local_model)):
             return Finding(
                 "warning",
                 "The embedded model was not checked, as it is not downloaded yet. "
@@ -69,18 +70,6 @@ async def _embedded(settings: ModelSettings) -> Finding:
         return await _probe(alone, "BOT_LOCAL_MODEL", "BOT_LOCAL_MODEL", "BOT_LOCAL_MODEL")
     except SettingError as error:
         return Finding("failure", str(error))
-
-
-def _on_disk(model: str | None) -> Path | None:
-    """Like `download.obtain`, but with None in place of a download."""
-    from bot.agent.local import download
-
-    if model is None:
-        return download._prepared(download.DEFAULT) or download._prepared(download.FALLBACK)
-    repository = download._REPOSITORY.fullmatch(model)
-    if repository and not model.lower().endswith(".gguf") and not Path(model).expanduser().is_file():
-        return download._prepared(repository[1])
-    return download.obtain(model)
 
 
 async def _probe(settings: ModelSettings, name: str, url: str, key: str, tools: bool = True) -> Finding:

@@ -30,13 +30,27 @@ class _Refused(SettingError):
 def obtain(model: str | None) -> Path:
     if model is None:
         return _default()
+    located = _locate(model)
+    return located if isinstance(located, Path) else _prepare(located)
+
+
+def on_disk(model: str | None) -> Path | None:
+    """Like `obtain`, but with None in place of a download."""
+    if model is None:
+        return _prepared(DEFAULT) or _prepared(FALLBACK)
+    located = _locate(model)
+    return located if isinstance(located, Path) else _prepared(located)
+
+
+def _locate(model: str) -> Path | str:
+    """A file, or the name of a repository."""
     if (file := Path(model).expanduser()).is_file():
         return file
     if file.suffix.lower() == ".gguf" or not (repository := _REPOSITORY.fullmatch(model)):
         raise SettingError(
             f"BOT_LOCAL_MODEL: there is no file {file}; name a GGUF file, or a repository such as {FALLBACK}"
         )
-    return _prepare(repository[1])
+    return repository[1]
 
 
 def _default() -> Path:

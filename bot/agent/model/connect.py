@@ -8,7 +8,7 @@ from bot.agent.model.base import Completion, Meter, Model, Request, Show
 from bot.agent.model.client import TIMEOUT
 from bot.agent.model.endpoint import Endpoint
 from bot.agent.model.pairs import WithFallback, WithWriter
-from bot.agent.model.prompted import ToolMode
+from bot.agent.model.prompted import Cautious, ToolMode
 from bot.config.model import ModelSettings, Provider
 
 MOST_TOOLS = 64
@@ -74,4 +74,5 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack) -> tuple[Mod
     await stack.enter_async_context(endpoint)
     # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
-    return ToolMode(Defused(endpoint, server.control_tokens), mode), server.context_tokens
+    model = ToolMode(Defused(endpoint, server.control_tokens), mode)
+    return Cautious(model) if mode == "prompt" and not server.supports_tools else model, server.context_tokens
