@@ -93,7 +93,7 @@ class Delivery:
         if isinstance(body, Preview) and not body.markdown:
             return Progress()
         await self.pacers[platform.name].wait(item.route)
-        # A replica that was paused in that wait would write an old preview over the answer that another has sent.
+        # A replica that was paused in that wait would show an old preview or card after what another has sent since.
         await lease.confirm()
         match body:
             case Answer():

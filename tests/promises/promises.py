@@ -130,7 +130,8 @@ def _check_answers(world, parked):
             continue
         commands = {later.event.command for later in after(sent, world.sent) if ends(later, sent)}
         if account == STRANGER:
-            owed[chat, SAY.stranger.format(account=STRANGER)] += 1
+            refusal = chat, SAY.stranger.format(account=STRANGER)
+            owed[refusal] = owed[refusal] + 1 if sent.event.route.private else 1  # A group is spared the repeats.
         elif not any(text.startswith(ENDED[command]) for command in commands for text in texts):
             owed[chat, (SAY.internal_error, SAY.failures[Failure.UNAVAILABLE])] += 1
     for (chat, notice), count in owed.items():

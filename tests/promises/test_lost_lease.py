@@ -11,14 +11,24 @@ from bot.store.sqlite import open_sqlite
 ROUTE = Route("telegram", "1")
 
 
-class OneMessage:
-    name, limits, text = "telegram", Limits(4096, 0, 0, 0, 0), "The ans"
+class Screen:
+    name, limits = "telegram", Limits(4096, 0, 0, 0, 0)
+
+    def __init__(self):
+        self.messages = {"preview": "The ans"}
 
     def render(self, markdown):
         return [Part(markdown)]
 
+    async def send(self, route, part):
+        self.messages[part.text] = part.text
+        return part.text
+
     async def edit(self, ref, part):
-        self.text = part.text
+        self.messages[ref] = part.text
+
+    async def delete(self, ref):
+        del self.messages[ref]
 
 
 class Pause:
@@ -43,8 +53,8 @@ class Losable(Lease):
         self.check(None)
 
 
-async def test_a_replica_that_wakes_from_a_pause_writes_no_old_preview_over_the_answer(tmp_path):
-    platform, lease = OneMessage(), Losable()
+async def test_a_replica_that_wakes_from_a_pause_shows_no_old_preview_after_the_answer(tmp_path):
+    platform, lease = Screen(), Losable()
 
     def deliver(lease, pause):
         return Delivery(store, {"telegram": platform}, {"telegram": pause}, None, tmp_path).work(ROUTE.chat, lease)
@@ -55,8 +65,8 @@ async def test_a_replica_that_wakes_from_a_pause_writes_no_old_preview_over_the_
         await deliver(Lease(), Pause())
 
     async with open_sqlite(tmp_path / "store") as store:
-        await store.transact(lambda tx: outbox.set_preview(tx, ROUTE.chat, "message"))
+        await store.transact(lambda tx: outbox.set_preview(tx, ROUTE.chat, "preview"))
         await store.transact(lambda tx: outbox.add(tx, ROUTE, Preview("The answer is")))
         with pytest.raises(LeaseLost):
             await deliver(lease, Pause(another_replica_takes_over))
-    assert platform.text == "The answer is 42."
+    assert list(platform.messages.values()) == ["The answer is 42."]
