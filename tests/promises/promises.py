@@ -116,6 +116,9 @@ def check_at_rest(world):
         _check_cards(world, request.call, request.call in waiting)
         if request.call not in waiting:
             _check_outcome(world, request)
+        else:
+            later = after(request.question, world.sent)
+            assert not any(ends(sent, request.question) for sent in later), "a request outlived its turn"
     return waiting
 
 
