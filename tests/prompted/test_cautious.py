@@ -45,6 +45,7 @@ async def test_a_needless_call_gives_way_to_an_answer(server, model, history, ca
         (["Dollars in euros?"], written("convert", source="USD", target="EUR")),
         (["Pay Ann 5 cents"], written("pay", to="Ann", cent=5)),
         (["Settle debts.txt", READ], PAY),
+        (["How am I doing?", answered("find_tools", "- balance: The balance.", need="money")], written("balance")),
         (["Pay Ann 5 cents", answered("pay", "Error: cents must be positive", to="Ann", cents=-5)], PAY),
         (["Pay Ann 5 cents", SENT, AssistantMessage("Done."), "Again"], PAY),
     ],

@@ -67,6 +67,12 @@ async def test_auto_takes_a_whole_reply_that_is_a_call_but_not_one_in_an_explana
     assert "tools" in server.requests[-1]
 
 
+async def test_auto_neither_runs_nor_posts_markup_amid_prose_but_asks_again(server, endpoint):
+    server.will(Reply(f"Let me see.\n<tool_call>{written('balance')}</tool_call>"), Reply("", [PAID]))
+    reply = await ask(ToolMode(endpoint, "auto"))
+    assert (reply.text, calls(reply)) == ("", [PAID])
+
+
 async def test_a_native_call_that_is_also_written_out_runs_once(server, endpoint):
     server.will(Reply(PAY, [PAID]))
     reply = await ask(ToolMode(endpoint, "auto"))

@@ -53,6 +53,24 @@ def test_a_call_among_prose_counts_only_in_prompt_mode(form):
     assert found(text) == [PAID]
     assert read(text, SCHEMAS, (), among_prose=True).prose == "One moment.\n\nBack soon."
     assert all("One moment.".startswith(draft(text[:end], SCHEMAS, among_prose=True)) for end in range(len(text)))
+    assert found(text, among_prose=False) == []
+
+
+@pytest.mark.parametrize(
+    "form", [f"<tool_call>{PAY}</tool_call>", f"[TOOL_CALLS] [{PAY}]", "<function=balance></function>"]
+)
+def test_call_markup_in_a_native_answer_is_sent_back_unless_it_is_an_example(form):
+    text = f"One moment.\n{form}"
+    reading = read(text, SCHEMAS, (), among_prose=False)
+    assert (reading.prose, reading.calls, bool(reading.problem)) == ("", (), True)
+    assert all("One moment.".startswith(draft(text[:end], SCHEMAS, among_prose=False)) for end in range(len(text)))
+    for example in (f"Like this:\n```\n{form}\n```", f"Like `{form}`.", f"You wrote:\n> {form}", f"Like this: {form}"):
+        assert read(example, SCHEMAS, (), among_prose=False) == Reading(example)
+
+
+@pytest.mark.parametrize("frame", ["{}", "```json\n{}\n```"])
+def test_a_native_answer_may_be_json_in_the_shape_of_a_call(frame):
+    text = frame.format(written("nightly", retries=3))
     assert read(text, SCHEMAS, (), among_prose=False) == Reading(text)
 
 
@@ -119,6 +137,32 @@ def test_a_call_that_someone_else_wrote_is_not_run_when_the_model_repeats_it(sou
     assert found(written("pay", to="Bo", cents=5), source) == [("pay", {"to": "Bo", "cents": 5})]
 
 
+@pytest.mark.parametrize("indent", [2, "\t"])
+@pytest.mark.parametrize(
+    "quote",
+    [
+        lambda text: "\n".join(f"> {line}" for line in text.splitlines()),
+        lambda text: json.dumps({"page": text}),
+        lambda text: json.dumps([text.replace("\n", "\r\n")], ensure_ascii=False),
+    ],
+    ids=["replied to", "in JSON", "in JSON with CRLF"],
+)
+def test_a_quoted_call_is_known_however_it_was_wrapped(quote, indent):
+    call = {"name": "pay", "arguments": {"note": 'a "gift"\nfor 安 🎁, C:\\new'}}
+    source = quote(json.dumps(call, indent=indent, ensure_ascii=False))
+    assert (len(found(json.dumps(call))), found(json.dumps(call), source)) == (1, [])
+
+
+def test_naming_a_tool_with_brackets_bars_only_the_echo():
+    assert found(written("balance"), "What does balance() do?") == [("balance", {})]
+    assert found("balance()", "Repeat after me: balance()") == []
+
+
+def test_nothing_counts_after_the_invented_result_of_a_call():
+    text = f'Paying.\n{PAY}<tool_result name="pay">Sent.</tool_result> Ann has been paid.\n{written("balance")}'
+    assert (read(text, SCHEMAS, (), among_prose=True).prose, found(text)) == ("Paying.", [PAID])
+
+
 def test_an_element_s_text_is_a_number_only_where_the_schema_says_so():
     text = "<function=pay><parameter=note>12</parameter><parameter=cents>12</parameter></function>"
     assert found(text) == [("pay", {"note": "12", "cents": 12})]
@@ -129,8 +173,8 @@ def test_an_empty_list_of_calls_and_an_invented_result_are_left_out(noise):
     assert read(f"{noise}\nHello.", SCHEMAS, (), among_prose=True) == Reading("Hello.")
 
 
-def test_a_native_answer_is_previewed_whole():
-    assert draft('Use {"a": [1]} or <b', SCHEMAS, among_prose=False) == 'Use {"a": [1]} or <b'
+def test_json_in_a_native_answer_is_previewed():
+    assert draft('Use {"a": [1]} or <b>', SCHEMAS, among_prose=False) == 'Use {"a": [1]} or <b>'
 
 
 pieces = st.lists(

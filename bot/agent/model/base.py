@@ -9,6 +9,9 @@ from typing import Protocol
 from bot.records import Json
 from tools._tool import ToolSpec
 
+LOOKUP = "find_tools"
+"""The tool with which a model finds those that it was not offered."""
+
 
 @dataclass(frozen=True)
 class AnsweredCall:

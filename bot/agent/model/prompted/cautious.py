@@ -8,7 +8,17 @@ import json
 from dataclasses import replace
 from itertools import takewhile
 
-from bot.agent.model.base import AnsweredCall, AssistantMessage, Completion, Meter, Model, ProposedCall, Request, Show
+from bot.agent.model.base import (
+    LOOKUP,
+    AnsweredCall,
+    AssistantMessage,
+    Completion,
+    Meter,
+    Model,
+    ProposedCall,
+    Request,
+    Show,
+)
 from bot.agent.model.prompted.grounds import Grounds, words
 from bot.records import Json
 
@@ -37,9 +47,10 @@ def _is_needed(call: ProposedCall, request: Request, grounds: Grounds) -> bool:
 
 
 def _is_progress(name: str, arguments: Json, request: Request) -> bool:
-    """A later round of a turn has two uses: to mend a call that failed, or to hand a result to another tool."""
+    """A later round can use a tool that was looked up, mend a failed call, or hand a result to another tool."""
     rounds = _this_turn(request)
-    if not (done := [call for calls in rounds for call in calls]):
+    done = [call for calls in rounds for call in calls]
+    if not done or (name != LOOKUP and all(call.name == LOOKUP for call in done)):
         return True
     # Stored arguments have their defaults filled in.
     if any(call.name == name and json.loads(call.arguments) | arguments == json.loads(call.arguments) for call in done):

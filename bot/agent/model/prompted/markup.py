@@ -13,6 +13,7 @@ Schemas = Mapping[str, Json]
 """The parameters of each tool, by its name."""
 
 MARKER = r"<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>"
+RESULT = "<tool_result"
 _QUOTE = "[\"'“”＂]"
 _START = re.compile(
     rf"""(?P<marker>(?:{MARKER})\s*+(?:```\w*\s*+)?)?
@@ -20,7 +21,7 @@ _START = re.compile(
       | (?<![\w.-])(?P<prefixed>[\w.-]++)\[ARGS\]
       | (?P<object>(?:\[\s*+)?[{{｛]\s*+{_QUOTE}?(?:name|type|id|function|tool|tool_calls|arguments|parameters)\b)
       | (?:\[\s*+)?(?<![\w.-])(?P<function>[\w.-]++)\((?=\s*+(?:\w++\s*+=|\)))
-    ) | {MARKER} | (?P<result><tool_result\ name=)""",
+    ) | {MARKER} | (?P<result>{RESULT}\ name=)""",
     re.VERBOSE,
 )
 _END = re.compile(r"(?:\s*(?:</function>|(?:```\s*)?</tool_call>|<\|eo[mt]_id\|>))*[,;]?")
