@@ -1,15 +1,21 @@
 """The real llama.cpp, on a tiny generated model."""
 
+import asyncio
+import logging
+import signal
 import sys
 
 import aiohttp
 import numpy as np
 import pytest
+import xllamacpp
 
 from bot.agent.local import Defused, serve
 from bot.agent.local import server as server_module
 from bot.agent.local.header import read_header
+from bot.agent.model import connect
 from bot.agent.model.base import AnsweredCall, AssistantMessage, Completion, Meter, ProposedCall, Request, UserMessage
+from bot.config.model import ModelSettings
 from tools._settings import SettingError
 from tools._tool import ToolSpec
 
@@ -22,6 +28,18 @@ async def post(server, path, body, key=None):
         http.post(url, json=body, headers=headers) as reply,
     ):
         return await reply.json()
+
+
+def only_letters(configure):
+    """Random weights write broken UTF-8, which the server refuses to return."""
+
+    def configured(*arguments):
+        parameters = configure(*arguments)
+        parameters.sampling.grammar.type = xllamacpp.common_grammar_type.COMMON_GRAMMAR_TYPE_USER
+        parameters.sampling.grammar.grammar = 'root ::= "a"'
+        return parameters
+
+    return configured
 
 
 def reference_logprobs(model, tokens):
@@ -77,6 +95,32 @@ async def test_it_answers_on_loopback_only_with_its_key_and_only_while_open(tiny
             await post(server, "/v1/chat/completions", chat, key="wrong")
     with pytest.raises(aiohttp.ClientConnectionError):
         await post(server, "/v1/chat/completions", chat)
+
+
+async def test_requests_in_quick_succession_need_no_second_try(tiny, caplog, monkeypatch):
+    caplog.set_level(logging.INFO, "bot")
+    monkeypatch.setattr(connect, "EMBEDDED_MAX_TOKENS", 1)
+    monkeypatch.setattr(server_module, "_configure", only_letters(server_module._configure))
+    async with connect.open_model(ModelSettings.load({"BOT_LOCAL_MODEL": str(tiny.converted())})) as model:
+        replies = [await model.complete(Request("", (UserMessage("Hi"),)), Meter(), print) for _ in range(30)]
+    assert ({reply.text for reply in replies}, caplog.messages) == ({"a"}, [])
+
+
+def test_the_first_ctrl_c_ends_a_download(monkeypatch):
+    went_on = []
+
+    def obtain(model):
+        signal.raise_signal(signal.SIGINT)
+        went_on.append(model)
+
+    async def start():
+        async with connect.open_model(ModelSettings.load({})):
+            pass
+
+    monkeypatch.setattr("bot.agent.local.download.obtain", obtain)
+    with pytest.raises(KeyboardInterrupt):
+        asyncio.run(start())
+    assert went_on == []
 
 
 def test_a_template_that_takes_tools_is_noticed_and_a_large_window_is_capped(tiny):

@@ -6,7 +6,7 @@ import json
 import logging
 import random
 from collections.abc import Awaitable, Callable, Iterator
-from typing import TypeVar, cast
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
@@ -28,6 +28,7 @@ class Client:
     def __init__(self, base_url: str, api_key: str, timeout: float) -> None:
         self._api_key = api_key
         self._timeout = timeout
+        self._has_connection = False
         http = openai.DefaultAioHttpClient(
             # Zero is aiohttp's "no limit". None would get its default of 100.
             limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
@@ -67,11 +68,7 @@ class Client:
     async def stream(self, path: str, body: bytes, take: Callable[[Json], None]) -> None:
         """Give `take` each event. A server that does not stream sends its whole answer as one."""
         with _as_refusal():
-            # The raw response, because the library's own stream builds an object for every chunk.
-            response = cast(
-                httpx2.Response,
-                await self._openai.post(path, cast_to=httpx2.Response, content=body, stream=bool(body)),
-            )
+            response = await self._post(path, body)
             async with contextlib.aclosing(response):
                 kind = response.headers.get("content-type", "")
                 if "html" in kind:
@@ -90,6 +87,19 @@ class Client:
         with _as_refusal():
             result = await self._openai.audio.transcriptions.create(model=model, file=(name, audio))
             return result.text.strip()
+
+    async def _post(self, path: str, body: bytes) -> httpx2.Response:
+        """The raw response, because the library's own stream builds an object for every chunk."""
+        try:
+            response = await self._openai.post(path, cast_to=httpx2.Response, content=body, stream=bool(body))
+        except openai.APIConnectionError:
+            if not self._has_connection:
+                raise
+            # A kept connection may have been closed, as llama.cpp does after every stream. That is no outage.
+            self._has_connection = False
+            return await self._post(path, body)
+        self._has_connection = True
+        return response
 
 
 def _take_line(line: bytes, take: Callable[[Json], None]) -> None:

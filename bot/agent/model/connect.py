@@ -1,7 +1,8 @@
 """From settings to the one Model that the rest of the bot talks to."""
 
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+import signal
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 
 from bot.agent.model.base import Completion, Meter, Model, Request, Show
@@ -62,7 +63,8 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack) -> tuple[Mod
     from bot.agent.local import Defused, serve
 
     # Not in a thread: nothing else runs yet, and Ctrl-C could not interrupt a download there.
-    server = stack.enter_context(serve(settings.bot_local_model))
+    with _interruptible():
+        server = stack.enter_context(serve(settings.bot_local_model))
     endpoint = Endpoint(
         server.base_url,
         server.api_key,
@@ -76,3 +78,13 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack) -> tuple[Mod
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
     model = ToolMode(Defused(endpoint, server.control_tokens), mode)
     return Cautious(model) if mode == "prompt" and not server.supports_tools else model, server.context_tokens
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """asyncio answers the first Ctrl-C by cancelling a task, which blocking code does not notice."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
