@@ -68,7 +68,7 @@ async def _find(platform: str, values: Mapping[str, str]) -> str:
             )
             async with listening as inbox:
                 return await _by_code(platform, inbox)
-    except codes.CannotListen as obstacle:
+    except (codes.CannotListen, SettingError) as obstacle:
         print(obstacle, _WHERE_THE_ID_IS[platform])
     while typed := await ask(f"Your {platform.title()} id (Enter to skip)"):
         if account := _account(platform, typed):

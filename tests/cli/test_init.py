@@ -82,6 +82,16 @@ async def test_wrong_answers_are_explained_and_asked_again(env_file, init):
     assert read_env_file(env_file)["BOT_ADMINS"] == "telegram:42"
 
 
+@pytest.mark.parametrize(
+    ("platforms", "typed", "admin"),
+    [(["nonsense", "n", *NO_SLACK], "42", "telegram:42"), ([*NO_TELEGRAM, SLACK[0], "", "n"], "U42", "slack:U42")],
+)
+async def test_a_token_that_is_kept_although_it_failed_costs_no_other_answer(env_file, init, platforms, typed, admin):
+    await init(*platforms, *MODEL, typed)
+    saved = read_env_file(env_file)
+    assert (saved["OPENAI_API_KEY"], saved["BOT_ADMINS"]) == (API_KEY, admin)
+
+
 async def test_beside_a_running_bot_it_takes_no_message_and_asks_for_the_ids(servers, env_file, init):
     urls, servers.env = servers.env, servers.settings
     servers.add_slack()
