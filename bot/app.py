@@ -25,7 +25,7 @@ from bot.chat.send_file import send_file_tool
 from bot.chat.uploads import Uploads
 from bot.chat.withdrawal import withdraw_tool
 from bot.config.everything import Config
-from bot.logs import current_chat
+from bot.logs import current_chat, current_turn
 from bot.metrics import CountingStore
 from bot.platforms.base import Platform
 from bot.restore import Restore
@@ -58,6 +58,7 @@ class App:
 
     async def work(self, job: Job, lease: Lease) -> None:
         current_chat.set(job.chat)
+        current_turn.set("")  # The task may have been started from another chat's turn.
         await (self.agent if job.kind == "turns" else self.delivery).work(job.chat, lease)
 
 

@@ -13,6 +13,8 @@ from bot.restore import Restore
 from bot.runners.base import Runner
 from bot.store import cards, chats, outbox, reminders, retention, seen
 from bot.store.base import Job, Store, Transaction
+from bot.store.migrate import readable_format
+from tools._settings import SettingError
 
 log = logging.getLogger(__name__)
 _EVERY = 0.5
@@ -37,6 +39,8 @@ class Sweep:
                     tidy_at = self.store.clock() + _TIDY_EVERY
                     if await self.store.persist(self.tidy):
                         tidy_at = 0  # One batch in each round, so that a backlog delays no deadline.
+            except SettingError:
+                raise
             except Exception:
                 log.exception("The sweep failed")
             await asyncio.sleep(_EVERY)
@@ -58,6 +62,7 @@ class Sweep:
         return False
 
     def _due(self, tx: Transaction) -> tuple[list[Job], list[str]]:
+        readable_format(tx)  # A newer release may have migrated the store since we started.
         self.restore.review(tx)  # PostgreSQL can be restored under a running bot.
         jobs = [Job("turns", chat) for platform in self.platforms for chat in chats.due(tx, platform)]
         jobs += [Job("outbox", chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]

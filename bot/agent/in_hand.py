@@ -63,7 +63,8 @@ class InHand:
             self._shown[1].cancel()
             self._shown = None
         if turn and not self._shown:
-            self._shown = turn.id, asyncio.create_task(self._live.follow(turn, partial(self._draft, turn)))
+            following = self._live.follow(turn, partial(self._draft, turn), self._lease)
+            self._shown = turn.id, asyncio.create_task(following)
 
     def _draft(self, turn: Turn) -> str:
         activities = [activity for activity in self._tasks.values() if activity.turn == turn.id]

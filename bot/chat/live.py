@@ -13,6 +13,7 @@ from bot.outgoing import Preview
 from bot.platforms.base import Platform, Refused, RetryLater
 from bot.records import Chat, Turn
 from bot.redaction import Redactor
+from bot.runners.base import Lease, LeaseLost
 from bot.store import chats, outbox, turns
 from bot.store.base import Store, StoreUnavailable, Transaction
 from bot.texts import words
@@ -33,7 +34,7 @@ class LiveReplies:
     pacers: Mapping[str, Pacer]
     redact: Redactor
 
-    async def follow(self, turn: Turn, draft: Callable[[], str]) -> None:
+    async def follow(self, turn: Turn, draft: Callable[[], str], lease: Lease) -> None:
         """Runs until it is cancelled."""
         pacer, shown = self.pacers[turn.route.platform], ""
         has_sign = self.platforms[turn.route.platform].limits.typing_sign
@@ -45,8 +46,8 @@ class LiveReplies:
             await asyncio.sleep(1)
             text = self.redact(draft()).strip() or placeholder
             if text and text != shown and pacer.claim_preview(turn.route):
-                with contextlib.suppress(StoreUnavailable):
-                    shown = text if await self.store.transact(partial(_offer, turn, text)) else shown
+                with contextlib.suppress(StoreUnavailable, LeaseLost):
+                    shown = text if await self.store.transact(partial(_offer, turn, text, lease)) else shown
 
     async def _show_typing(self, turn: Turn, pacer: Pacer) -> None:
         try:
@@ -64,8 +65,9 @@ def remove_preview(tx: Transaction, chat: Chat) -> None:
         outbox.add(tx, chat.preview_route, Preview(""))
 
 
-def _offer(turn: Turn, text: str, tx: Transaction) -> bool:
+def _offer(turn: Turn, text: str, lease: Lease, tx: Transaction) -> bool:
     chats.lock(tx, turn.chat)
+    lease.check(tx)
     if outbox.depth(tx, turn.chat) or not turns.is_open(tx, turn.id):
         return False
     chats.note_preview(tx, turn.route)

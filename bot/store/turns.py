@@ -65,8 +65,10 @@ def open_in(tx: Transaction, chat: str) -> list[Turn]:
 
 def gathering(tx: Transaction, chat: str, account: str) -> Turn | None:
     """This person's turn that still waits for the rest of its message."""
+    # A turn with a position has begun, by a clock that was read later than ours or on another machine.
     row = tx.row(
-        f"SELECT {_COLUMNS} FROM turns WHERE chat = ? AND account = ? AND open AND due_at > ? ORDER BY arrival DESC",
+        f"SELECT {_COLUMNS} FROM turns WHERE chat = ? AND account = ? AND open AND due_at > ? AND position = 0 "
+        "ORDER BY arrival DESC",
         *(chat, account, tx.now),
     )
     return _turn(row) if row else None

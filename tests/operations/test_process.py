@@ -50,3 +50,11 @@ async def test_a_store_from_a_newer_release_is_refused(stage, sql):
     with pytest.raises(SettingError, match=r"^[^\n]*written by a newer release[^\n]*Upgrade Countersign[^\n]*$"):
         await stage.start()
     assert stage.telegram.calls == []
+
+
+async def test_a_running_bot_stops_when_a_newer_release_migrates_its_store(stage, launch, sql):
+    process = await launch()
+    await stage.ask()
+    await sql("INSERT INTO migrations VALUES (?)", len(MIGRATIONS) + 1)
+    _, log = await process.communicate()
+    assert (process.returncode, b"written by a newer release" in log.splitlines()[-1]) == (1, True)

@@ -1,11 +1,12 @@
 import pytest
 
+from bot.chat import live
 from bot.chat.delivery import Delivery
 from bot.outgoing import Answer, Preview
 from bot.platforms.base import Limits, Part
-from bot.records import Route
+from bot.records import Person, Route, Turn
 from bot.runners.base import Lease, LeaseLost
-from bot.store import outbox
+from bot.store import chats, outbox, turns
 from bot.store.sqlite import open_sqlite
 
 ROUTE = Route("telegram", "1")
@@ -70,3 +71,13 @@ async def test_a_replica_that_wakes_from_a_pause_shows_no_old_preview_after_the_
         with pytest.raises(LeaseLost):
             await deliver(lease, Pause(another_replica_takes_over))
     assert list(platform.messages.values()) == ["The answer is 42."]
+
+
+async def test_a_replica_that_wakes_from_a_pause_stores_no_preview_of_its_old_draft(tmp_path):
+    turn, lease = Turn(id="a", route=ROUTE, sender=Person("telegram:1", "Ann"), text="", prompt=""), Losable()
+    async with open_sqlite(tmp_path / "store") as store:
+        await store.transact(lambda tx: (chats.lock(tx, turn.chat), turns.add(tx, turn)))
+        lease.lost = True
+        with pytest.raises(LeaseLost):
+            await store.transact(lambda tx: live._offer(turn, "The ans", lease, tx))
+        assert await store.transact(lambda tx: live._offer(turn, "The answer", Lease(), tx))

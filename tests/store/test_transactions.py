@@ -8,8 +8,8 @@ import pytest
 from bot.config.process import ProcessSettings
 from bot.outgoing import CardEdit
 from bot.platforms.base import Part
-from bot.records import Card, Route
-from bot.store import cards, chats, outbox, people, seen
+from bot.records import Card, Person, Route, Turn
+from bot.store import cards, chats, outbox, people, seen, turns
 from bot.store.base import Job
 from bot.store.connect import open_store
 from bot.store.sqlite import open_sqlite
@@ -89,3 +89,17 @@ async def test_a_file_that_is_no_database_is_named_and_left_alone(tmp_path):
         async with open_sqlite(path):
             pass
     assert path.read_text().startswith("not a database")
+
+
+async def test_a_turn_that_began_by_a_faster_clock_takes_no_more_of_its_message(store):
+    route, ann = Route("telegram", "1"), Person("telegram:1", "Ann")
+    turn = Turn(id="a", route=route, sender=ann, text="", prompt="", due_at=store.clock() + 60)
+
+    def before_and_after(tx):
+        chats.lock(tx, turn.chat)
+        turns.add(tx, turn)
+        before = turns.gathering(tx, turn.chat, "telegram:1")
+        turns.begin_attempt(tx, turn.id, chats.position_for(tx, turn))
+        return before.id, turns.gathering(tx, turn.chat, "telegram:1")
+
+    assert await store.transact(before_and_after) == ("a", None)

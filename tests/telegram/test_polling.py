@@ -99,6 +99,19 @@ async def test_update_ids_may_start_again_lower(server, inbox, listen, until):
     await until(lambda: inbox.texts == ["high", "low"])
 
 
+async def test_a_replica_that_polls_again_after_another_has_no_old_offset(server, inbox, telegram, until):
+    server.say(1, "high")
+    first = asyncio.create_task(telegram.listen(inbox.receive))
+    await until(lambda: server.polls > 1)
+    first.cancel()
+    server.push(server.say(1, "low") | {"update_id": 3})
+    del server.unconfirmed[0]
+    second = asyncio.create_task(telegram.listen(inbox.receive))
+    await until(lambda: inbox.texts == ["high", "low"])
+    second.cancel()
+    await asyncio.gather(first, second, return_exceptions=True)
+
+
 async def test_every_press_is_answered_even_after_a_late_one(server, inbox, heard, until):
     inbox.words = "x" * 300
     server.refuse_next["answerCallbackQuery"] = [Refusal(400, "Bad Request: query is too old", fault=False)]

@@ -44,6 +44,7 @@ class Inbound:
         self._run_aside(self._register(menu))
 
     async def poll(self, receive: Receive) -> None:
+        self._offset = None  # Another replica may have polled since we last did.
         await _persist(self._bot.delete_webhook)
         while True:
             await _persist(lambda: self._poll_once(receive))
