@@ -52,17 +52,18 @@ def set_whereabouts(tx: Transaction, state: Whereabouts) -> None:
     tx.run(f"PRAGMA user_version = {state.value}")
 
 
+def refuse_if_moved(path: Path, state: Whereabouts) -> None:
+    if state is Whereabouts.MOVING:
+        raise SettingError(f"DATABASE_URL: the move of {path} was cut short; run `countersign migrate-to` again")
+    if state is Whereabouts.MOVED:
+        raise SettingError(
+            f"DATABASE_URL: it must be set, because {path} was moved to PostgreSQL "
+            "and its approvals could run a second time here"
+        )
+
+
 @asynccontextmanager
 async def _open_unless_moved(path: Path) -> AsyncIterator[Store]:
     async with open_sqlite(path) as store:
-        match await store.transact(whereabouts):
-            case Whereabouts.MOVING:
-                raise SettingError(
-                    f"DATABASE_URL: the move of {path} was cut short; run `countersign migrate-to` again"
-                )
-            case Whereabouts.MOVED:
-                raise SettingError(
-                    f"DATABASE_URL: it must be set, because {path} was moved to PostgreSQL "
-                    "and its approvals could run a second time here"
-                )
+        refuse_if_moved(path, await store.transact(whereabouts))
         yield store

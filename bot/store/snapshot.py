@@ -7,11 +7,12 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from bot.store.connect import existing_file, require_postgres
+from bot.store.connect import Whereabouts, existing_file, refuse_if_moved, require_postgres
 from bot.store.sqlite import FILE_NAME
 from tools._settings import SettingError
 
 DUMP_NAME = "countersign.sql"
+_HEAD_BYTES = 1024
 _SCHEMA = "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass('copied')"
 
 
@@ -19,6 +20,7 @@ def of_sqlite(data_dir: Path, folder: Path) -> list[Path]:
     source, copy, began = existing_file(data_dir), folder / FILE_NAME, time.time()
     try:
         with closing(sqlite3.connect(source)) as live:
+            refuse_if_moved(source, Whereabouts(live.execute("PRAGMA user_version").fetchone()[0]))
             live.execute("VACUUM INTO ?", [str(copy)])
         with closing(sqlite3.connect(copy)) as copied, copied:
             copied.execute("INSERT INTO copied VALUES (?)", [began])
@@ -49,7 +51,16 @@ def of_postgres(url: str, folder: Path) -> list[Path]:
         print("BEGIN;", file=file, flush=True)
         _pg_dump(make_conninfo("", **parts), secret, file.fileno())
         print(f"INSERT INTO {schema[0]}.copied VALUES ({began});\nCOMMIT;", file=file)
+    _suit_older_servers(dump)
     return [dump]
+
+
+def _suit_older_servers(dump: Path) -> None:
+    """pg_dump 17 opens every dump with a setting that earlier servers refuse. It is made a comment, in place."""
+    with dump.open("r+b") as file:
+        head = file.read(_HEAD_BYTES)
+        file.seek(0)
+        file.write(head.replace(b"\nSET transaction_timeout", b"\n--  transaction_timeout"))
 
 
 def _pg_dump(conninfo: str, environment: dict[str, str], output: int) -> None:

@@ -206,3 +206,16 @@ async def test_without_pg_dump_the_operator_is_told_what_to_install(servers, pos
     monkeypatch.setenv("PATH", str(servers.folder))
     with pytest.raises(SettingError, match="install PostgreSQL's client"):
         await backup()
+
+
+async def test_a_dump_by_a_newer_client_loads_into_an_older_server(servers, postgres_url, backup, restore, monkeypatch):
+    client = servers.folder / "pg_dump"
+    newer = "sed 's/^SET lock_timeout = 0;/&\\nSET transaction_timeout = 0;/'"
+    client.write_text(f'#!/bin/sh\n{shutil.which("pg_dump")} "$@" | {newer}\n')
+    client.chmod(0o700)
+    monkeypatch.setenv("PATH", f"{servers.folder}{os.pathsep}{os.environ['PATH']}")
+    await servers.start(DATABASE_URL=postgres_url)
+    await backup()
+    await restore()
+    await servers.start()
+    await servers.sees(ADMIN, RESTORED)

@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 
 from bot.cli import migrate_to
+from bot.cli.backup import back_up
+from bot.config.process import ProcessSettings
 from bot.store import postgres_import
 from bot.store.connect import Whereabouts
 from tests.support.fake_model import transcript
@@ -56,10 +58,12 @@ async def test_a_table_of_many_pages_is_moved_whole(used, postgres_url):
     assert query(postgres_url, "SELECT count(*) FROM seen WHERE id LIKE 'many%'") == [(2500,)]
 
 
-async def test_the_old_file_can_be_neither_served_nor_moved_again(used, postgres_url, postgres):
+async def test_the_old_file_can_be_neither_served_nor_backed_up_nor_moved_again(used, postgres_url, postgres):
     await move(postgres_url)
     with pytest.raises(SettingError, match="could run a second time"):
         await used.start()
+    with pytest.raises(SettingError, match="was moved to PostgreSQL"):
+        back_up(ProcessSettings.load(used.env), used.folder / "backup.tar.gz")
     with pytest.raises(SettingError, match="moved already"):
         await move(postgres.url())
 
