@@ -38,11 +38,13 @@ async def scale(rounds: int) -> None:
         cases = {
             f"{CHATS} chats at once": partial(_at_scale, None, CHATS, TURNS),
             "1,000 chats at once": partial(_at_scale, None, 1000, TURNS),
+            f"{CHATS} chats at once, with rate limits": partial(_at_scale, None, CHATS, TURNS, COUNTERSIGN),
+            "1,000 chats at once, with rate limits": partial(_at_scale, None, 1000, TURNS, COUNTERSIGN),
             f"{CHATS} at once, 100,000 idle, 10,000 approvals waiting": partial(_at_scale, crowd, CHATS, TURNS),
             "One chat whose context is just full": partial(_at_scale, full, 1, cycle),
             "One chat with 10,000 earlier turns": partial(_at_scale, long, 1, cycle),
         }
-        await compare("Scale, with rate limits lifted", cases, rounds)
+        await compare("Scale, with rate limits lifted unless stated", cases, rounds)
 
 
 async def drift(rounds: int) -> None:
@@ -63,11 +65,11 @@ async def _workload(module: str, gap: float, lone_turns: int) -> Figures:
         return figures | {"waited": await bot.stop() / (CHATS * TURNS)}
 
 
-async def _at_scale(store: Path | None, chats: int, turns: int) -> Figures:
+async def _at_scale(store: Path | None, chats: int, turns: int, module: str = UNPACED) -> Figures:
     with tempfile.TemporaryDirectory() as data:
         if store:
             shutil.copytree(store, data, dirs_exist_ok=True)
-        async with running(UNPACED, settings={"BOT_DATA_DIR": data}) as bot:
+        async with running(module, settings={"BOT_DATA_DIR": data}) as bot:
             await bot.warm_up()
             if chats == 1:  # The seed has no summary, and this turn writes the first.
                 await bot.load(1, 1)
