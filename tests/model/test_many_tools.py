@@ -51,6 +51,8 @@ async def test_the_cap_and_the_window_both_limit_the_tools(offer):
         ("我的快递到哪了", "track"),
         ("any open invoice?", "listOpenInvoices"),
         ("上海明天会下雨吗", "get_weather"),
+        ("Which is warmer, Oslo or Lima?", "get_weather"),
+        ("北京冷吗", "get_weather"),
         ("What's 17 * 23?", "calculator"),
         ("show report 211", "report_211"),
     ],

@@ -4,8 +4,9 @@ import pytest
 
 from bot.agent.model.base import AssistantMessage, Force
 from bot.agent.model.prompted import Cautious, ToolMode
-from tests.prompted.samples import PAID, PAY, answered, ask, calls, written
-from tests.support.fake_model import Reply
+from tests.prompted.samples import PAID, PAY, TOOLS, answered, ask, calls, written
+from tests.support.fake_model import Reply, transcript
+from tools._tool import definition, tool
 
 READ = answered("read_file", "Ann is owed 5 cents.", path="debts.txt")
 SENT = answered("pay", "Receipt 77.", to="Ann", cents=5, note="")
@@ -64,3 +65,30 @@ async def test_only_the_needless_calls_of_a_batch_are_dropped(server, model):
 async def test_a_forced_call_is_not_second_guessed(server, model):
     server.will(Reply(PAY))
     assert calls(await ask(model, "Surprise me", may_call=Force())) == [PAID]
+
+
+async def test_a_model_that_calls_for_as_long_as_it_sees_calls_is_shown_only_the_results(server, model):
+    server.override = lambda request: Reply(PAY if "tool_call" in transcript(request) else "Paid.")
+    reply = await ask(model, "Pay Ann 5 cents", SENT)
+    assert (reply.text, len(server.requests)) == ("Paid.", 2)
+    assert "Receipt 77." in transcript(server.requests[-1], "user")
+
+
+@tool
+def refund(receipt: int) -> None:
+    """Undo a payment, by a receipt from read_file."""
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "meant"),
+    [
+        ("refund", {"path": "receipts.txt"}, "read_file"),
+        ("refund", {"path": "receipts.txt", "receipt": 5}, "refund"),
+        ("refund", {"to": "Ann", "cents": 5}, "refund"),
+        ("convert", {"path": "receipts.txt"}, "convert"),
+    ],
+)
+async def test_a_call_goes_to_the_first_step_only_if_it_has_that_steps_arguments(server, model, name, arguments, meant):
+    server.will(Reply(written(name, **arguments)))
+    reply = await ask(model, "Refund Ann's 5 cents, see receipts.txt", tools=(*TOOLS, definition(refund)))
+    assert calls(reply) == [(meant, arguments)]

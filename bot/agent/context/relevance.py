@@ -19,7 +19,8 @@ _HINTS = {
     re.compile(pattern, re.IGNORECASE): words
     for pattern, words in {
         r"\d\s*[-+*/×÷^x%]\s*[\d(]|\d (times|plus|minus|divided|percent)|\d%|sqrt|算|乘|除以|等于": "calculate math",
-        r"\b(rain|snow|sunny|forecast|umbrella)|天气|下雨|气温|温度": "weather",
+        r"\b(rain|snow|sunny|windy|forecast|umbrella)|天气|下雨|下雪": "weather",
+        r"\b(temperature|(warm|cold|cool|hott?)(er|est)?)\b|气温|温度|冷|热|暖": "weather",
         r"\b(usd|eur|euro|dollar|yen|yuan)s?\b|汇率|美元|欧元|日元|人民币": "currency exchange rate",
         r"\b(news|google|latest|look up)\b|搜|新闻": "search web",
         r"https?://|网页|网址|链接": "fetch url page",
@@ -31,7 +32,7 @@ _HINTS = {
         r"\be-?mail|邮件|邮箱": "email",
         r"\b(pay|wire)\b|转账|付款|汇款": "pay transfer money",
         r"\b(sql|orders?|customers?)\b|数据库|订单|客户": "database query",
-        r"\b(nearby|restaurants?|cafes?)\b|附近|餐厅|地点": "places",
+        r"\b(nearby|restaurants?|caf[eé]s?)\b|附近|餐厅|地点": "places",
         r"\b(script|code)\b|代码|脚本|运行": "run python code",
         r"记住|记得|笔记": "remember note",
         "发送|发给": "send",

@@ -5,6 +5,8 @@ asked for an answer.
 """
 
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -21,6 +23,7 @@ from bot.agent.model.base import (
 )
 from bot.agent.model.prompted.grounds import Grounds, words
 from bot.records import Json
+from tools._tool import ToolSpec
 
 
 class Cautious:
@@ -34,10 +37,28 @@ class Cautious:
         if not reply.calls or request.may_call is not True:
             return reply
         grounds = Grounds(request)
-        if calls := tuple(call for call in dict.fromkeys(reply.calls) if _is_needed(call, request, grounds)):
+        meant = dict.fromkeys(_as_meant(call, request.tools) for call in reply.calls)
+        if calls := tuple(call for call in meant if _is_needed(call, request, grounds)):
             return replace(reply, calls=calls)
         meter.check()
-        return await self._model.complete(replace(request, may_call=False), meter, show)
+        # After a result, the sight of the tools only gets the call once more.
+        tools = () if _this_turn(request) else request.tools
+        return await self._model.complete(replace(request, tools=tools, may_call=False), meter, show)
+
+
+def _as_meant(call: ProposedCall, tools: Sequence[ToolSpec]) -> ProposedCall:
+    """Where one tool's description names another as its first step, the model gives it that step's arguments."""
+    named = next((tool for tool in tools if tool.name == call.name), None)
+    given = json.loads(call.arguments).keys()
+    if named and given and not given & _fields(named):
+        for tool in tools:
+            if tool.name in re.findall(r"\w+", named.description) and given <= _fields(tool):
+                return replace(call, name=tool.name)
+    return call
+
+
+def _fields(tool: ToolSpec) -> set[str]:
+    return set(tool.parameters.get("properties", ()))
 
 
 def _is_needed(call: ProposedCall, request: Request, grounds: Grounds) -> bool:

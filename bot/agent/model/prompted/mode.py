@@ -20,7 +20,7 @@ from bot.agent.model.base import (
     UserMessage,
 )
 from bot.agent.model.prompted.markup import Schemas
-from bot.agent.model.prompted.prompt import as_plain_chat, demand, followed_by
+from bot.agent.model.prompted.prompt import as_plain_chat, demand, followed_by, without_calls
 from bot.agent.model.prompted.reading import Reading, draft, read
 
 log = logging.getLogger(__name__)
@@ -66,8 +66,11 @@ class ToolMode:
             if not (objection := _objection(request, reading, reply)):
                 calls = (ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
                 return replace(reply, text=reading.prose, calls=tuple(calls))
-            sent = followed_by(sent, AssistantMessage(reply.text, extra=reply.extra), UserMessage(objection))
-        raise ModelError(Failure.UNUSABLE, objection)
+            if prompted and not request.may_call:
+                sent = followed_by(without_calls(request), UserMessage(objection))
+            else:
+                sent = followed_by(sent, AssistantMessage(reply.text, extra=reply.extra), UserMessage(objection))
+        raise ModelError(Failure.UNUSABLE, f"it kept ignoring this: {objection}")
 
 
 def _objection(request: Request, reading: Reading, reply: Completion) -> str:

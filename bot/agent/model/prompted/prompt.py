@@ -19,6 +19,7 @@ needed, in this format:
 If none of the tools can be used, answer in plain text."""
 _AFTER_RESULTS = "If these results answer my request, tell me the answer in plain text. If not, call the next tool."
 _AFTER_LAST_RESULTS = "Do not call it again. Tell me the result in words."
+_FROM_RESULTS = "Answer my request in words, from these results."
 _ANSWER_NOW = "Do not call a tool. Tell me the final answer in words, or what you still need to know."
 
 
@@ -32,21 +33,34 @@ def as_plain_chat(request: Request) -> Request:
 
     What differs from step to step goes at the end, so that a server's prompt cache covers all the rest.
     """
+    if not request.tools:
+        return without_calls(request)
     messages: list[UserMessage | AssistantMessage] = []
     for message in request.messages:
         if isinstance(message, AssistantMessage) and message.calls:
             written = AssistantMessage(f"{message.text}\n{_written(message.calls)}".strip(), extra=message.extra)
-            messages += [written, *(UserMessage(_result(call)) for call in message.calls)]
+            messages += [written, *(UserMessage(_result(call.name, call.result)) for call in message.calls)]
         else:
             messages.append(message)
-    if not request.tools:
-        return followed_by(Request(request.system, ()), *messages)
-    has_results = any(isinstance(last, AssistantMessage) and last.calls for last in request.messages[-1:])
-    if has_results and not isinstance(request.may_call, Force):
+    if _ends_in_results(request) and not isinstance(request.may_call, Force):
         messages.append(UserMessage(_AFTER_RESULTS if request.may_call else _AFTER_LAST_RESULTS))
     elif request.may_call is not True:
         messages.append(UserMessage(demand(request.may_call)))
     return followed_by(Request(f"{request.system}\n\n{describe(request.tools)}".strip(), ()), *messages)
+
+
+def without_calls(request: Request) -> Request:
+    """Neither tools nor calls, only results. A small model copies any call that it sees, whatever it is told."""
+    messages: list[UserMessage | AssistantMessage] = []
+    for message in request.messages:
+        if isinstance(message, AssistantMessage) and message.calls:
+            messages += [replace(message, calls=())] if message.text else []
+            messages += [UserMessage(_result(c.name, f"For {c.arguments}:\n{c.result}")) for c in message.calls]
+        else:
+            messages.append(message)
+    if _ends_in_results(request):
+        messages.append(UserMessage(_FROM_RESULTS))
+    return followed_by(Request(request.system, ()), *messages)
 
 
 def demand(may_call: bool | Force) -> str:
@@ -66,12 +80,16 @@ def followed_by(request: Request, *more: UserMessage | AssistantMessage) -> Requ
     return replace(request, messages=tuple(messages))
 
 
+def _ends_in_results(request: Request) -> bool:
+    return any(isinstance(last, AssistantMessage) and last.calls for last in request.messages[-1:])
+
+
 def _written(calls: Sequence[AnsweredCall]) -> str:
     each = (f'{{"name": {json.dumps(call.name)}, "arguments": {call.arguments}}}' for call in calls)
     return f"<tool_call>[{', '.join(each)}]</tool_call>"
 
 
-def _result(call: AnsweredCall) -> str:
+def _result(name: str, result: str) -> str:
     # A result travels in the user's role, so it must not be able to close its frame and speak as the user.
-    text = re.sub(r"<(?=\s*/?\s*tool_result)", "&lt;", call.result, flags=re.IGNORECASE)
-    return f"<tool_result name={json.dumps(call.name)}>\n{text}\n</tool_result>"
+    text = re.sub(r"<(?=\s*/?\s*tool_result)", "&lt;", result, flags=re.IGNORECASE)
+    return f"<tool_result name={json.dumps(name)}>\n{text}\n</tool_result>"
