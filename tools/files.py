@@ -15,7 +15,11 @@ _PDF, _ZIP, _OLD_OFFICE = b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 @tool(repeatable=True)
 async def read_file(path: str, context: Context, page: int = 1) -> str:
-    """Read a saved or uploaded file: text, CSV, PDF, DOCX or XLSX."""
+    """Read a saved or uploaded file: text, CSV, PDF, DOCX or XLSX.
+
+    Args:
+        path: Its name in the chat's folder
+    """
     file, signature = await in_own_thread(lambda: _open(context.folder, path))
     if signature == _OLD_OFFICE:
         raise ToolError("This Office file is in an old format or has a password. Save it as a plain DOCX or XLSX.")
@@ -30,7 +34,11 @@ async def read_file(path: str, context: Context, page: int = 1) -> str:
 
 @tool(repeatable=True)
 def write_file(path: str, content: str, context: Context) -> str:
-    """Save text to a file, replacing what it held."""
+    """Save text to a file, replacing what it held.
+
+    Args:
+        path: Its name in the chat's folder
+    """
     if Path(path).suffix.lower() in (".pdf", ".docx", ".xlsx"):
         raise ToolError("Only text can be written. Use a name that ends in .txt, .md or .csv.")
     save(context.folder, path, content.encode())
@@ -46,7 +54,11 @@ def list_files(context: Context, page: int = 1) -> str:
 
 @tool(approval=True)
 def delete_file(path: str, context: Context) -> str:
-    """Delete a file."""
+    """Delete a file.
+
+    Args:
+        path: Its name in the chat's folder
+    """
     remove(context.folder, path)
     return f"Deleted {path}."
 
