@@ -1,6 +1,7 @@
 """Who is speaking and where, and what the journal holds about it."""
 
 import secrets
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,6 +13,11 @@ Json = dict[str, Any]
 def new_id() -> str:
     """Random, because a row number would let an old card approve a new call once the store was wiped or restored."""
     return secrets.token_hex(12)
+
+
+def new_turn_id() -> str:
+    """Starts with the time, so that new turns share pages in the three indexes that a commit has to write."""
+    return f"{time.time_ns() // 1_000_000:012x}{new_id()}"
 
 
 def platform_of(name: str) -> str:

@@ -11,7 +11,7 @@ from bot.chat.cards import Cards
 from bot.chat.policy import Policy
 from bot.config.chat import ChatSettings
 from bot.folders import prepare
-from bot.records import Call, CallState, Person, Route, Turn, new_id
+from bot.records import Call, CallState, Person, Route, Turn, new_id, new_turn_id
 from bot.store import calls, chats, people, seen, turns
 from bot.store.base import Transaction
 from bot.store.sqlite import FILE_NAME, open_sqlite
@@ -54,7 +54,7 @@ def _answered(tx: Transaction, room: int) -> None:
 
 def _asked(tx: Transaction, room: int) -> tuple[Turn, Call]:
     sender, text = Person(f"telegram:{room}", "User", "en"), "What is 6 * 7?"
-    turn = Turn(id=new_id(), route=Route("telegram", str(room)), sender=sender, text=text, prompt=text)
+    turn = Turn(id=new_turn_id(), route=Route("telegram", str(room)), sender=sender, text=text, prompt=text)
     seen.first_time(tx, turn.id)
     chats.lock(tx, turn.chat)
     people.meet(tx, sender)

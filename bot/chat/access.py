@@ -9,7 +9,7 @@ from bot.chat.policy import Policy
 from bot.chat.withdrawal import end_turns
 from bot.outgoing import Notice, notice
 from bot.platforms.base import Button, Message, Press
-from bot.records import Call, CallState, Person, Route, Turn, new_id
+from bot.records import Call, CallState, Person, Route, Turn, new_id, new_turn_id
 from bot.store import audit, calls, chats, outbox, people, turns
 from bot.store.base import Store, Transaction
 from bot.texts import words
@@ -57,7 +57,7 @@ class Access:
         if calls.count_waiting(tx, self.grant_tool.name) >= _MOST_WAITING:
             return say.access_queue_full
         # Closed from the start, so it never reaches the model.
-        turn = Turn(id=new_id(), route=press.route, sender=person, text="", prompt="", open=False)
+        turn = Turn(id=new_turn_id(), route=press.route, sender=person, text="", prompt="", open=False)
         call = Call(
             id=new_id(),
             turn=turn.id,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.chat.visible import excerpt
 from bot.outgoing import Notice, notice
 from bot.platforms.base import Message
-from bot.records import Turn, new_id
+from bot.records import Turn, new_turn_id
 from bot.store import chats, turns
 from bot.store.base import Transaction
 from bot.texts import words
@@ -27,7 +27,7 @@ def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> li
     if (count := len(turns.chats_of_open(tx, message.sender.account))) >= MOST_OPEN_TURNS:
         return [notice(say.too_many_messages.format(count=count))]
     turn = Turn(
-        id=new_id(),
+        id=new_turn_id(),
         route=message.route,
         sender=message.sender,
         text=message.text,

@@ -1,6 +1,8 @@
 """Counts that stand guard for the timings in docs/performance.md."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -48,6 +50,15 @@ async def test_store_work_does_not_grow_with_the_history_or_the_length_of_the_st
         counts.append([len(statements) for statements in watched.transactions])
 
     assert counts[-1] == counts[0]
+
+
+async def test_new_turns_go_to_the_end_of_the_indexes_on_their_ids(warm):
+    for _ in range(7):
+        await warm.ask()
+
+    with closing(sqlite3.connect(warm.folder / "data/countersign.db")) as store:
+        arrivals = [arrival for (arrival,) in store.execute("SELECT arrival FROM turns ORDER BY id")]
+    assert arrivals == list(range(1, 9))
 
 
 async def test_no_statement_of_a_turn_scans_a_table(warm, watched, at_rest):
