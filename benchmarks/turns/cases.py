@@ -1,5 +1,6 @@
 """The comparison with the peers, and the cases of scale."""
 
+import os
 import shutil
 import tempfile
 from functools import partial
@@ -69,6 +70,7 @@ async def _at_scale(store: Path | None, chats: int, turns: int, module: str = UN
     with tempfile.TemporaryDirectory() as data:
         if store:
             shutil.copytree(store, data, dirs_exist_ok=True)
+            os.sync()  # Or the bot's first fsync would write out the whole copy, and be charged for it.
         async with running(module, settings={"BOT_DATA_DIR": data}) as bot:
             await bot.warm_up()
             if chats == 1:  # The seed has no summary, and this turn writes the first.
