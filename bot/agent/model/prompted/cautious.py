@@ -48,7 +48,7 @@ class Cautious:
 
 def _as_meant(call: ProposedCall, tools: Sequence[ToolSpec]) -> ProposedCall:
     """Where one tool's description names another as its first step, the model gives it that step's arguments."""
-    named = next((tool for tool in tools if tool.name == call.name), None)
+    named = _tool_of(call, tools)
     given = json.loads(call.arguments).keys()
     if named and given and not given & _fields(named):
         for tool in tools:
@@ -57,12 +57,16 @@ def _as_meant(call: ProposedCall, tools: Sequence[ToolSpec]) -> ProposedCall:
     return call
 
 
+def _tool_of(call: ProposedCall, tools: Sequence[ToolSpec]) -> ToolSpec | None:
+    return next((tool for tool in tools if tool.name == call.name), None)
+
+
 def _fields(tool: ToolSpec) -> set[str]:
     return set(tool.parameters.get("properties", ()))
 
 
 def _is_needed(call: ProposedCall, request: Request, grounds: Grounds) -> bool:
-    tool = next((tool for tool in request.tools if tool.name == call.name), None)
+    tool = _tool_of(call, request.tools)
     arguments = json.loads(call.arguments)
     return tool is not None and grounds.support(tool, arguments) and _is_progress(call.name, arguments, request)
 
