@@ -81,9 +81,11 @@ class Api:
         arguments = {name: value for name, value in arguments.items() if value is not None}
         # Slack's reading methods take no JSON.
         nested = any(isinstance(value, list) for value in arguments.values())
-        body: dict[str, Any] = {"json" if nested else "data": arguments}
+        return await self._send(method, **{"json" if nested else "data": arguments})
+
+    async def _send(self, method: str, **request: Any) -> AsyncSlackResponse:
         try:
-            return await self._client.api_call(method, **body)
+            return await self._client.api_call(method, **request)
         except SlackApiError as error:
             raise _failure(error.response) from None
         # The client raises AttributeError for a reply in plain text, such as a proxy's.
@@ -92,7 +94,9 @@ class Api:
 
     async def socket_url(self) -> str:
         """Asking for one does not yet take events away from a running bot."""
-        return str((await self.call("apps.connections.open", token=self._settings.slack_app_token))["url"])
+        # Slack takes this token from the header alone, where the client would put the bot's.
+        headers = {"Authorization": f"Bearer {self._settings.slack_app_token}"}
+        return str((await self._send("apps.connections.open", headers=headers))["url"])
 
     @contextlib.asynccontextmanager
     async def request(self, method: str, url: str, **options: Any) -> AsyncIterator[aiohttp.ClientResponse]:
