@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.bfcl_baseline import PlainPrompt
 from benchmarks.bfcl_cases import Case, load
-from bot.agent.model.base import Failure, Meter, Model, ModelError
-from bot.agent.model.connect import open_model
-from bot.config.model import ModelSettings
+from bot.core.settings.model import ModelSettings
+from bot.llm.base import Failure, Meter, Model, ModelError
+from bot.llm.connect import open_model
 from tools._settings import SettingError
 
 WAYS = {

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from bot.agent.model.base import Completion, Meter, Model, ProposedCall, Request, Show
+from bot.llm.base import Completion, Meter, Model, ProposedCall, Request, Show
 
 _PROMPT = """You have access to these tools:
 {tools}

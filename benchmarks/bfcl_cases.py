@@ -8,8 +8,9 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from bot.agent.model.base import AssistantMessage, ProposedCall, Request, UserMessage
-from bot.records import Json
+from bot.core.history import AssistantMessage, UserMessage
+from bot.core.records import Json
+from bot.llm.base import ProposedCall, Request
 from tools._tool import ToolSpec
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}

@@ -18,7 +18,7 @@ pytest_plugins = ["tests.support.databases"]
 def unpaced(monkeypatch):
     for platform in (Telegram, Slack):
         free = dict.fromkeys(("private_interval", "group_interval", "overall_interval", "preview_interval"), 0)
-        monkeypatch.setattr(platform, "limits", dataclasses.replace(platform.limits, **free))
+        monkeypatch.setattr(platform, "capabilities", dataclasses.replace(platform.capabilities, **free))
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ async def servers(tmp_path, monkeypatch, unpaced):
     """The loopback servers are up, and the test starts the bot, on SQLite."""
     stage = Stage(tmp_path)
     monkeypatch.setattr("bot.store.base.time", SimpleNamespace(time=lambda: time.time() + stage.time_ahead))
-    monkeypatch.setattr("bot.sweep._EVERY", 0.05)
+    monkeypatch.setattr("bot.runtime.sweep._EVERY", 0.05)
     with mock.patch.dict(os.environ):
         async with stage.serving():
             yield stage

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from bot.config.environment import read_env_file
-from bot.config.everything import Config
-from bot.texts import words
+from bot.core.settings.config import Config
+from bot.core.settings.environment import read_env_file
+from bot.core.texts import words
 from tools._registry import load
 from tools._settings import Settings
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.redaction import Redactor
+from bot.core.redaction import Redactor
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 
 from benchmarks.crash.platforms import until
-from bot.runners.replicas import DEAD_AFTER
+from bot.runtime.runners.replicas import DEAD_AFTER
 from tests.support.postgres import Postgres
 from tests.support.stage import Stage
 

@@ -7,7 +7,7 @@ import random
 from dataclasses import dataclass, field
 
 from benchmarks.crash.platforms import Chat, Screens, Unheard, until
-from bot.texts import words
+from bot.core.texts import words
 from tests.support import fake_slack, fake_telegram
 from tests.support.fake_model import Question
 from tests.support.stage import ADMIN, SECOND_ADMIN, SLACK_ADMIN, STRANGER, Stage, lookup, pay

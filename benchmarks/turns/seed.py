@@ -9,9 +9,9 @@ from benchmarks.turns.subject import FIRST_CHAT, SETTINGS
 from bot.chat.approvals import Approvals
 from bot.chat.cards import Cards
 from bot.chat.policy import Policy
-from bot.config.chat import ChatSettings
-from bot.folders import prepare
-from bot.records import Call, CallState, Person, Route, Turn, new_id, new_turn_id
+from bot.core.folders import prepare
+from bot.core.records import Call, CallState, Person, Route, Turn, new_id, new_turn_id
+from bot.core.settings.chat import ChatSettings
 from bot.store import calls, chats, people, seen, turns
 from bot.store.base import Transaction
 from bot.store.sqlite import FILE_NAME, open_sqlite

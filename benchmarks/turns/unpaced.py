@@ -6,5 +6,5 @@ from bot.cli import main
 from bot.platforms.telegram import Telegram
 
 if __name__ == "__main__":
-    Telegram.limits = replace(Telegram.limits, private_interval=0, overall_interval=0)
+    Telegram.capabilities = replace(Telegram.capabilities, private_interval=0, overall_interval=0)
     main()

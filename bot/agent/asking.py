@@ -8,23 +8,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from bot import metrics
 from bot.agent.activity import Activity, Commit
 from bot.agent.conversation import WITHDRAW_TOOL, Conversation, Responder, Response
-from bot.agent.model.base import Failure, Force, Meter, ModelError
 from bot.agent.prompts import system_prompt, tell
 from bot.agent.toolbox import Toolbox
 from bot.agent.validation import Validation
 from bot.chat.approvals import Approvals
-from bot.config.chat import ChatSettings
-from bot.folders import chat_folder
-from bot.outgoing import Answer, notice
-from bot.records import Call, CallState, Turn
-from bot.redaction import Redactor
+from bot.core.folders import chat_folder
+from bot.core.outgoing import Answer, notice
+from bot.core.records import Call, CallState, Turn
+from bot.core.redaction import Redactor
+from bot.core.settings.chat import ChatSettings
+from bot.core.texts import words
+from bot.llm.base import Failure, Force, Meter, ModelError
 from bot.store import calls, chats, history, outbox, people, turns
-from bot.store.base import Transaction
-from bot.texts import words
-from tools._tool import Tool
+from bot.store.base import CallEnded, Outcome, TokensSpent, Transaction, TurnEnded
+from tools._host import Tool
 
 log = logging.getLogger(__name__)
 MOST_ATTEMPTS = 5
@@ -111,7 +110,7 @@ class Asking:
 
         def commit(tx: Transaction) -> None:
             people.add_tokens(tx, turn.sender.account, question.meter.spent)
-            metrics.tokens_spent(question.meter.spent)
+            tx.facts.append(TokensSpent(question.meter.spent))
             outcome(tx)
 
         return commit
@@ -130,7 +129,7 @@ class Asking:
                 self.approvals.request(tx, call, turn, question.rounds)
             else:
                 calls.add(tx, call, question.rounds)
-                metrics.call_stored(call)
+                tx.facts += [CallEnded(call.tool, call.state)] if call.state is CallState.FAILED else []
         if proposed:
             turns.clear_attempts(tx, turn.id)
         elif not question.conversation.may_call:
@@ -139,13 +138,13 @@ class Asking:
             _end(turn, say.cut_off, tx, "cut_short")
         else:
             turns.close(tx, turn.id)
-            metrics.turn_ended(tx, turn, "answered")
+            tx.facts.append(TurnEnded(turn.id, "answered"))
 
 
-def _end(turn: Turn, why: str, tx: Transaction, outcome: metrics.Outcome = "failed") -> None:
+def _end(turn: Turn, why: str, tx: Transaction, outcome: Outcome = "failed") -> None:
     if turns.close(tx, turn.id):
         ran = [call.tool for call in calls.of_turn(tx, turn.id) if call.state is CallState.DONE and not call.repeatable]
         if ran and outcome == "failed":
             why += "\n" + words(turn.sender.language).already_ran.format(tools=", ".join(dict.fromkeys(ran)))
         outbox.add(tx, turn.route, notice(why))
-        metrics.turn_ended(tx, turn, outcome)
+        tx.facts.append(TurnEnded(turn.id, outcome))

@@ -3,23 +3,13 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from bot.agent.model.base import AssistantMessage, Completion, Force, Meter, Show, UserMessage
-from bot.records import Summary as Summary
-from tools._tool import ToolSpec
+from bot.core.history import Exchange
+from bot.core.records import Summary
+from bot.llm.base import Completion, Force, Meter, Show
+from tools._host import ToolSpec
 
 WITHDRAW_TOOL = "withdraw_request"
 """Among the tools only while a call waits, and then among the first: no keyword stands for "never mind"."""
-MOST_EXCHANGES = 200
-"""The loop reads no more than this many, so older ones must be in the summary by then."""
-
-
-@dataclass(frozen=True)
-class Exchange:
-    """One turn. It is kept or dropped whole."""
-
-    position: int
-    question: UserMessage
-    replies: tuple[AssistantMessage, ...] = ()
 
 
 @dataclass(frozen=True)

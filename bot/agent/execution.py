@@ -12,14 +12,13 @@ from bot.agent.activity import Activity, Commit
 from bot.agent.toolbox import Toolbox
 from bot.agent.validation import fingerprint
 from bot.chat.approvals import Approvals
-from bot.folders import chat_folder
-from bot.records import Call, CallState
-from bot.redaction import Redactor
-from bot.runners.base import Lease
+from bot.core.folders import chat_folder
+from bot.core.records import Call, CallState
+from bot.core.redaction import Redactor
 from bot.store import calls
 from bot.store.base import Transaction
-from tools import Context, ToolError
-from tools._tool import Tool
+from bot.store.lease import Lease
+from tools._host import Context, Tool, ToolError
 
 log = logging.getLogger(__name__)
 MOST_ATTEMPTS = 3

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from bot.agent.activity import Activity, Commit
-from bot.chat.live import LiveReplies
-from bot.logs import current_turn
-from bot.records import Turn
-from bot.runners.base import Lease, LeaseLost
-from bot.texts import words
+from bot.agent.live import LiveReplies
+from bot.core.logs import current_turn
+from bot.core.records import Turn
+from bot.core.texts import words
+from bot.store.lease import Lease, LeaseLost
 
 log = logging.getLogger(__name__)
 

@@ -11,14 +11,14 @@ from bot.agent.activity import Activity, Commit
 from bot.agent.asking import Asking
 from bot.agent.execution import Execution
 from bot.agent.in_hand import InHand, Plan
+from bot.agent.live import LiveReplies, remove_preview
 from bot.agent.steps import Ask, Expire, Fetch, Recover, Remind, Run, Step, active_turn, next_deadline, next_steps
+from bot.agent.uploads import Uploads
 from bot.chat.approvals import Approvals
-from bot.chat.live import LiveReplies, remove_preview
-from bot.chat.uploads import Uploads
-from bot.records import Call, CallState
-from bot.runners.base import Lease
+from bot.core.records import Call, CallState
 from bot.store import calls, chats, turns
 from bot.store.base import Store, Transaction
+from bot.store.lease import Lease
 
 
 @dataclass(frozen=True)

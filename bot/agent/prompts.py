@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from bot.chat.visible import excerpt
-from bot.records import CallState, Turn
-from bot.timezones import parse_zone
+from bot.core.records import CallState, Turn
+from bot.core.timezones import parse_zone
+from bot.core.visible import excerpt
 
 INSTRUCTIONS = (
     "You are Countersign, a team's assistant. Answer briefly, in the person's language. "

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bot.records import Call, CallState, Turn
+from bot.core.records import Call, CallState, Turn
 
 
 @dataclass(frozen=True)

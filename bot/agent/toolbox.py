@@ -2,20 +2,14 @@
 
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING
 
-from bot.config.process import ProcessSettings
-from bot.redaction import Redactor
-from tools._registry import Catalogue, load
-from tools._settings import SettingError
-from tools._tool import Tool
-
-if TYPE_CHECKING:
-    from tools._mcp import Servers
+from bot.core.redaction import Redactor
+from bot.core.settings.process import ProcessSettings
+from tools._host import Catalogue, Servers, SettingError, Tool, connect, load
 
 
 class Toolbox:
-    def __init__(self, catalogue: Catalogue, servers: "Servers | None" = None) -> None:
+    def __init__(self, catalogue: Catalogue, servers: Servers | None = None) -> None:
         self.off = catalogue.off
         """For each tool that is not set up, the setting that would turn it on."""
         self._local = dict(catalogue.tools)
@@ -60,7 +54,6 @@ async def open_toolbox(settings: ProcessSettings, redact: Redactor) -> AsyncIter
     if settings.bot_mcp_config is None:
         yield Toolbox(catalogue)
         return
-    from tools._mcp import connect
 
     async with connect(settings.bot_mcp_config, taken=catalogue.tools) as servers:
         redact.add(servers.secrets)

@@ -9,12 +9,11 @@ from dataclasses import dataclass, replace
 
 from pydantic_core import from_json
 
-from bot.agent.model.base import ProposedCall
 from bot.chat.policy import Policy
-from bot.records import Call, CallState, Json, Turn, new_id
-from bot.redaction import Redactor
-from tools import ToolError
-from tools._tool import Tool
+from bot.core.records import Call, CallState, Json, Turn, new_id
+from bot.core.redaction import Redactor
+from bot.llm.base import ProposedCall
+from tools._host import Tool, ToolError
 
 log = logging.getLogger(__name__)
 MOST_CALLS = 32

@@ -7,14 +7,13 @@ from bot.chat.approvals import Approvals
 from bot.chat.card_layout import who
 from bot.chat.policy import Policy
 from bot.chat.withdrawal import end_turns
-from bot.outgoing import Notice, notice
-from bot.platforms.base import Button, Message, Press
-from bot.records import Call, CallState, Person, Route, Turn, new_id, new_turn_id
+from bot.core.outgoing import Button, Notice, notice
+from bot.core.records import Call, CallState, Person, Route, Turn, new_id, new_turn_id
+from bot.core.texts import words
+from bot.platforms.base import Message, Press
 from bot.store import audit, calls, chats, outbox, people, turns
 from bot.store.base import Store, Transaction
-from bot.texts import words
-from tools import Context, tool
-from tools._tool import built
+from tools._host import Context, built, tool
 
 _MOST_WAITING = 20
 """Anyone can make accounts, and each request is a message to every admin."""

@@ -3,18 +3,17 @@
 import json
 from dataclasses import replace
 
-from bot import metrics
 from bot.chat.card_layout import short_id, who
 from bot.chat.cards import Cards, delivered
 from bot.chat.obstacles import obstacle
 from bot.chat.policy import Policy
-from bot.chat.visible import excerpt
-from bot.outgoing import notice
-from bot.records import Call, CallState, Card, Person, Turn
+from bot.core.outgoing import notice
+from bot.core.records import Call, CallState, Card, Person, Turn
+from bot.core.texts import words
+from bot.core.timezones import local_time
+from bot.core.visible import excerpt
 from bot.store import audit, calls, cards, chats, outbox, turns
-from bot.store.base import Transaction
-from bot.texts import words
-from bot.timezones import local_time
+from bot.store.base import CallEnded, Transaction
 
 _REMIND_AFTER = 0.75
 """Of the time until expiry."""
@@ -34,7 +33,7 @@ class Approvals:
         if reason := obstacle(tx, self._policy, call, turn):
             calls.add(tx, replace(call, state=CallState.FAILED, result=reason), reply)
             audit.record(tx, CallState.FAILED, call, result=reason)
-            metrics.call_stored(replace(call, state=CallState.FAILED))
+            tx.facts.append(CallEnded(call.tool, CallState.FAILED))
         else:
             calls.add(tx, call, reply)
             self._cards.publish(tx, call, turn)
@@ -65,7 +64,7 @@ class Approvals:
             settled = replace(settled, decided_by=who(by), decided_at=tx.now)
         if not calls.update(tx, call, settled):
             return
-        metrics.call_stored(settled)
+        tx.facts.append(CallEnded(call.tool, state))
         if call.needed:
             audit.record(tx, state, call, by.account if by else "", **({"result": result} if result else {}))
             self._cards.refresh(tx, settled)

@@ -4,12 +4,11 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.chat.visible import excerpt, literal
-from bot.outgoing import pieces
-from bot.platforms.base import Button, Part
-from bot.records import Call, CallState, Card, Person, Route, Turn
-from bot.texts import English, words
-from bot.timezones import local_time
+from bot.core.outgoing import Button, Part, pieces
+from bot.core.records import Call, CallState, Card, Person, Route, Turn
+from bot.core.texts import English, words
+from bot.core.timezones import local_time
+from bot.core.visible import excerpt, literal
 
 # With the rest of a card, these stay within what every platform shows in one message.
 _MESSAGE_ROOM = 400

@@ -2,11 +2,11 @@
 
 from bot.chat.card_layout import Request, lay_out
 from bot.chat.policy import TERMINAL, Policy
-from bot.outgoing import CardEdit, Notice
-from bot.records import Call, Card, Route, Turn, new_id
+from bot.core.outgoing import CardEdit, Notice
+from bot.core.records import Call, Card, Route, Turn, new_id
+from bot.core.texts import choose_language
 from bot.store import calls, cards, outbox, people, turns
 from bot.store.base import Transaction
-from bot.texts import choose_language
 
 
 class Cards:

@@ -14,13 +14,13 @@ from bot.chat.pending import show_pending
 from bot.chat.policy import Policy
 from bot.chat.tool_list import list_tools
 from bot.chat.withdrawal import end_turns
-from bot.folders import chat_folder
-from bot.outgoing import Notice, notice
-from bot.platforms.base import Message, Part
-from bot.records import CallState, Route, Turn
+from bot.core.folders import chat_folder
+from bot.core.outgoing import Notice, Part, notice
+from bot.core.records import CallState, Route, Turn
+from bot.core.texts import words
+from bot.platforms.base import Message
 from bot.store import calls, chats, people, reminders, turns
 from bot.store.base import Transaction
-from bot.texts import words
 
 NAMES = (*words("en").commands, "start")
 
@@ -91,6 +91,7 @@ class Commands:
     def _reset(self, tx: Transaction, message: Message) -> list[Notice]:
         chat = message.route.chat
         chats.start_afresh(tx, chat)
+        chats.read_thread(tx, chat, message.at)
         return self._end(tx, message, turns.open_in(tx, chat), words(message.sender.language).was_reset)
 
     def _forget(self, tx: Transaction, message: Message) -> list[Notice]:
@@ -104,6 +105,7 @@ class Commands:
             if call.state is not CallState.RUNNING:  # A request for access, whose turn was never open.
                 self.approvals.settle(tx, call, CallState.WITHDRAWN, by=message.sender)
         chats.start_afresh(tx, chat)
+        chats.read_thread(tx, chat, message.at)
         turns.erase(tx, chat)
         for reminder in reminders.of_chat(tx, chat):
             reminders.remove(tx, reminder.id)

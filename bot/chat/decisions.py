@@ -3,11 +3,11 @@
 from bot.chat.approvals import Approvals, locked_call
 from bot.chat.cards import Cards
 from bot.chat.policy import Policy
+from bot.core.records import Call, CallState, Person
+from bot.core.texts import words
 from bot.platforms.base import Message
-from bot.records import Call, CallState, Person
 from bot.store import audit, calls, cards, chats
 from bot.store.base import Transaction
-from bot.texts import words
 
 VERBS = ("approve", "deny", "cancel")
 

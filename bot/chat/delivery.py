@@ -10,17 +10,16 @@ from pathlib import Path
 from typing import assert_never
 
 from bot.chat.approvals import Approvals
-from bot.chat.pacing import Pacer
-from bot.folders import chat_folder
-from bot.outgoing import Answer, CardEdit, File, Notice, Preview, notice
-from bot.platforms.base import Part, Platform, Refused, RetryLater
-from bot.records import platform_of
-from bot.runners.base import Lease, LeaseLost
+from bot.core.folders import chat_folder
+from bot.core.outgoing import Answer, CardEdit, File, Notice, Part, Preview, notice
+from bot.core.records import platform_of
+from bot.platforms.base import Platform, Refused, RetryLater
+from bot.platforms.pacing import Pacer
 from bot.store import cards, outbox
 from bot.store.base import Store, Transaction
+from bot.store.lease import Lease, LeaseLost
 from bot.store.outbox import Item
-from tools import ToolError
-from tools._folder import resolve
+from tools._host import ToolError, resolve
 
 log = logging.getLogger(__name__)
 _LONGEST_PAUSE = 60

@@ -8,13 +8,13 @@ from bot.chat import questions
 from bot.chat.access import Access
 from bot.chat.commands import NAMES, Commands
 from bot.chat.decisions import VERBS, Decisions
-from bot.outgoing import Notice, notice
+from bot.core.outgoing import Notice, notice
+from bot.core.records import Person, Route
+from bot.core.redaction import Redactor
+from bot.core.texts import choose_language, words
 from bot.platforms.base import Event, Message, Move, Press, Quote
-from bot.records import Person, Route
-from bot.redaction import Redactor
 from bot.store import chats, outbox, people, seen
 from bot.store.base import Store, StoreUnavailable, Transaction
-from bot.texts import choose_language, words
 
 log = logging.getLogger(__name__)
 Sent = TypeVar("Sent", Message, Press)
@@ -102,8 +102,16 @@ class Intake:
         if message.anonymous:
             # All such senders share one fake account, so they get the rights of the room and no more.
             sender = replace(sender, account=f"{route.platform}:{route.room}")
-        quote = quote and replace(self._redacted(quote), author=self.redact(quote.author))
-        return replace(self._redacted(message), sender=sender, quote=quote)
+        return replace(
+            self._redacted(message),
+            sender=sender,
+            own_words=message.own_words and self.redact(message.own_words),
+            quote=quote and self._quoted(quote),
+            context=tuple(map(self._quoted, message.context)),
+        )
+
+    def _quoted(self, quote: Quote) -> Quote:
+        return replace(self._redacted(quote), author=self.redact(quote.author))
 
     def _redacted(self, written: Written) -> Written:
         files = tuple(replace(file, name=self.redact(file.name)) for file in written.attachments)

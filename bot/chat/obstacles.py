@@ -3,11 +3,11 @@
 import json
 
 from bot.chat.policy import Policy
-from bot.outgoing import notice
-from bot.records import Call, CallState, Turn
+from bot.core.outgoing import notice
+from bot.core.records import Call, CallState, Turn
+from bot.core.texts import English, words
 from bot.store import calls, outbox
 from bot.store.base import Transaction
-from bot.texts import English, words
 
 MOST_WAITING = 10
 """For each person."""

@@ -3,12 +3,12 @@
 from bot.chat.approvals import locked_call
 from bot.chat.cards import Cards
 from bot.chat.policy import Policy
-from bot.outgoing import Notice, notice
+from bot.core.outgoing import Notice, notice
+from bot.core.records import Call, CallState, Card, Route, new_id
+from bot.core.texts import words
 from bot.platforms.base import Message
-from bot.records import Call, CallState, Card, Route, new_id
 from bot.store import calls
 from bot.store.base import Transaction
-from bot.texts import words
 
 _MOST_SHOWN = 10
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from bot.config.chat import ChatSettings
-from bot.records import Call, Person, Route, platform_of
+from bot.core.records import Call, Person, Route, platform_of
+from bot.core.settings.chat import ChatSettings
 
 TERMINAL = "terminal"
 Admin = frozenset[str]

@@ -2,40 +2,40 @@
 
 from dataclasses import replace
 
-from bot.chat.visible import excerpt
-from bot.outgoing import Notice, notice
-from bot.platforms.base import Message
-from bot.records import Turn, new_turn_id
+from bot.core.outgoing import Notice, notice
+from bot.core.records import Turn, new_turn_id
+from bot.core.texts import words
+from bot.core.visible import excerpt
+from bot.platforms.base import Message, Quote
 from bot.store import chats, turns
 from bot.store.base import Transaction
-from bot.texts import words
 
 MOST_OPEN_TURNS = 30
 """For each person, in all their chats."""
 LONGEST_MESSAGE = 100_000
 _WAIT_FOR_REST = 1.5
 """Seconds."""
+_HEADINGS = {
+    "reply": "In reply to {author}",
+    "forward": "Forwarded, and written by {author}",
+    "attachment": "Attached, and written by {author}",
+    "thread": "Earlier in this thread, {author} wrote",
+}
 
 
 def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> list[Notice]:
     """Returns the reason, if it cannot be taken."""
-    say, message = words(message.sender.language), _with_quoted(tx, message)
-    if not (message.text.strip() or message.attachments or (message.quote and message.quote.text)):
+    say, quotes = words(message.sender.language), _quotes(tx, message)
+    if not (message.text.strip() or message.attachments or quotes):
         return [notice(say.empty_question)]
     if len(message.text) > LONGEST_MESSAGE:
         return [notice(say.message_too_long.format(limit=LONGEST_MESSAGE))]
     if (count := len(turns.chats_of_open(tx, message.sender.account))) >= MOST_OPEN_TURNS:
         return [notice(say.too_many_messages.format(count=count))]
-    turn = Turn(
-        id=new_turn_id(),
-        route=message.route,
-        sender=message.sender,
-        text=message.text,
-        prompt=_prompt(message),
-        attachments=message.attachments,
-        forced_tool=forced_tool,
-        due_at=_due_at(tx, message),
+    blank = Turn(
+        id=new_turn_id(), route=message.route, sender=message.sender, text="", prompt="", forced_tool=forced_tool
     )
+    turn = _with(tx, blank, message, quotes)
     turns.add(tx, turn)
     chats.wake(tx, turn.chat)
     return []
@@ -44,33 +44,48 @@ def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> li
 def unfinished(tx: Transaction, message: Message) -> Turn | None:
     """The turn that this message is the next piece of, if the platform split one."""
     turn = None if message.command else turns.gathering(tx, message.route.chat, message.sender.account)
-    return turn if turn and len(turn.text) <= LONGEST_MESSAGE else None
+    return turn if turn and len(turn.prompt) <= LONGEST_MESSAGE else None
 
 
 def extend(tx: Transaction, turn: Turn, message: Message) -> None:
-    more = f"\n{message.text}" if message.text else ""
-    attachments = turn.attachments + message.attachments
-    longer = replace(turn, text=turn.text + more, prompt=turn.prompt + more, attachments=attachments)
-    turns.rewrite(tx, replace(longer, due_at=_due_at(tx, message)))
+    # Each piece of a split reply repeats what it replies to.
+    turns.rewrite(tx, _with(tx, turn, message, _quotes(tx, replace(message, quote=None))))
     chats.wake(tx, turn.chat)
 
 
-def _with_quoted(tx: Transaction, message: Message) -> Message:
-    """Takes in the files of the message replied to. A thread's root is passed on once, and not after a reset."""
-    quote = message.quote
-    if quote is None or (quote.is_root and not chats.is_new(tx, message.route.chat)):
-        return replace(message, quote=None)
-    files = tuple(file for file in quote.attachments if file.kind in ("document", "photo"))
-    return replace(message, attachments=files + message.attachments)
+def _quotes(tx: Transaction, message: Message) -> list[Quote]:
+    """Each message of a thread is passed on once, and none from before a reset."""
+    read_until = chats.read_thread(tx, message.route.chat, message.at) if message.at else 0
+    unread = [quote for quote in message.context if quote.kind != "thread" or quote.at > read_until]
+    return [quote for quote in (message.quote, *unread) if quote and (quote.text or quote.attachments)]
 
 
-def _due_at(tx: Transaction, message: Message) -> float:
-    return tx.now + _WAIT_FOR_REST if message.continued else 0
+def _with(tx: Transaction, turn: Turn, message: Message, quotes: list[Quote]) -> Turn:
+    """The turn with this message, or piece of one, added."""
+    own_words = message.text if message.own_words is None else message.own_words
+    speaker = "" if message.route.private or turn.prompt else f"{excerpt(message.sender.name, 64)}: "
+    files = (*(replace(file, quoted=True) for quote in quotes for file in quote.attachments), *message.attachments)
+    outside = bool(quotes) or own_words != message.text or any(file.kind != "voice" for file in files)
+    return replace(
+        turn,
+        text=_lines(turn.text, message.text),
+        own_words=_lines(turn.own_words, own_words),
+        outside_text=turn.outside_text or outside,
+        prompt=_lines(turn.prompt, *map(_as_quoted, quotes), speaker + message.text),
+        attachments=turn.attachments + files,
+        due_at=tx.now + _WAIT_FOR_REST if message.continued else 0,
+    )
 
 
-def _prompt(message: Message) -> str:
-    text = message.text if message.route.private else f"{excerpt(message.sender.name, 64)}: {message.text}"
-    if not message.quote or not message.quote.text:
-        return text
-    quoted = "\n".join(f"> {line}" for line in message.quote.text.splitlines())
-    return f"[In reply to {excerpt(message.quote.author, 64) or 'this message'}]\n{quoted}\n\n{text}"
+def _as_quoted(quote: Quote) -> str:
+    """Every line is marked, so that none can pass for the sender's."""
+    text = (
+        quote.text if len(quote.text) <= LONGEST_MESSAGE else f"{quote.text[:LONGEST_MESSAGE]}\n[The rest is left out.]"
+    )
+    files = [f"[File: {excerpt(file.name, 64)}]" for file in quote.attachments]
+    heading = _HEADINGS[quote.kind].format(author=excerpt(quote.author, 64) or "someone")
+    return "".join([f"[{heading}]\n", *(f"> {line}\n" for line in (*text.splitlines(), *files))])
+
+
+def _lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))

@@ -9,14 +9,13 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from bot.chat.access import Access
-from bot.outgoing import notice
-from bot.records import Reminder
+from bot.core.outgoing import notice
+from bot.core.records import Reminder
+from bot.core.texts import words
+from bot.core.timezones import local_time, parse_zone
 from bot.store import chats, outbox, reminders, turns
 from bot.store.base import Store, Transaction
-from bot.texts import words
-from bot.timezones import local_time, parse_zone
-from tools import Context, ToolError, tool
-from tools._tool import Tool, built
+from tools._host import Context, Tool, ToolError, built, tool
 
 MOST_REMINDERS = 100
 """In one chat."""

@@ -1,12 +1,10 @@
 """The tool that gives a file back to the chat."""
 
-from bot.outgoing import File
+from bot.core.outgoing import File
+from bot.core.texts import words
 from bot.store import outbox, turns
 from bot.store.base import Store, Transaction
-from bot.texts import words
-from tools import Context, ToolError, tool
-from tools._folder import resolve
-from tools._tool import Tool, built
+from tools._host import Context, Tool, ToolError, built, resolve, tool
 
 
 def send_file_tool(store: Store) -> Tool:

@@ -2,9 +2,9 @@
 
 from bot.agent.toolbox import Toolbox
 from bot.chat.policy import Policy
-from bot.chat.visible import excerpt
-from bot.texts import English
-from tools._tool import Tool
+from bot.core.texts import English
+from bot.core.visible import excerpt
+from tools._host import Tool
 
 
 def list_tools(toolbox: Toolbox, policy: Policy, say: English) -> str:

@@ -2,13 +2,11 @@
 
 from collections.abc import Collection
 
-from bot import metrics
 from bot.chat.approvals import Approvals
-from bot.records import Call, CallState, Person, Turn
+from bot.core.records import Call, CallState, Person, Turn
 from bot.store import calls, chats, turns
-from bot.store.base import Store, Transaction
-from tools import Context, ToolError, tool
-from tools._tool import Tool, built
+from bot.store.base import Store, Transaction, TurnEnded
+from tools._host import Context, Tool, ToolError, built, tool
 
 # Without this a model finds an unanswered request in the history, and carries it out after all.
 _CANCELLED = "\n[This request was cancelled afterwards. Do not act on it.]"
@@ -19,7 +17,7 @@ def end_turns(tx: Transaction, approvals: Approvals, chat: str, ended: Collectio
     ids = {turn.id for turn in ended}
     for turn in ended:
         turns.close(tx, turn.id, _CANCELLED)
-        metrics.turn_ended(tx, turn, "stopped")
+        tx.facts.append(TurnEnded(turn.id, "stopped"))
     left = []
     for call in calls.unsettled(tx, chat):
         if call.turn not in ids:
@@ -49,7 +47,7 @@ def withdraw_tool(store: Store, approvals: Approvals) -> Tool:
             # The present turn answers the person. If the old one resumed, it might ask again.
             if not any(other.turn == turn.id for other in calls.unsettled(tx, turn.chat)):
                 turns.close(tx, turn.id)
-                metrics.turn_ended(tx, turn, "stopped")
+                tx.facts.append(TurnEnded(turn.id, "stopped"))
 
         await store.persist(withdraw)
         return "The request is withdrawn."

@@ -24,11 +24,11 @@ def main() -> None:
 def _run(arguments: argparse.Namespace) -> int | str:
     import asyncio
 
-    from bot import logs
-    from bot.config.environment import load_env_file
-    from bot.config.process import ProcessSettings
-    from bot.redaction import Redactor
-    from tools._settings import SettingError
+    from bot.core import logs
+    from bot.core.redaction import Redactor
+    from bot.core.settings.environment import load_env_file
+    from bot.core.settings.process import ProcessSettings
+    from tools._host import SettingError
 
     try:
         if arguments.command != "init":  # It must be able to mend a broken file.

@@ -7,14 +7,14 @@ from dataclasses import asdict
 from datetime import datetime, tzinfo
 from functools import partial
 
-from bot.chat.visible import literal, visible
-from bot.config.chat import ChatSettings
-from bot.config.process import ProcessSettings
+from bot.core.settings.chat import ChatSettings
+from bot.core.settings.process import ProcessSettings
+from bot.core.timezones import parse_zone
+from bot.core.visible import literal, visible
 from bot.store import audit
 from bot.store.base import Store
 from bot.store.connect import open_store
-from bot.timezones import parse_zone
-from tools._settings import SettingError
+from tools._host import SettingError
 
 _ROW = "{:<25}  {:<6}  {:<14}  {:<20}  {:<20}  {:<18}  {}"
 

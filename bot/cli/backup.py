@@ -7,9 +7,9 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from bot.config.process import ProcessSettings
+from bot.core.settings.process import ProcessSettings
 from bot.store import snapshot
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:

@@ -6,16 +6,16 @@ import sys
 from argparse import Namespace
 from functools import partial
 
-from bot import lifecycle
 from bot.agent.steps import active_turn
-from bot.config.everything import Config
-from bot.folders import chat_folder, exclusive_use
+from bot.core.folders import chat_folder, exclusive_use
+from bot.core.records import CallState
+from bot.core.settings.config import Config
 from bot.platforms.terminal.base import NAME, Standing, Terminal
-from bot.records import CallState
+from bot.runtime import lifecycle
 from bot.store import calls, chats, outbox, turns
 from bot.store.base import Store, Transaction
 from bot.store.connect import open_store
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:

@@ -4,13 +4,13 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import AsyncIterator
 
-from bot.config.everything import Config
+from bot.cli.setup import checks, model_checks
+from bot.cli.setup.findings import report
+from bot.core.settings.config import Config
 from bot.platforms.base import Finding
-from bot.setup import checks, model_checks
-from bot.setup.findings import report
 from bot.store.base import StoreUnavailable
 from bot.store.connect import open_store
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:

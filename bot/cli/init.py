@@ -4,19 +4,19 @@ import logging
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
 
-from bot.chat.visible import visible
-from bot.config.environment import ENV_FILE
-from bot.config.everything import Config
-from bot.config.model import OPENAI_MODEL, OPENAI_URL, ModelSettings
-from bot.config.slack import SlackSettings
-from bot.config.telegram import TelegramSettings
+from bot.cli.setup import checks, model_checks
+from bot.cli.setup.asking import ask, confirm
+from bot.cli.setup.draft import Draft
+from bot.cli.setup.findings import failed, report
+from bot.core.redaction import Redactor
+from bot.core.settings.config import Config
+from bot.core.settings.environment import ENV_FILE
+from bot.core.settings.model import OPENAI_MODEL, OPENAI_URL, ModelSettings
+from bot.core.settings.slack import SlackSettings
+from bot.core.settings.telegram import TelegramSettings
+from bot.core.visible import visible
 from bot.platforms.base import Finding
-from bot.redaction import Redactor
-from bot.setup import checks, model_checks
-from bot.setup.asking import ask, confirm
-from bot.setup.draft import Draft
-from bot.setup.findings import failed, report
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:
@@ -32,7 +32,7 @@ async def run(arguments: Namespace) -> int:
             report(findings, Redactor(draft.values))
             if not failed(findings) or not await confirm("Try again? If not, it is saved as it is", default=True):
                 break
-    from bot.setup.admins import choose_admins  # Slow to import, as it uses both platforms' libraries.
+    from bot.cli.setup.admins import choose_admins  # Slow to import, as it uses both platforms' libraries.
 
     await choose_admins(draft)
     draft.save()

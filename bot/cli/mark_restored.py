@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from bot.config.process import ProcessSettings
+from bot.core.settings.process import ProcessSettings
 from bot.store import copies
 from bot.store.connect import open_store
 

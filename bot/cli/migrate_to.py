@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from bot.config.process import ProcessSettings, postgres_url
-from bot.folders import exclusive_use
+from bot.core.folders import exclusive_use
+from bot.core.settings.process import ProcessSettings, postgres_url
 from bot.store.base import StoreUnavailable
 from bot.store.connect import existing_file, require_postgres
 from bot.store.sqlite import open_sqlite
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:

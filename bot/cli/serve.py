@@ -8,14 +8,14 @@ from argparse import Namespace
 from contextlib import AsyncExitStack
 from functools import partial
 
-from bot import lifecycle
-from bot.app import App
 from bot.chat import commands
-from bot.config.everything import Config
-from bot.folders import exclusive_use
+from bot.core.folders import exclusive_use
+from bot.core.settings.config import Config
 from bot.platforms.base import Platform
+from bot.runtime import lifecycle
+from bot.runtime.app import App
 from bot.store.connect import open_store
-from tools._settings import SettingError
+from tools._host import SettingError
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ async def serve(config: Config, stop: asyncio.Event, stop_on: tuple[signal.Signa
         store = await stack.enter_async_context(open_store(process))
         app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config)))
         if config.operations.listens:
-            from bot.web import listening
+            from bot.runtime.web import listening
 
             await stack.enter_async_context(listening(config, app))
         for number in stop_on:
@@ -51,8 +51,8 @@ async def serve(config: Config, stop: asyncio.Event, stop_on: tuple[signal.Signa
 
 
 async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Event) -> None:
-    from bot.runners.alone import alone
-    from bot.runners.replicas import open_runner
+    from bot.runtime.runners.alone import alone
+    from bot.runtime.runners.replicas import open_runner
     from bot.store.postgres_session import conninfo_for
 
     conninfo = conninfo_for(url)

@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
-from bot.agent.model.prompted import describe
 from bot.agent.toolbox import open_toolbox
-from bot.app import wire_rules
 from bot.chat.tool_list import list_tools
-from bot.config.everything import Config
+from bot.core.settings.config import Config
+from bot.core.texts import words
+from bot.llm.prompted import describe
+from bot.runtime.app import wire_rules
 from bot.store.connect import open_store
-from bot.texts import words
 
 
 async def run(arguments: Namespace) -> int:

@@ -2,22 +2,24 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 
-from bot.records import Attachment, Person, Route
+from bot.core.outgoing import Part
+from bot.core.records import Attachment, Person, Route
 
 
 @dataclass(frozen=True)
 class Quote:
-    """The message that another one replies to."""
+    """Words and files that come with a message, and are not its sender's own."""
 
-    ref: str
+    ref: str = ""
     """The same form that `Platform.send` returns."""
     author: str = ""
     text: str = ""
     attachments: tuple[Attachment, ...] = ()
-    is_root: bool = False
-    """It opened the thread, so every message there counts as a reply to it."""
+    kind: Literal["reply", "forward", "attachment", "thread"] = "reply"
+    at: float = 0
+    """For an earlier message of the thread, when it was written, by the platform's clock."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,14 @@ class Message:
     continued: bool = False
     """More may follow that belongs to it: the rest of a paste that the platform split, or of an album."""
     quote: Quote | None = None
+    """The message that it replies to."""
     attachments: tuple[Attachment, ...] = ()
+    context: tuple[Quote, ...] = ()
+    """The thread so far, oldest first, then what it forwards or has attached."""
+    own_words: str | None = None
+    """What its writer can be seen to have typed, if `text` holds more, such as a block quote or a link's target."""
+    at: float = 0
+    """In a thread, when it was written, by the platform's clock."""
 
 
 @dataclass(frozen=True)
@@ -63,29 +72,9 @@ If it raises, nothing was stored and the event must not be confirmed to the plat
 
 
 @dataclass(frozen=True)
-class Button:
-    label: str
-    data: str
-    style: Literal["primary", "danger", ""] = ""
+class Capabilities:
+    """What a platform can do. The layers above ask this record, and name no platform."""
 
-
-@dataclass(frozen=True)
-class Part:
-    """What fits in one message."""
-
-    text: str
-    """Without `markup` it is shown exactly as it is, and pings nobody."""
-    markup: Any = None
-    """The platform's own formatting, from `Platform.render`."""
-    verbatim: tuple[int, int] | None = None
-    """A slice of `text` to show in a fixed-width font, with nothing in it turned into a link."""
-    buttons: tuple[Button, ...] = ()
-    transient: bool = False
-    """A preview: send it silently, and only where it can later be edited and deleted."""
-
-
-@dataclass(frozen=True)
-class Limits:
     text: int
     """Characters in a part without markup."""
     private_interval: float
@@ -97,6 +86,12 @@ class Limits:
     """Seconds between previews to anywhere."""
     typing_sign: bool = True
     """Whether the platform can show that the bot is working."""
+    links_commands: bool = False
+    """A /command in plain text becomes a link that sends it."""
+    slash_commands: bool = True
+    """False where a command is a plain word after /ask or a mention."""
+    replies: Literal["to_message", "in_thread", "none"] = "to_message"
+    """How one answers a message. With threads, each is a chat of its own, and a message inside one takes no replies."""
 
 
 class RetryLater(Exception):
@@ -119,7 +114,7 @@ class Platform(Protocol):
     """Sending, editing, deleting and downloading raise only RetryLater or Refused, and never wait one out."""
 
     name: str
-    limits: Limits
+    capabilities: Capabilities
 
     async def listen(self, receive: Receive) -> None:
         """Hand over events until cancelled, reconnecting for ever. A rejected token raises SettingError."""

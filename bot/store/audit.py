@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from bot.records import Call, Json
+from bot.core.records import Call, Json
 from bot.store.base import Transaction
 
 PAGE = 1000

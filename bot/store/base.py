@@ -20,6 +20,26 @@ class Job(NamedTuple):
     chat: str
 
 
+Outcome = Literal["answered", "cut_short", "failed", "stopped"]
+
+
+class TurnEnded(NamedTuple):
+    turn: str
+    outcome: Outcome
+
+
+class CallEnded(NamedTuple):
+    tool: str
+    state: str
+
+
+class TokensSpent(NamedTuple):
+    tokens: int
+
+
+Fact = TurnEnded | CallEnded | TokensSpent
+
+
 class StoreUnavailable(Exception):
     """The disk is full, the file is locked or the server is away. Trying again later may work."""
 
@@ -31,6 +51,8 @@ class Transaction:
     row_lock: str = ""
     """What a SELECT ends in to lock its rows. SQLite needs nothing, as it has one writer."""
     jobs: list[Job] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    """What it did that is worth counting, once it is committed."""
 
     def rows(self, sql: str, *values: object) -> Sequence[Row]:
         return self.execute(sql, values)

@@ -3,7 +3,7 @@
 from dataclasses import fields
 from operator import attrgetter
 
-from bot.records import Call, CallState, Person
+from bot.core.records import Call, CallState, Person
 from bot.store.base import Row, Transaction
 
 _NAMES = [field.name for field in fields(Call)]

@@ -1,6 +1,6 @@
 """Where the copies of each approval card are."""
 
-from bot.records import Card
+from bot.core.records import Card
 from bot.store.base import Transaction
 from bot.store.codec import ROUTE
 

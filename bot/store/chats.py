@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.records import Chat, Route, Summary, Turn, platform_of
+from bot.core.records import Chat, Route, Summary, Turn, platform_of
 from bot.store.base import Job, Transaction
 from bot.store.codec import ROUTE
 
@@ -57,9 +57,11 @@ def set_timezone(tx: Transaction, chat: str, zone: str) -> None:
     tx.run("UPDATE chats SET timezone = ? WHERE id = ?", zone, room.id)
 
 
-def is_new(tx: Transaction, chat: str) -> bool:
-    sql = "SELECT 1 FROM chats WHERE id = ? AND position = 0 AND NOT EXISTS (SELECT 1 FROM turns WHERE chat = ?)"
-    return bool(tx.row(sql, chat, chat))
+def read_thread(tx: Transaction, chat: str, until: float) -> float:
+    """Note that a thread has been passed on up to this time. Returns how far it had been before."""
+    before: float = tx.value("SELECT thread_read_until FROM chats WHERE id = ?", chat)
+    tx.run("UPDATE chats SET thread_read_until = ? WHERE id = ?", max(before, until), chat)
+    return before
 
 
 def note_preview(tx: Transaction, route: Route) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field, TypeAdapter
 
-from bot.outgoing import Outgoing
-from bot.records import Attachment, Person, Route
+from bot.core.outgoing import Outgoing
+from bot.core.records import Attachment, Person, Route
 
 T = TypeVar("T")
 

@@ -5,12 +5,11 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from enum import IntEnum
 from pathlib import Path
 
-from bot.config.process import ProcessSettings
-from bot.folders import prepare
+from bot.core.folders import prepare
+from bot.core.settings.process import ProcessSettings
 from bot.store.base import Store, Transaction
 from bot.store.sqlite import FILE_NAME, open_sqlite
-from tools._extras import require
-from tools._settings import SettingError
+from tools._host import SettingError, require
 
 
 class Whereabouts(IntEnum):

@@ -2,8 +2,8 @@
 
 import json
 
-from bot.outgoing import Preview
-from bot.records import Route
+from bot.core.outgoing import Preview
+from bot.core.records import Route
 from bot.store.base import Transaction
 from bot.store.codec import OUTGOING, ROUTE
 

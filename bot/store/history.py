@@ -6,9 +6,8 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from bot.agent.conversation import MOST_EXCHANGES, Exchange
-from bot.agent.model.base import AnsweredCall, AssistantMessage, UserMessage
-from bot.records import CallState, Chat
+from bot.core.history import MOST_EXCHANGES, AnsweredCall, AssistantMessage, Exchange, UserMessage
+from bot.core.records import CallState, Chat
 from bot.store.base import Row, Transaction
 
 Tell = Callable[[str, CallState, str], str]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bot.store.base import Transaction
-from tools._settings import SettingError
+from tools._host import SettingError
 
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 

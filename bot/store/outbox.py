@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from bot.outgoing import Outgoing
-from bot.records import Route
+from bot.core.outgoing import Outgoing
+from bot.core.records import Route
 from bot.store.base import Job, Transaction
 from bot.store.codec import OUTGOING, ROUTE
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bot.records import Person
+from bot.core.records import Person
 from bot.store.base import Transaction
 
 Access = Literal["none", "granted", "revoked"]

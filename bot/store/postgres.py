@@ -15,7 +15,7 @@ from psycopg_pool import ConnectionPool
 from bot.store.base import Job, Row, Store, StoreUnavailable, T, Transaction
 from bot.store.migrate import migrate
 from bot.store.postgres_session import POOL_PATIENCE, SESSION, conninfo_for, first_connection, reason
-from tools._settings import SettingError
+from tools._host import SettingError
 
 _CONNECTIONS = 8
 _MIGRATION_LOCK = int.from_bytes(b"csign-db")

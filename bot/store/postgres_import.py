@@ -9,7 +9,7 @@ from bot.store.base import Row, Store, Transaction
 from bot.store.connect import Whereabouts, set_whereabouts, whereabouts
 from bot.store.postgres import migrate_postgres, transaction_on
 from bot.store.postgres_session import conninfo_for, first_connection, reason
-from tools._settings import SettingError
+from tools._host import SettingError
 
 _PAGE = 1000
 

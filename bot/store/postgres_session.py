@@ -5,7 +5,7 @@ import re
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from tools._settings import SettingError
+from tools._host import SettingError
 
 SESSION = "SET idle_in_transaction_session_timeout = '3s'; SET tcp_user_timeout = '5s'"
 """The server ends the session of a replica that is paused or cut off in a transaction, which frees its locks."""

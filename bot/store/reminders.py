@@ -1,6 +1,6 @@
 """Reminders that are still to fire."""
 
-from bot.records import Reminder
+from bot.core.records import Reminder
 from bot.store.base import Transaction
 from bot.store.codec import PERSON, ROUTE
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot.store.connect import Whereabouts, existing_file, refuse_if_moved, require_postgres
 from bot.store.sqlite import FILE_NAME
-from tools._settings import SettingError
+from tools._host import SettingError
 
 DUMP_NAME = "countersign.sql"
 _HEAD_BYTES = 1024

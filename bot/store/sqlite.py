@@ -12,7 +12,7 @@ import aiosqlite
 
 from bot.store.base import Job, Row, Store, StoreUnavailable, T, Transaction
 from bot.store.migrate import migrate
-from tools._settings import SettingError
+from tools._host import SettingError
 
 FILE_NAME = "countersign.db"
 _OUTAGES = {

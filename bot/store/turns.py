@@ -3,16 +3,17 @@
 import json
 from collections.abc import Sequence
 
-from bot.records import Json, Turn
+from bot.core.records import Json, Turn
 from bot.store.base import Row, Transaction
 from bot.store.codec import ATTACHMENTS, PERSON, ROUTE
 
 _COLUMNS = "id, route, sender, text, prompt, attachments, forced_tool, open, position, attempts, due_at"
+_COLUMNS += ", own_words, outside_text"
 
 
 def add(tx: Transaction, turn: Turn) -> None:
     tx.run(
-        f"INSERT INTO turns ({_COLUMNS}, chat, account, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO turns ({_COLUMNS}, chat, account, created_at) VALUES (?{', ?' * 15})",
         turn.id,
         ROUTE.dump(turn.route),
         PERSON.dump(turn.sender),
@@ -24,6 +25,8 @@ def add(tx: Transaction, turn: Turn) -> None:
         turn.position,
         turn.attempts,
         turn.due_at,
+        turn.own_words,
+        turn.outside_text,
         turn.chat,
         turn.sender.account,
         tx.now,
@@ -33,12 +36,15 @@ def add(tx: Transaction, turn: Turn) -> None:
 def rewrite(tx: Transaction, turn: Turn, images: Sequence[str] = ()) -> None:
     """Store what has been added to a turn before it first asks the model."""
     tx.run(
-        "UPDATE turns SET text = ?, prompt = ?, attachments = ?, images = ?, due_at = ?, attempts = 0 WHERE id = ?",
+        "UPDATE turns SET text = ?, prompt = ?, attachments = ?, images = ?, due_at = ?, own_words = ?,"
+        " outside_text = ?, attempts = 0 WHERE id = ?",
         turn.text,
         turn.prompt,
         ATTACHMENTS.dump(turn.attachments),
         json.dumps(images),
         turn.due_at,
+        turn.own_words,
+        turn.outside_text,
         turn.id,
     )
 
@@ -115,13 +121,13 @@ def erase(tx: Transaction, chat: str) -> None:
         chat,
         chat,
     )
-    tx.run("UPDATE turns SET text = '', prompt = '', images = '[]' WHERE chat = ?", chat)
+    tx.run("UPDATE turns SET text = '', own_words = '', prompt = '', images = '[]' WHERE chat = ?", chat)
     tx.run("DELETE FROM replies WHERE turn IN (SELECT id FROM turns WHERE chat = ?)", chat)
     tx.run("DELETE FROM calls WHERE turn IN (SELECT id FROM turns WHERE chat = ?) AND state <> 'running'", chat)
 
 
 def _turn(row: Row) -> Turn:
-    turn, route, sender, text, prompt, attachments, forced_tool, still_open, position, attempts, due_at = row
+    turn, route, sender, text, prompt, attachments, forced_tool, still_open, position, attempts, due_at, *more = row
     return Turn(
         id=turn,
         route=ROUTE.load(route),
@@ -134,4 +140,6 @@ def _turn(row: Row) -> Turn:
         position=position,
         attempts=attempts,
         due_at=due_at,
+        own_words=more[0],
+        outside_text=bool(more[1]),
     )

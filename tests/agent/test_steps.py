@@ -3,7 +3,7 @@
 import pytest
 
 from bot.agent.steps import Ask, Expire, Fetch, Recover, Remind, Run, next_deadline, next_steps
-from bot.records import Attachment, Call, CallState, Person, Route, Turn
+from bot.core.records import Attachment, Call, CallState, Person, Route, Turn
 
 NOW = 100
 

@@ -121,7 +121,7 @@ async def test_a_message_larger_than_the_window_gets_a_notice_and_spoils_nothing
 @pytest.mark.parametrize("where", ["bot.agent.validation.Validation.check", "bot.agent.asking.Asking._record"])
 async def test_a_turn_that_keeps_breaking_the_bot_is_given_up(bot, monkeypatch, caplog, where):
     with monkeypatch.context() as patch:
-        patch.setattr("bot.runners.tasks._PAUSE_AFTER_ERROR", 0)
+        patch.setattr("bot.runtime.runners.tasks._PAUSE_AFTER_ERROR", 0)
         patch.setattr(where, lambda *arguments: 1 / 0)
         bot.telegram.say(USER, "hello")
         await bot.sees(USER, "I gave up on that message")

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from bot.config.process import ProcessSettings
+from bot.core.settings.process import ProcessSettings
 from bot.store import audit
 from bot.store.connect import open_store
 from tests.support.stage import ADMIN, OTHER_USER, SECOND_ADMIN, TWO_ADMINS, USER, pay

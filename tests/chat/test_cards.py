@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.chat.card_layout import Request, lay_out
-from bot.chat.visible import literal
+from bot.core.records import Call, CallState, Card, Person, Route, Turn
+from bot.core.visible import literal
 from bot.platforms.slack import Slack
 from bot.platforms.telegram import Telegram
-from bot.records import Call, CallState, Card, Person, Route, Turn
 from tests.support.fake_telegram import Refusal
 from tests.support.stage import ADMIN, SLACK_ADMIN, USER, pay
 
@@ -79,7 +79,7 @@ def test_any_argument_is_shown_whole_and_plainly_before_the_buttons(value, repea
     assert json.loads(literal(value)) == value
     assert not any(part.buttons for part in ahead)
     for part in (*ahead, card):
-        assert len(part.text) <= min(Telegram.limits.text, Slack.limits.text)
+        assert len(part.text) <= min(Telegram.capabilities.text, Slack.capabilities.text)
         assert not [c for c in part.text if unicodedata.category(c) in ("Cf", "Cc", "Zl") and c != "\n"]
 
 

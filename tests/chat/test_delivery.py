@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from bot.chat.pacing import Pacer
-from bot.platforms.base import Limits
-from bot.records import Route
+from bot.core.records import Route
+from bot.platforms.base import Capabilities
+from bot.platforms.pacing import Pacer
 from tests.support import fake_slack
 from tests.support.fake_telegram import Refusal
 from tests.support.stage import OTHER_USER, SLACK_USER, USER, lookup, pay
@@ -157,8 +157,10 @@ async def test_the_pacer_allows_a_burst_then_spaces_one_chat_and_no_other(monkey
     async def sleep(seconds):
         sleeps.append(round(seconds / 100))
 
-    monkeypatch.setattr("bot.chat.pacing.asyncio.sleep", sleep)
-    pacer = Pacer(Limits(4000, private_interval=100, group_interval=300, overall_interval=0, preview_interval=100))
+    monkeypatch.setattr("bot.platforms.pacing.asyncio.sleep", sleep)
+    pacer = Pacer(
+        Capabilities(4000, private_interval=100, group_interval=300, overall_interval=0, preview_interval=100)
+    )
     busy, other = Route("telegram", "1"), Route("telegram", "2")
     for route in [busy] * 7 + [other]:
         await pacer.wait(route)

@@ -2,9 +2,9 @@
 
 import string
 
-from bot.agent.model.base import Failure
-from bot.texts.chinese import Chinese
-from bot.texts.english import English
+from bot.core.texts.chinese import Chinese
+from bot.core.texts.english import English
+from bot.llm.base import Failure
 from tests.support.stage import ADMIN, SLACK_USER, USER, pay
 
 

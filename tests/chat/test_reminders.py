@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pytest
 
-from bot.timezones import parse_zone
+from bot.core.timezones import parse_zone
 from tests.support.fake_model import transcript
 from tests.support.fake_slack import BOT_USER, JOINED
 from tests.support.stage import OTHER_USER, SLACK_USER, USER

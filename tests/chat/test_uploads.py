@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.chat.uploads import safe_name
+from bot.agent.uploads import safe_name
 from tests.support.fake_model import Failure, transcript
 from tests.support.fake_telegram import Refusal
 from tests.support.stage import SLACK_USER, USER

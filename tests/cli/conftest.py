@@ -11,7 +11,7 @@ import pytest
 from prompt_toolkit.application import create_app_session
 
 from bot.cli import _parser
-from bot.config.environment import load_env_file
+from bot.core.settings.environment import load_env_file
 from tests.support.stage import SECRETS
 
 

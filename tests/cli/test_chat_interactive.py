@@ -3,7 +3,7 @@ import io
 import pytest
 from rich.console import Console
 
-from bot.platforms.base import Part
+from bot.core.outgoing import Part
 from bot.platforms.terminal.rendering import drawn
 from tests.support.fake_model import Reply
 from tests.support.stage import pay

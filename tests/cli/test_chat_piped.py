@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from bot.folders import exclusive_use
+from bot.core.folders import exclusive_use
 from tests.support.fake_model import Reply
 from tests.support.stage import ADMIN, lookup, pay
 from tools._settings import SettingError

@@ -10,7 +10,7 @@ from tests.support.stage import ADMIN, TWO_ADMINS
 @pytest.fixture(autouse=True)
 def healthy(servers, monkeypatch):
     servers.model.will(Reply(calls=[("calculator", {"expression": "1234 * 5678"})]))
-    monkeypatch.setattr("bot.agent.model.client.PAUSES", ())
+    monkeypatch.setattr("bot.llm.client.PAUSES", ())
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ async def test_each_model_is_checked_by_itself(servers, doctor, down, status, le
 
 
 async def test_a_platform_that_never_answers_is_given_up_on(servers, doctor, monkeypatch):
-    monkeypatch.setattr("bot.setup.findings.PATIENCE", 0.05)
+    monkeypatch.setattr("bot.cli.setup.findings.PATIENCE", 0.05)
     servers.telegram.stalled.add("getMe")
     status, (line,) = await doctor()
     assert status == 1
@@ -151,7 +151,7 @@ async def test_an_env_file_with_two_values_for_a_name_or_open_to_others_is_warne
 )
 async def test_the_embedded_model_is_never_downloaded(servers, doctor, monkeypatch, model, status, words):
     monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", servers.folder / "assets")
-    monkeypatch.setattr("bot.agent.local.download._fetch", lambda repository: pytest.fail("a download began"))
+    monkeypatch.setattr("bot.llm.embedded.download._fetch", lambda repository: pytest.fail("a download began"))
     found, (line,) = await doctor(OPENAI_API_KEY="", OPENAI_BASE_URL="", BOT_LOCAL_MODEL=model)
     assert found == status
     assert words in line

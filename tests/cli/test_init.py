@@ -4,8 +4,8 @@ import re
 import aiohttp
 import pytest
 
-from bot.config.environment import read_env_file
-from bot.setup.draft import Draft
+from bot.cli.setup.draft import Draft
+from bot.core.settings.environment import read_env_file
 from tests.support import fake_slack, fake_telegram
 from tests.support.fake_model import API_KEY
 from tests.support.stage import GROUP, SECRETS, STRANGER, USER
@@ -27,7 +27,7 @@ def env_file(servers):
 
 @pytest.fixture
 def init(env_file, command, monkeypatch):
-    monkeypatch.setattr("bot.setup.admins.new_code", lambda: CODE)
+    monkeypatch.setattr("bot.cli.setup.admins.new_code", lambda: CODE)
 
     async def init(*answers):
         status, output = await command("init", typed="".join(f"{answer}\n" for answer in answers))

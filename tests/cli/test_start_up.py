@@ -8,8 +8,8 @@ from dataclasses import fields
 import pytest
 
 from bot.cli import main
-from bot.config.everything import Config
-from bot.folders import exclusive_use
+from bot.core.folders import exclusive_use
+from bot.core.settings.config import Config
 from tests.support import fake_telegram
 from tests.support.fake_model import API_KEY, Failure
 from tests.support.stage import SECRETS, USER

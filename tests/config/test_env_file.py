@@ -3,8 +3,8 @@ from unittest import mock
 
 import pytest
 
-from bot.config.chat import ChatSettings
-from bot.config.environment import load_env_file, read_entries, read_env_file
+from bot.core.settings.chat import ChatSettings
+from bot.core.settings.environment import load_env_file, read_entries, read_env_file
 from tools._settings import SettingError
 
 ADMINS = (frozenset({"telegram:1", "slack:U2"}), frozenset({"telegram:3"}))

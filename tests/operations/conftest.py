@@ -5,7 +5,7 @@ import socket
 import aiohttp
 import pytest
 
-from bot.config.process import ProcessSettings
+from bot.core.settings.process import ProcessSettings
 from bot.store.connect import open_store
 
 

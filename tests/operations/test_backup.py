@@ -10,11 +10,11 @@ import pytest
 
 from bot.cli import mark_restored
 from bot.cli.backup import back_up
-from bot.config.everything import Config
-from bot.config.process import ProcessSettings
-from bot.lifecycle import open_app
+from bot.core.records import Person, Route
+from bot.core.settings.config import Config
+from bot.core.settings.process import ProcessSettings
 from bot.platforms.base import Press
-from bot.records import Person, Route
+from bot.runtime.lifecycle import open_app
 from bot.store.connect import open_store
 from tests.support.fake_model import transcript
 from tests.support.fake_telegram import Refusal

@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from bot.config.process import ProcessSettings
+from bot.core.settings.process import ProcessSettings
 from bot.store import retention
 from bot.store.connect import open_store
 from tests.support.fake_model import transcript

@@ -43,8 +43,8 @@ def watched(monkeypatch):
 @pytest.fixture
 def untimed(servers, monkeypatch):
     """No sweep after the first and no preview, so that counts do not depend on the machine's speed."""
-    monkeypatch.setattr("bot.sweep._EVERY", 3600)
-    monkeypatch.setattr("bot.chat.live._TYPING_DELAY", 3600)
+    monkeypatch.setattr("bot.runtime.sweep._EVERY", 3600)
+    monkeypatch.setattr("bot.agent.live._TYPING_DELAY", 3600)
     return servers
 
 

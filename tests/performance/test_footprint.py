@@ -11,7 +11,7 @@ from tests.support.stage import USER, pay
 
 def live_records():
     """The bot's objects that describe a chat, with the garbage that the collector has not reached yet."""
-    modules = ("bot.records", "bot.agent.conversation", "bot.runners.base")
+    modules = ("bot.core.records", "bot.agent.conversation", "bot.store.lease")
     return Counter(type(thing).__name__ for thing in gc.get_objects() if type(thing).__module__ in modules)
 
 

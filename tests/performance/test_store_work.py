@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.sweep import Sweep
+from bot.runtime.sweep import Sweep
 from tests.support.stage import ADMIN, USER, pay
 
 SUM = [("calculator", {"expression": "6 * 7"})]

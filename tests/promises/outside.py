@@ -7,8 +7,9 @@ import re
 from dataclasses import dataclass, field
 
 from bot.agent.conversation import Response
-from bot.agent.model.base import Completion, Failure, ModelError, ProposedCall
-from bot.platforms.base import Limits, Part, Refused
+from bot.core.outgoing import Part
+from bot.llm.base import Completion, Failure, ModelError, ProposedCall
+from bot.platforms.base import Capabilities, Refused
 from bot.store.base import StoreUnavailable
 from tools import Context, ToolError, tool
 from tools._tool import built
@@ -46,7 +47,7 @@ class Sent:
 
 class Platform:
     name = "telegram"
-    limits = Limits(4096, 0, 0, 0, 0)
+    capabilities = Capabilities(4096, 0, 0, 0, 0)
 
     def __init__(self, world, latency):
         self.shown = {}

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from bot.agent.model.base import Failure
+from bot.core.texts import words
+from bot.llm.base import Failure
 from bot.platforms.base import Message, Press
-from bot.texts import words
 from tests.promises.outside import LARGE, answer_to, call_of, questions_in
 from tests.promises.world import ADMINS, APPROVAL_TIMEOUT, STRANGER
 

@@ -1,19 +1,19 @@
 import pytest
 
-from bot.chat import live
+from bot.agent import live
 from bot.chat.delivery import Delivery
-from bot.outgoing import Answer, Preview
-from bot.platforms.base import Limits, Part
-from bot.records import Person, Route, Turn
-from bot.runners.base import Lease, LeaseLost
+from bot.core.outgoing import Answer, Part, Preview
+from bot.core.records import Person, Route, Turn
+from bot.platforms.base import Capabilities
 from bot.store import chats, outbox, turns
+from bot.store.lease import Lease, LeaseLost
 from bot.store.sqlite import open_sqlite
 
 ROUTE = Route("telegram", "1")
 
 
 class Screen:
-    name, limits = "telegram", Limits(4096, 0, 0, 0, 0)
+    name, capabilities = "telegram", Capabilities(4096, 0, 0, 0, 0)
 
     def __init__(self):
         self.messages = {"preview": "The ans"}

@@ -6,12 +6,12 @@ import itertools
 import logging
 import logging.handlers
 
-from bot import lifecycle
 from bot.agent.toolbox import Toolbox
-from bot.app import wire, wire_rules
-from bot.config.everything import Config
+from bot.core.records import Person, Route
+from bot.core.settings.config import Config
 from bot.platforms.base import Message, Press, Quote
-from bot.records import Person, Route
+from bot.runtime import lifecycle
+from bot.runtime.app import wire, wire_rules
 from bot.store.base import Store
 from bot.store.migrate import migrate
 from bot.store.sqlite import SqliteStore

@@ -1,7 +1,7 @@
 import pytest
 from aiohttp import web
 
-from bot.agent.model.endpoint import Endpoint
+from bot.llm.endpoint import Endpoint
 from tests.support.fake_model import API_KEY, FakeModel
 
 

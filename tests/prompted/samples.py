@@ -1,6 +1,7 @@
 import json
 
-from bot.agent.model.base import AnsweredCall, AssistantMessage, Meter, Request, UserMessage
+from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
+from bot.llm.base import Meter, Request
 from tools._tool import definition, tool
 
 

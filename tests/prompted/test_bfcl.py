@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import bfcl
 from benchmarks.bfcl_cases import load
-from bot.agent.model.base import ProposedCall
+from bot.llm.base import ProposedCall
 from tests.prompted.samples import written
 from tests.support.fake_model import API_KEY, Reply, transcript
 

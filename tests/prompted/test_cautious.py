@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from bot.agent.model.base import AssistantMessage, Force
-from bot.agent.model.prompted import Cautious, ToolMode
+from bot.core.history import AssistantMessage
+from bot.llm.base import Force
+from bot.llm.prompted import Cautious, ToolMode
 from tests.prompted.samples import PAID, PAY, TOOLS, answered, ask, calls, written
 from tests.support.fake_model import Reply, transcript
 from tools._tool import definition, tool

@@ -4,8 +4,9 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
-from bot.agent.model.base import AssistantMessage, Failure, Force, Meter, ModelError
-from bot.agent.model.prompted import ToolMode, describe
+from bot.core.history import AssistantMessage
+from bot.llm.base import Failure, Force, Meter, ModelError
+from bot.llm.prompted import ToolMode, describe
 from tests.prompted.samples import PAID, PAY, TOOLS, answered, ask, calls, written
 from tests.support import fake_model
 from tests.support.fake_model import Reply, transcript

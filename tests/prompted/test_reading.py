@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.agent.model.prompted.reading import Reading, draft, read
+from bot.llm.prompted.reading import Reading, draft, read
 from tests.prompted.samples import PAID, PAY, SCHEMAS, written
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)

@@ -6,7 +6,7 @@ import signal
 from aiohttp.test_utils import unused_port
 
 from bot.platforms.telegram.webhook import PATH
-from bot.runners.replicas import DEAD_AFTER
+from bot.runtime.runners.replicas import DEAD_AFTER
 from tests.support.stage import ADMIN, OTHER_USER, USER, lookup, pay
 
 POLLING = "now polling Telegram"

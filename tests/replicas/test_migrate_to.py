@@ -8,7 +8,7 @@ import pytest
 
 from bot.cli import migrate_to
 from bot.cli.backup import back_up
-from bot.config.process import ProcessSettings
+from bot.core.settings.process import ProcessSettings
 from bot.store import postgres_import
 from bot.store.connect import Whereabouts
 from tests.support.fake_model import transcript

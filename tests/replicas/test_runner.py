@@ -7,10 +7,10 @@ import shutil
 import pytest
 from procrastinate.schema import SchemaManager
 
-from bot.runners import replicas
-from bot.runners.base import LeaseLost
-from bot.runners.queue import Queue, install
+from bot.runtime.runners import replicas
+from bot.runtime.runners.queue import Queue, install
 from bot.store.base import Job
+from bot.store.lease import LeaseLost
 from bot.store.postgres import open_postgres
 from bot.store.postgres_session import conninfo_for
 from tests.support.postgres import query

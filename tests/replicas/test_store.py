@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from bot.config.process import ProcessSettings
+from bot.core.settings.process import ProcessSettings
 from bot.store import chats, seen
 from bot.store.base import Job, StoreUnavailable
 from bot.store.connect import open_store

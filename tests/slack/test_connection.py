@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from bot.platforms.base import Button, Part
-from bot.records import Route
+from bot.core.outgoing import Button, Part
+from bot.core.records import Route
 from tests.support.fake_slack import APP_TOKEN, BOT_TOKEN, JOINED, Refusal
 from tools._settings import SettingError
 

@@ -1,11 +1,11 @@
 import pytest
 from aiohttp import web
 
-from bot.config.slack import SlackSettings
+from bot.core.records import Attachment, Route
+from bot.core.settings.slack import SlackSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
 from bot.platforms.slack import files
 from bot.platforms.slack.api import Api
-from bot.records import Attachment, Route
 from tests.support.fake_slack import JOINED, Refusal, Upload
 
 

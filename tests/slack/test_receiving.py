@@ -2,9 +2,10 @@ import asyncio
 
 import pytest
 
-from bot.platforms.base import Button, Part, Quote
+from bot.core.outgoing import Button, Part
+from bot.core.records import Person, Route
+from bot.platforms.base import Quote
 from bot.platforms.slack import directory
-from bot.records import Person, Route
 from tests.support.fake_slack import BOT_USER, JOINED, Refusal
 
 CARD = Part("Pay?", buttons=(Button("Approve", "approve:7", "primary"), Button("Deny", "deny:7", "danger")))
@@ -113,7 +114,7 @@ async def test_a_reply_to_a_card_quotes_it_and_is_no_command(slack, workspace, i
         False,
         "",
         "stop",
-        Quote(ref, is_root=True),
+        Quote(ref),
     )
 
 
@@ -121,7 +122,10 @@ async def test_a_mention_in_a_thread_brings_the_text_of_its_root(workspace, inbo
     root = (await workspace.say("U2", "a &amp; b", JOINED))[0]["event"]["ts"]
     await workspace.say("U1", f"<@{BOT_USER}> explain", JOINED, thread_ts=root)
     message = await inbox.next()
-    assert (message.route.thread, message.quote) == (root, Quote(f"{JOINED}/{root}", "U2", "a & b", is_root=True))
+    assert (message.route.thread, message.context) == (
+        root,
+        (Quote(f"{JOINED}/{root}", "U2", "a & b", (), "thread", float(root)),),
+    )
 
 
 async def test_a_slow_name_keeps_the_order_of_its_chat_and_holds_up_no_other(workspace, inbox):

@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 from aiohttp import web
 
-from bot.platforms.base import Button, Part, Refused, RetryLater
-from bot.records import Route
+from bot.core.outgoing import Button, Part
+from bot.core.records import Route
+from bot.platforms.base import Refused, RetryLater
 from tests.support.fake_slack import JOINED, NOT_JOINED, Refusal, walk
 
 THREAD = Route("slack", JOINED, "1.1", private=False)

@@ -5,10 +5,9 @@ from functools import partial
 
 import pytest
 
-from bot.config.process import ProcessSettings
-from bot.outgoing import CardEdit
-from bot.platforms.base import Part
-from bot.records import Card, Person, Route, Turn
+from bot.core.outgoing import CardEdit, Part
+from bot.core.records import Card, Person, Route, Turn
+from bot.core.settings.process import ProcessSettings
 from bot.store import cards, chats, outbox, people, seen, turns
 from bot.store.base import Job
 from bot.store.connect import open_store

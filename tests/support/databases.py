@@ -5,7 +5,7 @@ import os
 import psycopg
 import pytest
 
-from bot.runners.queue import install
+from bot.runtime.runners.queue import install
 from bot.store.postgres import migrate_postgres, transaction_on
 from tests.support.postgres import NOT_INSTALLED, Postgres, find_binaries
 

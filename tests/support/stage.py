@@ -9,7 +9,7 @@ from pathlib import Path
 from aiohttp import web
 
 from bot.cli.serve import serve
-from bot.config.everything import Config
+from bot.core.settings.config import Config
 from tests.support import fake_model, fake_slack, fake_telegram
 from tests.support.fake_model import content
 

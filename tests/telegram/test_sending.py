@@ -4,8 +4,9 @@ import traceback
 import pytest
 from aiohttp import web
 
-from bot.platforms.base import Button, Part, Refused, RetryLater, TooLarge
-from bot.records import Attachment, Route
+from bot.core.outgoing import Button, Part
+from bot.core.records import Attachment, Route
+from bot.platforms.base import Refused, RetryLater, TooLarge
 from tests.support.fake_telegram import TOKEN, Refusal
 
 CHAT = Route("telegram", "1")

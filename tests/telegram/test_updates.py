@@ -1,7 +1,7 @@
 import pytest
 
+from bot.core.records import Attachment, Person, Route
 from bot.platforms.base import Move, Quote
-from bot.records import Attachment, Person, Route
 from tests.support.fake_telegram import BOT, chat_of, user_of, utf16
 from tests.support.fake_telegram import Message as Sent
 

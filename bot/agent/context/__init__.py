@@ -6,14 +6,14 @@ from contextlib import asynccontextmanager
 from bot.agent.context.responder import FittingResponder
 from bot.agent.context.selection import lookup_tool
 from bot.agent.conversation import Responder
-from bot.config.model import ModelSettings
+from bot.core.settings.model import ModelSettings
 
 __all__ = ["lookup_tool", "open_responder"]
 
 
 @asynccontextmanager
 async def open_responder(settings: ModelSettings) -> AsyncIterator[Responder]:
-    from bot.agent.model.connect import open_model  # Importing openai is slow, and listing tools does not need it.
+    from bot.llm.connect import open_model  # Importing openai is slow, and listing tools does not need it.
 
     async with open_model(settings) as model:
         yield FittingResponder(model, model.context_tokens, model.most_tools)

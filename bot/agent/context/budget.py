@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.agent.conversation import MOST_EXCHANGES, Exchange
-from bot.agent.model.base import AnsweredCall, AssistantMessage, Failure, ModelError, UserMessage
-from bot.agent.model.schemas import to_json
-from bot.agent.model.tokens import BYTES_PER_TOKEN, message_tokens, text_tokens
+from bot.core.history import MOST_EXCHANGES, AnsweredCall, AssistantMessage, Exchange, UserMessage
+from bot.llm.base import Failure, ModelError
+from bot.llm.schemas import to_json
+from bot.llm.tokens import BYTES_PER_TOKEN, message_tokens, text_tokens
 
 FOLD_AT = MOST_EXCHANGES // 2
 KEEP_AFTER_FOLD = FOLD_AT // 4

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
-from bot.agent.model.schemas import once_per_tool
-from tools._tool import ToolSpec
+from bot.llm.schemas import once_per_tool
+from tools._host import ToolSpec
 
 _WORD = re.compile(r"[\u3400-\u9fff]+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z\u3400-\u9fff]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")

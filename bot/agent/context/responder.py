@@ -7,8 +7,8 @@ from bot.agent.context.budget import plan
 from bot.agent.context.selection import choose
 from bot.agent.context.summary import fold, opening, reserved_tokens
 from bot.agent.conversation import Conversation, Response
-from bot.agent.model.base import Failure, Meter, Model, ModelError, Request, Show
-from bot.agent.model.tokens import request_tokens, text_tokens, tool_tokens
+from bot.llm.base import Failure, Meter, Model, ModelError, Request, Show
+from bot.llm.tokens import request_tokens, text_tokens, tool_tokens
 
 log = logging.getLogger(__name__)
 

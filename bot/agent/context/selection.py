@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from bot.agent.context.budget import clip
 from bot.agent.context.relevance import scores
 from bot.agent.conversation import WITHDRAW_TOOL, Conversation
-from bot.agent.model.base import LOOKUP, AnsweredCall, Force
-from bot.agent.model.tokens import tool_tokens
-from tools._tool import Tool, ToolSpec, built, tool
+from bot.core.history import AnsweredCall
+from bot.llm.base import LOOKUP, Force
+from bot.llm.tokens import tool_tokens
+from tools._host import Tool, ToolSpec, built, tool
 
 MOST_FOUND = 5
 _RECENT_EXCHANGES = 4

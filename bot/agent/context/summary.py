@@ -4,10 +4,11 @@ import logging
 from collections.abc import Sequence
 
 from bot.agent.context.budget import SHORT_RESULT, clip
-from bot.agent.conversation import Exchange, Summary
-from bot.agent.model.base import AssistantMessage, Failure, Meter, Model, ModelError, Request, UserMessage
-from bot.agent.model.pairs import show_nothing
-from bot.agent.model.tokens import message_tokens, text_tokens
+from bot.core.history import AssistantMessage, Exchange, UserMessage
+from bot.core.records import Summary
+from bot.llm.base import Failure, Meter, Model, ModelError, Request
+from bot.llm.pairs import show_nothing
+from bot.llm.tokens import message_tokens, text_tokens
 
 log = logging.getLogger(__name__)
 

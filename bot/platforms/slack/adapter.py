@@ -11,13 +11,14 @@ from aiohttp import web
 from cachetools import TTLCache
 from slack_bolt.async_app import AsyncApp
 
-from bot.config.slack import SlackSettings, rejection
-from bot.platforms.base import Limits, Part, Press, Receive, Refused, RetryLater
+from bot.core.outgoing import Part
+from bot.core.records import Attachment, Json, Route
+from bot.core.settings.slack import SlackSettings, rejection
+from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater
 from bot.platforms.slack import blocks, files, listeners, rendering, socket_mode, webhook
 from bot.platforms.slack.api import Api, SlackError, TokenRejected
 from bot.platforms.slack.directory import Directory
-from bot.records import Attachment, Json, Route
-from tools._settings import SettingError
+from tools._host import SettingError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -29,13 +30,15 @@ _RESPONSE_URL_USES = 5
 class Slack:
     name = "slack"
     # A workspace has about 50 edits a minute, and previews must leave some for cards.
-    limits = Limits(
+    capabilities = Capabilities(
         text=rendering.PART_LENGTH,
         private_interval=1,
         group_interval=1,
         overall_interval=0.1,
         preview_interval=1.5,
         typing_sign=False,
+        slash_commands=False,
+        replies="in_thread",
     )
 
     def __init__(self, settings: SlackSettings, commands: Collection[str]) -> None:

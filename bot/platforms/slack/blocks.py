@@ -1,8 +1,8 @@
 """A part as the body of a Slack message."""
 
-from bot.platforms.base import Button, Part
+from bot.core.outgoing import Button, Part
+from bot.core.records import Json
 from bot.platforms.slack.text import escape
-from bot.records import Json
 
 _FALLBACK_BYTES = 3900  # chat.update refuses a `text` over 4,000.
 

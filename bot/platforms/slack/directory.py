@@ -6,11 +6,11 @@ from typing import Any
 
 from cachetools import TTLCache
 
+from bot.core.records import Json, Person, Route
 from bot.platforms.base import Message, Press, Quote, Refused, RetryLater
 from bot.platforms.slack.api import Api
 from bot.platforms.slack.incoming import attachments
 from bot.platforms.slack.text import mentioned, unescape
-from bot.records import Json, Person, Route
 
 LOOKUP_SECONDS = 1.0  # Of the three in which Slack wants its acknowledgement.
 _MENTIONS = 10
@@ -31,7 +31,7 @@ class Directory:
         person, route, text, quote = await asyncio.gather(
             sender, self._route(event, deadline), self._text(event.text, deadline), self._quote(event, deadline)
         )
-        return replace(event, sender=person, route=route, text=text, quote=quote)
+        return replace(event, sender=person, route=route, text=text, context=quote)
 
     async def close(self) -> None:
         for task in self._running:
@@ -60,14 +60,14 @@ class Directory:
         people = await asyncio.gather(*(self._person(user, deadline) for user in users))
         return unescape(text, {user: person.name for user, person in zip(users, people, strict=True)})
 
-    async def _quote(self, message: Message, deadline: float) -> Quote | None:
+    async def _quote(self, message: Message, deadline: float) -> tuple[Quote, ...]:
         if not message.quote or not message.addressed:
-            return message.quote
+            return ()
         thread = {"channel": message.route.room, "ts": message.route.thread, "limit": 1}
         root = await self._look_up("conversations.replies", "messages", deadline, **thread)
         author = (await self._person(root["user"], deadline)).name if "user" in root else root.get("username", "")
         text = await self._text(root.get("text", ""), deadline)
-        return replace(message.quote, author=author, text=text, attachments=attachments(root))
+        return (Quote(message.quote.ref, author, text, attachments(root), "thread", float(message.route.thread)),)
 
     async def _look_up(self, method: str, field: str, deadline: float, **arguments: Any) -> Json:
         """Events share one request, which goes on past the deadline for the sake of the next event."""

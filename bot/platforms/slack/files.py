@@ -4,9 +4,9 @@ from urllib.parse import urljoin
 
 import aiohttp
 
+from bot.core.records import Attachment
 from bot.platforms.base import Refused, TooLarge
 from bot.platforms.slack.api import Api
-from bot.records import Attachment
 
 LARGEST_DOWNLOAD = 20 << 20
 _REDIRECTS = 4

@@ -4,8 +4,8 @@ import re
 import time
 from collections.abc import Collection
 
+from bot.core.records import Attachment, Json, Person, Route
 from bot.platforms.base import Message, Press, Quote
-from bot.records import Attachment, Json, Person, Route
 
 _BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
 _IMAGES = ("image/gif", "image/jpeg", "image/png", "image/webp")
@@ -33,7 +33,8 @@ def message(event: Json, bot_user: str, commands: Collection[str]) -> Message | 
         text=text,
         command=command,
         addressed=addressed,
-        quote=Quote(f"{channel}/{root}", is_root=True) if root else None,
+        quote=Quote(f"{channel}/{root}") if root else None,
+        at=float(ts),
         attachments=attachments(event),
     )
 

@@ -10,11 +10,11 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.core.records import Json
 from bot.platforms.base import Message, Press, Receive
 from bot.platforms.slack import incoming
 from bot.platforms.slack.api import library_log
 from bot.platforms.slack.directory import Directory
-from bot.records import Json
 
 _ANY = re.compile("")
 

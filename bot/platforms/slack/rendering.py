@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from bot.platforms.base import Part
+from bot.core.outgoing import Part
 from bot.platforms.slack.text import defuse
 
 if TYPE_CHECKING:

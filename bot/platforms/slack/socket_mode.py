@@ -11,7 +11,7 @@ import aiohttp
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.request.async_request import AsyncBoltRequest
 
-from bot.records import Json
+from bot.core.records import Json
 
 log = logging.getLogger(__name__)
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, MessageEntity
 from telegram.error import ChatMigrated
 
-from bot.config.telegram import TelegramSettings
-from bot.platforms.base import Limits, Part, Receive, Refused, TooLarge
+from bot.core.outgoing import Part
+from bot.core.records import Attachment, Route
+from bot.core.settings.telegram import TelegramSettings
+from bot.platforms.base import Capabilities, Receive, Refused, TooLarge
 from bot.platforms.telegram import parts
 from bot.platforms.telegram.client import make_bot, platform_errors
 from bot.platforms.telegram.inbound import Inbound, Menu
 from bot.platforms.telegram.updates import NAME, reference
-from bot.records import Attachment, Route
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -28,8 +29,13 @@ NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 class Telegram:
     name = NAME
-    limits = Limits(
-        text=parts.LONGEST_TEXT, private_interval=1.0, group_interval=3.0, overall_interval=1 / 30, preview_interval=0.1
+    capabilities = Capabilities(
+        text=parts.LONGEST_TEXT,
+        private_interval=1.0,
+        group_interval=3.0,
+        overall_interval=1 / 30,
+        preview_interval=0.1,
+        links_commands=True,
     )
 
     def __init__(self, settings: TelegramSettings, menu: Menu, public_url: str | None = None) -> None:

@@ -16,9 +16,9 @@ from telegram import Bot
 from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.request import BaseRequest, RequestData
 
-from bot.config.telegram import TelegramSettings
+from bot.core.records import Json
+from bot.core.settings.telegram import TelegramSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
-from bot.records import Json
 
 log = logging.getLogger(__name__)
 

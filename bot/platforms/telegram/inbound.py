@@ -11,11 +11,11 @@ from telegram import Bot, User
 from telegram.constants import CallbackQueryLimit
 from telegram.error import BadRequest, Conflict, InvalidToken, TelegramError
 
+from bot.core.records import Json
 from bot.platforms.base import Event, Move, Press, Receive
 from bot.platforms.telegram.client import REJECTED_TOKEN, seconds_to_wait
 from bot.platforms.telegram.updates import translate
-from bot.records import Json
-from tools._settings import SettingError
+from tools._host import SettingError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from bot.platforms.base import Part
+from bot.core.outgoing import Part
 
 LONGEST_TEXT = 4096
 MOST_ENTITIES = 100

@@ -2,8 +2,8 @@
 
 from telegram import User
 
+from bot.core.records import Attachment, Json, Person, Route
 from bot.platforms.base import Event, Message, Move, Press, Quote
-from bot.records import Attachment, Json, Person, Route
 
 NAME = "telegram"
 SPLIT_LENGTH = 3500

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
-from bot.records import Json
+from bot.core.records import Json
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.platforms.base import Limits, Message, Part, Receive, Refused
-from bot.records import Attachment, Person, Route, new_id
+from bot.core.outgoing import Part
+from bot.core.records import Attachment, Person, Route, new_id
+from bot.platforms.base import Capabilities, Message, Receive, Refused
 
 NAME = "terminal"
 _COMMAND = re.compile(r"/([A-Za-z]+)(?:\s+(.*))?", re.DOTALL)
@@ -35,7 +36,9 @@ class OpenCard:
 
 class Terminal(ABC):
     name = NAME
-    limits = Limits(text=100_000, private_interval=0, group_interval=0, overall_interval=0, preview_interval=0)
+    capabilities = Capabilities(
+        text=100_000, private_interval=0, group_interval=0, overall_interval=0, preview_interval=0, replies="none"
+    )
 
     def __init__(self, standing: Callable[[str], Awaitable[Standing]], folder: Callable[[str], Path]) -> None:
         """Both functions take the chat's id."""

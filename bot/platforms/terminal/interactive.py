@@ -18,10 +18,11 @@ from prompt_toolkit.validation import Validator
 from rich.console import Console
 from rich.text import Text
 
-from bot.platforms.base import Part, Press, Receive
+from bot.core.outgoing import Part
+from bot.core.records import new_id
+from bot.platforms.base import Press, Receive
 from bot.platforms.terminal.base import OpenCard, Terminal, printable
 from bot.platforms.terminal.rendering import drawn
-from bot.records import new_id
 
 _HINT = "/help lists the commands. Ctrl-C stops an answer, and Ctrl-D leaves."
 _YES, _NO = ("y", "yes"), ("", "n", "no")

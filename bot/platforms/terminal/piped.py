@@ -3,9 +3,10 @@
 import sys
 from dataclasses import replace
 
-from bot.platforms.base import Part, Quote, Receive
+from bot.core.outgoing import Part
+from bot.platforms.base import Quote, Receive
 from bot.platforms.terminal.base import Terminal, printable
-from tools._threads import in_own_thread
+from tools._host import in_own_thread
 
 _REASON = "Piped input approves nothing. To decide, run `countersign chat` in a terminal."
 

@@ -7,7 +7,7 @@ from rich.markdown import Markdown, TableElement
 from rich.table import Table
 from rich.text import Text
 
-from bot.platforms.base import Part
+from bot.core.outgoing import Part
 from bot.platforms.dialect import PARSER
 from bot.platforms.terminal.base import printable
 

@@ -1,0 +1,132 @@
+"""Fetching what came with a message: files into the chat's folder, and voice into text."""
+
+import asyncio
+import itertools
+import logging
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from bot.agent.activity import Commit
+from bot.core.folders import chat_folder
+from bot.core.outgoing import notice
+from bot.core.records import Attachment, Turn
+from bot.core.redaction import Redactor
+from bot.core.texts import words
+from bot.core.visible import literal, visible
+from bot.llm.base import ModelError
+from bot.platforms.base import Platform, Refused, RetryLater, TooLarge
+from bot.store import outbox, turns
+from bot.store.base import Transaction, TurnEnded
+from tools._host import ToolError, save
+
+log = logging.getLogger(__name__)
+_PAUSES = (1, 3, 10)
+"""Seconds between tries at a download."""
+
+
+class Unreadable(Exception):
+    """Its text is for the sender."""
+
+
+@dataclass
+class _Fetched:
+    speech: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    images: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Uploads:
+    platforms: Mapping[str, Platform]
+    transcribe: Callable[[bytes, str], Awaitable[str]] | None
+    redact: Redactor
+    data_dir: Path
+
+    async def fetch(self, turn: Turn) -> Commit:
+        fetched = _Fetched()
+        for attachment in turn.attachments:
+            name = safe_name(attachment.name)
+            try:
+                if attachment.kind == "voice":
+                    speech = await self._listen(turn, attachment)
+                    if attachment.quoted:
+                        fetched.notes.append(f"[The quoted voice message says: {literal(speech)}]")
+                    else:
+                        fetched.speech.append(speech)
+                    continue
+                name = await self._keep(turn, attachment, name)
+                fetched.notes.append(f"[Uploaded, and saved in the chat's folder as: {name}]")
+                fetched.images += [name] if attachment.kind == "photo" else []
+            except (Unreadable, ToolError) as reason:
+                fetched.notes.append(f"[{name} came with this message but could not be read. They have been told.]")
+                fetched.problems.append(words(turn.sender.language).unreadable.format(name=name, reason=reason))
+        return partial(_record, turn, fetched)
+
+    async def _listen(self, turn: Turn, attachment: Attachment) -> str:
+        say = words(turn.sender.language)
+        if not self.transcribe:
+            raise Unreadable(say.no_transcription)
+        try:
+            speech = await self.transcribe(await self._download(turn, attachment), attachment.name)
+        except ModelError as error:
+            log.warning("Transcription failed: %s", error)
+            speech = ""
+        if not speech.strip():
+            raise Unreadable(say.transcription_failed)
+        return self.redact(speech)
+
+    async def _keep(self, turn: Turn, attachment: Attachment, name: str) -> str:
+        if attachment.kind == "unsupported":
+            raise Unreadable(words(turn.sender.language).unsupported)
+        content = await self._download(turn, attachment)
+        return await asyncio.to_thread(_save_beside, chat_folder(self.data_dir, turn.chat), name, content)
+
+    async def _download(self, turn: Turn, attachment: Attachment) -> bytes:
+        say = words(turn.sender.language)
+        for pause in (0, *_PAUSES):
+            await asyncio.sleep(pause)
+            try:
+                return await self.platforms[turn.route.platform].download(attachment)
+            except RetryLater:
+                continue
+            except TooLarge:
+                raise Unreadable(say.too_large) from None
+            except Refused as refusal:
+                log.warning("A download was refused: %s", refusal)
+                break
+        raise Unreadable(say.download_failed)
+
+
+def safe_name(name: str) -> str:
+    """A plain file name, short enough in bytes for any file system."""
+    path = PurePosixPath(re.sub(r'[\\:*?"<>|]', "_", visible(re.split(r"[/\\]", name)[-1])).strip(". "))
+    return (path.stem[:50] or "file") + path.suffix[:10]
+
+
+def _save_beside(folder: Path, name: str, content: bytes) -> str:
+    """Never over another file of that name. The same content is taken for a repeat after a crash."""
+    folder.mkdir(parents=True, exist_ok=True)
+    given = Path(name)
+    numbered = (f"{given.stem}-{number}{given.suffix}" for number in itertools.count(2))
+    paths = (folder / candidate for candidate in itertools.chain([name], numbered))
+    path = next(path for path in paths if not path.exists() or (path.is_file() and path.read_bytes() == content))
+    return save(folder, path.name, content).name
+
+
+def _record(turn: Turn, fetched: _Fetched, tx: Transaction) -> None:
+    if not turns.is_open(tx, turn.id):
+        return
+    for problem in fetched.problems:
+        outbox.add(tx, turn.route, notice(problem))
+    text = "\n".join([turn.text, *fetched.speech]).strip()
+    prompt = "\n".join([turn.prompt, *fetched.speech, *fetched.notes]).strip()
+    own_words = "\n".join([turn.own_words, *fetched.speech]).strip()
+    turns.rewrite(tx, replace(turn, text=text, own_words=own_words, prompt=prompt, attachments=()), fetched.images)
+    nothing_read = not text and len(fetched.problems) == len(turn.attachments)
+    if nothing_read and not any(file.quoted for file in turn.attachments):
+        turns.close(tx, turn.id)
+        tx.facts.append(TurnEnded(turn.id, "failed"))

@@ -1,0 +1,1 @@
+"""What every layer shares: records, settings, texts and redaction."""

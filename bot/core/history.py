@@ -1,0 +1,43 @@
+"""A chat's past as the model reads it, in no provider's format."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.core.records import Json
+
+MOST_EXCHANGES = 200
+"""The loop reads no more than this many, so older ones must be in the summary by then."""
+
+
+@dataclass(frozen=True)
+class AnsweredCall:
+    """A call carries its result, so that neither can be sent without the other."""
+
+    id: str
+    name: str
+    arguments: str
+    """Always a JSON object."""
+    result: str
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    text: str
+    images: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class AssistantMessage:
+    text: str
+    calls: tuple[AnsweredCall, ...] = ()
+    extra: Json = field(default_factory=dict)
+    """The `Completion.extra` of this message."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One turn. It is kept or dropped whole."""
+
+    position: int
+    question: UserMessage
+    replies: tuple[AssistantMessage, ...] = ()

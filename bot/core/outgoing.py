@@ -1,0 +1,87 @@
+"""What can wait in the outbox. These are stored as JSON, so their field names are part of the store's format."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any, Literal
+
+PLAIN_LENGTH = 2800
+"""Plain text of this length fits in one message on every platform."""
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    data: str
+    style: Literal["primary", "danger", ""] = ""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What fits in one message."""
+
+    text: str
+    """Without `markup` it is shown exactly as it is, and pings nobody."""
+    markup: Any = None
+    """The platform's own formatting, from `Platform.render`."""
+    verbatim: tuple[int, int] | None = None
+    """A slice of `text` to show in a fixed-width font, with nothing in it turned into a link."""
+    buttons: tuple[Button, ...] = ()
+    transient: bool = False
+    """A preview: send it silently, and only where it can later be edited and deleted."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The model's words."""
+
+    markdown: str
+    kind: Literal["answer"] = "answer"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """The bot's own words, never read as markup."""
+
+    parts: tuple[Part, ...]
+    card: str = ""
+    """The card that the last part is."""
+    kind: Literal["notice"] = "notice"
+
+
+@dataclass(frozen=True)
+class CardEdit:
+    card: str
+    part: Part
+    kind: Literal["card_edit"] = "card_edit"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """An answer in the making. An empty one removes the chat's preview."""
+
+    markdown: str
+    kind: Literal["preview"] = "preview"
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    """Within the chat's folder."""
+    failure: str
+    """What to say if it cannot be sent."""
+    kind: Literal["file"] = "file"
+
+
+Outgoing = Answer | Notice | CardEdit | Preview | File
+
+
+def notice(text: str, *buttons: Button) -> Notice:
+    *earlier, last = pieces(text, PLAIN_LENGTH)
+    return Notice((*map(Part, earlier), Part(last, buttons=buttons)))
+
+
+def pieces(text: str, length: int) -> list[str]:
+    """Cut between words where possible, keeping every character."""
+    return textwrap.wrap(
+        text, length, expand_tabs=False, replace_whitespace=False, drop_whitespace=False, break_on_hyphens=False
+    )

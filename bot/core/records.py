@@ -1,0 +1,182 @@
+"""Who is speaking and where, and what the journal holds about it."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal
+
+Json = dict[str, Any]
+
+
+def new_id() -> str:
+    """Random, because a row number would let an old card approve a new call once the store was wiped or restored."""
+    return secrets.token_hex(12)
+
+
+def new_turn_id() -> str:
+    """Starts with the time, so that new turns share pages in the three indexes that a commit has to write."""
+    return f"{time.time_ns() // 1_000_000:012x}{new_id()}"
+
+
+def platform_of(name: str) -> str:
+    """The platform of an account or a chat."""
+    return name.partition(":")[0]
+
+
+@dataclass(frozen=True)
+class Person:
+    account: str
+    """Such as `telegram:1` or `slack:U2`."""
+    name: str
+    language: str = ""
+    """A locale as the platform gives it, such as `zh-hans` or `en-US`."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """The way to a chat."""
+
+    platform: str
+    room: str
+    """A Telegram chat or a Slack channel. A user's id stands for their private chat with the bot."""
+    thread: str = ""
+    """A Telegram topic or a Slack thread."""
+    private: bool = True
+    title: str = ""
+    first_room: str = ""
+    """The id that the room had when we met it, if the platform has since given it another."""
+    hints: Mapping[str, str] = field(default_factory=dict)
+    """Whatever else the platform needs to answer. Stored with the route, and read by nobody else."""
+
+    @property
+    def chat(self) -> str:
+        room = f"{self.platform}:{self.first_room or self.room}"
+        return f"{room}/{self.thread}" if self.thread else room
+
+
+@dataclass(frozen=True)
+class Attachment:
+    kind: Literal["document", "photo", "voice", "unsupported"]
+    name: str
+    """As the sender gave it, so not yet safe as a path."""
+    handle: str = ""
+    """What the platform needs to download it."""
+    size: int = 0
+    quoted: bool = False
+    """It belongs to a message that was forwarded or replied to."""
+
+
+class CallState(StrEnum):
+    WAITING = "waiting"
+    READY = "ready"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    DENIED = "denied"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Summary:
+    text: str = ""
+    through: int = 0
+    """The position of the last turn that it stands for. Turns up to there are no longer sent to the model."""
+
+
+@dataclass(frozen=True)
+class Chat:
+    id: str
+    summary: Summary
+    timezone: str
+    preview_route: Route | None
+    """Set while the chat may be showing a preview."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn:
+    """A message from a person. It is open until they have been answered."""
+
+    id: str
+    route: Route
+    sender: Person
+    text: str
+    """What they wrote."""
+    own_words: str = ""
+    """What they can be seen to have typed or said: nothing forwarded, quoted or attached."""
+    outside_text: bool = False
+    """Whether anything else came with it."""
+    prompt: str
+    """What the model reads: the text, with its speaker, what it replies to and what came with it."""
+    attachments: tuple[Attachment, ...] = ()
+    """Those still to be fetched."""
+    forced_tool: str | None = None
+    """The tool that the model must call first, or "" for any."""
+    open: bool = True
+    position: int = 0
+    """Orders a chat's turns by when they last asked the model; 0 while this one is queued."""
+    attempts: int = 0
+    """Tries at its current step. More than one means that the process died in it."""
+    due_at: float = 0
+    """Until then, the rest of a split message may still arrive."""
+
+    @property
+    def chat(self) -> str:
+        return self.route.chat
+
+    @property
+    def anonymous(self) -> bool:
+        """Such a message is taken as the group's own."""
+        return not self.route.private and self.sender.account == f"{self.route.platform}:{self.route.room}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    id: str
+    turn: str
+    chat: str
+    requester: str
+    tool: str
+    arguments: str
+    """A JSON object: validated, with defaults filled in, unless the call failed at once."""
+    state: CallState
+    result: str = ""
+    needed: int = 0
+    """How many admins must approve."""
+    repeatable: bool = False
+    fingerprint: str = ""
+    """Of the tool's schema when the arguments were validated."""
+    attempts: int = 0
+    due_at: float = 0
+    """While it waits, when to remind the admins (0 once they were). While it is ready, when to try again."""
+    expires_at: float = 0
+    decided_by: str = ""
+    decided_at: float = 0
+
+
+@dataclass(frozen=True)
+class Card:
+    """One copy of the request to approve a call."""
+
+    id: str
+    route: Route
+    language: str
+    can_decide: bool
+    can_cancel: bool
+    undelivered: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reminder:
+    id: str
+    route: Route
+    owner: Person
+    text: str
+    first: str
+    """The local date and time of its first firing. Repeats count from it, so that a clock change shifts none."""
+    timezone: str
+    every_days: int
+    due_at: float

@@ -1,0 +1,96 @@
+"""Who may chat, who approves, and how the assistant behaves."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+
+from bot.core.timezones import parse_zone
+from tools._host import Settings
+
+T = TypeVar("T")
+
+
+def _compact(text: str) -> str:
+    """Without the spaces that stand around a sign. Any others part two items, and must never join two ids."""
+    return re.sub(r"\s*([:=+/])\s*", r"\1", text.replace("：", ":")).strip()
+
+
+def _items(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    plain = " ".join(re.sub(r"(^|\s)#.*", "", line) for line in value.splitlines())
+    return re.findall(r"[^\s,，;；、]+", _compact(re.sub(r"""["'“”‘’\[\]]""", " ", plain)))
+
+
+Items = Annotated[tuple[T, ...], BeforeValidator(_items)]
+
+
+def _name(value: str, example: str, telegram: str, slack: str) -> str:
+    platform, _, rest = _compact(value).lower().partition(":")
+    pattern = {"telegram": telegram, "slack": slack}.get(platform)
+    if not pattern or not re.fullmatch(pattern, rest.upper()):
+        raise ValueError(f"write ids, not names, as in {example}; the bot tells anyone who writes to it their id")
+    return f"{platform}:{rest.upper()}"
+
+
+def _person(value: str) -> frozenset[str]:
+    example = "telegram:1,slack:U2 (one person's accounts are joined with +)"
+    return frozenset(_name(account, example, r"[0-9]+", r"[UW][A-Z0-9]+") for account in value.split("+"))
+
+
+def _allowed(value: str) -> str:
+    return _name(value, "telegram:1,telegram:-1002,slack:C3,slack:*", r"-?[0-9]+|\*", r"[UWCGD][A-Z0-9]+|\*")
+
+
+def _chat(value: str) -> str:
+    return _name(value, "telegram:-1002 or slack:C3", r"-?[0-9]+(/[0-9]+)?", r"[UWCGD][A-Z0-9]+")
+
+
+def _override(value: str) -> tuple[str, int]:
+    found = re.fullmatch(r"([\w-]+)[:=]([0-9]{1,3})", value)
+    if not found:
+        raise ValueError("write each tool with its number of approvals, as in write_file:1,transfer_money:2")
+    return found[1], int(found[2])
+
+
+def _language(value: str) -> str:
+    return re.split("[-_]", value.lower())[0]
+
+
+class ChatSettings(Settings):
+    bot_admins: Items[Annotated[frozenset[str], BeforeValidator(_person)]] = ()
+    bot_allowed: Items[Annotated[str, AfterValidator(_allowed)]] = ()
+    bot_approvals: Items[Annotated[tuple[str, int], BeforeValidator(_override)]] = ()
+    bot_approval_chat: Annotated[str, AfterValidator(_chat)] | None = None
+    bot_approval_timeout: float = Field(86_400, gt=0, le=366 * 86_400)
+    bot_self_approval: bool = True
+    bot_daily_tokens: int | None = Field(None, gt=0)
+    bot_max_steps: int = Field(8, gt=0)
+    bot_language: Annotated[Literal["auto", "en", "zh"], BeforeValidator(_language)] = "auto"
+    bot_timezone: Annotated[str, AfterValidator(lambda name: str(parse_zone(name)))] = "UTC"
+    bot_system_prompt: str = ""
+
+    @classmethod
+    def load(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        # In prose, a # is no comment.
+        prose = environment.get("BOT_SYSTEM_PROMPT", "").strip()
+        return super().load(environment).model_copy(update={"bot_system_prompt": prose})
+
+    @field_validator("bot_admins")
+    @classmethod
+    def _one_vote_each(cls, people: tuple[frozenset[str], ...]) -> tuple[frozenset[str], ...]:
+        people = tuple(dict.fromkeys(people))
+        accounts = [account for person in people for account in person]
+        if repeated := [account for account in accounts if accounts.count(account) > 1]:
+            raise ValueError(f"{repeated[0]} is listed for two people; join one person's accounts with +")
+        return people
+
+    @field_validator("bot_approvals")
+    @classmethod
+    def _one_number_each(cls, overrides: tuple[tuple[str, int], ...]) -> tuple[tuple[str, int], ...]:
+        if len({name.lower() for name, _ in overrides}) < len(set(overrides)):
+            raise ValueError("a tool is listed twice; keep one")
+        return overrides

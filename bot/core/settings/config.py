@@ -1,0 +1,47 @@
+"""All the settings together, so that any wrong one stops start-up before something is opened."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from bot.core.redaction import Redactor
+from bot.core.settings.chat import ChatSettings
+from bot.core.settings.model import ModelSettings
+from bot.core.settings.operations import OperationsSettings, missing_listen
+from bot.core.settings.process import ProcessSettings
+from bot.core.settings.slack import SlackSettings
+from bot.core.settings.telegram import TelegramSettings
+from tools._host import SettingError
+
+
+@dataclass(frozen=True)
+class Config:
+    chat: ChatSettings
+    model: ModelSettings
+    operations: OperationsSettings
+    process: ProcessSettings
+    slack: SlackSettings
+    telegram: TelegramSettings
+    redact: Redactor
+
+    def __post_init__(self) -> None:
+        if self.slack.over_http and not self.operations.bot_listen:
+            raise SettingError(missing_listen("Slack without SLACK_APP_TOKEN"))
+
+    @classmethod
+    def load(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        return cls(
+            ChatSettings.load(environment),
+            ModelSettings.load(environment),
+            OperationsSettings.load(environment),
+            ProcessSettings.load(environment),
+            SlackSettings.load(environment),
+            TelegramSettings.load(environment),
+            Redactor(environment),
+        )
+
+    @property
+    def platforms(self) -> list[str]:
+        tokens = {"telegram": self.telegram.telegram_bot_token, "slack": self.slack.slack_bot_token}
+        return [name for name, token in tokens.items() if token]

@@ -1,0 +1,148 @@
+"""The wording in Simplified Chinese."""
+
+from collections.abc import Mapping
+
+from bot.core.texts.english import English
+
+
+class Chinese(English):
+    # Commands
+    commands: Mapping[str, str] = {
+        "ask": "提问",
+        "use": "指定调用工具：/use <工具名或 any> <请求>",
+        "stop": "停止正在为你处理的事",
+        "reset": "开始新的对话",
+        "pending": "查看等待审批的请求",
+        "tools": "列出我的工具",
+        "usage": "查看你今天用掉的 token",
+        "forget": "清除本聊天的记录、文件和提醒",
+        "revoke": "管理员：收回已批准的使用权限",
+        "help": "显示本帮助",
+    }
+    greeting = "有问题尽管问。我会在需要时使用工具，有风险的操作要等管理员批准。"
+    slack_commands = "在 Slack 中请写成 /ask reset。消息列中不能用斜杠命令，请提及我并写 stop 或 reset。"
+    unknown_command = "我不认识这个命令。/help 会列出所有命令。"
+    empty_question = "请把问题写在命令或提及的后面。"
+    use_usage = "请写 /use <工具名> <请求>，或 /use any <请求>。/tools 会列出所有工具。"
+    stopped = "已停止。"
+    nothing_to_stop = "你没有正在处理的事。"
+    still_running = "{tool} 已经开始执行，会让它执行完。"
+    was_reset = "已开始新的对话。"
+    forgotten = "已清除本聊天的记录、文件和提醒。审批的审计记录会保留。"
+    forget_alone = "/forget 会清除整个聊天（包括文件），因此后面不能带任何内容。"
+    threads_apart = "每个消息列都是独立的聊天：请在那里提及我并写同一个词。"
+    admins_only = "在这里只有管理员可以这样做。"
+    private_only = "请在私聊中使用这个命令。"
+    usage = "你今天（UTC）已使用 {used:,} 个 token。"
+    usage_of_budget = "你今天已使用 {used:,} 个 token，上限为 {budget:,}。每天 UTC 00:00 重新计算。"
+    needs_approval = "需要审批"
+    needs_approvals = "需要 {count} 人批准"
+    may_need_approval = "是否审批取决于参数"
+    tool_off = "未启用：请设置 {setting}"
+    server_down = "MCP 服务器 {server} 不可用"
+
+    # Access
+    stranger = "你还不能使用这个机器人。如需开通，请把你的 ID 告诉管理员：{account}"
+    group_id = "本群的 ID 是 {room}"
+    request_access = "申请使用"
+    access_asked_before = "你已经申请过了。管理员仍可凭你的 ID 为你开通。"
+    access_queue_full = "等待开通的人太多了，请稍后再试。"
+    access_requested = "申请已发送。"
+    access_granted = "{name} 现在可以使用这个机器人了。"
+    nobody_granted = "没有通过申请开通的用户。BOT_ALLOWED 中的用户需在该设置中移除。"
+    revoke = "收回"
+    revoked = "已收回批准给 {account} 的使用权限。"
+    too_many_messages = "你还有 {count} 条消息没有答复。请等答复后再发送这一条。"
+    message_too_long = "这条消息超过了 {limit:,} 个字符，请作为文件发送。"
+
+    # Turns
+    failures: Mapping[str, str] = {
+        "unavailable": "暂时连不上模型，请稍后再试。",
+        "rejected": "模型服务商拒绝了请求，请管理员查看机器人的日志。",
+        "no_quota": "模型服务商的账户额度已用完，请告知管理员。",
+        "too_long": "内容超过了模型一次能读的长度。请缩短，或作为文件发送。",
+        "tools_refused": "这个模型不能调用工具，请管理员把 BOT_TOOL_MODE 设为 auto。",
+        "unusable": "模型没有给出可用的回答，请再试一次。",
+        "over_budget": "你今天的 token 已用完。每天 UTC 00:00 重新计算。",
+    }
+    internal_error = "我这边出了问题，没能处理那条消息，请重新发送。"
+    already_ran = "在此之前 {tools} 已经执行。再次请求会重复执行。"
+    thinking = "思考中…"
+    step_limit = "调用 {count} 轮工具后我停下了。需要继续请告诉我。"
+    cut_off = "模型的输出达到了长度上限，上面的回答不完整。"
+    running = "正在执行 {tools}…"
+    late_result = "{tool} 已获批准并执行完毕：{result}"
+    late_failure = "{tool} 已获批准，但执行失败，没有产生影响：{result}"
+    unknown_outcome = "无法确定 {tool} 是否已生效（请求 {request}）：{result}\n我不会重试。再次操作前请先核实。"
+
+    # Files
+    unreadable = "无法读取 {name}：{reason}"
+    unsupported = "我只能接收文字、文档、图片和语音。"
+    too_large = "文件太大，无法下载。"
+    download_failed = "下载失败，请重新发送。"
+    no_transcription = "尚未设置语音转写（BOT_TRANSCRIBE_MODEL）。"
+    transcription_failed = "语音转写失败。"
+    file_not_sent = "无法发送 {name}。"
+    reminder = "⏰ {text}"
+    reminder_set = "已设置 {time} 的提醒：{text}"
+    reminder_repeats: Mapping[int, str] = {0: "", 1: " 起每天", 7: " 起每周"}
+
+    # Approval cards
+    approve = "批准"
+    deny = "拒绝"
+    cancel = "撤回"
+    card_title = "请求 {request}：{tool}"
+    card_asker = "发起人：{person}，来自 {place}"
+    private_chat = "{platform} 私聊"
+    card_message = "消息：{text}"
+    card_message_above = "消息太长，卡片放不下，完整内容见上方。"
+    card_arguments_above = "参数太长，卡片放不下，完整内容见上方。"
+    card_part = "请求 {request}，第 {number} 部分，共 {total} 部分："
+    card_part_end = "（第 {number} 部分结束）"
+    card_waiting = "⏳ 等待审批（{count}/{needed}），{time} 过期。"
+    card_votes = "已批准：{people}。"
+    card_reply_to_deny = "管理员：回复本卡片即可拒绝并附上理由。"
+    card_approved = "✅ {people} 已批准，{time}。"
+    card_denied = "❌ {people} 已拒绝，{time}。"
+    card_reason = "理由：{result}"
+    card_expired = "⌛ 该请求已于 {time} 过期，未执行。"
+    card_withdrawn = "↩️ {people} 已撤回，{time}，未执行。"
+    card_running = "正在执行…"
+    card_done = "已完成：{result}"
+    card_failed = "失败，没有产生影响：{result}"
+    card_unknown = "⚠️ 结果未知：{result}"
+    card_reminder = "请求 {request}（{tool}，由 {person} 发起）仍在等待，将于 {time} 过期。用 /pending 查看。"
+    nothing_pending = "没有等待审批的请求。"
+    more_pending = "还有更多请求在等待。处理完这些后可查看后面的。"
+
+    # Presses and refusals
+    vote_counted = "已计入你的批准。"
+    already_voted = "你已经批准过了。"
+    was_denied = "已拒绝。"
+    was_withdrawn = "已撤回。"
+    not_an_admin = "只有管理员可以决定。"
+    own_request = "你自己的请求需要由其他管理员批准。"
+    not_yours = "只有发起人可以撤回。"
+    has_expired = "该请求已过期。"
+    already_decided = "该请求已有结果。"
+    no_such_request = "该请求已不存在。"
+    no_admin = "{tool} 需要审批，但没有可以审批的管理员（BOT_ADMINS），未执行。"
+    too_few_admins = "{tool} 需要 {needed} 人批准，但只有 {count} 人可以批准（BOT_ADMINS），未执行。"
+    no_other_admin = "你不能批准自己的请求（BOT_SELF_APPROVAL）。"
+    no_anonymous = "{tool} 需要审批，请以本人身份发起（BOT_SELF_APPROVAL），未执行。"
+    too_many_requests = "你已有 {count} 个请求在等待，因此没有发起 {tool}。用 /pending 查看。"
+    unreachable = "联系不上任何管理员，因此没有执行 {tool}。管理员需要先和我私聊一次。"
+    too_few_reached = "{tool} 需要 {needed} 人批准，但只联系上 {count} 人。请其他管理员向我发送 /pending。"
+    unreachable_in_group = "无法直接联系到管理员。管理员仍可在这里的卡片上决定。"
+
+    # After a restore
+    restored_to_chat = (
+        "我已从备份（时间：{time}）恢复，不记得此后的内容。这里当时有未完成的事项，我不会继续处理。"
+        "如果你仍在等待答复，请重新提问。"
+    )
+    restored_to_admin = (
+        "我已从备份（时间：{time}）恢复。审计记录缺少从那时到现在的内容，之前的审批卡片均已失效。"
+        "此后撤销的访问权限已恢复，请用 /revoke 检查。"
+    )
+    restored_call = "机器人已从备份恢复，此请求在备份之后可能已被处理或执行"
+    unknown_time = "未知"

@@ -1,0 +1,151 @@
+"""The English wording, which also defines what a translation must have."""
+
+from collections.abc import Mapping
+
+
+class English:
+    # Commands
+    commands: Mapping[str, str] = {
+        "ask": "Ask a question",
+        "use": "Make me call a tool: /use <tool or any> <request>",
+        "stop": "Stop what I am doing for you",
+        "reset": "Start a new conversation",
+        "pending": "Show the requests that wait for approval",
+        "tools": "List my tools",
+        "usage": "Show the tokens you used today",
+        "forget": "Erase this chat's history, files and reminders",
+        "revoke": "For admins: take back access that was granted",
+        "help": "Show this help",
+    }
+    greeting = "Ask me anything. I use tools where they help, and a risky action waits for an admin's approval."
+    slack_commands = (
+        "On Slack, write these as /ask reset. A thread takes no slash commands: mention me with stop or reset there."
+    )
+    unknown_command = "I don't know that command. /help lists the ones I do."
+    empty_question = "Write your question after the command or the mention."
+    use_usage = "Write /use <tool> <request>, or /use any <request>. /tools lists the tools."
+    stopped = "Stopped."
+    nothing_to_stop = "Nothing of yours is in progress."
+    still_running = "{tool} had already started and will be left to finish."
+    was_reset = "Started a new conversation."
+    forgotten = "Erased this chat's history, files and reminders. The audit trail of approvals is kept."
+    forget_alone = "/forget erases this whole chat, files included, so I take it only with nothing after it."
+    threads_apart = "Each thread is a chat of its own: mention me there with the same word."
+    admins_only = "Only an admin can do that here."
+    private_only = "Ask me that in a private chat."
+    usage = "You have used {used:,} tokens today (UTC)."
+    usage_of_budget = "You have used {used:,} of your {budget:,} tokens today. The count restarts at 00:00 UTC."
+    needs_approval = "needs approval"
+    needs_approvals = "needs {count} approvals"
+    may_need_approval = "approval depends on the arguments"
+    tool_off = "off: set {setting}"
+    server_down = "MCP server {server} is down"
+
+    # Access
+    stranger = "You can't use this bot yet. To be added, give an admin your id: {account}"
+    group_id = "This group's id is {room}"
+    request_access = "Request access"
+    access_asked_before = "You have already asked. An admin can still add you by your id."
+    access_queue_full = "Too many people are waiting for access. Try again later."
+    access_requested = "Your request was sent."
+    access_granted = "{name} can use this bot now."
+    nobody_granted = "Nobody was let in by request. Those in BOT_ALLOWED are removed in that setting."
+    revoke = "Revoke"
+    revoked = "{account} no longer has the access that was granted."
+    too_many_messages = "You have {count} messages that are still to be answered. Send this one again once they are."
+    message_too_long = "That message is over {limit:,} characters. Send it as a file."
+
+    # Turns
+    failures: Mapping[str, str] = {
+        "unavailable": "I couldn't reach the model. Please try again in a moment.",
+        "rejected": "The model's provider refused my request. An admin should check the bot's log.",
+        "no_quota": "The account with the model's provider is out of credit. Please tell an admin.",
+        "too_long": "That is more than the model can read at once. Send less, or send it as a file.",
+        "tools_refused": "This model can't call tools. An admin should set BOT_TOOL_MODE to auto.",
+        "unusable": "The model gave no answer that I could use. Please try again.",
+        "over_budget": "You have used today's tokens. The count restarts at 00:00 UTC.",
+    }
+    internal_error = "Something went wrong on my side, so I gave up on that message. Please send it again."
+    already_ran = "Before that, {tools} had already run. Asking for it again would do it a second time."
+    thinking = "Thinking…"
+    step_limit = "I stopped after {count} rounds of tool calls. Tell me if I should go on."
+    cut_off = "The model ran out of room, so that answer is cut short."
+    running = "Running {tools}…"
+    late_result = "{tool} was approved, and has finished: {result}"
+    late_failure = "{tool} was approved, but failed without effect: {result}"
+    unknown_outcome = (
+        "I don't know whether {tool} took effect (request {request}): {result}\n"
+        "I will not try it again. Check before you repeat it."
+    )
+
+    # Files
+    unreadable = "I couldn't read {name}: {reason}"
+    unsupported = "I take text, documents, photos and voice messages."
+    too_large = "it is too large for me to download."
+    download_failed = "the download failed. Please send it again."
+    no_transcription = "voice transcription is not set up (BOT_TRANSCRIBE_MODEL)."
+    transcription_failed = "I could not transcribe it."
+    file_not_sent = "I couldn't send {name}."
+    reminder = "⏰ {text}"
+    reminder_set = "Reminder set for {time}: {text}"
+    reminder_repeats: Mapping[int, str] = {0: "", 1: ", then daily", 7: ", then weekly"}
+
+    # Approval cards
+    approve = "Approve"
+    deny = "Deny"
+    cancel = "Cancel"
+    card_title = "Request {request}: {tool}"
+    card_asker = "Asked by {person} in {place}"
+    private_chat = "a private chat on {platform}"
+    card_message = "Message: {text}"
+    card_message_above = "The message is too long for this card. It is above, whole."
+    card_arguments_above = "The arguments are too long for this card. They are above, whole."
+    card_part = "Request {request}, part {number} of {total}:"
+    card_part_end = "(end of part {number})"
+    card_waiting = "⏳ Waiting for approval ({count} of {needed}). Expires {time}."
+    card_votes = "Approved so far by {people}."
+    card_reply_to_deny = "Admins: to deny with a reason, reply to this card."
+    card_approved = "✅ Approved by {people}, {time}."
+    card_denied = "❌ Denied by {people}, {time}."
+    card_reason = "Reason: {result}"
+    card_expired = "⌛ This request expired {time}. Nothing was run."
+    card_withdrawn = "↩️ Withdrawn by {people}, {time}. Nothing was run."
+    card_running = "Running…"
+    card_done = "Done: {result}"
+    card_failed = "Failed, without effect: {result}"
+    card_unknown = "⚠️ Outcome unknown: {result}"
+    card_reminder = "Request {request} ({tool}, from {person}) still waits, and expires {time}. /pending shows it."
+    nothing_pending = "No request is waiting."
+    more_pending = "More are waiting. Decide these to see the next."
+
+    # Presses and refusals
+    vote_counted = "Your approval is counted."
+    already_voted = "You have already approved this."
+    was_denied = "Denied."
+    was_withdrawn = "Withdrawn."
+    not_an_admin = "Only an admin can decide this."
+    own_request = "Another admin must approve your own request."
+    not_yours = "Only the person who asked can cancel this."
+    has_expired = "This request has expired."
+    already_decided = "This request is already decided."
+    no_such_request = "This request no longer exists."
+    no_admin = "{tool} needs approval, but there is no admin who could give it (BOT_ADMINS). Nothing was run."
+    too_few_admins = "{tool} needs {needed} approvals, but only {count} could be given (BOT_ADMINS). Nothing was run."
+    no_other_admin = "You may not approve your own request (BOT_SELF_APPROVAL)."
+    no_anonymous = "{tool} needs approval, so ask in your own name (BOT_SELF_APPROVAL). Nothing was run."
+    too_many_requests = "You already have {count} requests waiting, so {tool} was not requested. /pending shows them."
+    unreachable = "I couldn't reach any admin, so {tool} was not run. An admin must first open a chat with me."
+    too_few_reached = "{tool} needs {needed} approvals, but I could reach only {count}. The others can use /pending."
+    unreachable_in_group = "I couldn't reach any admin directly. One can still decide on the card here."
+
+    # After a restore
+    restored_to_chat = (
+        "I was restored from a backup made at {time}, and remember nothing after it. I was in the middle of "
+        "something here, and will not take it up again. If you are still waiting for an answer, ask again."
+    )
+    restored_to_admin = (
+        "I was restored from a backup made at {time}. The audit trail has nothing from then until now, and no "
+        "earlier approval card works any more. Access that was revoked since then is back: check /revoke."
+    )
+    restored_call = "the bot was restored from a backup, and it may have been decided or run since"
+    unknown_time = "an unknown time"

@@ -1,0 +1,89 @@
+"""What is asked of a model and what comes back, in no provider's format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol
+
+from bot.core.history import AssistantMessage, UserMessage
+from bot.core.records import Json
+from tools._host import ToolSpec
+
+LOOKUP = "find_tools"
+"""The tool with which a model finds those that it was not offered."""
+
+
+@dataclass(frozen=True)
+class Force:
+    """The model must call this tool or, without a name, any tool."""
+
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: tuple[UserMessage | AssistantMessage, ...]
+    tools: tuple[ToolSpec, ...] = ()
+    may_call: bool | Force = True
+    """False at the step limit: the model must answer from what it has."""
+
+
+@dataclass(frozen=True)
+class ProposedCall:
+    name: str
+    arguments: str
+    """As the model wrote them, so perhaps not JSON at all."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    """For people to read: it holds no reasoning and no call markup."""
+    calls: tuple[ProposedCall, ...] = ()
+    extra: Json = field(default_factory=dict)
+    """What the provider wants back with this message. Stored, and never shown."""
+    cut_off: bool = False
+    """The text ends because the model ran out of room."""
+
+
+class Failure(StrEnum):
+    UNAVAILABLE = "unavailable"
+    """Down, rate-limited or too slow, even after retries."""
+    REJECTED = "rejected"
+    """A wrong key or model name, or another refusal that only the operator can mend."""
+    NO_QUOTA = "no_quota"
+    TOO_LONG = "too_long"
+    TOOLS_REFUSED = "tools_refused"
+    UNUSABLE = "unusable"
+    """An empty reply, or a call that stayed broken."""
+    OVER_BUDGET = "over_budget"
+
+
+class ModelError(Exception):
+    """`detail` may quote the provider, so it goes to the log and never to a chat."""
+
+    def __init__(self, failure: Failure, detail: str = "") -> None:
+        super().__init__(f"{failure}: {detail}" if detail else failure)
+        self.failure = failure
+
+
+@dataclass
+class Meter:
+    """Counts the tokens of every request that one step makes."""
+
+    allowance: int | None = None
+    spent: int = 0
+
+    def check(self) -> None:
+        if self.allowance is not None and self.spent >= self.allowance:
+            raise ModelError(Failure.OVER_BUDGET)
+
+
+Show = Callable[[Callable[[], str]], None]
+"""Told that the visible text has grown. It gets a function for the text so far, as most drafts are never read."""
+
+
+class Model(Protocol):
+    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+        """Raises only ModelError."""

@@ -1,0 +1,90 @@
+"""From settings to the one Model that the rest of the bot talks to."""
+
+import signal
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass
+
+from bot.core.settings.model import ModelSettings, Provider
+from bot.llm.base import Completion, Meter, Model, Request, Show
+from bot.llm.client import TIMEOUT
+from bot.llm.endpoint import Endpoint
+from bot.llm.pairs import WithFallback, WithWriter
+from bot.llm.prompted import Cautious, ToolMode
+
+MOST_TOOLS = 64
+EMBEDDED_MOST_TOOLS = 8
+EMBEDDED_TIMEOUT = 1800.0
+EMBEDDED_MAX_TOKENS = 1024
+"""A small model can repeat itself until its window is full, which takes many minutes on a CPU."""
+
+
+@dataclass(frozen=True)
+class Connected:
+    """A Model that knows how much it can be sent."""
+
+    model: Model
+    context_tokens: int
+    most_tools: int
+
+    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+        return await self.model.complete(request, meter, show)
+
+
+@asynccontextmanager
+async def open_model(settings: ModelSettings) -> AsyncIterator[Connected]:
+    async with AsyncExitStack() as stack:
+        if settings.main:
+            main = await _hosted(settings.main, settings, stack)
+            window, most_tools = settings.bot_context_tokens, MOST_TOOLS
+        else:
+            main, window = await _embedded(settings, stack)
+            most_tools = EMBEDDED_MOST_TOOLS
+        fallback = await _hosted(settings.fallback, settings, stack) if settings.fallback else None
+        model = WithFallback(main, fallback) if fallback else main
+        if settings.answer:
+            writer = await _hosted(settings.answer, settings, stack)
+            model = WithWriter(model, WithFallback(writer, fallback) if fallback else writer)
+        yield Connected(model, min(window, settings.bot_context_tokens), settings.bot_max_tools or most_tools)
+
+
+async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitStack) -> Model:
+    endpoint = Endpoint(
+        provider.base_url,
+        provider.api_key,
+        provider.model,
+        temperature=settings.bot_temperature,
+        timeout=settings.bot_model_timeout or TIMEOUT,
+    )
+    return ToolMode(await stack.enter_async_context(endpoint), settings.bot_tool_mode)
+
+
+async def _embedded(settings: ModelSettings, stack: AsyncExitStack) -> tuple[Model, int]:
+    from bot.llm.embedded import Defused, serve
+
+    # Not in a thread: nothing else runs yet, and Ctrl-C could not interrupt a download there.
+    with _interruptible():
+        server = stack.enter_context(serve(settings.bot_local_model))
+    endpoint = Endpoint(
+        server.base_url,
+        server.api_key,
+        "embedded",
+        temperature=settings.bot_temperature,
+        max_tokens=EMBEDDED_MAX_TOKENS,
+        timeout=settings.bot_model_timeout or EMBEDDED_TIMEOUT,
+    )
+    await stack.enter_async_context(endpoint)
+    # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
+    mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
+    model = ToolMode(Defused(endpoint, server.control_tokens), mode)
+    return Cautious(model) if mode == "prompt" and not server.supports_tools else model, server.context_tokens
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """asyncio answers the first Ctrl-C by cancelling a task, which blocking code does not notice."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,54 @@
+"""Keeps text from being read as the model's control tokens.
+
+llama.cpp turns `<|im_end|>` into the real token wherever it stands, so a web page could end its turn and speak as the
+system. A zero-width space inside the marker makes it text again.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bot.core.history import AssistantMessage, UserMessage
+from bot.llm.base import Completion, Meter, Model, Request, Show
+from tools._host import ToolSpec
+
+_BREAK = "\u200b"
+
+
+class Defused:
+    def __init__(self, model: Model, control_tokens: Iterable[str]) -> None:
+        self._model = model
+        self._tokens = [token for token in control_tokens if len(token) > 1]
+        # A look-ahead, so that markers that overlap are all found.
+        self._first_character = re.compile(f"(?={'|'.join(map(re.escape, self._tokens)) or '(?!)'}).", re.DOTALL)
+
+    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+        defused = Request(
+            self._defuse(request.system),
+            tuple(map(self._message, request.messages)),
+            tuple(map(self._tool, request.tools)),
+            request.may_call,
+        )
+        reply = await self._model.complete(defused, meter, show)
+        calls = tuple(replace(call, arguments=self._restore(call.arguments)) for call in reply.calls)
+        return replace(reply, text=self._restore(reply.text), calls=calls)
+
+    def _message(self, message: UserMessage | AssistantMessage) -> UserMessage | AssistantMessage:
+        if isinstance(message, UserMessage):
+            return replace(message, text=self._defuse(message.text))
+        calls = (replace(c, arguments=self._defuse(c.arguments), result=self._defuse(c.result)) for c in message.calls)
+        return replace(message, text=self._defuse(message.text), calls=tuple(calls))
+
+    def _tool(self, tool: ToolSpec) -> ToolSpec:
+        parameters = self._defuse(json.dumps(tool.parameters, ensure_ascii=False))
+        return ToolSpec(tool.name, self._defuse(tool.description), json.loads(parameters))
+
+    def _defuse(self, text: str) -> str:
+        return self._first_character.sub(rf"\g<0>{_BREAK}", text)
+
+    def _restore(self, text: str) -> str:
+        """What the model copies, into a file for instance, should be what the person wrote."""
+        for token in self._tokens if _BREAK in text else ():
+            text = text.replace(self._defuse(token), token)
+        return text

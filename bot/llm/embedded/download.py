@@ -1,0 +1,149 @@
+"""From the value of BOT_LOCAL_MODEL to a GGUF file on this machine."""
+
+import re
+import sys
+from collections.abc import Mapping
+from fnmatch import fnmatch
+from pathlib import Path
+
+from filelock import FileLock
+from huggingface_hub import HfApi, cached_assets_path, constants
+from huggingface_hub.errors import HfHubHTTPError, HTTPError  # type: ignore[attr-defined]
+from huggingface_hub.hf_api import RepoFile
+
+from bot.llm.embedded import convert
+from tools._host import SettingError
+
+DEFAULT = "unsloth/Qwen3-4B-Instruct-2507-GGUF"
+FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_REPOSITORY = re.compile(r"(?:https://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)/?", re.ASCII)
+_QUANTISATIONS = ("q4_k_m", "q8_0", "")
+"""In order of preference."""
+_DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
+_HUB_TIMEOUT = 20
+
+
+class _Refused(SettingError):
+    """The hub is up, and will not give us this repository."""
+
+
+def obtain(model: str | None) -> Path:
+    if model is None:
+        return _default()
+    located = _locate(model)
+    return located if isinstance(located, Path) else _prepare(located)
+
+
+def on_disk(model: str | None) -> Path | None:
+    """Like `obtain`, but with None in place of a download."""
+    if model is None:
+        return _prepared(DEFAULT) or _prepared(FALLBACK)
+    located = _locate(model)
+    return located if isinstance(located, Path) else _prepared(located)
+
+
+def _locate(model: str) -> Path | str:
+    """A file, or the name of a repository."""
+    if (file := Path(model).expanduser()).is_file():
+        return file
+    if file.suffix.lower() == ".gguf" or not (repository := _REPOSITORY.fullmatch(model)):
+        raise SettingError(
+            f"BOT_LOCAL_MODEL: there is no file {file}; name a GGUF file, or a repository such as {FALLBACK}"
+        )
+    return repository[1]
+
+
+def _default() -> Path:
+    try:
+        return _prepare(DEFAULT)
+    except SettingError as error:
+        # A dropped connection or a full disk is no reason to start a second download.
+        if not isinstance(error, _Refused) and not _prepared(FALLBACK):
+            raise
+    _say(f"Could not get {DEFAULT} from Hugging Face, so using the weaker {FALLBACK}.")
+    return _prepare(FALLBACK)
+
+
+def _prepare(repository: str) -> Path:
+    try:
+        with FileLock(_folder(repository) / "lock"):
+            if not (file := _prepared(repository)):
+                file = _fetch(repository)
+                (_folder(repository) / "ready").write_text(str(file.absolute()), encoding="utf-8")
+            return file
+    except (OSError, HTTPError) as error:
+        if isinstance(cause := _hub_error(error), HfHubHTTPError) and cause.response.status_code in (401, 403, 404):
+            raise _Refused(
+                f"BOT_LOCAL_MODEL: Hugging Face refuses {repository}; check the name, or set HF_TOKEN if it is gated"
+            ) from None
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise SettingError(
+            f"BOT_LOCAL_MODEL: could not download {repository} ({reason}); try again, or set OPENAI_API_KEY"
+        ) from None
+    except (ValueError, KeyError) as error:
+        raise SettingError(
+            f"BOT_LOCAL_MODEL: cannot use {repository}: {error}; name a GGUF file or repository"
+        ) from None
+
+
+def _hub_error(error: BaseException) -> BaseException:
+    """A download that is refused is reported as a miss in the cache, with the refusal as its cause."""
+    return error if isinstance(error, HfHubHTTPError) else error.__cause__ or error
+
+
+def _prepared(repository: str) -> Path | None:
+    """Needs no network."""
+    note = _folder(repository) / "ready"
+    return file if note.exists() and (file := Path(note.read_text(encoding="utf-8"))).is_file() else None
+
+
+def _fetch(repository: str) -> Path:
+    hub = HfApi()
+    revision = hub.model_info(repository, timeout=_HUB_TIMEOUT).sha
+    tree = hub.list_repo_tree(repository, revision=revision, recursive=True)
+    sizes = {entry.path: entry.size for entry in tree if isinstance(entry, RepoFile)}
+
+    def download(names: list[str]) -> list[Path]:
+        return [Path(hub.hf_hub_download(repository, name, revision=revision)) for name in names]
+
+    if parts := _choose_gguf(sizes):
+        _say(f"Downloading {repository} ({_size(parts, sizes)}). This happens once.")
+        return download(parts)[0]
+    weights = [name for name in sizes if fnmatch(name, "model*.safetensors") and "/" not in name]
+    if not weights or not {"config.json", "tokenizer.json"} <= sizes.keys():
+        raise ValueError("it has neither a GGUF file nor safetensors with a tokenizer")
+    source = download([name for name in _DESCRIPTIONS if name in sizes])[0].parent
+    convert.check(source)
+    _say(f"Downloading {repository} ({_size(weights, sizes)}, and half as much again to convert). This happens once.")
+    download(weights)
+    partial = _folder(repository) / "model.partial"
+    try:
+        convert.convert(source, partial)
+        return partial.replace(partial.with_suffix(".gguf"))
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _choose_gguf(sizes: Mapping[str, int]) -> list[str]:
+    """The parts of one model, in order."""
+    models: dict[str, list[str]] = {}
+    for name in sorted(sizes):
+        if name.endswith(".gguf") and not re.search("mmproj|imatrix", name):
+            models.setdefault(re.sub(r"-\d+-of-\d+\.gguf$", "", name).lower(), []).append(name)
+    for quantisation in _QUANTISATIONS:
+        if matching := [parts for name, parts in models.items() if quantisation in name]:
+            return min(matching, key=lambda parts: sum(sizes[part] for part in parts))
+    return []
+
+
+def _folder(repository: str) -> Path:
+    return cached_assets_path("countersign", repository, assets_dir=constants.HF_ASSETS_CACHE)
+
+
+def _size(names: list[str], sizes: Mapping[str, int]) -> str:
+    total = sum(sizes[name] for name in names)
+    return f"{total / 1e9:.1f} GB" if total >= 1e9 else f"{total / 1e6:.1f} MB"
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,89 @@
+"""Chooses between native and written tool calls, and sends a broken call back."""
+
+import json
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Literal
+
+from bot.core.history import AssistantMessage, UserMessage
+from bot.llm.base import Completion, Failure, Force, Meter, Model, ModelError, ProposedCall, Request, Show
+from bot.llm.prompted.markup import Schemas
+from bot.llm.prompted.prompt import as_plain_chat, demand, followed_by, without_calls
+from bot.llm.prompted.reading import Reading, draft, read
+
+log = logging.getLogger(__name__)
+RETRIES = 2
+
+
+class ToolMode:
+    """A model that can use tools whether or not the one inside it can."""
+
+    def __init__(self, model: Model, mode: Literal["auto", "native", "prompt"]) -> None:
+        self._model = model
+        self._mode = mode
+
+    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+        if self._mode != "prompt":
+            try:
+                return await self._ask(request, meter, show, prompted=False)
+            except ModelError as error:
+                if error.failure is not Failure.TOOLS_REFUSED or self._mode == "native":
+                    raise
+                log.info("The model's server refuses tools, so they are described in the prompt from now on")
+                self._mode = "prompt"
+        return await self._ask(request, meter, show, prompted=True)
+
+    async def _ask(self, request: Request, meter: Meter, show: Show, *, prompted: bool) -> Completion:
+        schemas = _schemas(request)
+        sent = as_plain_chat(request) if prompted else request
+        if not schemas:
+            return await self._model.complete(sent, meter, show)
+
+        def show_prose(text: Callable[[], str]) -> None:
+            show(lambda: draft(text(), schemas, among_prose=prompted))
+
+        for attempt in range(1 + RETRIES):
+            if attempt:
+                meter.check()
+            reply = await self._model.complete(sent, meter, show_prose)
+            reading = read(reply.text, schemas, _sources(request), among_prose=prompted)
+            if not prompted and (reply.calls or not (reading.calls or reading.problem)):
+                return replace(reply, text=reading.prose)
+            if self._mode == "native":
+                raise ModelError(Failure.UNUSABLE, "the model wrote a call as text: set BOT_TOOL_MODE to auto")
+            if not (objection := _objection(request, reading, reply)):
+                calls = (ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
+                return replace(reply, text=reading.prose, calls=tuple(calls))
+            if prompted and not request.may_call:
+                sent = followed_by(without_calls(request), UserMessage(objection))
+            else:
+                sent = followed_by(sent, AssistantMessage(reply.text, extra=reply.extra), UserMessage(objection))
+        raise ModelError(Failure.UNUSABLE, f"it kept ignoring this: {objection}")
+
+
+def _objection(request: Request, reading: Reading, reply: Completion) -> str:
+    """What to tell the model, if this reply must go back to it."""
+    called = {call.name for call in reading.calls}
+    if (called or reading.problem) and not (request.may_call and request.tools):
+        return demand(False)
+    if problem := reading.problem or (called and reply.cut_off and "the reply was cut off"):
+        return f"Error: that call was not run, because {problem}. {demand(request.may_call)}"
+    if reply.text.strip() and not (called or reading.prose):
+        return demand(False if request.may_call is True else request.may_call)
+    if isinstance(force := request.may_call, Force) and request.tools:
+        return "" if called and force.name in ("", *called) else demand(force)
+    return ""
+
+
+def _schemas(request: Request) -> Schemas:
+    """Tools that were called earlier are known too, as a model copies what it sees in the history."""
+    earlier = (call for message in request.messages if isinstance(message, AssistantMessage) for call in message.calls)
+    return {call.name: {} for call in earlier} | {tool.name: tool.parameters for tool in request.tools}
+
+
+def _sources(request: Request) -> Iterator[str]:
+    """What the model may be quoting. Whoever forces a call has asked for it, whatever the conversation quotes."""
+    if not isinstance(request.may_call, Force):
+        for message in request.messages:
+            yield from [message.text] if isinstance(message, UserMessage) else (call.result for call in message.calls)

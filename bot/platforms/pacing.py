@@ -1,0 +1,52 @@
+"""Keeping within a platform's rate limits, so that it rarely has to refuse us."""
+
+import asyncio
+import time
+
+from cachetools import TLRUCache
+
+from bot.core.records import Route
+from bot.platforms.base import Capabilities
+
+_CHAT_BURST = 5
+"""Messages that may go to one room at once. The platforms limit the average, and allow a short burst."""
+_EVERYWHERE, _PREVIEWS = "", "previews"
+
+
+class Pacer:
+    """Each limit is one number: the time at which the messages sent so far will have been paid for."""
+
+    def __init__(self, capabilities: Capabilities) -> None:
+        self._capabilities = capabilities
+        self._busy_until: TLRUCache[str, float] = TLRUCache(100_000, ttu=lambda key, until, now: until)
+        self.waited = 0.0
+        """Seconds that messages have spent waiting here."""
+
+    async def wait(self, route: Route) -> None:
+        interval = self._capabilities.private_interval if route.private else self._capabilities.group_interval
+        await self._take(route.room, interval, credit=interval * (_CHAT_BURST - 1))
+        await self._take(_EVERYWHERE, self._capabilities.overall_interval, credit=1)
+
+    def hold(self, route: Route, seconds: float) -> None:
+        """The platform has asked for a pause, which keeps typing signs and previews away too."""
+        self._busy_until[route.room] = time.monotonic() + max(seconds, self._debt(route.room))
+
+    def is_quiet(self, route: Route) -> bool:
+        """Whether something optional can be sent without delaying a real message."""
+        return not self._debt(route.room) and self._debt(_EVERYWHERE) < 0.5
+
+    def claim_preview(self, route: Route) -> bool:
+        if not self.is_quiet(route) or self._debt(_PREVIEWS):
+            return False
+        self._busy_until[_PREVIEWS] = time.monotonic() + self._capabilities.preview_interval
+        return True
+
+    def _debt(self, key: str) -> float:
+        return max(0.0, self._busy_until.get(key, 0.0) - time.monotonic())
+
+    async def _take(self, key: str, interval: float, credit: float) -> None:
+        debt = self._debt(key)
+        self._busy_until[key] = time.monotonic() + debt + interval
+        if debt > credit:
+            self.waited += debt - credit
+            await asyncio.sleep(debt - credit)

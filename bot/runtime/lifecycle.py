@@ -1,0 +1,78 @@
+"""Starting the parts in order, and stopping them in reverse."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+from bot.agent.context import open_responder
+from bot.agent.toolbox import open_toolbox
+from bot.core.records import platform_of
+from bot.core.settings.config import Config
+from bot.llm.transcription import open_transcriber
+from bot.platforms.base import Platform
+from bot.runtime.app import App, wire, wire_rules
+from bot.runtime.runners.tasks import TaskRunner
+from bot.store.base import Job, Store
+from bot.store.lease import Runner
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def open_app(config: Config, store: Store, platforms: Mapping[str, Platform]) -> AsyncIterator[App]:
+    async with AsyncExitStack() as stack:
+        for platform in platforms.values():
+            stack.push_async_callback(platform.close)
+        toolbox = await stack.enter_async_context(open_toolbox(config.process, config.redact))
+        rules = wire_rules(config, store, toolbox, list(platforms))
+        # Last, as the embedded model may be a long download, and a wrong setting should not wait for it.
+        responder = await stack.enter_async_context(open_responder(config.model))
+        transcribe = await stack.enter_async_context(open_transcriber(config.model))
+        app = wire(config, rules, platforms, responder, transcribe)
+        # Before anything listens: a press on a card from before a restore may be waiting.
+        await store.persist(app.sweep.restore.review)
+        yield app
+
+
+async def listen(app: App, platform: Platform) -> None:
+    await platform.listen(app.intake.receive)
+
+
+async def run(
+    app: App,
+    stop: asyncio.Event,
+    grace: float,
+    runner: Runner | None = None,
+    listen: Callable[[App, Platform], Coroutine[Any, Any, None]] = listen,
+) -> None:
+    """Work until `stop` is set, a platform's input ends or a token is rejected. Then let running calls finish."""
+    runner = runner or TaskRunner(app.work)
+
+    def wake(job: Job) -> None:
+        if platform_of(job.chat) in app.platforms:
+            runner.wake(job)
+
+    app.store.wake = wake
+    listeners = (listen(app, platform) for platform in app.platforms.values())
+    try:
+        await first_to_end(stop.wait(), app.sweep.run(runner), *listeners)
+    finally:
+        await runner.stop(grace)
+        for name, pacer in app.delivery.pacers.items():
+            if pacer.waited:
+                log.info("Messages waited %.1f s in all for the rate limits of %s", pacer.waited, name.title())
+
+
+async def first_to_end(*services: Coroutine[Any, Any, object]) -> None:
+    """Raises what that one raised."""
+    tasks = [asyncio.create_task(service) for service in services]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    for task in ended:
+        task.result()

@@ -1,0 +1,72 @@
+"""Starting from a copy of the store. What was unfinished in it may have been finished since, so none of it goes on."""
+
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from bot.chat.approvals import Approvals
+from bot.core.outgoing import notice
+from bot.core.records import CallState, Route, platform_of
+from bot.core.settings.chat import ChatSettings
+from bot.core.texts import English, choose_language, words
+from bot.core.timezones import local_time
+from bot.store import calls, chats, copies, outbox, people, turns
+from bot.store.base import Transaction
+
+log = logging.getLogger(__name__)
+# Without this a model finds an unanswered request in the history, and carries it out again.
+_NOTE = "\n[The bot was then restored from a backup. This request may have been dealt with. Do not act on it.]"
+
+
+@dataclass(frozen=True)
+class Restore:
+    approvals: Approvals
+    settings: ChatSettings
+    platforms: Collection[str]
+
+    def review(self, tx: Transaction) -> None:
+        """Does nothing unless the store is marked as a copy."""
+        marks = copies.take_marks(tx)
+        if not marks:
+            return
+        copied_at = min(filter(None, marks), default=None)
+        unfinished = copies.unfinished_chats(tx)
+        for chat in unfinished:
+            chats.lock(tx, chat)
+        unsent = copies.empty_outbox(tx)
+        open_turns = [turn for chat in unfinished for turn in turns.open_in(tx, chat)]
+        when = copied_at and datetime.fromtimestamp(copied_at, UTC).isoformat(timespec="seconds")
+        copies.record_restore(tx, copied_at=when, open_turns=len(open_turns), unsent_messages=len(unsent))
+        readers = {route.chat: (route, self._language(tx, route)) for route in unsent}
+        readers |= {turn.chat: (turn.route, turn.sender.language) for turn in open_turns}
+        for route, language in readers.values():
+            say = words(language)
+            outbox.add(tx, route, notice(say.restored_to_chat.format(time=self._time(copied_at, say))))
+        self._tell_admins(tx, copied_at)
+        for turn in open_turns:
+            turns.close(tx, turn.id, _NOTE)
+        for chat in unfinished:
+            self._settle_calls(tx, chat)
+        log.warning("The store was restored from a copy. Closing the unfinished work of %d chats", len(unfinished))
+
+    def _settle_calls(self, tx: Transaction, chat: str) -> None:
+        for call in calls.unsettled(tx, chat):
+            why = words(turns.get(tx, call.turn).sender.language).restored_call
+            # Access is granted in the store alone, so a grant made since was undone with it.
+            undone = call.tool == "grant_access" and call.state is not CallState.RUNNING
+            self.approvals.settle(tx, call, CallState.FAILED if call.repeatable or undone else CallState.UNKNOWN, why)
+        chats.wake(tx, chat)
+
+    def _tell_admins(self, tx: Transaction, copied_at: float | None) -> None:
+        for account in sorted(account for admin in self.settings.bot_admins for account in admin):
+            if platform_of(account) in self.platforms:
+                route = Route(platform_of(account), account.partition(":")[2])
+                say = words(self._language(tx, route))
+                outbox.add(tx, route, notice(say.restored_to_admin.format(time=self._time(copied_at, say))))
+
+    def _language(self, tx: Transaction, route: Route) -> str:
+        return choose_language(self.settings.bot_language, people.language_of(tx, f"{route.platform}:{route.room}"))
+
+    def _time(self, moment: float | None, say: English) -> str:
+        return local_time(moment, self.settings.bot_timezone) if moment else say.unknown_time

@@ -1,0 +1,69 @@
+"""Finding what is due. Deadlines, retries and recovery after a crash all start here, from stored times."""
+
+import asyncio
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+
+from bot.chat.access import Access
+from bot.chat.reminders import fire_due
+from bot.core.records import platform_of
+from bot.runtime.restore import Restore
+from bot.store import cards, chats, outbox, reminders, retention, seen
+from bot.store.base import Job, Store, Transaction
+from bot.store.lease import Runner
+from bot.store.migrate import readable_format
+from tools._host import SettingError
+
+log = logging.getLogger(__name__)
+_EVERY = 0.5
+_TIDY_EVERY = 3600
+
+
+@dataclass(frozen=True)
+class Sweep:
+    store: Store
+    access: Access
+    restore: Restore
+    platforms: Collection[str]
+    retention_days: int | None
+
+    async def run(self, runner: Runner) -> None:
+        tidy_at = self.store.clock() + 60
+        while True:
+            try:
+                for job in await self.once():
+                    runner.ensure(job)
+                if self.store.clock() >= tidy_at:
+                    tidy_at = self.store.clock() + _TIDY_EVERY
+                    if await self.store.persist(self.tidy):
+                        tidy_at = 0  # One batch in each round, so that a backlog delays no deadline.
+            except SettingError:
+                raise
+            except Exception:
+                log.exception("The sweep failed")
+            await asyncio.sleep(_EVERY)
+
+    async def once(self) -> list[Job]:
+        """Fires the reminders that are due, and returns the jobs that are."""
+        jobs, reminded = await self.store.persist(self._due)
+        fired = (self.store.persist(partial(fire_due, chat=chat, access=self.access)) for chat in reminded)
+        for error in filter(None, await asyncio.gather(*fired, return_exceptions=True)):
+            log.error("A reminder could not be fired", exc_info=error)
+        return jobs
+
+    def tidy(self, tx: Transaction) -> bool:
+        """True if there may be more to erase."""
+        if self.retention_days and retention.erase_batch(tx, self.retention_days):
+            return True
+        seen.prune(tx)
+        cards.drop_orphans(tx)
+        return False
+
+    def _due(self, tx: Transaction) -> tuple[list[Job], list[str]]:
+        readable_format(tx)  # A newer release may have migrated the store since we started.
+        self.restore.review(tx)  # PostgreSQL can be restored under a running bot.
+        jobs = [Job("turns", chat) for platform in self.platforms for chat in chats.due(tx, platform)]
+        jobs += [Job("outbox", chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]
+        return jobs, [chat for platform in self.platforms for chat in reminders.chats_due(tx, platform)]

@@ -1,0 +1,71 @@
+"""The HTTP servers: one for the platforms' webhooks, and one apart from it for metrics."""
+
+import logging
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Protocol, runtime_checkable
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+from bot.core.settings.config import Config
+from bot.core.settings.operations import Address
+from bot.platforms.base import Receive
+from bot.runtime.app import App
+from bot.runtime.web import probes
+from tools._host import SettingError
+
+log = logging.getLogger(__name__)
+_CLOSING_SECONDS = 2
+"""A request that is cut off was not confirmed, so its platform sends it again."""
+
+
+@runtime_checkable
+class _HasWebhook(Protocol):
+    def routes(self, receive: Receive) -> list[web.RouteDef]: ...
+
+
+@asynccontextmanager
+async def listening(config: Config, app: App) -> AsyncIterator[None]:
+    """Serve on the addresses that are set, if any."""
+    settings, health = config.operations, probes.health(app.store)
+    async with AsyncExitStack() as stack:
+        if settings.bot_listen:
+            routes = [health, *_webhooks(app, urlsplit(settings.bot_public_url or "").path)]
+            await stack.enter_async_context(_server("BOT_LISTEN", settings.bot_listen, routes))
+        if settings.bot_metrics_listen and app.metrics:
+            routes = [health, probes.metrics(app.metrics)]
+            await stack.enter_async_context(_server("BOT_METRICS_LISTEN", settings.bot_metrics_listen, routes))
+        yield
+
+
+def _webhooks(app: App, public_path: str) -> list[web.RouteDef]:
+    """With and without the public URL's path, as some proxies strip it and some do not."""
+    platforms = [platform for platform in app.platforms.values() if isinstance(platform, _HasWebhook)]
+    routes = [route for platform in platforms for route in platform.routes(app.intake.receive)]
+    return [
+        web.route(route.method, prefix + route.path, route.handler) for route in routes for prefix in {"", public_path}
+    ]
+
+
+@asynccontextmanager
+async def _server(setting: str, address: Address, routes: list[web.RouteDef]) -> AsyncIterator[None]:
+    application = web.Application()
+    application.add_routes(routes)
+    runner = web.AppRunner(application, access_log=None, shutdown_timeout=_CLOSING_SECONDS)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, address.host, address.port).start()
+        except (OSError, UnicodeError) as error:
+            raise SettingError(f"{setting}: cannot listen on {address} ({_why(error)}); choose another") from None
+        log.info("Listening on %s (%s)", address, setting)
+        yield
+    finally:
+        await runner.cleanup()
+
+
+def _why(error: Exception) -> str:
+    number = getattr(error, "errno", None) or 0
+    return os.strerror(number) if number > 0 else "not an address of this machine"
