@@ -97,9 +97,11 @@ class Capabilities:
 class RetryLater(Exception):
     """A rate limit, an outage or a lost connection."""
 
-    def __init__(self, seconds: float | None = None) -> None:
+    def __init__(self, seconds: float | None = None, *, doubtful: bool = False) -> None:
         super().__init__(seconds)
         self.seconds = seconds
+        self.doubtful = doubtful
+        """The platform named an error that we do not know, so it may never pass."""
 
 
 class Refused(Exception):
