@@ -1,10 +1,9 @@
 """All that the bot needs of this package, and the only module of it that the bot imports. Private."""
 
-from tools._extras import require
 from tools._folder import resolve, save
 from tools._mcp import Servers, connect
 from tools._registry import Catalogue, load
-from tools._settings import SettingError, Settings, Url, tidy
+from tools._settings import SettingError, Settings, Url, require, tidy
 from tools._threads import in_own_thread
 from tools._tool import Context, Tool, ToolError, ToolSpec, built, tool
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import Annotated, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -14,6 +15,12 @@ T = TypeVar("T")
 
 class SettingError(Exception):
     """One line that names what the operator got wrong, and the fix."""
+
+
+def require(extra: str, *modules: str, setting: str) -> None:
+    """Checks for an optional dependency without importing it."""
+    if not all(map(find_spec, modules)):
+        raise SettingError(f"{setting}: it needs the {extra} extra; in the source folder, run pip install '.[{extra}]'")
 
 
 def tidy(value: str) -> str:

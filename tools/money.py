@@ -10,11 +10,10 @@ from typing import Annotated
 from pydantic import Field, PlainValidator, StringConstraints
 
 from tools import Context, ToolError, tool
-from tools._extras import require
 from tools._fields import Currency, ShownAsText
 from tools._registry import Off
 from tools._schema import Json
-from tools._settings import Settings, Url
+from tools._settings import Settings, Url, require
 from tools._threads import in_own_thread
 from tools._tool import Tool, built
 

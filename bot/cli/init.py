@@ -12,8 +12,7 @@ from bot.core.redaction import Redactor
 from bot.core.settings.config import Config
 from bot.core.settings.environment import ENV_FILE
 from bot.core.settings.model import OPENAI_MODEL, OPENAI_URL, ModelSettings
-from bot.core.settings.slack import SlackSettings
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import SlackSettings, TelegramSettings
 from bot.core.visible import visible
 from bot.platforms.base import Finding
 from tools._host import SettingError

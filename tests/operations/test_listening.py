@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from bot.core.settings.config import Config
-from bot.core.settings.operations import OperationsSettings
+from bot.core.settings.process import OperationsSettings
 from tests.support import fake_slack
 from tests.support.stage import SLACK_USER, USER
 from tools._settings import SettingError

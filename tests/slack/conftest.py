@@ -4,7 +4,7 @@ import contextlib
 import pytest
 from aiohttp import web
 
-from bot.core.settings.slack import SlackSettings
+from bot.core.settings.platforms import SlackSettings
 from bot.platforms.slack import Slack
 from tests.support.fake_slack import APP_TOKEN, BOT_TOKEN, FakeSlack
 

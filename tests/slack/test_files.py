@@ -2,7 +2,7 @@ import pytest
 from aiohttp import web
 
 from bot.core.records import Attachment, Route
-from bot.core.settings.slack import SlackSettings
+from bot.core.settings.platforms import SlackSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
 from bot.platforms.slack import files
 from bot.platforms.slack.api import Api

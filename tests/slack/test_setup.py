@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.core.settings.slack import SlackSettings
+from bot.core.settings.platforms import SlackSettings
 from bot.platforms.slack.checks import SCOPES, check
 from tests.support.fake_slack import JOINED, NOT_JOINED, Refusal
 from tools._settings import SettingError

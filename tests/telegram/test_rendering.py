@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.outgoing import Part
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.telegram import Telegram, markdown, parts
 
 render = Telegram(TelegramSettings(telegram_bot_token="1:x", telegram_api_url="http://127.0.0.1"), {}).render

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.telegram.checks import check
 from tests.support.fake_telegram import TOKEN, Refusal
 from tools._settings import SettingError

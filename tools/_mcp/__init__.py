@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tools._extras import require
+from tools._settings import require
 from tools._tool import Tool
 
 if TYPE_CHECKING:

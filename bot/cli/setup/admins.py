@@ -10,9 +10,8 @@ from bot.cli.setup.draft import Draft
 from bot.core.folders import exclusive_use
 from bot.core.records import platform_of
 from bot.core.settings.chat import ChatSettings
+from bot.core.settings.platforms import SlackSettings, TelegramSettings
 from bot.core.settings.process import ProcessSettings
-from bot.core.settings.slack import SlackSettings
-from bot.core.settings.telegram import TelegramSettings
 from bot.core.visible import excerpt
 from tools._host import SettingError, tidy
 

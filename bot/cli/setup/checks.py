@@ -8,8 +8,7 @@ from bot.chat.policy import Policy
 from bot.cli.setup.findings import in_time
 from bot.core.settings.config import Config
 from bot.core.settings.environment import ENV_FILE, read_entries
-from bot.core.settings.slack import SlackSettings
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import SlackSettings, TelegramSettings
 from bot.platforms.base import Finding
 from bot.runtime.app import wire_rules
 from bot.store.base import Store

@@ -9,8 +9,7 @@ import aiohttp
 from telegram.error import Conflict, TelegramError
 
 from bot.core.records import Person
-from bot.core.settings.slack import SlackSettings
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import SlackSettings, TelegramSettings
 from bot.platforms.base import Message, Refused, RetryLater
 from bot.platforms.slack.api import Api
 from bot.platforms.telegram.client import make_bot

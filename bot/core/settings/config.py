@@ -8,10 +8,8 @@ from typing import Self
 from bot.core.redaction import Redactor
 from bot.core.settings.chat import ChatSettings
 from bot.core.settings.model import ModelSettings
-from bot.core.settings.operations import OperationsSettings, missing_listen
-from bot.core.settings.process import ProcessSettings
-from bot.core.settings.slack import SlackSettings
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import SlackSettings, TelegramSettings
+from bot.core.settings.process import OperationsSettings, ProcessSettings, missing_listen
 from tools._host import SettingError
 
 

@@ -13,7 +13,7 @@ from slack_bolt.async_app import AsyncApp
 
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Json, Route
-from bot.core.settings.slack import SlackSettings, rejection
+from bot.core.settings.platforms import SlackSettings, rejection
 from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater
 from bot.platforms.slack import blocks, files, listeners, rendering, socket_mode, webhook
 from bot.platforms.slack.api import Api, SlackError, TokenRejected

@@ -13,7 +13,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
-from bot.core.settings.slack import SlackSettings
+from bot.core.settings.platforms import SlackSettings
 from bot.platforms.base import Refused, RetryLater
 
 # Below this level, Slack's libraries log whole payloads: what people wrote, and URLs that grant access.

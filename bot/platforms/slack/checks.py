@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from bot.core.settings.slack import SlackSettings, rejection
+from bot.core.settings.platforms import SlackSettings, rejection
 from bot.platforms.base import Finding, RetryLater
 from bot.platforms.slack.api import Api, SlackError, TokenRejected
 

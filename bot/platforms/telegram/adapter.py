@@ -10,7 +10,7 @@ from telegram.error import ChatMigrated
 
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Route
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.base import Capabilities, Receive, Refused, TooLarge
 from bot.platforms.telegram import parts
 from bot.platforms.telegram.client import make_bot, platform_errors

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from telegram import Bot, User, WebhookInfo
 from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, TelegramError
 
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.base import Finding
 from bot.platforms.telegram.client import REJECTED_TOKEN, make_bot
 

@@ -17,7 +17,7 @@ from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, Ne
 from telegram.request import BaseRequest, RequestData
 
 from bot.core.records import Json
-from bot.core.settings.telegram import TelegramSettings
+from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 
 from bot.core.settings.config import Config
-from bot.core.settings.operations import Address
+from bot.core.settings.process import Address
 from bot.platforms.base import Receive
 from bot.runtime.app import App
 from bot.runtime.web import probes
