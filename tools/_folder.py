@@ -3,18 +3,22 @@
 These functions block, so async code calls them in a thread.
 """
 
+import hashlib
 import os
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISDIR
 
 from tools._tool import ToolError
 
 MAX_BYTES = 200_000_000
 MAX_FILES = 1000
 MAX_PATH = 400
-_RESERVED = ".countersign-"  # Begins the names of the lock and of a write in progress.
+_RESERVED = ".countersign-"  # Begins the names of the lock, of a write in progress and of what is cached.
+_LOCK = f"{_RESERVED}lock"
+_CACHE = f"{_RESERVED}cache-"
 
 
 def resolve(folder: Path, path: str) -> Path:
@@ -50,6 +54,7 @@ def save(folder: Path, path: str, content: bytes) -> Path:
                 file.flush()
                 os.fsync(file.fileno())
             target.parent.mkdir(parents=True, exist_ok=True)
+            _uncache(root, target)
             partial.replace(target)
         except OSError:
             partial.unlink(missing_ok=True)
@@ -67,7 +72,24 @@ def remove(folder: Path, path: str) -> None:
         elif target.is_dir():
             raise ToolError(f"{path!r} is a folder. Delete its files one by one.")
         target.unlink()
+        _uncache(root, target)
         _prune(root, target)
+
+
+def remove_older(folder: Path, cutoff: float) -> None:
+    """Deletes the files last written before `cutoff`, what is cached of them, and empty folders inside `folder`."""
+    if not folder.is_dir():
+        return
+    with _locked(folder) as root:
+        for path in sorted(root.rglob("*"), reverse=True):  # A folder comes after what it holds.
+            with suppress(FileNotFoundError):
+                status = path.lstat()
+                if S_ISDIR(status.st_mode):
+                    with suppress(OSError):
+                        path.rmdir()
+                elif status.st_mtime < cutoff and path != root / _LOCK:
+                    _uncache(root, path)
+                    path.unlink()
 
 
 def sizes(folder: Path) -> dict[str, int]:
@@ -100,7 +122,7 @@ def _locked(folder: Path) -> Iterator[Path]:
 
     root = folder.resolve()
     root.mkdir(parents=True, exist_ok=True)
-    with FileLock(root / f"{_RESERVED}lock").acquire(timeout=20, poll_interval=0.01):
+    with FileLock(root / _LOCK).acquire(timeout=20, poll_interval=0.01):
         yield root
 
 
@@ -109,3 +131,12 @@ def _prune(root: Path, file: Path) -> None:
     for parent in file.relative_to(root).parents[:-1]:
         with suppress(OSError):
             (root / parent).rmdir()
+
+
+def _cache_prefix(root: Path, file: Path) -> str:
+    return _CACHE + hashlib.sha256(bytes(file.relative_to(root))).hexdigest()[:32]
+
+
+def _uncache(root: Path, file: Path) -> None:
+    for entry in root.glob(f"{_cache_prefix(root, file)}*"):
+        entry.unlink(missing_ok=True)

@@ -1,6 +1,6 @@
 """All that the bot needs of this package, and the only module of it that the bot imports. Private."""
 
-from tools._folder import resolve, save
+from tools._folder import remove_older, resolve, save
 from tools._mcp import Servers, connect
 from tools._registry import Catalogue, load
 from tools._settings import SettingError, Settings, Url, require, tidy
@@ -21,6 +21,7 @@ __all__ = [
     "connect",
     "in_own_thread",
     "load",
+    "remove_older",
     "require",
     "resolve",
     "save",

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tools import ToolError, _folder
-from tools._folder import remove, resolve, save, sizes
+from tools._folder import remove, remove_older, resolve, save, sizes
 
 NAMES = ["..", ".", "", "a", "sub", "secret", "mine", "mine2", "out", "leak", "loop", "dangling", "inner", "~", "..\\"]
 paths = st.lists(st.sampled_from(NAMES) | st.text(max_size=3), min_size=1, max_size=5).map("/".join)
@@ -115,3 +115,22 @@ def test_deleting_a_link_keeps_its_target(context):
     (context.folder / "link").symlink_to("precious")
     remove(context.folder, "link")
     assert sizes(context.folder) == {"precious": 1}
+
+
+def test_old_files_go_with_their_empty_folders_and_links_are_not_followed(context, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / "theirs").touch()
+    (context.folder / "link").symlink_to(outside)
+    old = [save(context.folder, name, b"x") for name in ("old.txt", "a/b/old.txt", "mixed/old.txt")]
+    save(context.folder, "mixed/new.txt", b"x")
+    for path in (*old, outside / "theirs", context.folder / "link"):
+        os.utime(path, (100, 100), follow_symlinks=False)
+    remove_older(context.folder, 101)
+    assert sizes(context.folder) == {"mixed/new.txt": 1}
+    assert [path.name for path in context.folder.glob("[!.]*")] == ["mixed"]
+    assert (outside / "theirs").exists()
+
+
+def test_removing_old_files_makes_no_folder(tmp_path):
+    remove_older(tmp_path / "absent", 101)
+    assert not (tmp_path / "absent").exists()
