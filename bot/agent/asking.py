@@ -78,6 +78,7 @@ class Asking:
             exchanges,
             tools,
             self._may_call(turn, tools, rounds=len(exchanges[-1].replies)),
+            chat.id,
         )
         question = _Question(turn, conversation, tools, Meter(self._allowance(tx, turn)))
         # Not set on the activity: that cycle would keep the whole history in memory until the collector ran.

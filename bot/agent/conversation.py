@@ -20,6 +20,8 @@ class Conversation:
     """Those after the summary, oldest first. The last is the one to answer."""
     tools: tuple[ToolSpec, ...]
     may_call: bool | Force = True
+    chat: str = ""
+    """What a refusal teaches holds for this chat alone."""
 
 
 @dataclass(frozen=True)
