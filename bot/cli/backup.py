@@ -1,5 +1,7 @@
 """`countersign backup FILE`: the store and the chats' files in one archive, laid out like the data folder."""
 
+# ruff: noqa: ASYNC240 (nothing else runs on the event loop of this command)
+
 import contextlib
 import os
 import tarfile
@@ -13,12 +15,12 @@ from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:
-    back_up(ProcessSettings.load(), arguments.file.expanduser())
+    await back_up(ProcessSettings.load(), arguments.file.expanduser())
     print(f"Wrote {arguments.file}")
     return 0
 
 
-def back_up(settings: ProcessSettings, target: Path) -> None:
+async def back_up(settings: ProcessSettings, target: Path) -> None:
     files = settings.bot_data_dir / "files"
     try:
         if os.path.lexists(target):
@@ -28,17 +30,17 @@ def back_up(settings: ProcessSettings, target: Path) -> None:
         # Beside the target, so that the last step is a rename and the archive is either whole or absent.
         with tempfile.TemporaryDirectory(prefix=".countersign-backup-", dir=target.parent) as scratch:
             archive = Path(scratch, "archive")
-            _pack(archive, _snapshot(settings, Path(scratch)), files)
+            _pack(archive, await _snapshot(settings, Path(scratch)), files)
             archive.rename(target)
     except OSError as error:
         culprit = target if ".countersign-backup-" in str(error.filename) else error.filename or target
         raise SettingError(f"no backup was written: {culprit}: {error.strerror or error}") from None
 
 
-def _snapshot(settings: ProcessSettings, folder: Path) -> list[Path]:
+async def _snapshot(settings: ProcessSettings, folder: Path) -> list[Path]:
     if settings.database_url:
         return snapshot.of_postgres(settings.database_url, folder)
-    return snapshot.of_sqlite(settings.bot_data_dir, folder)
+    return await snapshot.of_sqlite(settings.bot_data_dir, folder)
 
 
 def _pack(path: Path, store: list[Path], files: Path) -> None:

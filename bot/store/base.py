@@ -1,12 +1,14 @@
 """Transactions, and the work that they call for once they are committed."""
 
-import asyncio
 import logging
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
+
+from bot.core.retry import retrying
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -67,6 +69,11 @@ class Transaction:
     def run(self, sql: str, *values: object) -> None:
         self.execute(sql, values)
 
+    def lock(self, name: str) -> None:
+        """Keep out every other transaction that locks this name, until this one ends."""
+        if self.row_lock:
+            self.run("SELECT pg_advisory_xact_lock(hashtextextended(?, 1))", name)
+
 
 class Store(ABC):
     def __init__(self) -> None:
@@ -83,11 +90,5 @@ class Store(ABC):
 
     async def persist(self, work: Callable[[Transaction], T]) -> T:
         """Like `transact`, but waits out an outage. `work` may run again after a commit whose reply was lost."""
-        pause = 0.1
-        while True:
-            try:
-                return await self.transact(work)
-            except StoreUnavailable as error:
-                log.warning("The store is unavailable, trying again: %s", error)
-                await asyncio.sleep(pause)
-                pause = min(pause * 2, 2)
+        warn = partial(log.warning, "The store is unavailable, trying again: %s")
+        return await retrying(partial(self.transact, work), StoreUnavailable, longest=2, notify=warn)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from bot.core.folders import prepare
 from bot.core.settings.process import ProcessSettings
-from bot.store.base import Store, Transaction
+from bot.store.base import Store
 from bot.store.sqlite import FILE_NAME, open_sqlite
 from tools._host import SettingError, require
 
 
-class Whereabouts(IntEnum):
+class MoveState(IntEnum):
     """Whether `migrate-to` has taken a SQLite file's contents. It is kept in the file's header, so copies have it."""
 
-    HERE = 0
+    NOT_MOVED = 0
     MOVING = 1
     MOVED = 2
 
@@ -43,18 +43,10 @@ def existing_file(data_dir: Path) -> Path:
     return data_dir / FILE_NAME
 
 
-def whereabouts(tx: Transaction) -> Whereabouts:
-    return Whereabouts(tx.value("PRAGMA user_version"))
-
-
-def set_whereabouts(tx: Transaction, state: Whereabouts) -> None:
-    tx.run(f"PRAGMA user_version = {state.value}")
-
-
-def refuse_if_moved(path: Path, state: Whereabouts) -> None:
-    if state is Whereabouts.MOVING:
+def refuse_if_moved(path: Path, state: int) -> None:
+    if state == MoveState.MOVING:
         raise SettingError(f"DATABASE_URL: the move of {path} was cut short; run `countersign migrate-to` again")
-    if state is Whereabouts.MOVED:
+    if state == MoveState.MOVED:
         raise SettingError(
             f"DATABASE_URL: it must be set, because {path} was moved to PostgreSQL "
             "and its approvals could run a second time here"
@@ -64,5 +56,5 @@ def refuse_if_moved(path: Path, state: Whereabouts) -> None:
 @asynccontextmanager
 async def _open_unless_moved(path: Path) -> AsyncIterator[Store]:
     async with open_sqlite(path) as store:
-        refuse_if_moved(path, await store.transact(whereabouts))
+        refuse_if_moved(path, await store.transact(lambda tx: tx.value("PRAGMA user_version")))
         yield store

@@ -12,8 +12,8 @@ import psycopg
 from psycopg.errors import DeadlockDetected, ReadOnlySqlTransaction, SerializationFailure
 from psycopg_pool import ConnectionPool
 
+from bot.store import migrate
 from bot.store.base import Job, Row, Store, StoreUnavailable, T, Transaction
-from bot.store.migrate import migrate
 from bot.store.postgres_session import POOL_PATIENCE, SESSION, conninfo_for, first_connection, reason
 from tools._host import SettingError
 
@@ -49,7 +49,9 @@ def _prepare(conninfo: str, create: bool) -> None:
 def migrate_postgres(tx: Transaction) -> None:
     """Replicas that start together take turns, and all but the first find nothing to do."""
     lock_schema(tx)
-    migrate(tx, lambda sql: sql.replace("INTEGER PRIMARY KEY AUTOINCREMENT", "BIGSERIAL PRIMARY KEY"))
+    tx.run(migrate.CREATE_TABLE)
+    if script := migrate.upgrade_script(tx.value(migrate.FORMAT)):
+        tx.run(script.replace("INTEGER PRIMARY KEY AUTOINCREMENT", "BIGSERIAL PRIMARY KEY"))
 
 
 def lock_schema(tx: Transaction) -> None:

@@ -4,11 +4,10 @@ import os
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
 from pathlib import Path
 
-from bot.store.connect import Whereabouts, existing_file, refuse_if_moved, require_postgres
-from bot.store.sqlite import FILE_NAME
+from bot.store.connect import existing_file, refuse_if_moved, require_postgres
+from bot.store.sqlite import FILE_NAME, open_file
 from tools._host import SettingError
 
 DUMP_NAME = "countersign.sql"
@@ -16,14 +15,15 @@ _HEAD_BYTES = 1024
 _SCHEMA = "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass('copied')"
 
 
-def of_sqlite(data_dir: Path, folder: Path) -> list[Path]:
+async def of_sqlite(data_dir: Path, folder: Path) -> list[Path]:
     source, copy, began = existing_file(data_dir), folder / FILE_NAME, time.time()
     try:
-        with closing(sqlite3.connect(source)) as live:
-            refuse_if_moved(source, Whereabouts(live.execute("PRAGMA user_version").fetchone()[0]))
-            live.execute("VACUUM INTO ?", [str(copy)])
-        with closing(sqlite3.connect(copy)) as copied, copied:
-            copied.execute("INSERT INTO copied VALUES (?)", [began])
+        async with open_file(source) as live:
+            [(state,)] = await live.execute_fetchall("PRAGMA user_version")
+            refuse_if_moved(source, state)
+            await live.execute("VACUUM INTO ?", [str(copy)])
+        async with open_file(copy) as copied:
+            await copied.execute("INSERT INTO copied VALUES (?)", [began])
     except sqlite3.Error as error:
         raise SettingError(f"BOT_DATA_DIR: cannot copy {source} to {folder.parent} ({error})") from None
     # Unpacked over a crashed store, this replaces its log, which SQLite would otherwise play into the copy.

@@ -2,19 +2,23 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
 
+from bot.core.retry import retrying
+from bot.store import migrate
 from bot.store.base import Job, Row, Store, StoreUnavailable, T, Transaction
-from bot.store.migrate import migrate
 from tools._host import SettingError
 
 FILE_NAME = "countersign.db"
+_PRAGMAS = "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY;"
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -29,34 +33,40 @@ _OUTAGES = {
 
 @asynccontextmanager
 async def open_sqlite(path: Path) -> AsyncIterator["SqliteStore"]:
+    await upgrade(path)
+    # Not through aiosqlite: its hop to a thread for each statement would add half to the CPU time of a turn.
+    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    with closing(connection), ThreadPoolExecutor(1, "store") as thread:
+        connection.executescript(_PRAGMAS)
+        store = SqliteStore(connection, partial(asyncio.get_running_loop().run_in_executor, thread))
+        try:
+            yield store
+        finally:
+            await store.flush()
+
+
+async def upgrade(path: Path) -> None:
+    """Create the store, or migrate it. Of processes that do so together, one wins and the others look again."""
+
+    async def attempt() -> None:
+        async with open_file(path) as database:
+            await database.executescript(f"PRAGMA journal_mode=WAL; {_PRAGMAS} {migrate.CREATE_TABLE}")
+            [(applied,)] = await database.execute_fetchall(migrate.FORMAT)
+            if script := migrate.upgrade_script(applied):
+                await database.executescript(f"BEGIN IMMEDIATE;\n{script}COMMIT;")
+
     try:
-        # Not on aiosqlite's thread, which after a failure can outlive the event loop and print a traceback.
-        opened = _connect(path)
+        await asyncio.to_thread(path.touch, mode=0o600)
+        await retrying(attempt, (sqlite3.IntegrityError, sqlite3.OperationalError), tries=3)
     except (sqlite3.Error, OSError) as error:
         raise SettingError(f"BOT_DATA_DIR: cannot open {path} ({error}); choose a folder that is writable") from None
-    connection = _Connection(lambda: opened, iter_chunk_size=1)
-    await connection
-    store = SqliteStore(connection)
-    try:
-        await store.transact(migrate)
-        yield store
-    finally:
-        await store.close()
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    path.touch(mode=0o600)
-    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "temp_store=MEMORY"):
-        connection.execute(f"PRAGMA {pragma}")
-    return connection
-
-
-class _Connection(aiosqlite.Connection):
-    async def call(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """One hop to aiosqlite's thread for many statements, where its own methods take one for each."""
-        result: T = await self._execute(work, self._conn)  # type: ignore[no-untyped-call]
-        return result
+def open_file(path: Path) -> aiosqlite.Connection:
+    """For work that goes a statement at a time."""
+    # When `aiosqlite.connect` fails, its thread can outlive the event loop and print a traceback.
+    opened = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    return aiosqlite.Connection(lambda: opened, iter_chunk_size=1000)
 
 
 @dataclass
@@ -70,9 +80,10 @@ class _Queued:
 class SqliteStore(Store):
     """Transactions that queue up during a commit share the next one, and its fsync, each in its own savepoint."""
 
-    def __init__(self, connection: _Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, on_thread: Callable[..., Awaitable[list[Job]]]) -> None:
         super().__init__()
         self._connection = connection
+        self._on_thread = on_thread
         self._queue: list[_Queued] = []
         self._writer: asyncio.Task[None] | None = None
 
@@ -82,10 +93,9 @@ class SqliteStore(Store):
         self._writer = self._writer or asyncio.create_task(self._write())
         return await done
 
-    async def close(self) -> None:
+    async def flush(self) -> None:
         if self._writer:
             await self._writer
-        await self._connection.close()
 
     async def _write(self) -> None:
         while self._queue:
@@ -96,7 +106,7 @@ class SqliteStore(Store):
     async def _commit(self, batch: list[_Queued]) -> None:
         jobs: list[Job] = []
         try:
-            jobs = await self._connection.call(lambda connection: self._run(connection, batch))
+            jobs = await self._on_thread(self._run, self._connection, batch)
         except Exception as error:
             for queued in batch:
                 queued.error = StoreUnavailable(str(error))

@@ -34,7 +34,7 @@ def archive(tmp_path):
 def backup(servers, archive, monkeypatch):
     if folder := find_binaries():
         monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-    return lambda target=archive: asyncio.to_thread(back_up, ProcessSettings.load(servers.env), target)
+    return lambda target=archive: asyncio.to_thread(asyncio.run, back_up(ProcessSettings.load(servers.env), target))
 
 
 @pytest.fixture

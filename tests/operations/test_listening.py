@@ -137,10 +137,10 @@ async def test_metrics_and_webhooks_stay_on_their_own_addresses_and_no_request_i
 
 
 async def test_health_follows_the_store_and_says_nothing_else(servers, address, get, monkeypatch):
-    monkeypatch.setattr("bot.runtime.web.probes._VERDICT_LASTS", 0.001)
+    monkeypatch.setattr("bot.runtime.web._VERDICT_LASTS", 0.001)
     await servers.start(BOT_METRICS_LISTEN=address)
     with other_writer(servers), monkeypatch.context() as patch:
-        patch.setattr("bot.runtime.web.probes.PATIENCE", 0.1)
+        patch.setattr("bot.runtime.web.PATIENCE", 0.1)
         assert await get(address, "/healthz") == (503, "unavailable\n")
         assert "countersign_outbox_depth NaN" in (await get(address, "/metrics"))[1]
     assert await get(address, "/healthz") == (200, "ok\n")

@@ -5,6 +5,8 @@ import enum
 import selectors
 import sqlite3
 
+from bot.store import migrate
+
 
 class _NeverWaits(selectors.SelectSelector):
     now = 0.0
@@ -53,7 +55,7 @@ class Database(sqlite3.Connection):
         """By the number of the commit."""
         self.on_commit = self.on_death = lambda: None
         self._changes_at_begin = 0
-        self.execute("PRAGMA foreign_keys=ON")
+        self.executescript(f"PRAGMA foreign_keys=ON; {migrate.CREATE_TABLE}; {migrate.upgrade_script(0)}")
 
     def execute(self, sql, values=()):
         if sql.startswith("BEGIN"):
@@ -74,14 +76,13 @@ class Database(sqlite3.Connection):
 class Connection:
     """Stands in for the store's thread, whose timing would differ from run to run."""
 
-    def __init__(self, database):
-        self._database = database
+    def __init__(self):
         self.dead = False
 
-    async def call(self, work):
+    async def call(self, work, *arguments):
         await asyncio.sleep(0.001)
         await self.unless_dead()
-        result = work(self._database)
+        result = work(*arguments)
         await self.unless_dead()
         return result
 

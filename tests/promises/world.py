@@ -13,7 +13,6 @@ from bot.platforms.base import Message, Press, Quote
 from bot.runtime import lifecycle
 from bot.runtime.app import wire, wire_rules
 from bot.store.base import Store
-from bot.store.migrate import migrate
 from bot.store.sqlite import SqliteStore
 from tests.promises.machinery import Connection, Database, SimulatedLoop
 from tests.promises.outside import TOOL_TIMEOUT, Model, Platform, Sent, call_of, make_tools
@@ -160,17 +159,16 @@ class World:
 
     def _start(self):
         self.lives += 1
-        self._loop, self._connection = SimulatedLoop(), Connection(self.database)
+        self._loop, self._connection = SimulatedLoop(), Connection()
         self._stop, self._arrived = asyncio.Event(), asyncio.Event()
         self._process = self._loop.create_task(self._serve())
         self._process.add_done_callback(lambda _: self._die())
 
     async def _serve(self):
         app = wire(self._config, self._rules, {"telegram": self.platform}, self.model, None)
-        self.store = SqliteStore(self._connection)
+        self.store = SqliteStore(self.database, self._connection.call)
         self.store.clock = app.store.clock = self.now
         self.store.wake = lambda job: app.store.wake(job)
-        await self.store.persist(migrate)
         await lifecycle.run(app, self._stop, grace=TOOL_TIMEOUT - 0.5)
 
     def _message(self, account, chat, text, **more):

@@ -10,7 +10,7 @@ from bot.cli import migrate_to
 from bot.cli.backup import back_up
 from bot.core.settings.process import ProcessSettings
 from bot.store import postgres_import
-from bot.store.connect import Whereabouts
+from bot.store.connect import MoveState
 from tests.support.fake_model import transcript
 from tests.support.postgres import PASSWORD, query
 from tests.support.stage import ADMIN, USER, lookup, pay
@@ -63,7 +63,7 @@ async def test_the_old_file_can_be_neither_served_nor_backed_up_nor_moved_again(
     with pytest.raises(SettingError, match="could run a second time"):
         await used.start()
     with pytest.raises(SettingError, match="was moved to PostgreSQL"):
-        back_up(ProcessSettings.load(used.env), used.folder / "backup.tar.gz")
+        await back_up(ProcessSettings.load(used.env), used.folder / "backup.tar.gz")
     with pytest.raises(SettingError, match="moved already"):
         await move(postgres.url())
 
@@ -91,14 +91,14 @@ async def test_a_failure_halfway_leaves_the_database_empty_and_the_file_in_use(u
 
 
 async def test_a_move_that_dies_after_its_commit_leaves_only_the_database_to_serve(used, postgres_url, monkeypatch):
-    mark = postgres_import.set_whereabouts
+    mark = postgres_import._mark
 
-    def die_at_the_end(tx, state):
-        if state is Whereabouts.MOVED:
+    async def die_at_the_end(source, state):
+        if state is MoveState.MOVED:
             raise InterruptedError
-        mark(tx, state)
+        await mark(source, state)
 
-    monkeypatch.setattr(postgres_import, "set_whereabouts", die_at_the_end)
+    monkeypatch.setattr(postgres_import, "_mark", die_at_the_end)
     with pytest.raises(InterruptedError):
         await move(postgres_url)
     with pytest.raises(SettingError, match="cut short"):

@@ -1,6 +1,7 @@
 """What a transaction guarantees, on each database."""
 
 import asyncio
+import threading
 from functools import partial
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from bot.core.outgoing import CardEdit, Part
 from bot.core.records import Card, Person, Route, Turn
 from bot.core.settings.process import ProcessSettings
-from bot.store import cards, chats, outbox, people, seen, turns
+from bot.store import cards, chats, migrate, outbox, people, seen, turns
 from bot.store.base import Job
 from bot.store.connect import open_store
 from bot.store.sqlite import open_sqlite
@@ -102,3 +103,42 @@ async def test_a_turn_that_began_by_a_faster_clock_takes_no_more_of_its_message(
         return before.id, turns.gathering(tx, turn.chat, "telegram:1")
 
     assert await store.transact(before_and_after) == ("a", None)
+
+
+async def test_a_named_lock_keeps_a_total_exact(store):
+    def add_one(tx):
+        tx.lock("total")
+        total = tx.value("SELECT COUNT(*) FROM seen")
+        threading.Event().wait(0.002)
+        tx.run("INSERT INTO seen VALUES (?, 0)", str(total))
+
+    await asyncio.gather(*(store.persist(add_one) for _ in range(24)))
+    assert await store.transact(lambda tx: tx.value("SELECT COUNT(*) FROM seen")) == 24
+
+
+@pytest.fixture
+def add_migration(tmp_path, monkeypatch):
+    path = tmp_path / "next.sql"
+    monkeypatch.setattr(migrate, "MIGRATIONS", [*migrate.MIGRATIONS, path])
+    return path.write_text
+
+
+async def test_stores_that_open_together_apply_a_migration_once_and_as_written(settings, add_migration):
+    add_migration("-- One; two.\nINSERT INTO moved_rooms VALUES ('a;b', '-- 5% ?');")
+
+    async def rooms():
+        async with open_store(settings) as store:
+            return await store.transact(lambda tx: tx.rows("SELECT * FROM moved_rooms"))
+
+    assert await asyncio.gather(*(rooms() for _ in range(4))) == [[("a;b", "-- 5% ?")]] * 4
+
+
+async def test_a_migration_that_fails_halfway_leaves_nothing(settings, add_migration, monkeypatch):
+    monkeypatch.setattr("bot.core.retry.FIRST_PAUSE", 0)
+    add_migration("CREATE TABLE half (n INTEGER); INSERT INTO absent VALUES (1);")
+    with pytest.raises(SettingError, match="absent"):
+        async with open_store(settings):
+            pass
+    add_migration("CREATE TABLE half (n INTEGER);")
+    async with open_store(settings) as store:
+        assert await store.transact(migrate.readable_format) == len(migrate.MIGRATIONS)

@@ -14,7 +14,7 @@ from bot.store.postgres_session import reason
 log = logging.getLogger(__name__)
 
 
-async def alone(conninfo: str, duty: str, service: Callable[[], Coroutine[Any, Any, None]]) -> None:
+async def on_one_replica(conninfo: str, duty: str, service: Callable[[], Coroutine[Any, Any, None]]) -> None:
     """The lock ends with its session, which the server ends when a paused or cut-off holder falls silent.
 
     Such a holder may run the service for a moment after it wakes, so two at once must be harmless.

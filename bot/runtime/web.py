@@ -1,24 +1,34 @@
 """The HTTP servers: one for the platforms' webhooks, and one apart from it for metrics."""
 
+import asyncio
 import logging
 import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import Protocol, runtime_checkable
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from cachetools import TTLCache
 
+from bot.core.records import new_id
 from bot.core.settings.config import Config
 from bot.core.settings.process import Address
 from bot.platforms.base import Receive
 from bot.runtime.app import App
-from bot.runtime.web import probes
+from bot.runtime.metrics import CountingStore
+from bot.store import vitals
+from bot.store.base import Store, StoreUnavailable
 from tools._host import SettingError
 
 log = logging.getLogger(__name__)
 _CLOSING_SECONDS = 2
 """A request that is cut off was not confirmed, so its platform sends it again."""
+PATIENCE = 3
+"""Seconds that the store has to answer."""
+_VERDICT_LASTS = 1
+"""Seconds. Anyone may ask for /healthz, and each check is a write to disk."""
 
 
 @runtime_checkable
@@ -29,13 +39,13 @@ class _HasWebhook(Protocol):
 @asynccontextmanager
 async def listening(config: Config, app: App) -> AsyncIterator[None]:
     """Serve on the addresses that are set, if any."""
-    settings, health = config.operations, probes.health(app.store)
+    settings, health = config.operations, _health(app.store)
     async with AsyncExitStack() as stack:
         if settings.bot_listen:
             routes = [health, *_webhooks(app, urlsplit(settings.bot_public_url or "").path)]
             await stack.enter_async_context(_server("BOT_LISTEN", settings.bot_listen, routes))
         if settings.bot_metrics_listen and app.metrics:
-            routes = [health, probes.metrics(app.metrics)]
+            routes = [health, _metrics(app.metrics)]
             await stack.enter_async_context(_server("BOT_METRICS_LISTEN", settings.bot_metrics_listen, routes))
         yield
 
@@ -69,3 +79,32 @@ async def _server(setting: str, address: Address, routes: list[web.RouteDef]) ->
 def _why(error: Exception) -> str:
     number = getattr(error, "errno", None) or 0
     return os.strerror(number) if number > 0 else "not an address of this machine"
+
+
+def _health(store: Store) -> web.RouteDef:
+    write = partial(vitals.write_something, process=new_id())
+    checks: TTLCache[str, asyncio.Task[bool]] = TTLCache(maxsize=1, ttl=_VERDICT_LASTS)
+
+    async def check() -> bool:
+        try:
+            await asyncio.wait_for(store.transact(write), PATIENCE)
+        except (StoreUnavailable, TimeoutError):
+            return False
+        return True
+
+    async def handle(request: web.Request) -> web.Response:
+        latest = checks.get("store") or checks.setdefault("store", asyncio.create_task(check()))
+        return web.Response(text="ok\n") if await latest else web.Response(status=503, text="unavailable\n")
+
+    return web.get("/healthz", handle)
+
+
+def _metrics(counting: CountingStore) -> web.RouteDef:
+    async def handle(request: web.Request) -> web.Response:
+        try:
+            backlog = await asyncio.wait_for(counting.transact(vitals.backlog), PATIENCE)
+        except (StoreUnavailable, TimeoutError):
+            backlog = None
+        return web.Response(body=counting.report(backlog), headers={"Content-Type": counting.CONTENT_TYPE})
+
+    return web.get("/metrics", handle)
