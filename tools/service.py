@@ -103,8 +103,12 @@ async def _run(command: list[str]) -> str:
             raise
         skipped = output.seek(max(0, output.seek(0, os.SEEK_END) - OUTPUT_BYTES))
         text = output.read(OUTPUT_BYTES).decode(errors="replace").strip()
-    verdict = f"Exit status {status}" + (": the command reported an error." if status else ".")
-    return "\n".join(filter(None, (verdict, f"[{skipped:,} earlier bytes left out]" if skipped else "", text)))
+    report = f"Exit status {status}.\n" + (f"[{skipped:,} earlier bytes left out]\n" if skipped else "") + text
+    if status:
+        # A signal, a time limit (124) or ssh's lost connection (255) cut the command off before it could tell.
+        cut_off = status < 0 or status > 128 or status == 124
+        raise (RuntimeError if cut_off else ToolError)(f"The command failed. {report}")
+    return report.strip()
 
 
 def _kill(process: asyncio.subprocess.Process) -> None:

@@ -24,13 +24,18 @@ def starter(provided, tmp_path):
 
 
 async def test_the_command_runs_without_a_shell(starter, use):
-    tool = starter("print(sys.argv[1:], flush=True); print('no unit', file=sys.stderr); sys.exit(5)")
+    tool = starter("print(sys.argv[1:], flush=True); print('no unit', file=sys.stderr)")
     assert tool.approvals == 1
-    assert (await use(tool, **START)).splitlines() == [
-        "Exit status 5: the command reported an error.",
-        "['ops@web2', 'app@1', '$HOME']",
-        "no unit",
-    ]
+    assert (await use(tool, **START)).splitlines() == ["Exit status 0.", "['ops@web2', 'app@1', '$HOME']", "no unit"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "kind"),
+    [("sys.exit(5)", ToolError), ("sys.exit(255)", RuntimeError), ("os.kill(os.getpid(), 9)", RuntimeError)],
+)
+async def test_a_command_has_failed_if_it_says_so_and_is_unknown_if_it_was_cut_off(starter, use, ending, kind):
+    with pytest.raises(kind, match="no such unit"):
+        await use(starter(f"print('no such unit', flush=True); {ending}"), **START)
 
 
 async def test_the_command_gets_none_of_the_bots_settings(starter, use, monkeypatch):
