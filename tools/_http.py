@@ -1,8 +1,10 @@
 """Asking a data service for JSON."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import AsyncIterable, Mapping
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -23,7 +25,20 @@ R = TypeVar("R", bound=Reply)
 
 async def get(service: str, url: str, query: Mapping[str, str | float], shape: type[R]) -> R:
     """Raises ConnectionError if another try may help, and otherwise ToolError."""
-    status, body = await _fetch(service, url, query)
+    import aiohttp
+
+    check_proxy(url)
+    try:
+        async with (
+            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=SECONDS), trust_env=True) as session,
+            session.get(url, params=query, headers={"User-Agent": "countersign-bot"}) as response,
+        ):
+            status, body = response.status, await read(response.content.iter_any())
+    except OverflowError as error:
+        raise ToolError(f"{service} sent {error}.") from None
+    except (aiohttp.ClientError, TimeoutError) as error:
+        # The error's own text can quote the URL, and so the key in it.
+        raise ConnectionError(f"{service} did not answer ({type(error).__name__}).") from None
     if status == 429 or status >= 500:
         raise ConnectionError(f"{service} is unavailable (HTTP {status}). {_reason(body)}".strip())
     if status != 200:
@@ -34,23 +49,25 @@ async def get(service: str, url: str, query: Mapping[str, str | float], shape: t
         raise ToolError(f"{service} sent an answer that cannot be read.") from None
 
 
-async def _fetch(service: str, url: str, query: Mapping[str, str | float]) -> tuple[int, bytes]:
-    import aiohttp
+def check_proxy(url: str) -> None:
+    """aiohttp would speak HTTP to any proxy, and its error would name neither the cause nor the setting."""
+    from urllib.request import getproxies, proxy_bypass
 
+    parts = urlsplit(url)
+    proxy = getproxies().get(parts.scheme)
+    usable = re.fullmatch(r"https?://(\S*@)?([\w.-]+|\[[\da-f:]+\])(:\d+)?/?", proxy or "", re.IGNORECASE)
+    if proxy and not usable and not proxy_bypass(parts.hostname or ""):
+        raise ToolError(f"Nothing was sent: {parts.scheme.upper()}_PROXY must be an http://host:port proxy, not SOCKS.")
+
+
+async def read(chunks: AsyncIterable[bytes]) -> bytes:
+    """Raises OverflowError for a body that is too long."""
     body = bytearray()
-    try:
-        async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=SECONDS), trust_env=True) as session,
-            session.get(url, params=query, headers={"User-Agent": "countersign-bot"}) as response,
-        ):
-            async for chunk in response.content.iter_any():
-                body += chunk
-                if len(body) > MAX_BYTES:
-                    raise ToolError(f"{service} sent an answer of more than {MAX_BYTES:,} bytes.")
-            return response.status, bytes(body)
-    except (aiohttp.ClientError, TimeoutError) as error:
-        # The error's own text can quote the URL, and so the key in it.
-        raise ConnectionError(f"{service} did not answer ({type(error).__name__}).") from None
+    async for chunk in chunks:
+        body += chunk
+        if len(body) > MAX_BYTES:
+            raise OverflowError(f"an answer of more than {MAX_BYTES:,} bytes")
+    return bytes(body)
 
 
 def _reason(body: bytes) -> str:

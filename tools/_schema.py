@@ -1,16 +1,39 @@
-"""A function's signature and docstring, as a JSON Schema and a validator."""
+"""A function's signature and docstring, as a JSON Schema and a validator, and the argument types that tools share."""
 
 import inspect
 import json
+import re
 from collections.abc import Callable
+from datetime import date, time, timedelta
 from typing import Annotated, Any, get_args, get_type_hints
 
 import docstring_parser
-from pydantic import ConfigDict, Field, ValidationError, create_model
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, ValidationError, WithJsonSchema, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import CoreSchema
 
 Json = dict[str, Any]
+_WRITE_NUMBER = "write digits with a point for decimals, and no thousands separator or unit: 1200.50"
+_WRITE_DATE = "write it as ISO 8601 does: 2030-01-31, 14:30 or 2030-01-31T14:30"
+_ADVICE = {
+    **dict.fromkeys(["float_parsing", "decimal_parsing"], _WRITE_NUMBER),
+    **dict.fromkeys(["date_from_datetime_parsing", "datetime_from_date_parsing", "time_parsing"], _WRITE_DATE),
+    "int_parsing": "write a whole number in digits, with no thousands separator or unit: 1200",
+}
+
+
+def _currency_code(text: str) -> str:
+    code = text.strip().upper()
+    if not (len(code) == 3 and code.isascii() and code.isalpha()):
+        raise ValueError("use a three-letter currency code, such as USD")
+    return "CNY" if code == "RMB" else code
+
+
+# Limits stay out of the schema, which every request pays for.
+ShownAsText = WithJsonSchema({"type": "string"})
+Currency = Annotated[str, AfterValidator(_currency_code)]
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), ShownAsText]
+OptionalPhrase = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500), ShownAsText]
 
 
 class Signature:
@@ -53,6 +76,7 @@ class Signature:
     def normalise(self, arguments: Json) -> Json:
         """The same values as JSON. That form is stored, shown and parsed again to run, so it must mean the same."""
         values = self._validate(arguments)
+        _refuse_guesses(arguments, values.model_dump(by_alias=True))
         normalised: Json = values.model_dump(mode="json", by_alias=True, round_trip=True)
         if self._validate(normalised).model_dump() != values.model_dump():
             raise ValueError("the tool's types or validators change the arguments each time they are applied")
@@ -63,9 +87,35 @@ class Signature:
         return self._model.model_validate_json(json.dumps(arguments, ensure_ascii=False).encode(), extra="forbid")
 
 
+def _refuse_guesses(given: Any, read: Any, name: str = "arguments") -> None:
+    """Left alone, pydantic reads true as 1, "1.000" as 1, 20300102 as a second in 1970, and a month as 30 days."""
+    advice = ""
+    match given, read:
+        case dict(), dict() if given.keys().isdisjoint(read):  # The keys were converted too.
+            _refuse_guesses(list(given.items()), list(read.items()), name)
+        case dict(), dict():
+            for key in given:
+                _refuse_guesses(given[key], read.get(key), key)
+        case list() | tuple(), list() | tuple() | set() | frozenset():
+            for item, item_read in zip(given, read, strict=False):
+                _refuse_guesses(item, item_read, name)
+        case bool(), int() | float() if not isinstance(read, bool):
+            advice = _WRITE_NUMBER
+        case str(), int() if re.search(r"\d\.000\b", given):
+            advice = _ADVICE["int_parsing"]
+        case _, date() | time() if re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", str(given), re.IGNORECASE):
+            advice = _WRITE_DATE
+        case _, timedelta() if re.fullmatch(r"[-+.\d]+|-?P[^T]*M.*", str(given)):
+            advice = "write it in days, hours, minutes or seconds, as ISO 8601 does: P30D or PT1H30M"
+    if advice:
+        raise ValueError(f"{name}: {json.dumps(given)[:40]} is unclear; {advice}")
+
+
 def explain(error: ValidationError) -> str:
-    problems = (f"{'.'.join(map(str, each['loc'])) or 'arguments'}: {each['msg']}" for each in error.errors())
-    return "; ".join(problems)
+    return "; ".join(
+        f"{'.'.join(map(str, each['loc'])) or 'arguments'}: {_ADVICE.get(each['type'], each['msg'])}"
+        for each in error.errors()
+    )
 
 
 class _WithoutTitles(GenerateJsonSchema):

@@ -3,9 +3,8 @@
 import inspect
 import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from types import MethodType
 from typing import Any, TypeVar, overload
@@ -144,7 +143,11 @@ def _define(function: Callable[..., Any], approval: Approval, repeatable: bool, 
             values = signature.parse(arguments) | dict.fromkeys(signature.hidden, context)
         except ValidationError as error:  # A date may have passed while the call waited. The tool has not started.
             raise ToolError(f"the arguments are no longer valid: {explain(error)}") from None
-        call = partial(function, **values)
+
+        def call() -> object:  # A cursor can be read only in the thread that made it.
+            result = function(**values)
+            return result if inspect.isawaitable(result) else _as_text(result)
+
         result = call() if inspect.iscoroutinefunction(function) else await in_own_thread(call)
         try:
             # A plain wrapper around an async function also hands back a coroutine.
@@ -194,4 +197,24 @@ def _as_text(result: object) -> str:
         return "Done."
     if isinstance(result, str):
         return result
-    return json.dumps(to_jsonable_python(result, fallback=str, bytes_mode="base64"), ensure_ascii=False)
+    try:
+        return json.dumps(to_jsonable_python(result, fallback=_contents, bytes_mode="base64"), ensure_ascii=False)
+    except ValueError:  # Objects that refer to each other. The tool has done its work all the same.
+        return str(_contents(result))
+
+
+def _contents(value: Any) -> object:
+    """The values inside an object that pydantic does not know, whose text may be no more than its address."""
+    kind = type(value)
+    if hasattr(kind, "to_dict"):  # A data frame's text leaves out most of its rows.
+        return value.to_dict()
+    if hasattr(kind, "keys") and hasattr(kind, "__getitem__"):  # A database row.
+        return dict(value)
+    if hasattr(kind, "tolist"):
+        return value.tolist()
+    if isinstance(value, Collection):
+        return list(value)
+    if kind.__str__ is not object.__str__ or not re.search(r" at 0x\w+>", repr(value)):
+        return str(value)
+    names = getattr(value, "__dict__", None) or getattr(kind, "__slots__", ())
+    return {name: getattr(value, name, None) for name in names if not name.startswith("_")} or str(value)

@@ -9,7 +9,7 @@ from cachetools import TTLCache
 from pydantic import Field
 
 from tools import ToolError, _http, tool
-from tools._fields import Currency
+from tools._schema import Currency
 from tools._settings import Settings, Url
 
 CACHE_SECONDS = 3600

@@ -5,14 +5,13 @@ import importlib
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, StringConstraints
 
-from tools import Context, ToolError, tool
-from tools._fields import Currency, ShownAsText
+from tools import Context, ToolError, _http, tool
 from tools._registry import Off
-from tools._schema import Json
+from tools._schema import Currency, Json, ShownAsText
 from tools._settings import Settings, Url, require
 from tools._threads import in_own_thread
 from tools._tool import Tool, built
@@ -105,13 +104,19 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
     import aiohttp
     import stripe
 
+    class BoundedClient(stripe.AIOHTTPClient):
+        async def request_async(self, *request: Any, **options: Any) -> tuple[bytes, int, Any]:
+            body, status, headers = await self.request_stream_async(*request, **options)
+            return await _http.read(body.iter_any()), status, headers
+
+    _http.check_proxy(settings.stripe_api_url)
     stripe.enable_telemetry = False  # It would write an id into the home folder.
     session = aiohttp.ClientSession(trust_env=True)  # The library's own would ignore HTTPS_PROXY.
     # With no retries, a refusal is the answer to the only request, and so proves that no money moved.
     client = stripe.StripeClient(
         settings.stripe_api_key,
         base_addresses={"api": settings.stripe_api_url},
-        http_client=stripe.AIOHTTPClient(timeout=aiohttp.ClientTimeout(total=SECONDS), session=session),
+        http_client=BoundedClient(timeout=aiohttp.ClientTimeout(total=SECONDS), session=session),
         max_network_retries=0,
     )
     try:
@@ -126,7 +131,7 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
         )
     except stripe.AuthenticationError:
         raise ToolError("Stripe refused STRIPE_API_KEY. No money moved.") from None  # Its text quotes the key.
-    except (stripe.StripeError, aiohttp.ClientError, TimeoutError) as error:
+    except (stripe.StripeError, aiohttp.ClientError, TimeoutError, OverflowError) as error:
         if isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError):
             raise ToolError("Stripe could not be reached. No money moved.") from None
         # An idempotency error means that an earlier request had this key, and it may have paid.

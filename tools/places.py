@@ -7,10 +7,8 @@ from typing import Annotated
 from pydantic import Field, WithJsonSchema
 
 from tools import ToolError, tool
-from tools._fields import OptionalPhrase, Phrase
-from tools._maps import NEARBY, RADIUS_METRES, Place, Point
-from tools._maps.amap import Amap
-from tools._maps.photon import Photon
+from tools._maps import NEARBY, RADIUS_METRES, Amap, Photon, Place, Point
+from tools._schema import OptionalPhrase, Phrase
 from tools._settings import Settings, Url
 
 EARTH_RADIUS_METRES = 6_371_000

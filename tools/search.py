@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from tools import ToolError, _http, tool
-from tools._fields import Phrase
+from tools._schema import Phrase
 from tools._settings import Settings, Url
 from tools._threads import in_own_thread
 

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator
 
 from tools import ToolError, _http, tool
-from tools._fields import Phrase
+from tools._schema import Phrase
 from tools._settings import Settings, Url
 
 DAYS = 5

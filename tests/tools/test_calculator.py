@@ -8,8 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tools import ToolError
-from tools._expression import Expression
-from tools.calculator import calculator
+from tools.calculator import Expression, calculator
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 
@@ -30,6 +29,9 @@ ANSWERS = {
     "１，２３４．５ * 2": "2469",
     "$1,200.50 x 2 =": "2401",
     "=3x4": "12",
+    "2027 - 1 - 5": "2021",
+    "2027-1990": "37",
+    "1200/12/25 + 2000-50-10": "1944",
     "sqrt(1,000,000)": "1000",
     "max(100,200)": "200",
     "max(1, 250) * 3": "750",
@@ -104,6 +106,14 @@ REFUSALS = {
     "1,5 + 2": "decimals with a point",
     "1.234,56": "decimals with a point",
     "1.234.567": "Unexpected",
+    "2027-01-05 - 2026-12-26": "date",
+    "2027/1/5-2026/12/26": "date",
+    "01/02/2030 + 30": "date",
+    "24-12-2030": "date",
+    "24/12/26 - 7": "date",
+    "2027-03 - 2026-01": "date",
+    "２０２７－０１－０５": "date",
+    "05.01.2027": "Unexpected",
     "max(1,250, 3)": "one number or several",
     "min(1,000,2,000)": "one number or several",
     "sum($1,200,$3,400)": "one number or several",

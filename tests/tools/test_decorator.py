@@ -2,11 +2,12 @@ import asyncio
 import enum
 import functools
 import json
+import sqlite3
 import sys
 import threading
 import uuid
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -141,6 +142,41 @@ def test_a_value_that_would_not_run_as_shown_is_refused(hint, sent):
         taking(hint).validate({"value": sent})
 
 
+@pytest.mark.parametrize(
+    ("hint", "sent", "advice"),
+    [
+        *((int, sent, "no thousands separator") for sent in (True, "1,234", "1.000", "1e3")),
+        *((hint, sent, "1200.50") for hint in (float, Decimal) for sent in ("1,234", "1.234,50")),
+        *((hint, sent, "2030-01-31") for hint in (date, datetime) for sent in (86400, "1893456000", "01/02/2030")),
+        (datetime, "20300102", "2030-01-31"),
+        (time, 930, "14:30"),
+        (timedelta, 90, "PT1H30M"),
+        (timedelta, "P1M", "P30D"),
+        (float | None, False, "false is unclear"),
+        (list[Address], [{"city": "Oslo", "floor": True}], "floor: true is unclear"),
+        (dict[date, int], {"86400": 1}, "2030-01-31"),
+    ],
+)
+def test_an_amount_or_date_that_would_be_guessed_is_refused_with_the_form_to_use(hint, sent, advice):
+    with pytest.raises(ToolError, match=advice):
+        taking(hint).validate({"value": sent})
+
+
+@pytest.mark.parametrize(
+    ("hint", "sent", "stored"),
+    [
+        (float, "1e3", 1000),
+        (Decimal, 1.234, "1.234"),
+        (int | bool, True, True),
+        (datetime, "2030-01-02 14:30", "2030-01-02T14:30:00"),
+        (timedelta, "P400DT5M", "P1Y35DT5M"),
+    ],
+)
+def test_a_clear_amount_or_date_is_taken_and_so_is_its_stored_form(hint, sent, stored):
+    found = taking(hint)
+    assert found.validate({"value": sent}) == found.validate({"value": stored}) == {"value": stored}
+
+
 async def test_arguments_that_went_stale_while_waiting_mean_that_nothing_happened(context):
     in_stock = {"tea"}
 
@@ -174,6 +210,11 @@ class Receipt:
     day: date
 
 
+class Order:
+    def __init__(self, **fields):
+        vars(self).update(fields)
+
+
 @pytest.mark.parametrize(
     ("result", "text"),
     [
@@ -183,6 +224,9 @@ class Receipt:
         ({"城": [1]}, '{"城": [1]}'),
         (Receipt(Decimal("1.10"), date(2026, 1, 2)), '{"total": "1.10", "day": "2026-01-02"}'),
         (b"\xff", '"_w=="'),
+        ([Order(number=7, lines=[Order(sku="a")], _session="private")], '[{"number": 7, "lines": [{"sku": "a"}]}]'),
+        ({"a": 1}.items(), '[["a", 1]]'),
+        (KeyError("gone"), "\"'gone'\""),
     ],
 )
 async def test_results_become_text(use, result, text):
@@ -192,6 +236,30 @@ async def test_results_become_text(use, result, text):
         return result
 
     assert await use(give) == text
+
+
+@pytest.mark.parametrize("fetch", [sqlite3.Cursor.fetchall, iter])
+async def test_database_rows_give_their_values(use, fetch):
+    @tool
+    def stock():
+        """List the stock."""
+        database = sqlite3.connect(":memory:")
+        database.row_factory = sqlite3.Row
+        return fetch(database.execute("SELECT 'walnuts' AS item, 7 AS count"))
+
+    assert await use(stock) == '[{"item": "walnuts", "count": 7}]'
+
+
+async def test_objects_that_refer_to_each_other_do_not_fail_a_call_that_has_run(use):
+    order = Order(number=7319)
+    order.lines = [Order(order=order)]
+
+    @tool
+    def give():
+        """Give."""
+        return order
+
+    assert "7319" in await use(give)
 
 
 def test_an_approval_function_takes_the_arguments_it_names():

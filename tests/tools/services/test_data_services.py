@@ -50,6 +50,16 @@ async def test_a_key_in_the_url_stays_out_of_errors(services, ask):
     assert SERPAPI_KEY not in "".join(traceback.format_exception(failure.value))
 
 
+@pytest.mark.parametrize("form", ["socks5://me:hunter2@{}", "socks://{}", "{}", "http://[{}"])
+async def test_a_proxy_that_cannot_be_used_is_named_unless_it_is_bypassed(ask, monkeypatch, closed_port, form):
+    monkeypatch.setenv("HTTP_PROXY", form.format(f"127.0.0.1:{closed_port}"))
+    with pytest.raises(ToolError, match="HTTP_PROXY must be") as failure:
+        await ask("get_weather", location="Oslo")
+    assert "hunter2" not in str(failure.value)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    assert "Oslo" in await ask("get_weather", location="Oslo")
+
+
 def test_a_wrong_url_stops_start_up(provided):
     with pytest.raises(SettingError, match="PHOTON_URL"):
         provided(places, PHOTON_URL="localhost:2322")
@@ -241,6 +251,10 @@ async def test_amap_failures_come_with_status_200(services, provided, use):
     find, _ = provided(places, AMAP_API_KEY="wrong").values()
     with pytest.raises(ToolError, match="INVALID_USER_KEY"):
         await use(find, location="五道口")
-    services.scripted.append(web.json_response({"status": "0", "info": "ACCESS_TOO_FREQUENT", "infocode": "10004"}))
-    with pytest.raises(ConnectionError):
-        await use(find, location="五道口")
+    for code, kind in [
+        ("10003", ToolError),
+        *((busy, ConnectionError) for busy in ("10004", "10019", "10020", "10021")),
+    ]:
+        services.scripted.append(web.json_response({"status": "0", "infocode": code}))
+        with pytest.raises(kind, match=code):
+            await use(find, location="五道口")

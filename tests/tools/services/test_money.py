@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from tests.support.fake_services import listening
-from tools import ToolError, money
+from tools import ToolError, _http, money
 from tools._settings import SettingError
 
 KEY = "sk_test_must_stay_secret"
@@ -25,6 +25,8 @@ class FakeStripe:
             request.transport.abort()
         elif self.fault == "garble":
             return web.Response(text="<html>")
+        elif self.fault == "flood":
+            return web.json_response({"id": "tr_1", "livemode": False, "description": " " * _http.MAX_BYTES})
         elif self.fault:
             status, kind = self.fault
             message = f"Invalid key {KEY}" if status == 401 else "Not this time"
@@ -120,6 +122,7 @@ async def test_one_call_pays_once(stripe, transfer, context):
         ((500, "api_error"), ConnectionError),
         ("drop", ConnectionError),
         ("garble", ConnectionError),
+        ("flood", ConnectionError),
     ],
 )
 async def test_only_a_clear_refusal_means_that_no_money_moved(stripe, transfer, use, fault, kind):
@@ -145,6 +148,17 @@ async def test_a_proxy_that_opens_no_tunnel_means_that_no_money_moved(stripe, pr
     route = {"HTTPS_PROXY": os.environ["STRIPE_API_URL"], "STRIPE_API_URL": f"https://127.0.0.1:{closed_port}"}
     with pytest.raises(ToolError, match="No money moved"):
         await use(provided(money, **route)["transfer_money"], **PAYMENT)
+
+
+async def test_a_socks_proxy_means_that_nothing_was_sent(stripe, provided, use, closed_port):
+    with pytest.raises(ToolError, match="Nothing was sent: HTTP_PROXY"):
+        await use(provided(money, HTTP_PROXY=f"socks5://127.0.0.1:{closed_port}")["transfer_money"], **PAYMENT)
+
+
+@pytest.mark.parametrize("amount", ["1,200.50", "1.234,50", "1,234", "1.234", "$5"])
+async def test_an_amount_as_people_write_it_gets_the_form_that_is_wanted(transfer, amount):
+    with pytest.raises(ToolError, match="no thousands separator"):
+        transfer.validate(PAYMENT | {"amount": amount})
 
 
 def test_transfers_are_off_without_a_key(off):
