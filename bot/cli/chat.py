@@ -10,7 +10,7 @@ from bot.agent.steps import active_turn
 from bot.core.folders import chat_folder, exclusive_use
 from bot.core.records import CallState
 from bot.core.settings.config import Config
-from bot.platforms.terminal.base import NAME, Standing, Terminal
+from bot.platforms.terminal.base import NAME, ChatStatus, Piped, Terminal
 from bot.runtime import lifecycle
 from bot.store import calls, chats, outbox, turns
 from bot.store.base import Store, Transaction
@@ -34,22 +34,20 @@ async def run(arguments: Namespace) -> int:
 
 
 def _terminal(config: Config, store: Store) -> Terminal:
-    async def standing(chat: str) -> Standing:
-        return await store.persist(partial(_standing, chat))
+    async def status(chat: str) -> ChatStatus:
+        return await store.persist(partial(_status, chat))
 
     folder = partial(chat_folder, config.process.bot_data_dir)
     if sys.stdin.isatty() and sys.stdout.isatty():
         from bot.platforms.terminal.interactive import Interactive
 
-        return Interactive(standing, folder)
-    from bot.platforms.terminal.piped import Piped
-
-    return Piped(standing, folder)
+        return Interactive(status, folder)
+    return Piped(status, folder)
 
 
-def _standing(chat: str, tx: Transaction) -> Standing:
+def _status(chat: str, tx: Transaction) -> ChatStatus:
     chats.lock(tx, chat)  # So that no step commits between the reads.
     unsettled = calls.unsettled(tx, chat)
     waiting = [call.id for call in unsettled if call.state is CallState.WAITING and tx.now < call.expires_at]
     working = len(waiting) < len(unsettled) or active_turn(turns.open_in(tx, chat), unsettled)
-    return Standing(bool(working or outbox.depth(tx, chat)), waiting)
+    return ChatStatus(bool(working or outbox.depth(tx, chat)), waiting)

@@ -1,28 +1,29 @@
-"""What both kinds of terminal do: turn lines into events, and messages into output."""
+"""The terminal: turn lines into events, and messages into output."""
 
 import asyncio
 import getpass
 import os
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Person, Route, new_id
-from bot.platforms.base import Capabilities, Message, Receive, Refused
+from bot.platforms.base import Capabilities, Message, Quote, Receive, Refused
+from tools._host import in_own_thread
 
 NAME = "terminal"
 _COMMAND = re.compile(r"/([A-Za-z]+)(?:\s+(.*))?", re.DOTALL)
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_LOOK_EVERY = 0.05
+_POLL_SECONDS = 0.05
+_DENIAL = "Piped input approves nothing. To decide, run `countersign chat` in a terminal."
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where the chat's work stands."""
-
+class ChatStatus:
     busy: bool
     waiting: Sequence[str]
     """The calls that wait for a decision."""
@@ -40,12 +41,12 @@ class Terminal(ABC):
         text=100_000, private_interval=0, group_interval=0, overall_interval=0, preview_interval=0, replies="none"
     )
 
-    def __init__(self, standing: Callable[[str], Awaitable[Standing]], folder: Callable[[str], Path]) -> None:
+    def __init__(self, status: Callable[[str], Awaitable[ChatStatus]], folder: Callable[[str], Path]) -> None:
         """Both functions take the chat's id."""
         login = _login()
         self._route = Route(NAME, login)
         self._person = Person(f"{NAME}:{login}", login, os.environ.get("LC_ALL") or os.environ.get("LANG", ""))
-        self._standing = standing
+        self._status = status
         self._folder = folder(self._route.chat)
         self._preview = ""
         self._cards: dict[str, OpenCard] = {}
@@ -81,7 +82,7 @@ class Terminal(ABC):
         self._preview = ""
 
     async def show_typing(self, route: Route) -> None:  # noqa: B027
-        """The sign of work follows the chat's standing."""
+        """The sign of work follows the chat's status."""
 
     async def send_file(self, route: Route, name: str, content: bytes) -> None:
         await self._show(Part(f"{name} is in {self._folder}"))
@@ -118,9 +119,38 @@ class Terminal(ABC):
         return [self._cards[call] for call in waiting if call in self._cards]
 
     async def _until_idle(self) -> Sequence[str]:
-        while (standing := await self._standing(self._route.chat)).busy:  # noqa: ASYNC110
-            await asyncio.sleep(_LOOK_EVERY)
-        return standing.waiting
+        while (status := await self._status(self._route.chat)).busy:  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_SECONDS)
+        return status.waiting
+
+
+class Piped(Terminal):
+    """Input or output is not a terminal: one message a line, plain text back, and nothing approved."""
+
+    _broken: OSError | None = None
+
+    async def listen(self, receive: Receive) -> None:
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")  # type: ignore[union-attr]
+        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+        await self._finish(receive)
+        while line := await in_own_thread(sys.stdin.readline):
+            if line.strip():
+                await receive(self._message(line))
+                await self._finish(receive)
+
+    async def _finish(self, receive: Receive) -> None:
+        while cards := await self._settle(receive):
+            for card in cards:
+                # As a reply to the card, so that the model and the audit trail get the reason too.
+                await receive(replace(self._message(_DENIAL), quote=Quote(card.ref)))
+        if self._broken:
+            raise self._broken
+
+    async def _show(self, part: Part) -> None:
+        try:
+            print(printable(part.text), flush=True)
+        except BrokenPipeError as error:  # As in `countersign chat | head`.
+            self._broken = error
 
 
 def printable(text: str) -> str:

@@ -104,8 +104,8 @@ class Interactive(Terminal):
         await self._show(Part(await receive(Press(new_id(), self._route, self._person, button.data))))
 
     async def _stop(self, receive: Receive) -> None:
-        standing = await self._standing(self._route.chat)
-        if standing.busy or standing.waiting:
+        status = await self._status(self._route.chat)
+        if status.busy or status.waiting:
             await receive(self._message("/stop"))
         else:
             self._console.print(Text(_HINT, "dim"))
