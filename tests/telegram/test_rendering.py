@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from bot.core.outgoing import Part
 from bot.core.settings.platforms import TelegramSettings
+from bot.platforms.dialect import MOST_STEPS, PARSER
 from bot.platforms.telegram import Telegram, markdown, parts
 
 render = Telegram(TelegramSettings(telegram_bot_token="1:x", telegram_api_url="http://127.0.0.1"), {}).render
@@ -20,6 +22,7 @@ def styles(part):
     [
         "List<int> and <b>x</b> and <https://example.com> &amp; &copy;",
         "2*3*4, 2 * 3 * 4, 2**3 + 4**5, (a+b)*(c+d)*2, 长*宽*高, α*β*γ",
+        "长**2+宽**2, f(a,**b), {x:*y}, ~~~a~~~",
         "a_b, a_b_c, __init__, _private_, obj.__dict__ and _x, y_1",
         r"C:\Users\_me\*.txt, \\server\share\, \(x\), \d+\.\d+",
         "*.py and *.js, src/**/*.py and lib/**/*.js, **/build/**, *.*",
@@ -50,6 +53,13 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
         ("***a*** _b c_", "a b c", [("bold", "a"), ("italic", "a"), ("italic", "b c")]),
         ("(**2*3*4**), **.env**", "(2*3*4), .env", [("bold", "2*3*4"), ("bold", ".env")]),
         ("请**注意：**这里", "请注意：这里", [("bold", "注意：")]),
+        ("**总价：**128元，**运费：**5元", "总价：128元，运费：5元", [("bold", "总价："), ("bold", "运费：")]),
+        ("**总价**128，**Tax:**5", "总价128，Tax:5", [("bold", "总价"), ("bold", "Tax:")]),
+        ("API**密钥**(a)是**“甲”**B", "API密钥(a)是“甲”B", [("bold", "密钥"), ("bold", "“甲”")]),
+        ("✅**Done**, **yes**/**no**", "✅Done, yes/no", [("bold", "Done"), ("bold", "yes"), ("bold", "no")]),
+        ("是~~“原价”~~9，*注：*5", "是“原价”9，注：5", [("strikethrough", "“原价”"), ("italic", "注：")]),
+        ("[https://bank.example](https://else.example)", "https://bank.example (https://else.example)", []),
+        ("[[1] a](https://example.com)", "[1] a (https://example.com)", []),
         ("## C#\nwords", "C#\n\nwords", [("bold", "C#")]),
         ("> a\n>\n> > b", "a\n\nb", [("blockquote", "a\n\nb")]),
         ("- a\n  - b\n- c", "• a\n   • b\n• c", []),
@@ -106,6 +116,38 @@ def test_formatting_past_the_hundredth_entity_goes_on_in_another_part():
 @pytest.mark.parametrize("blank", ["", " \n\t", "\u200b"])
 def test_blank_text_has_no_parts(blank):
     assert render(blank) == []
+
+
+WIDE_TABLE = "|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "x\n" * 250 + "\n"
+COSTLY = {
+    "a table of padded rows": WIDE_TABLE,
+    "a hundred of those": WIDE_TABLE * 100,
+    "quotes that each search the rest": "> # a\nb\n" * 500,
+    "deep emphasis": "*a " * 1000 + "a* " * 1000,
+    "deep lists": "- " * 5000 + "a",
+    "many lines under a deep indent": "- " * 15 + "a\n" + "b\n" * 2000,
+    "brackets": "[" * 20_000,
+    "unclosed links": "[a](http://x " * 2000,
+}
+
+
+@pytest.mark.parametrize("source", COSTLY.values(), ids=COSTLY)
+def test_markdown_that_would_cost_too_much_is_shown_as_written(source):
+    assert len(PARSER.parse(source)) <= min(len(source), MOST_STEPS)
+    rendered = render(source)
+    assert "".join("".join(part.text for part in rendered).split()) == "".join(source.split())
+    assert len(rendered) <= 1 + len(source) // 2000
+
+
+def test_a_very_long_answer_of_ordinary_markdown_keeps_its_formatting():
+    rendered = render(f"**Point** {'word ' * 30}[link](https://example.com)\n\n" * 1060)
+    assert [style for part in rendered for style in styles(part)] == [("bold", "Point")] * 1060
+
+
+def test_threads_do_not_disturb_each_other():
+    sources = [WIDE_TABLE, "- **a** [b](https://example.com)\n" * 100] * 4
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(render, sources)) == list(map(render, sources))
 
 
 SIGNS = [

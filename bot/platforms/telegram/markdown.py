@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from bot.platforms.dialect import PARSER
-from bot.platforms.telegram.parts import Span
+from bot.platforms.telegram.parts import LONGEST_TEXT, Span
 
 STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
 WIDEST_GRID = 60
@@ -18,14 +18,12 @@ WIDEST_GRID = 60
 
 
 def convert(markdown: str) -> tuple[str, list[Span]]:
-    tokens = PARSER.parse(markdown)
-    # The parser drops whatever is nested past its limit.
-    if any(token.level >= PARSER.options.maxNesting - 1 for token in tokens):
-        return markdown, []
     page = _Page(re.split(r"\r\n?|\n", markdown))
-    page.blocks(SyntaxTreeNode(tokens).children, "\n\n")
+    page.blocks(SyntaxTreeNode(PARSER.parse(markdown)).children, "\n\n")
     text = "".join(page.pieces)
-    return (text, page.spans) if text.strip() else (markdown, [])
+    # Indents and padding can make a short text into hundreds of messages.
+    in_proportion = len(text) <= LONGEST_TEXT + 3 * len(markdown)
+    return (text, page.spans) if text.strip() and in_proportion else (markdown, [])
 
 
 class _Page:

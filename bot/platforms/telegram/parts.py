@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import chain, islice
 from typing import NamedTuple
 
 from bot.core.outgoing import Part
@@ -41,12 +42,13 @@ def spans_of(part: Part) -> list[Span]:
 
 def split(text: str, spans: list[Span]) -> list[Part]:
     """Nothing is dropped but the blank space at each cut."""
-    spans = sorted(spans + _muted_mentions(text, spans))
-    parts, start = [], 0
+    ahead = iter(sorted(spans + _muted_mentions(text, spans)))
+    parts, spans, start = [], [], 0
     while visible := _VISIBLE.search(text, start):
         # Keep the first line's indent, unless it would crowd out the text.
         start = max(start, text.rfind("\n", start, visible.start()) + 1, visible.start() - LONGEST_TEXT // 4)
-        spans = [span for span in spans if span.end > start]
+        current = (span for span in chain(spans, ahead) if span.end > start)
+        spans = list(islice(current, MOST_ENTITIES + 1))
         limit = start + LONGEST_TEXT
         if len(spans) > MOST_ENTITIES:
             limit = min(limit, spans[MOST_ENTITIES].start)
