@@ -5,20 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from bot.core.settings.config import Config
+from bot.core.settings.config import Config, setting_names
 from bot.core.settings.environment import read_env_file
 from bot.core.texts import words
-from tools._registry import load
-from tools._settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def setting_names():
-    load(None)
-    ours = [kind for kind in Settings.__subclasses__() if kind.__module__.startswith(("bot.", "tools."))]
-    return {name.upper() for kind in ours for name in kind.model_fields}
 
 
 def anchors(page):

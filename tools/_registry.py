@@ -6,6 +6,8 @@ which reads them and yields `@tool` functions, `Tool`s, or an `Off` for each too
 
 import importlib
 import importlib.util
+import logging
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -16,6 +18,7 @@ from types import ModuleType
 from tools._settings import SettingError
 from tools._tool import Tool, definition, origin
 
+log = logging.getLogger(__name__)
 BUILT_IN = Path(__file__).resolve().parent
 
 
@@ -39,8 +42,11 @@ def load(folder: Path | None) -> Catalogue:
     tools: dict[str, Tool] = {}
     places: dict[str, str] = {}
     off: dict[str, str] = {}
-    for file in _files(folder):
-        for found, place in _contents(file):
+    for file in (files := _files(folder)):
+        contents = _contents(file)
+        if not contents and file.parent != BUILT_IN and not _is_imported(file, files):
+            log.warning("%s gives no tool; put @tool above a function, or start the file's name with _", file)
+        for found, place in contents:
             if isinstance(found, Off):
                 off[found.name] = found.setting
             elif tools.setdefault(found.name, found) is found:  # One file may import another's tool.
@@ -48,6 +54,16 @@ def load(folder: Path | None) -> Catalogue:
             else:
                 raise SettingError(f"{place}: {places[found.name]} also has a tool named {found.name}; rename one")
     return Catalogue(tools, {name: setting for name, setting in off.items() if name not in tools})
+
+
+def import_built_ins() -> None:
+    for file in _files(None):
+        _import(file)
+
+
+def _is_imported(helper: Path, files: list[Path]) -> bool:
+    statement = re.compile(rf"^\s*(from|import) .*\b{re.escape(helper.stem)}\b", re.MULTILINE)
+    return any(statement.search(file.read_text("utf-8", "replace")) for file in files if file.parent == helper.parent)
 
 
 def _files(folder: Path | None) -> list[Path]:
@@ -58,6 +74,9 @@ def _files(folder: Path | None) -> list[Path]:
         files = [file for parent in folders for file in sorted(parent.iterdir())]
     except OSError as error:
         raise SettingError(f"BOT_TOOLS_DIR: {error.filename}: {error.strerror}; name a folder of .py files") from None
+    for file in files:
+        if file.name.endswith((".py.txt", ".PY")):
+            log.warning("%s is not loaded; end its name with .py", file)
     return [file for file in files if file.suffix == ".py" and not file.name.startswith(("_", "."))]
 
 

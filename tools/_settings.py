@@ -11,6 +11,12 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 T = TypeVar("T")
+_FIXES = {
+    "missing": "it must be set",
+    "bool_parsing": "write true or false",
+    "int_parsing": "write a whole number in digits, with no unit or thousands separator, such as 32000",
+    "float_parsing": "write a number such as 3600 or 0.5, with no unit or thousands separator; times are in seconds",
+}
 
 
 class SettingError(Exception):
@@ -59,11 +65,17 @@ class Settings(BaseModel):
     def load(cls, environment: Mapping[str, str] = os.environ) -> Self:
         values = {name: value for name in cls.model_fields if (value := tidy(environment.get(name.upper(), "")))}
         try:
-            return cls.model_validate(values)
+            settings = cls.model_validate(values)
         except ValidationError as error:
             # The value is left out of the message: it may be a secret.
             problem = error.errors()[0]
-            fix = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-            if problem["type"] == "missing":
-                fix = "it must be set"
+            said = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            fix = _FIXES.get(problem["type"], said)
             raise SettingError(f"{str(problem['loc'][0]).upper()}: {fix}" if problem["loc"] else fix) from None
+        for name, text in values.items():
+            # To many people 100.000 is a hundred thousand, and pydantic reads a hundred.
+            if isinstance(getattr(settings, name), int | float) and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+                raise SettingError(
+                    f"{name.upper()}: {text} is ambiguous; write {text.replace('.', '')} or {float(text):g}"
+                )
+        return settings

@@ -3,22 +3,27 @@
 import argparse
 import gc
 import importlib
+import logging
 import os
+import signal
 import sys
 from pathlib import Path
 from types import ModuleType
+
+log = logging.getLogger(__name__)
 
 
 def main() -> None:
     # The default, 700 before Python 3.13, has the collector walk the objects of turns in flight again and again.
     gc.set_threshold(10_000)
     arguments = _parser().parse_args()
+    if arguments.command == "serve":
+        # A closed terminal or logrotate sends it. With SIG_IGN, the tools' processes would ignore it too.
+        signal.signal(signal.SIGHUP, lambda *_: None)
     try:
         sys.exit(_run(arguments))
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:  # As in `countersign audit | head`. Python flushes the stream once more at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(arguments: argparse.Namespace) -> int | str:
@@ -27,6 +32,7 @@ def _run(arguments: argparse.Namespace) -> int | str:
     from bot.core import logs
     from bot.core.redaction import Redactor
     from bot.core.settings.environment import load_env_file
+    from bot.core.settings.mistakes import likely_mistakes
     from bot.core.settings.process import ProcessSettings
     from tools._host import SettingError
 
@@ -34,9 +40,17 @@ def _run(arguments: argparse.Namespace) -> int | str:
         if arguments.command != "init":  # It must be able to mend a broken file.
             load_env_file()
             logs.configure(ProcessSettings.load(), Redactor(os.environ))
+        if arguments.command in ("serve", "chat", "tools"):
+            for mistake in likely_mistakes():
+                log.warning("%s", mistake)
         status: int = asyncio.run(_load(arguments.command).run(arguments))
     except SettingError as error:
         return f"countersign: {Redactor(os.environ)(str(error))}"
+    except BrokenPipeError:  # As in `countersign audit | head`. Python flushes the stream once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:  # Python's own traceback would quote secrets and messages.
+        return logs.traceback_of(error)
     return status
 
 
@@ -61,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(command="serve")
     commands.add_parser("chat", help="chat in the terminal")
     commands.add_parser("init", help="ask for the settings, check them and write .env")
-    commands.add_parser("doctor", help="check every connection")
+    commands.add_parser("doctor", help="check that the bot can start, and every connection")
     tools = commands.add_parser("tools", help="list the tools")
     tools.add_argument("--prompt", action="store_true", help="print what a model without tool calling is told")
     audit = commands.add_parser("audit", help="print the audit trail of approvals")

@@ -1,13 +1,14 @@
 """`countersign audit`: the trail of approvals, as a table or as JSON Lines."""
 
 import json
+import re
 from argparse import Namespace
 from collections.abc import AsyncIterator
 from dataclasses import asdict
 from datetime import datetime, tzinfo
 from functools import partial
 
-from bot.core.settings.chat import ChatSettings
+from bot.core.settings.chat import ChatSettings, parse_account
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
 from bot.core.visible import literal, visible
@@ -17,6 +18,8 @@ from bot.store.connect import open_store
 from tools._host import SettingError
 
 _ROW = "{:<25}  {:<6}  {:<14}  {:<20}  {:<20}  {:<18}  {}"
+_MOMENT = re.compile(r"\d{4}-?W?\d\d-?\d{0,2}(?P<time>[T ]\d\d(:?\d\d(:?\d\d([.,]\d+)?)?)? ?(Z|[+-][\d:]+)?)?")
+"""`fromisoformat` alone takes any character for the T, and so reads 2030-01-31+07:00 as seven in the morning."""
 
 
 async def run(arguments: Namespace) -> int:
@@ -27,6 +30,8 @@ async def run(arguments: Namespace) -> int:
         _account(arguments.user),
         arguments.tool,
     )
+    if only.since is not None and only.until is not None and only.since >= only.until:
+        raise SettingError("--until: it must be later than --since, as it is not included; for one day, name the next")
     async with open_store(ProcessSettings.load(), create=False) as store:
         if not arguments.json:
             print(_ROW.format("TIME", "CALL", "EVENT", "BY", "REQUESTER", "TOOL", "DETAIL"))
@@ -58,16 +63,22 @@ def _moment(text: str | None, flag: str, zone: tzinfo) -> float | None:
     if text is None:
         return None
     try:
-        moment = datetime.fromisoformat(text.strip())
+        moment = datetime.fromisoformat(text.strip().upper())
     except ValueError:
-        raise SettingError(f"{flag}: write a date or a time such as 2030-01-31 or 2030-01-31T09:00") from None
-    return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
+        moment = None
+    if not moment or not (shape := _MOMENT.fullmatch(text.strip().upper())):
+        raise SettingError(f"{flag}: write a date or a time such as 2030-01-31 or 2030-01-31T09:00")
+    moment = moment.replace(tzinfo=moment.tzinfo or zone)
+    if shape["time"] and moment.utcoffset() != moment.replace(fold=1).utcoffset():
+        raise SettingError(f"{flag}: the clocks change at that time; add its offset, as in {moment.isoformat()}")
+    return moment.timestamp()
 
 
 def _account(text: str | None) -> str | None:
     if text is None:
         return None
-    platform, colon, user = text.strip().partition(":")
-    if not colon:
-        raise SettingError("--user: write the platform and the id, such as telegram:1 or slack:U2")
-    return f"{platform.lower()}:{user.upper() if platform.lower() == 'slack' else user}"
+    platform, _, user = text.strip().partition(":")
+    try:
+        return f"{platform.lower()}:{user}" if platform.lower() in ("terminal", "api") else parse_account(text)
+    except ValueError as error:
+        raise SettingError(f"--user: {error}") from None

@@ -1,41 +1,116 @@
-"""`countersign doctor`: check every connection. It fails only if the store, a platform or the model does not work."""
+"""`countersign doctor`: rehearse the bot's start, then ask each service."""
 
+import os
 from argparse import Namespace
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
+from dataclasses import replace
 
-from bot.cli.setup import checks, model_checks
-from bot.cli.setup.findings import report
-from bot.core.settings.config import Config
+import aiohttp
+
+from bot.cli import serve
+from bot.cli.setup import model_checks
+from bot.cli.setup.findings import check_platform, failed, report
+from bot.core import logs
+from bot.core.redaction import Redactor
+from bot.core.settings.config import Config, setting_names
+from bot.core.settings.environment import ENV_FILE, read_entries, values_of
+from bot.core.settings.mistakes import likely_mistakes
+from bot.core.settings.process import Address
 from bot.platforms.base import Finding
+from bot.runtime.app import Rules
 from bot.store.base import StoreUnavailable
-from bot.store.connect import open_store
-from tools._host import SettingError
+from tools._host import SettingError, tidy
 
 
 async def run(arguments: Namespace) -> int:
-    config, levels = Config.load(), Counter[str]()
-    async for findings in _examine(config):
-        report(findings, config.redact)
-        levels.update(finding.level for finding in findings)
+    # First, as a misspelt name is often why the settings cannot be loaded.
+    found = [Finding("warning", text) for text in (*likely_mistakes(), *_env_file())]
+    report(found, Redactor(os.environ))
+    config = Config.load()
+    for check in (_start, _platforms, _models):
+        report(new := await check(config), config.redact)
+        found += new
+    levels = Counter(finding.level for finding in found)
     print(f"\nFailures: {levels['failure']}. Warnings: {levels['warning']}.")
-    return 1 if levels["failure"] else 0
+    return 1 if failed(found) else 0
 
 
-async def _examine(config: Config) -> AsyncIterator[list[Finding]]:
-    yield checks.env_file()
-    yield await _store_and_tools(config)
-    yield await checks.platforms(config)
-    yield await model_checks.check_main(config.model)
-    yield await model_checks.check_others(config.model)
+def _env_file() -> Iterator[str]:
+    entries = read_entries()
+    distinct = {(entry.name.upper(), entry.value) for entry in entries if entry.value}
+    for name, count in sorted(Counter(name for name, _ in distinct).items()):
+        if count > 1:
+            yield f"{name} has {count} values in {ENV_FILE}, and only the last counts; keep one line"
+    for name, value in values_of(entries).items():
+        if name in setting_names() and tidy(os.environ[name]) != tidy(value):
+            yield f"{name} has another value in the environment, which wins over {ENV_FILE}; unset it there"
+    if distinct and ENV_FILE.stat().st_mode & 0o077:
+        yield f"Other users can open {ENV_FILE}; run chmod 600 {ENV_FILE}"
 
 
-async def _store_and_tools(config: Config) -> list[Finding]:
+async def _start(config: Config) -> list[Finding]:
+    """What would stop the bot fails, and what it would warn of is a warning."""
+    with logs.collect_warnings() as warnings:
+        try:
+            async with serve.started(await _for_rehearsal(config), rehearsal=True) as app:
+                toolbox = app.rules.toolbox
+                for name, why in toolbox.servers_down.items():
+                    if not any(f"server {name} is down" in text for text in warnings):
+                        warnings.append(f"MCP server {name} is down: {why}")
+                warnings += _quorum(app.rules) if config.platforms and config.chat.bot_admins else ()
+                outcome = Finding("ok", f"The store opens, and {len(toolbox.offered())} tools are on")
+        except SettingError as error:
+            outcome = Finding("failure", str(error))
+        except StoreUnavailable as error:
+            outcome = Finding("failure", f"The store cannot be used ({error}); check BOT_DATA_DIR, or DATABASE_URL")
+    return [outcome, *(Finding("warning", text) for text in warnings)]
+
+
+async def _for_rehearsal(config: Config) -> Config:
+    """Leaves a running bot its ports, and downloads no model. A rehearsal sends nothing to the one named instead."""
+    taken = {name: None for name, value in config.operations if isinstance(value, Address) and await _has_bot(value)}
+    hosted = {} if config.model.main else {"openai_base_url": "http://embedded.invalid/v1"}
+    operations, model = config.operations.model_copy(update=taken), config.model.model_copy(update=hosted)
+    return replace(config, operations=operations, model=model)
+
+
+async def _has_bot(address: Address) -> bool:
+    url, patience = f"http://{address}/healthz", aiohttp.ClientTimeout(total=5)
     try:
-        async with open_store(config.process) as store:
-            return [Finding("ok", "The store is open and up to date"), *await checks.tools(config, store)]
-    except SettingError as error:
-        problem = str(error)
-    except StoreUnavailable as error:
-        problem = f"The store cannot be used ({error}); check BOT_DATA_DIR and its disk, or DATABASE_URL"
-    return [Finding("failure", problem), Finding("warning", "The tools were not checked, as they need the store")]
+        async with aiohttp.request("GET", url, allow_redirects=False, timeout=patience) as response:
+            return await response.content.read(8) == b"ok\n"
+    except (aiohttp.ClientError, TimeoutError, UnicodeError):
+        return False
+
+
+def _quorum(rules: Rules) -> Iterator[str]:
+    policy, admins = rules.policy, rules.policy.settings.bot_admins
+    absent = [admin for admin in admins if not any(map(policy.serves, admin))]
+    for admin in absent:
+        yield f"BOT_ADMINS: {'+'.join(sorted(admin))} cannot vote, as their platform has no token; set the token"
+    votes = len(admins) - len(absent)
+    # A function's number depends on the arguments, and is taken to be the least that needs an admin.
+    needs = {tool.name: 1 if callable(tool.approvals) else tool.approvals for tool in rules.toolbox.offered()}
+    needs |= {name: count for name in needs if (count := policy.override(name)) is not None}
+    if short := [f"{name} needs {count}" for name, count in needs.items() if count > votes]:
+        yield f"BOT_ADMINS: {votes} can vote, but {', '.join(short)}; add admins, or lower BOT_APPROVALS"
+    barred = ", ".join(name for name, count in needs.items() if count == votes > 0)
+    if barred and not policy.settings.bot_self_approval:
+        yield f"BOT_SELF_APPROVAL is off, so an admin's own request for {barred} has too few votes; add an admin"
+
+
+async def _platforms(config: Config) -> list[Finding]:
+    if not config.platforms:
+        return [Finding("warning", "No platform has a token, so only `countersign chat` works; run `countersign init`")]
+    names = [*(each for admin in config.chat.bot_admins for each in sorted(admin)), config.chat.bot_approval_chat or ""]
+    chats = [name.partition("/")[0].partition(":") for name in dict.fromkeys(names)]
+    found = []
+    for platform in config.platforms:
+        recipients = [room for where, _, room in chats if where == platform]
+        found += await check_platform(getattr(config, platform), recipients)
+    return found
+
+
+async def _models(config: Config) -> list[Finding]:
+    return [*await model_checks.check_main(config.model), *await model_checks.check_others(config.model)]

@@ -2,12 +2,10 @@
 
 import logging
 from argparse import Namespace
-from collections.abc import Awaitable, Callable
 
-from bot.cli.setup import checks, model_checks
-from bot.cli.setup.asking import ask, confirm
-from bot.cli.setup.draft import Draft
-from bot.cli.setup.findings import failed, report
+from bot.cli.setup import model_checks
+from bot.cli.setup.draft import Draft, ask, confirm
+from bot.cli.setup.findings import check_platform, failed, report
 from bot.core.redaction import Redactor
 from bot.core.settings.config import Config
 from bot.core.settings.environment import ENV_FILE
@@ -23,11 +21,14 @@ async def run(arguments: Namespace) -> int:
     logging.getLogger().addHandler(logging.NullHandler())
     draft = Draft(ENV_FILE)
     print(f"This writes {ENV_FILE} at the end.\nEnter keeps what is in [brackets], - clears it, and Ctrl-C leaves.")
-    for questions, check in ((_ask_telegram, _telegram), (_ask_slack, _slack), (_ask_model, _model)):
+    for questions, kind in (
+        (_ask_telegram, TelegramSettings),
+        (_ask_slack, SlackSettings),
+        (_ask_model, ModelSettings),
+    ):
         while True:
             print()
-            await questions(draft)
-            findings = await _checked(check, draft)
+            findings = await _check(kind, draft) if await questions(draft) else []
             report(findings, Redactor(draft.values))
             if not failed(findings) or not await confirm("Try again? If not, it is saved as it is", default=True):
                 break
@@ -41,9 +42,14 @@ async def run(arguments: Namespace) -> int:
     return 0
 
 
-async def _checked(check: Callable[[Draft], Awaitable[list[Finding]]], draft: Draft) -> list[Finding]:
+async def _check(kind: type[TelegramSettings | SlackSettings | ModelSettings], draft: Draft) -> list[Finding]:
     try:
-        return await check(draft)
+        settings = kind.load(draft.values)
+        if not isinstance(settings, ModelSettings):
+            return await check_platform(settings)
+        if settings.main:
+            print("Asking the model…", flush=True)
+        return await model_checks.check_main(settings)
     except SettingError as error:
         return [Finding("failure", str(error))]
 
@@ -56,29 +62,23 @@ async def _setting(draft: Draft, name: str, question: str, default: str = "", se
     return draft.get(name) or default
 
 
-async def _ask_telegram(draft: Draft) -> None:
+async def _ask_telegram(draft: Draft) -> bool:
+    """Like the next two, it returns whether there is something to check."""
     print("For Telegram, send /newbot to https://t.me/BotFather and copy the token.")
-    await _setting(draft, "TELEGRAM_BOT_TOKEN", "Telegram token", secret=True)
+    return bool(await _setting(draft, "TELEGRAM_BOT_TOKEN", "Telegram token", secret=True))
 
 
-async def _telegram(draft: Draft) -> list[Finding]:
-    return await checks.telegram(TelegramSettings.load(draft.values)) if draft.get("TELEGRAM_BOT_TOKEN") else []
-
-
-async def _ask_slack(draft: Draft) -> None:
+async def _ask_slack(draft: Draft) -> bool:
     print("For Slack, make an app at https://api.slack.com/apps as docs/slack.md says.")
-    if await _setting(draft, "SLACK_BOT_TOKEN", "Slack bot token (xoxb-)", secret=True):
+    if token := await _setting(draft, "SLACK_BOT_TOKEN", "Slack bot token (xoxb-)", secret=True):
         await _setting(draft, "SLACK_APP_TOKEN", "Slack app-level token (xapp-)", secret=True)
     else:
         draft.set("SLACK_APP_TOKEN", "")
         draft.set("SLACK_SIGNING_SECRET", "")
+    return bool(token)
 
 
-async def _slack(draft: Draft) -> list[Finding]:
-    return await checks.slack(SlackSettings.load(draft.values)) if draft.get("SLACK_BOT_TOKEN") else []
-
-
-async def _ask_model(draft: Draft) -> None:
+async def _ask_model(draft: Draft) -> bool:
     print("For the model, any OpenAI-compatible server will do.\nWith no URL and no key, a small one runs here.")
     before = draft.get("OPENAI_BASE_URL") or OPENAI_URL
     url = await _setting(draft, "OPENAI_BASE_URL", "Server URL", OPENAI_URL)
@@ -91,13 +91,7 @@ async def _ask_model(draft: Draft) -> None:
         await _setting(draft, "BOT_MODEL", "Model", OPENAI_MODEL)
     else:
         draft.set("OPENAI_BASE_URL", "")
-
-
-async def _model(draft: Draft) -> list[Finding]:
-    settings = ModelSettings.load(draft.values)
-    if settings.main:
-        print("Asking the model…", flush=True)
-    return await model_checks.check_main(settings)
+    return True
 
 
 def _loose_ends(draft: Draft) -> list[str]:

@@ -5,11 +5,12 @@ import logging
 import signal
 import sys
 from argparse import Namespace
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 
 from bot.chat import commands
-from bot.core.folders import exclusive_use
+from bot.core.folders import InUse, exclusive_use
 from bot.core.settings.config import Config
 from bot.platforms.base import Platform
 from bot.runtime import lifecycle
@@ -29,18 +30,28 @@ async def run(arguments: Namespace) -> int:
     return 0
 
 
-async def serve(config: Config, stop: asyncio.Event, stop_on: tuple[signal.Signals, ...] = ()) -> None:
+@asynccontextmanager
+async def started(config: Config, rehearsal: bool = False) -> AsyncIterator[App]:
+    """All of start-up, so that `doctor` can rehearse it. A rehearsal may be beside a running bot, and does no work."""
     _check_admins(config)
-    process = config.process
     async with AsyncExitStack() as stack:
-        if not process.database_url:
-            stack.enter_context(exclusive_use(process.bot_data_dir, "server"))
-        store = await stack.enter_async_context(open_store(process))
-        app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config)))
+        if rehearsal and not config.process.database_url:
+            with suppress(InUse), exclusive_use(config.process.bot_data_dir, "server"):
+                pass  # Held any longer, it would keep the bot from starting.
+        elif not config.process.database_url:
+            stack.enter_context(exclusive_use(config.process.bot_data_dir, "server"))
+        store = await stack.enter_async_context(open_store(config.process))
+        app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config), rehearsal))
         if config.operations.listens:
             from bot.runtime.web import listening
 
             await stack.enter_async_context(listening(config, app))
+        yield app
+
+
+async def serve(config: Config, stop: asyncio.Event, stop_on: tuple[signal.Signals, ...] = ()) -> None:
+    process = config.process
+    async with started(config) as app:
         for number in stop_on:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         log.info("Serving %s", " and ".join(name.title() for name in app.platforms))
@@ -87,7 +98,7 @@ def _check_admins(config: Config) -> None:
     shared = config.chat.bot_approval_chat
     if shared and shared.partition(":")[0] not in config.platforms:
         raise SettingError("BOT_APPROVAL_CHAT: its platform has no token; set the token, or choose another chat")
-    if not config.chat.bot_admins:
+    if config.platforms and not config.chat.bot_admins:
         log.warning("BOT_ADMINS is not set, so nothing can be approved. Write to the bot to learn your id.")
 
 

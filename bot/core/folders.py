@@ -10,6 +10,10 @@ from filelock import FileLock, Timeout
 from tools._host import SettingError
 
 
+class InUse(SettingError):
+    """Another process has the data folder."""
+
+
 def chat_folder(data_dir: Path, chat: str) -> Path:
     return data_dir / "files" / quote(chat, safe="")
 
@@ -29,7 +33,7 @@ def exclusive_use(data_dir: Path, role: str) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise SettingError(
+        raise InUse(
             f"BOT_DATA_DIR: another Countersign {role} is using {data_dir}; stop it, or choose another folder"
         ) from None
     except OSError as error:

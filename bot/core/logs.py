@@ -1,12 +1,23 @@
-"""Log lines, as text or JSON, with the chat and turn that they are about and without secrets."""
+"""Log lines, as text or JSON, with the chat and turn that they are about and without secrets or message text."""
 
+import copy
 import json
 import logging
+import os
+import re
+import sqlite3
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from typing import TypeGuard
+
+from pydantic import ValidationError
 
 from bot.core.redaction import Redactor
 from bot.core.settings.process import ProcessSettings
+from tools._host import SettingError
 
 current_chat: ContextVar[str] = ContextVar("chat", default="")
 current_turn: ContextVar[str] = ContextVar("turn", default="")
@@ -25,6 +36,22 @@ def configure(settings: ProcessSettings, redact: Redactor) -> None:
         logging.getLogger(package).setLevel(level)
 
 
+@contextmanager
+def collect_warnings() -> Iterator[list[str]]:
+    """While it lasts, warnings go to the list and not to the log."""
+    texts: list[str] = []
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            texts.append(_text(record))
+
+    before, logging.root.handlers = logging.root.handlers, [Collector(logging.WARNING)]
+    try:
+        yield texts
+    finally:
+        logging.root.handlers = before
+
+
 class _Formatter(logging.Formatter):
     def __init__(self, redact: Redactor, as_json: bool) -> None:
         super().__init__()
@@ -34,8 +61,48 @@ class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         about = {variable.name: variable.get() for variable in (current_chat, current_turn) if variable.get()}
-        message = self._redact(super().format(record))
+        message = self._redact(_text(record))
         if self._as_json:
             line = {"time": time, "level": record.levelname.lower(), "logger": record.name, "message": message}
             return json.dumps(line | about)
         return " ".join([time, record.levelname, *(f"{name}={value}" for name, value in about.items()), message])
+
+
+def _text(record: logging.LogRecord) -> str:
+    """An exception's message may quote what a person wrote, so a summary stands in its place."""
+    record = copy.copy(record)  # Other handlers get it too.
+    if isinstance(record.args, tuple):
+        record.args = tuple(_summary(arg) if _quotes_data(arg) else arg for arg in record.args)
+    text = re.sub(r"input_value=.*, (?=input_type=)", "", record.getMessage())  # pydantic's, once made a string.
+    if record.exc_info and (error := record.exc_info[1]):
+        if str(error):  # Libraries repeat it in their own line.
+            text = re.sub(rf"{re.escape(repr(error))}|(?<!\w){re.escape(str(error))}(?!\w)", "…", text)
+        text = f"{text}\n{traceback_of(error)}"
+    return text
+
+
+def _quotes_data(value: object) -> TypeGuard[BaseException]:
+    """Unlike a service's error, which the line that logs it has chosen to show."""
+    about_data = isinstance(value, ValueError | LookupError | AssertionError | sqlite3.Error | BaseExceptionGroup)
+    return about_data or (isinstance(value, Exception) and hasattr(value, "sqlstate"))
+
+
+def _summary(error: BaseException) -> str:
+    """Its type, and what it says in codes and in the program's own names."""
+    detail = getattr(error, "sqlstate", None) or getattr(error, "sqlite_errorname", None)
+    if isinstance(error, ValidationError):
+        detail = f"{error.title} ({', '.join(sorted({problem['type'] for problem in error.errors()}))})"
+    elif isinstance(error, OSError) and error.errno:
+        detail = os.strerror(error.errno)
+    elif isinstance(error, SettingError | NameError | AttributeError | ImportError):
+        detail = str(error)
+    return f"{type(error).__name__}: {detail}" if detail else type(error).__name__
+
+
+def traceback_of(error: BaseException, later: tuple[BaseException, ...] = ()) -> str:
+    """As Python prints it, causes first, but with summaries for the messages."""
+    cause = error.__cause__ if error.__suppress_context__ else error.__context__
+    causes = (cause, *(error.exceptions if isinstance(error, BaseExceptionGroup) else ()))
+    earlier = [f"{traceback_of(each, (*later, error))}\n" for each in causes if each and each not in later]
+    frames = traceback.format_tb(error.__traceback__)
+    return "".join([*earlier, "Traceback (most recent call last):\n", *frames, _summary(error)])

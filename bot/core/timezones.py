@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -16,7 +17,9 @@ def parse_zone(name: str) -> tzinfo:
         return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)))
     if key := _names().get(wanted.replace(" ", "_")):
         return ZoneInfo(key)
-    raise ValueError("write a time zone such as Europe/Berlin or UTC+7")
+    cities = {key.rpartition("/")[2]: zone for key, zone in sorted(_names().items()) if "/" in key}
+    close = get_close_matches(wanted.rpartition("/")[2], cities, 1, 0.8)
+    raise ValueError(f"write a time zone such as {cities[close[0]] if close else 'Europe/Berlin'} or UTC+7")
 
 
 def local_time(moment: float, zone: str) -> str:

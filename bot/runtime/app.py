@@ -55,6 +55,7 @@ class App:
     delivery: Delivery
     sweep: Sweep
     metrics: CountingStore | None
+    rules: Rules
 
     async def work(self, job: Job, lease: Lease) -> None:
         current_chat.set(job.chat)
@@ -100,4 +101,4 @@ def wire(
     delivery = Delivery(store, platforms, pacers, approvals, data_dir)
     restore = Restore(approvals, config.chat, config.platforms)
     sweep = Sweep(store, rules.intake.access, restore, list(platforms), config.operations.bot_retention_days)
-    return App(rules.store, platforms, rules.intake, agent, delivery, sweep, rules.metrics)
+    return App(rules.store, platforms, rules.intake, agent, delivery, sweep, rules.metrics, rules)

@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def open_app(config: Config, store: Store, platforms: Mapping[str, Platform]) -> AsyncIterator[App]:
+async def open_app(
+    config: Config, store: Store, platforms: Mapping[str, Platform], rehearsal: bool = False
+) -> AsyncIterator[App]:
     async with AsyncExitStack() as stack:
         for platform in platforms.values():
             stack.push_async_callback(platform.close)
@@ -32,7 +34,8 @@ async def open_app(config: Config, store: Store, platforms: Mapping[str, Platfor
         transcribe = await stack.enter_async_context(open_transcriber(config.model))
         app = wire(config, rules, platforms, responder, transcribe)
         # Before anything listens: a press on a card from before a restore may be waiting.
-        await store.persist(app.sweep.restore.review)
+        if not rehearsal:
+            await store.persist(app.sweep.restore.review)
         yield app
 
 

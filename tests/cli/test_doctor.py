@@ -1,4 +1,5 @@
 import json
+import socket
 import sys
 
 import pytest
@@ -107,7 +108,6 @@ async def test_privacy_mode_scopes_and_an_admin_out_of_reach_only_warn(servers, 
         ({"BOT_ADMINS": "telegram:1+telegram:2", "BOT_APPROVALS": "ledger_pay:2"}, "1 can vote"),
         ({"BOT_ADMINS": "telegram:1,slack:U2"}, "slack:U2 cannot vote"),
         ({"BOT_SELF_APPROVAL": "false"}, "BOT_SELF_APPROVAL is off"),
-        ({"BOT_APPROVALS": "leger_pay:2"}, "BOT_APPROVALS: no tool is named leger_pay"),
         ({"TELEGRAM_BOT_TOKEN": ""}, "No platform has a token"),
     ],
 )
@@ -121,12 +121,62 @@ async def test_a_quorum_that_can_be_reached_is_not_warned_of(doctor):
     assert await doctor(BOT_ADMINS=TWO_ADMINS, BOT_APPROVALS="ledger_pay:2") == (0, [])
 
 
-async def test_a_broken_tool_file_is_named(servers, doctor):
+async def test_a_broken_tool_file_fails(servers, doctor):
     servers.add_tools("def broken(:")
     status, (line,) = await doctor()
+    assert status == 1
+    assert "extra.py, line" in line
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "BOT_APPROVALS=leger_pay:2",
+        "BOT_APPROVAL_CHAT=slack:C3",
+        "BOT_MCP_CONFIG=missing.json",
+        "BOT_TOOLS_DIR=missing",
+        "BOT_SQL_DATABASE=missing.db",
+        "BOT_TRANSFER_LIMIT=USD:1,000",
+    ],
+)
+async def test_what_stops_the_bot_fails_the_doctor(doctor, setting):
+    name, value = setting.split("=")
+    status, (line,) = await doctor(**{name: value})
+    assert status == 1
+    assert line.startswith(f"FAILED  {name}")
+
+
+async def test_a_port_that_another_program_has_fails(servers, doctor):
+    status, (line,) = await doctor(BOT_LISTEN=servers.url)
+    assert status == 1
+    assert "BOT_LISTEN: cannot listen" in line
+
+
+async def test_a_port_that_the_running_bot_has_is_fine(servers, doctor):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = str(spare.getsockname()[1])
+    await servers.start(BOT_METRICS_LISTEN=port)
+    assert await doctor() == (0, [])
+
+
+async def test_a_file_that_gives_no_tool_is_named_unless_another_imports_it(servers, doctor):
+    servers.add_tools("import doctor_helper")
+    folder = servers.folder / servers.env["BOT_TOOLS_DIR"]
+    (folder / "doctor_helper.py").write_text("RATE = 2")
+    (folder / "orders.py.txt").touch()
+    status, (unloaded, empty) = await doctor()
     assert status == 0
-    assert "will not start" in line
-    assert "extra.py" in line
+    assert "orders.py.txt is not loaded" in unloaded
+    assert "extra.py gives no tool" in empty
+
+
+async def test_a_misspelt_setting_and_one_that_the_environment_overrides_are_warned_of(servers, doctor):
+    (servers.folder / ".env").touch(mode=0o600)
+    (servers.folder / ".env").write_text("BOT_SELF_APROVAL=false\nBOT_MODEL=other\n")
+    status, (misspelt, overridden) = await doctor()
+    assert status == 0
+    assert misspelt.endswith("BOT_SELF_APROVAL is not a setting, and is ignored; did you mean BOT_SELF_APPROVAL?")
+    assert "BOT_MODEL has another value in the environment" in overridden
 
 
 async def test_an_mcp_server_that_is_down_is_named(servers, doctor):
@@ -152,6 +202,6 @@ async def test_an_env_file_with_two_values_for_a_name_or_open_to_others_is_warne
 async def test_the_embedded_model_is_never_downloaded(servers, doctor, monkeypatch, model, status, words):
     monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", servers.folder / "assets")
     monkeypatch.setattr("bot.llm.embedded.download._fetch", lambda repository: pytest.fail("a download began"))
-    found, (line,) = await doctor(OPENAI_API_KEY="", OPENAI_BASE_URL="", BOT_LOCAL_MODEL=model)
+    found, (line,) = await doctor(OPENAI_API_KEY="", OPENAI_BASE_URL="", BOT_MODEL="", BOT_LOCAL_MODEL=model)
     assert found == status
     assert words in line

@@ -97,7 +97,7 @@ async def test_beside_a_running_bot_it_takes_no_message_and_asks_for_the_ids(ser
     servers.add_slack()
     await servers.start()
     servers.env, polls, calls = urls, servers.telegram.polls, len(servers.slack.calls)
-    output = await init(*TELEGRAM, *SLACK, *MODEL, "42", "ume")
+    output = await init(*TELEGRAM, *SLACK, *MODEL, "42", "UME")
     assert output.count("seems to be running") == 2
     assert servers.telegram.polls == polls
     # The one address that is asked for checks the token, and is not used.

@@ -63,6 +63,7 @@ def refusal(servers, monkeypatch, capsys):
     """Starts `countersign`, which must stop with one line. Exiting with a text prints it, with status 1."""
     monkeypatch.chdir(servers.folder)
     monkeypatch.setattr(sys, "argv", ["countersign"])
+    monkeypatch.setattr("signal.signal", lambda number, handler: None)  # Only the main thread may.
     monkeypatch.setattr(logging, "basicConfig", lambda **options: None)
     monkeypatch.setattr(logging, "captureWarnings", lambda capture: None)
 

@@ -74,6 +74,9 @@ def test_an_ambiguous_list_is_refused(name, value):
         ("A=1\n\n\nB: 2\n", "line 4"),
         ('A="one\ntwo"\nB="open\nC="3"\n', "line 3"),
         ("A=1\nB\n", "line 2"),
+        ("A # note=1", "line 1"),
+        ("'A=B'=1", "line 1"),
+        ('A="one" two', "line 1"),
         ("A=1".encode("utf-16"), "not UTF-8"),
         ("A=1".encode("utf-16-le"), "line 1"),
     ],
@@ -97,8 +100,3 @@ def test_the_environment_wins_unless_it_is_empty(saved):
     with mock.patch.dict(os.environ, {"A": "outside", "B": ' ""'}, clear=True):
         load_env_file(saved("A=file\nB=file\nMixed=file\n"))
         assert dict(os.environ) == {"A": "outside", "B": "file", "Mixed": "file", "MIXED": "file"}
-
-
-def test_what_the_environment_cannot_hold_is_named(saved):
-    with pytest.raises(SettingError, match="A=B"):
-        load_env_file(saved("'A=B'=1\n"))

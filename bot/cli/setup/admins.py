@@ -1,16 +1,14 @@
 """The part of `countersign init` that finds the operator's id on each platform."""
 
-import contextlib
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 
 from bot.cli.setup import codes
-from bot.cli.setup.asking import ask, confirm
-from bot.cli.setup.draft import Draft
-from bot.core.folders import exclusive_use
+from bot.cli.setup.draft import Draft, ask, confirm
+from bot.core.folders import InUse, exclusive_use
 from bot.core.records import platform_of
-from bot.core.settings.chat import ChatSettings
-from bot.core.settings.platforms import SlackSettings, TelegramSettings
+from bot.core.settings.chat import ChatSettings, is_word, parse_account
 from bot.core.settings.process import ProcessSettings
 from bot.core.visible import excerpt
 from tools._host import SettingError, tidy
@@ -54,19 +52,18 @@ def new_code() -> str:
 
 
 async def _find(platform: str, values: Mapping[str, str]) -> str:
-    code = new_code()
     try:
         # On PostgreSQL a server takes no lock, and may be on another machine.
         if tidy(values.get("DATABASE_URL", "")) and await confirm("Is the bot running now?", default=True):
             raise codes.CannotListen("Its messages are left to it.")
-        with _no_bot_running(values):
-            listening = (
-                codes.on_telegram(TelegramSettings.load(values), code)
-                if platform == "telegram"
-                else codes.on_slack(SlackSettings.load(values), code)
-            )
-            async with listening as inbox:
+        # Listening would break a running bot's poll on Telegram, and take a share of its events on Slack.
+        data_dir = ProcessSettings.load({"BOT_DATA_DIR": values.get("BOT_DATA_DIR", "")}).bot_data_dir
+        with exclusive_use(data_dir, "server") if data_dir.exists() else nullcontext():
+            listen = codes.on_telegram if platform == "telegram" else codes.on_slack
+            async with listen(values, new_code()) as inbox:
                 return await _by_code(platform, inbox)
+    except InUse:
+        print("The bot seems to be running, and its messages are left to it.", _WHERE_THE_ID_IS[platform])
     except (codes.CannotListen, SettingError) as obstacle:
         print(obstacle, _WHERE_THE_ID_IS[platform])
     while typed := await ask(f"Your {platform.title()} id (Enter to skip)"):
@@ -90,25 +87,9 @@ async def _by_code(platform: str, inbox: codes.Inbox) -> str:
 
 
 def _account(platform: str, typed: str) -> str:
-    try:
-        admins = ChatSettings.load({"BOT_ADMINS": typed if ":" in typed else f"{platform}:{typed}"}).bot_admins
-    except SettingError:
-        admins = ()
-    accounts = [account for admin in admins for account in admin]
-    if len(accounts) == 1 and platform_of(accounts[0]) == platform:
-        return accounts[0]
+    with suppress(ValueError):
+        account = parse_account(typed if ":" in typed else f"{platform}:{typed}")
+        if platform_of(account) == platform and not is_word(typed):
+            return account
     print(f"That is no {platform.title()} id. {_WHERE_THE_ID_IS[platform]}")
     return ""
-
-
-@contextlib.contextmanager
-def _no_bot_running(values: Mapping[str, str]) -> Iterator[None]:
-    """Listening would break a running bot's poll on Telegram, and take a share of its events on Slack."""
-    data_dir = ProcessSettings.load({"BOT_DATA_DIR": values.get("BOT_DATA_DIR", "")}).bot_data_dir
-    with contextlib.ExitStack() as stack:
-        try:
-            if data_dir.exists():
-                stack.enter_context(exclusive_use(data_dir, "server"))
-        except SettingError:
-            raise codes.CannotListen("The bot seems to be running, and its messages are left to it.") from None
-        yield

@@ -1,7 +1,7 @@
 """Finding who sent the bot a one-time code, without taking anybody else's message from it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class Inbox:
 
 
 @asynccontextmanager
-async def on_telegram(settings: TelegramSettings, code: str) -> AsyncIterator[Inbox]:
+async def on_telegram(values: Mapping[str, str], code: str) -> AsyncIterator[Inbox]:
     async def sender() -> Person | None:
         # With no offset nothing is confirmed, so the bot still gets every message when it starts.
         updates = await bot.do_api_request("getUpdates", {"limit": _MOST_UPDATES})
@@ -42,7 +42,7 @@ async def on_telegram(settings: TelegramSettings, code: str) -> AsyncIterator[In
             raise CannotListen("Too many messages are waiting for the bot to see past them.")
         return None
 
-    bot = make_bot(settings)
+    bot = make_bot(TelegramSettings.load(values))
     try:
         me = await bot.get_me()
         if (await bot.get_webhook_info()).url:
@@ -60,11 +60,12 @@ async def on_telegram(settings: TelegramSettings, code: str) -> AsyncIterator[In
 
 
 @asynccontextmanager
-async def on_slack(settings: SlackSettings, code: str) -> AsyncIterator[Inbox]:
+async def on_slack(values: Mapping[str, str], code: str) -> AsyncIterator[Inbox]:
     async def sender() -> Person | None:
         await asyncio.wait([reading], timeout=_SECONDS_IN_FLIGHT)
         return Person(f"slack:{reading.result()}", "") if reading.done() else None
 
+    settings = SlackSettings.load(values)
     if settings.over_http:
         raise CannotListen("Slack sends this bot's messages to its request URL.")
     api = Api(settings)

@@ -1,13 +1,16 @@
-"""The `.env` that `countersign init` is about to write."""
+"""The answers to `countersign init`: asked at a terminal or read from a pipe, then written to `.env`."""
 
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from bot.core.settings.environment import Entry, read_entries, values_of
-from tools._host import SettingError, tidy
+from dotenv import set_key
+
+from bot.core.settings.environment import read_entries, values_of
+from tools._host import SettingError, in_own_thread, tidy
 
 
 class Draft:
@@ -41,37 +44,58 @@ class Draft:
             self._changes[name] = value
 
     def save(self) -> None:
-        """The file is never half written, nor open to others: a temporary file has mode 600 from the start."""
+        """The file is never half written, nor open to others."""
         try:
             with tempfile.TemporaryDirectory(dir=self._path.parent, prefix=".env.") as folder:
-                with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=folder, delete=False) as file:
-                    file.writelines(self._lines())
-                    file.flush()
-                    os.fsync(file.fileno())
-                Path(file.name).replace(self._path)
+                file = Path(folder, "new")
+                file.touch(mode=0o600)
+                file.write_text("".join(self._kept_lines()), encoding="utf-8")
+                for name, value in self._changes.items():
+                    # Quotes only where needed, as `docker run --env-file` leaves them on.
+                    set_key(file, name, value, "never" if re.fullmatch(r"[\w@%+=:,./*-]*", value) else "always")
+                with file.open("a") as written:
+                    os.fsync(written.fileno())
+                file.replace(self._path)
         except OSError as error:
             raise SettingError(f"{self._path} cannot be written ({error.strerror}): check its folder") from None
 
-    def _lines(self) -> Iterator[str]:
-        unwritten = dict(self._changes)
+    def _kept_lines(self) -> Iterator[str]:
+        """A setting that changes keeps its first line, empty, for `set_key` to fill."""
+        unplaced = set(self._changes)
         for entry in self._entries:
-            name, text = entry.name.upper(), entry.source.lstrip()
-            gap = entry.source.removesuffix(text)
-            if entry.broken:
-                text = "# " + text.replace("\0", "")
-            elif name in self._changes:
-                # A comment moves to a line of its own, as `docker run --env-file` would take it for the value.
-                text = _comment(entry) + (_assignment(name, unwritten.pop(name)) if name in unwritten else "")
-            yield gap + (text if text.endswith("\n") or not text else text + "\n")
-        yield from (_assignment(name, value) for name, value in unwritten.items() if value)
+            name = entry.name.upper()
+            if name not in self._changes:
+                yield "# " + entry.source.replace("\0", "") if entry.broken else entry.source
+                continue
+            if entry.comment:
+                yield f"{entry.comment}\n"
+            if name in unplaced:
+                unplaced.remove(name)
+                yield f"{name}=\n"
 
 
-def _comment(entry: Entry) -> str:
-    found = re.search(r"\s(#.*)\s*$", entry.source.partition("=")[2].replace(entry.value, "", 1))
-    return f"{found[1]}\n" if found else ""
+async def ask(question: str, secret: bool = False) -> str:
+    try:
+        return tidy(await _line(f"{question}: ", secret))
+    except EOFError:
+        raise SettingError("the input ended before the last question, so .env was left as it was") from None
 
 
-def _assignment(name: str, value: str) -> str:
-    if not re.fullmatch(r"[\w@%+=:,./*-]*", value):
-        value = "'" + re.sub(r"[\\']", r"\\\g<0>", value) + "'"
-    return f"{name}={value}\n"
+async def confirm(question: str, default: bool = False) -> bool:
+    answers = {"y": True, "yes": True, "n": False, "no": False, "": default}
+    while (answer := (await ask(f"{question} [{'Y/n' if default else 'y/N'}]")).lower()) not in answers:
+        print("Type y or n.")
+    return answers[answer]
+
+
+async def _line(prompt: str, secret: bool) -> str:
+    if sys.stdin.isatty():
+        from prompt_toolkit import PromptSession
+        from prompt_toolkit.output import create_output
+
+        session = PromptSession[str](prompt, is_password=secret, output=create_output(always_prefer_tty=True))
+        return await session.prompt_async()
+    print(prompt, flush=True)
+    if line := await in_own_thread(sys.stdin.readline):
+        return line
+    raise EOFError

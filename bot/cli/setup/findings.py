@@ -1,9 +1,10 @@
-"""Showing what a check found."""
+"""What `init` and `doctor` share: checking a platform, and showing what a check found."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Iterable, Sequence
 
 from bot.core.redaction import Redactor
+from bot.core.settings.platforms import SlackSettings, TelegramSettings
 from bot.core.visible import visible
 from bot.platforms.base import Finding
 
@@ -22,7 +23,16 @@ def failed(findings: Iterable[Finding]) -> bool:
     return any(finding.level == "failure" for finding in findings)
 
 
-async def in_time(check: Awaitable[list[Finding]], setting: str) -> list[Finding]:
+async def check_platform(settings: TelegramSettings | SlackSettings, recipients: Sequence[str] = ()) -> list[Finding]:
+    """A platform's library is imported only if it has a token."""
+    if isinstance(settings, TelegramSettings):
+        from bot.platforms.telegram import checks as telegram
+
+        setting, check = "TELEGRAM_API_URL", telegram.check(settings, recipients)
+    else:
+        from bot.platforms.slack import checks as slack
+
+        setting, check = "SLACK_API_URL", slack.check(settings, recipients)
     try:
         return await asyncio.wait_for(check, PATIENCE)
     except TimeoutError:

@@ -21,6 +21,8 @@ def _compact(text: str) -> str:
 def _items(value: object) -> object:
     if not isinstance(value, str):
         return value
+    if re.fullmatch(r"#\w.*", value):
+        return [value]  # A channel's name, which must not pass for a comment.
     plain = " ".join(re.sub(r"(^|\s)#.*", "", line) for line in value.splitlines())
     return re.findall(r"[^\s,，;；、]+", _compact(re.sub(r"""["'“”‘’\[\]]""", " ", plain)))
 
@@ -28,25 +30,40 @@ def _items(value: object) -> object:
 Items = Annotated[tuple[T, ...], BeforeValidator(_items)]
 
 
-def _name(value: str, example: str, telegram: str, slack: str) -> str:
-    platform, _, rest = _compact(value).lower().partition(":")
-    pattern = {"telegram": telegram, "slack": slack}.get(platform)
-    if not pattern or not re.fullmatch(pattern, rest.upper()):
-        raise ValueError(f"write ids, not names, as in {example}; the bot tells anyone who writes to it their id")
-    return f"{platform}:{rest.upper()}"
+def is_word(typed: str) -> bool:
+    """`general` and `Ursula` have the shape of a Slack id, but for their case."""
+    return typed.isalpha() and not typed.isupper()
+
+
+def _id(value: str, example: str, telegram: str, slack: str) -> str:
+    """The value is quoted in a message only if it is an id, as anything else may be a misplaced secret."""
+    platform, colon, typed = _compact(value).rpartition(":")
+    platform, patterns = platform.lower(), {"telegram": telegram, "slack": slack}
+    fits = [name for name, pattern in patterns.items() if re.fullmatch(pattern, typed.upper())]
+    if platform in fits:
+        return f"{platform}:{typed.upper()}"
+    if fits and not is_word(typed):
+        example = f"{fits[0]}:{typed}" if not colon or typed.isdigit() else example
+        raise ValueError(f"start each id with its platform, as in {example}")
+    if re.fullmatch(r"-[0-9]+|[CGD][A-Z0-9]+|\*", typed):
+        raise ValueError(f"{typed} stands for a group of people, and does not fit here; write it as in {example}")
+    raise ValueError(f"write ids, not names, as in {example}; the bot tells anyone who writes to it their id")
+
+
+def parse_account(value: str) -> str:
+    return _id(value, "telegram:1 or slack:U2", r"[0-9]+", r"[UW][A-Z0-9]+")
 
 
 def _person(value: str) -> frozenset[str]:
-    example = "telegram:1,slack:U2 (one person's accounts are joined with +)"
-    return frozenset(_name(account, example, r"[0-9]+", r"[UW][A-Z0-9]+") for account in value.split("+"))
+    return frozenset(map(parse_account, value.split("+")))
 
 
 def _allowed(value: str) -> str:
-    return _name(value, "telegram:1,telegram:-1002,slack:C3,slack:*", r"-?[0-9]+|\*", r"[UWCGD][A-Z0-9]+|\*")
+    return _id(value, "telegram:1,telegram:-1002,slack:C3,slack:*", r"-?[0-9]+|\*", r"[UWCGD][A-Z0-9]+|\*")
 
 
 def _chat(value: str) -> str:
-    return _name(value, "telegram:-1002 or slack:C3", r"-?[0-9]+(/[0-9]+)?", r"[UWCGD][A-Z0-9]+")
+    return _id(value, "telegram:-1002 or slack:C3", r"-?[0-9]+(/[0-9]+)?", r"[UWCGD][A-Z0-9]+")
 
 
 def _override(value: str) -> tuple[str, int]:

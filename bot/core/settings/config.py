@@ -10,7 +10,7 @@ from bot.core.settings.chat import ChatSettings
 from bot.core.settings.model import ModelSettings
 from bot.core.settings.platforms import SlackSettings, TelegramSettings
 from bot.core.settings.process import OperationsSettings, ProcessSettings, missing_listen
-from tools._host import SettingError
+from tools._host import SettingError, Settings, import_built_ins
 
 
 @dataclass(frozen=True)
@@ -43,3 +43,10 @@ class Config:
     def platforms(self) -> list[str]:
         tokens = {"telegram": self.telegram.telegram_bot_token, "slack": self.slack.slack_bot_token}
         return [name for name, token in tokens.items() if token]
+
+
+def setting_names() -> set[str]:
+    """The bot's and the built-in tools'."""
+    import_built_ins()
+    ours = [kind for kind in Settings.__subclasses__() if kind.__module__.startswith(("bot.", "tools."))]
+    return {name.upper() for kind in ours for name in kind.model_fields}

@@ -1,24 +1,25 @@
 """Filling the environment from `.env`, where the bot, its tools and users' own tools all find their settings."""
 
 import io
+import logging
 import os
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from dotenv.parser import parse_stream
+from dotenv import dotenv_values
 
 from tools._host import SettingError, tidy
 
 ENV_FILE = Path(".env")
-_QUOTED_ITEMS = re.compile(r"""\s*(?:export\s+)?(\w+)\s*=\s*((?:("[^"]*"|'[^']*')\s*[,，]\s*)+.*?)(?:\s+#.*)?\s*""")
-"""A list with each item in quotes, which python-dotenv refuses."""
+logging.getLogger("dotenv").setLevel(logging.ERROR)  # It would warn of each fragment that `_entry` tries.
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A setting, a comment or a line that cannot be read, with the blank lines before it."""
+    """A setting, a comment, a blank line or a line that cannot be read."""
 
     source: str
     line: int
@@ -26,17 +27,28 @@ class Entry:
     value: str = ""
     broken: bool = False
 
+    @property
+    def comment(self) -> str:
+        found = re.search(r"\s(#.*)\s*$", self.source.partition("=")[2].replace(self.value, "", 1))
+        return found[1] if found and self.name else ""
+
 
 def read_entries(path: Path = ENV_FILE) -> list[Entry]:
     """Their sources add up to the file."""
     try:
-        return list(_entries(path.read_text(encoding="utf-8-sig")))
+        with path.open(encoding="utf-8-sig") as file:
+            lines = file.readlines()
     except FileNotFoundError:
         return []
     except UnicodeDecodeError:
         raise SettingError(f"{path} is not UTF-8 text: save it again as UTF-8") from None
     except OSError as error:
         raise SettingError(f"{path} cannot be read ({error.strerror}): check its owner and mode") from None
+    entries, start = [], 0
+    while start < len(lines):
+        entries.append(entry := _entry(lines[start:], start + 1))
+        start += entry.source.removesuffix("\n").count("\n") + 1
+    return entries
 
 
 def values_of(entries: Iterable[Entry]) -> dict[str, str]:
@@ -62,18 +74,31 @@ def load_env_file(path: Path = ENV_FILE) -> None:
                 raise SettingError(f"{path}: {name!a} cannot be set; check the name, and set LANG=C.UTF-8") from None
 
 
-def _entries(text: str) -> Iterator[Entry]:
-    line = 1
-    while text:
-        found = next(parse_stream(io.StringIO(text)))
-        source = found.original.string
-        gap = len(source) - len(source.lstrip())
-        start = line + source.count("\n", 0, gap)
-        if found.error or (found.key and found.value is None) or "\0" in source:
-            # Only its first line: a quote left open runs on into lines that are sound.
-            source = source[: source.find("\n", gap) + 1 or None]
-            items = None if "\0" in source else _QUOTED_ITEMS.fullmatch(source)
-            yield Entry(source, start, items[1], items[2]) if items else Entry(source, start, broken=True)
-        else:
-            yield Entry(source, start, found.key or "", re.sub(r"^[“‘]([^“”‘’]*)[”’]$", r"\1", found.value or ""))
-        line, text = line + source.count("\n"), text[len(source) :]
+def _entry(lines: list[str], number: int) -> Entry:
+    """python-dotenv gets one setting at a time. Given the whole file, it would pass over a bad line."""
+    if not lines[0].strip() or lines[0].lstrip().startswith("#"):
+        return Entry(lines[0], number)
+    head, sign, rest = lines[0].partition("=")
+    name = next((name for name, value in _parse(head + sign).items() if value is not None), None)
+
+    def value_with(more_lines: int) -> str | None:
+        return _value(rest + "".join(lines[1 : 1 + more_lines]))
+
+    # A value in quotes takes as many lines as it needs to close them.
+    more = 0 if value_with(0) is not None else bisect(range(len(lines)), False, key=lambda n: value_with(n) is not None)
+    if name and (value := value_with(more)) is not None:
+        is_curly = value[:1] + value[-1:] in ("“”", "‘’") and value.count(value[0]) == 1  # From a word processor.
+        return Entry("".join(lines[: 1 + more]), number, name, value[1:-1] if is_curly else value)
+    # It refuses a list with each item in quotes, unless the value starts with something else.
+    if name and re.search(r"""["']\s*[,，]""", rest) and (value := _value(f",{rest}")):
+        return Entry(lines[0], number, name, value.lstrip(", "))
+    return Entry(lines[0], number, broken=True)
+
+
+def _value(text: str) -> str | None:
+    return _parse(f"'the value'={text}").get("the value")
+
+
+def _parse(text: str) -> dict[str, str | None]:
+    """Text with NULs is UTF-16 that passed for UTF-8."""
+    return {} if "\0" in text else dotenv_values(stream=io.StringIO(text), interpolate=False)
