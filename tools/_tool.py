@@ -205,7 +205,7 @@ def _as_text(result: object) -> str:
 
 def _contents(value: Any) -> object:
     """The values inside an object that pydantic does not know, whose text may be no more than its address."""
-    kind = type(value)
+    kind: Any = type(value)
     if hasattr(kind, "to_dict"):  # A data frame's text leaves out most of its rows.
         return value.to_dict()
     if hasattr(kind, "keys") and hasattr(kind, "__getitem__"):  # A database row.
