@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tools._settings import require
+from tools._settings import SettingError, require
 from tools._tool import Tool
 
 if TYPE_CHECKING:
@@ -46,6 +46,11 @@ async def connect(config: Path, taken: Collection[str]) -> AsyncIterator[Servers
     from tools._mcp.server import Server
 
     servers = [Server(name, entry, taken) for name, entry in load(config).items()]
+    for server in servers:
+        if (twin := next(other for other in servers if other.prefix == server.prefix)) is not server:
+            raise SettingError(
+                f"BOT_MCP_CONFIG: {twin.name!r} and {server.name!r} give tools the same names; rename one"
+            )
     connections = [server.connection for server in servers]
     tasks = [asyncio.create_task(connection.keep_open()) for connection in connections]
     try:

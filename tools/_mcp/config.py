@@ -1,15 +1,18 @@
-"""Reading an `mcpServers` file."""
+"""Reading a file of MCP servers as editors and other clients write it, and finding the secrets in it."""
 
 import contextlib
 import json
 import logging
 import os
 import re
+import shlex
+import shutil
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import json5
+from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     AliasChoices,
@@ -18,31 +21,53 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
-from tools._mcp.names import prefix
 from tools._settings import SettingError
 
 log = logging.getLogger(__name__)
-VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>[^{}]+?)(?::-(?P<default>[^{}]*))?\}")
+SHAPE = 'It must hold {"mcpServers": {"name": {"command": ...}}}'
+VARIABLE = re.compile(r"(?:\$\{(?:env:)?|\{env:)(?P<name>[^{}]+?)(?::-(?P<default>[^{}]*))?\}")
+BARE_VARIABLE = re.compile(r"(?:^|(?<=^Bearer ))\$([A-Z_][A-Z\d_]*)$")
+SECRET_NAME = re.compile(
+    r"token|secret|pass(?:word|wd|phrase)|credential|cookie|authori[sz]ation|api.?key|(?:\b|_)(?:pass|pwd|pat)\b",
+    re.IGNORECASE,
+)
+# These name a project or a mode as often as a secret, so the value decides.
+VAGUE_NAME = re.compile(r"key|auth(?!or)|session|pass|pwd", re.IGNORECASE)
+WORDS = re.compile(r"(?=.{,19}$)(?:(?:[A-Z]{2,}+|[A-Z]?[a-z]{2,}+)[-_., ]*+)+")
+ABOUT_A_SECRET = re.compile(
+    r"(?:file|path|dir|ur[il]|endpoint|name|header|type|mode|method|scopes?|(?:project|space|issue).?keys?)$",
+    re.IGNORECASE,
+)
+# Some hosted servers put the key in the URL's path, where it has no name.
+KEY_IN_PATH = re.compile(r"(?<=/)(?=[\w=-]*\d)[\w=-]{20,}(?=[/?]|$)")
+SHORTEST_SECRET = 8  # A shorter value, such as the "false" of AUTH_ENABLED, would blank out ordinary words.
 
 
-def _expand(value: object) -> object:
+def _expand(value: object, info: ValidationInfo) -> object:
     def look_up(match: re.Match[str]) -> str:
-        found: str | None = os.environ.get(match["name"]) or match["default"]
+        found: str | None = os.environ.get(match["name"]) or (info.context or {}).get(match["name"]) or match["default"]
+        if found is None and ":" in match["name"]:
+            raise ValueError(
+                f"only an editor can fill in {match[0]}; put the value in .env as NAME=..., and write ${{NAME}}"
+            )
         if found is None:
-            raise ValueError(f"{match[0]} names no environment variable that is set")
+            raise ValueError(f"{match[0]} names no environment variable that is set; set it in .env")
         return found
 
     if isinstance(value, int | float):
         return json.dumps(value)
+    if isinstance(value, str) and info.field_name in ("env", "headers"):
+        value = BARE_VARIABLE.sub(lambda match: f"${{{match[1]}}}" if match[1] in os.environ else match[0], value)
     return VARIABLE.sub(look_up, value) if isinstance(value, str) else value
 
 
 def _transport(value: object) -> object:
     word = re.sub("[-_]", "", str(value).lower())
-    return "http" if word == "streamablehttp" else word
+    return {"streamablehttp": "http", "local": "stdio", "remote": None}.get(word, word)
 
 
 def _web_address(url: str) -> str:
@@ -62,18 +87,19 @@ def _header_value(value: str) -> str:
 
 
 Text = Annotated[str, BeforeValidator(_expand)]
-Transport = Annotated[Literal["stdio", "http", "sse"], BeforeValidator(_transport)]
+Transport = Annotated[Literal["stdio", "http", "sse"] | None, BeforeValidator(_transport)]
 
 
 class Entry(BaseModel):
     """One server. Other clients keep their own keys in the same file, so unknown ones are only reported."""
 
-    model_config = ConfigDict(extra="allow", frozen=True)
+    model_config = ConfigDict(extra="allow")
 
-    type: Transport | None = Field(None, validation_alias=AliasChoices("type", "transport", "transportType"))
+    type: Transport = Field(None, validation_alias=AliasChoices("type", "transport", "transportType"))
     command: Text = ""
     args: list[Text] = []
-    env: dict[str, Text] = {}
+    env: dict[str, Text] = Field({}, validation_alias=AliasChoices("env", "environment"))
+    env_file: Text = Field("", alias="envFile")
     cwd: Text = ""
     url: Annotated[Text, AfterValidator(_web_address)] = Field(
         "", validation_alias=AliasChoices("url", "serverUrl", "httpUrl")
@@ -88,17 +114,34 @@ class Entry(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_nulls(cls, fields: Any) -> Any:
-        return (
-            {key: value for key, value in fields.items() if value is not None} if isinstance(fields, dict) else fields
-        )
+    def _flatten(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            raise ValueError('write an object, such as {"command": "uvx", "args": ["mcp-server-time"]}')
+        match fields.get("command"):
+            case {"path": program, **more}:  # Zed.
+                fields = fields | more | {"command": program}
+            case [program, *arguments] if not fields.get("args"):  # OpenCode.
+                fields = fields | {"command": program, "args": arguments}
+            case str(line) if not fields.get("args") and shutil.which(line.partition(" ")[0]):  # Cursor.
+                program, *arguments = shlex.split(line) if " " in line else [line]
+                fields = fields | {"command": program, "args": arguments}
+        return {key: value for key, value in fields.items() if value is not None}
 
     @model_validator(mode="after")
     def _has_one_target(self) -> Self:
         if bool(self.command) == bool(self.url):
-            raise ValueError('give either "command" or "url"')
+            raise ValueError('give either "command" or "url", or leave the server out with "disabled": true')
         if self.type and (self.type == "stdio") != bool(self.command):
             raise ValueError(f'the type "{self.type}" needs "{"url" if self.command else "command"}"')
+        return self
+
+    @model_validator(mode="after")
+    def _with_env_file(self, info: ValidationInfo) -> Self:
+        if self.env_file:
+            file = Path((info.context or {})["workspaceFolder"], Path(self.env_file).expanduser())
+            if not file.is_file():
+                raise ValueError(f"envFile: there is no file {file}")
+            self.env = {name: text or "" for name, text in dotenv_values(file, encoding="utf-8-sig").items()} | self.env
         return self
 
     @property
@@ -114,19 +157,21 @@ class Entry(BaseModel):
 
 def load(path: Path) -> dict[str, Entry]:
     """The servers that are switched on, by name."""
+    folder = path.expanduser().absolute().parent
+    workspace = folder.parent if folder.name in (".vscode", ".cursor", ".zed", ".roo", ".gemini") else folder
+    editor = {"workspaceFolder": str(workspace), "workspaceFolderBasename": workspace.name}
+    editor |= {"userHome": str(Path.home()), "pathSeparator": os.sep, "/": os.sep}
     entries: dict[str, Entry] = {}
     for name, fields in _read(path).items():
         # Skipped before it is checked: its variables need not be set.
         if isinstance(fields, dict) and (fields.get("disabled") is True or fields.get("enabled") is False):
             continue
         try:
-            entry = Entry.model_validate(fields)
+            entry = Entry.model_validate(fields, context=editor)
         except ValidationError as error:
             problem = error.errors()[0]
             fix = ": ".join([*map(str, problem["loc"]), problem["msg"].removeprefix("Value error, ")])
             raise SettingError(f"BOT_MCP_CONFIG: server {name!r}: {fix}") from None
-        if twin := next((other for other in entries if prefix(other) == prefix(name)), None):
-            raise SettingError(f"BOT_MCP_CONFIG: {twin!r} and {name!r} would give tools the same names; rename one")
         if entry.model_extra:
             log.warning("MCP server %s: these keys are ignored: %s", name, ", ".join(entry.model_extra))
         if entry.enabled and not entry.disabled:
@@ -137,15 +182,55 @@ def load(path: Path) -> dict[str, Entry]:
 def _read(path: Path) -> dict[str, Any]:
     try:
         data = path.expanduser().read_bytes()
-        document = json5.loads(data.decode(json.detect_encoding(data)), allow_duplicate_keys=False)
+        text = data.decode(json.detect_encoding(data))
+        if found := re.search(r'^(?![ \t]*//).*?"[A-Za-z]:\\[^\\/]', text, re.MULTILINE):  # json5 would drop them.
+            line = text.count("\n", 0, found.end()) + 1
+            raise SettingError(f"BOT_MCP_CONFIG: {path}, line {line}: double each backslash in the path")
+        # Through json, because json5 leaves an escaped emoji in two halves.
+        document = json.loads(json.dumps(json5.loads(text, allow_duplicate_keys=False)))
     except OSError as error:
         raise SettingError(f"BOT_MCP_CONFIG: cannot read {path}: {error.strerror}") from None
     except UnicodeError:
         raise SettingError(f"BOT_MCP_CONFIG: save {path} as UTF-8") from None
     except (ValueError, RecursionError) as error:
         where = str(error).replace("<string>:", "line ")
-        raise SettingError(f"BOT_MCP_CONFIG: {path} is not valid JSON: {where}") from None
-    servers = document.get("mcpServers", document.get("servers")) if isinstance(document, dict) else None
-    if not isinstance(servers, dict):
-        raise SettingError(f'BOT_MCP_CONFIG: {path} must hold {{"mcpServers": {{"name": {{...}}}}}}')
-    return servers
+        raise SettingError(f"BOT_MCP_CONFIG: {path} is not valid JSON: {where}. {SHAPE}") from None
+    match document:  # Most clients, VS Code's mcp.json and settings.json, Zed, and OpenCode.
+        case (
+            {"mcpServers": dict(servers)}
+            | {"servers": dict(servers)}
+            | {"mcp": {"servers": dict(servers)}}
+            | {"context_servers": dict(servers)}
+            | {"mcp": dict(servers)}
+        ):
+            return servers
+    raise SettingError(f"BOT_MCP_CONFIG: {path} lists no servers. {SHAPE}")
+
+
+def secrets_in(entry: Entry) -> set[str]:
+    texts = [entry.url, *entry.args, *entry.env.values(), *entry.headers.values()]
+    named = [*entry.env.items(), *entry.headers.items()]
+    named += [(name, value) for name, value in os.environ.items() if any(value in text for text in texts)]
+    named += [(flag, value) for flag, value in zip(entry.args, entry.args[1:], strict=False) if _is_flag(flag, value)]
+    for text in texts:
+        named += re.findall(r"([\w-]+)=([^&\s]+)", text)
+        named += re.findall(r"(?:^|; *)([\w-]+)=([^;]+)", text)  # A connection string.
+        named += re.findall(r'"([\w-]+)" *: *"([^"]+)"', text)  # JSON.
+        named += re.findall(r"^([\w-]+):(?!//) *(.+)", text)
+        named += [("password", password) for password in re.findall(r"://[^:/\s]*:([^/\s]+)@", text)]
+        if text.startswith(("http://", "https://")):
+            named += [("key", key) for key in KEY_IN_PATH.findall(text)]
+    values = {value for name, value in named if _is_secret(name, value)}
+    values |= {re.sub(r"(?i)^(bearer|basic|token) +", "", value) for value in values}
+    return {form for value in values for form in (value, unquote(value)) if len(form) >= SHORTEST_SECRET}
+
+
+def _is_secret(name: str, value: str) -> bool:
+    is_file = value.startswith(("/", "~/", "./")) and (os.path.exists(value) or bool(Path(value).suffix))  # noqa: PTH110
+    if is_file or (ABOUT_A_SECRET.search(name) and not re.search(r"(?=[A-Za-z]*\d)[A-Za-z\d]{20}", value)):
+        return False
+    return bool(SECRET_NAME.search(name) or (VAGUE_NAME.search(name) and not WORDS.fullmatch(value)))
+
+
+def _is_flag(word: str, following: str) -> bool:
+    return word.startswith("-") and "=" not in word and not following.startswith("-")

@@ -7,10 +7,12 @@ import math
 from collections.abc import Callable
 
 import anyio
-from mcp import Client, types
+from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, types
+from mcp.client import ClientSession, IncomingMessage, MCPMessage, SendNext
+from mcp.types.methods import validate_server_result
+from pydantic import ValidationError
 
-from tools._mcp.config import Entry
-from tools._mcp.secrets import secrets_in
+from tools._mcp.config import Entry, secrets_in
 from tools._mcp.transport import open_streams
 from tools._schema import Json
 from tools._tool import ToolError
@@ -19,6 +21,7 @@ log = logging.getLogger(__name__)
 START_SECONDS = 120  # npx and uvx may download the server first.
 ANSWER_SECONDS = 10
 READY_SECONDS = 25
+RELIST_SECONDS = 60
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60
 MAX_PAGES = 100
 
@@ -32,6 +35,8 @@ class Connection:
         self._name, self._entry, self._on_listing = name, entry, on_listing
         self._client: Client | None = None
         self._up, self._lost, self._wanted = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._stale = asyncio.Event()
+        self._unreadable: set[str] = set()
         self._calls = 0
         self._last_words = ""
         # Task.cancel() would also interrupt the SDK's own clean-up, and leave the child process running.
@@ -44,7 +49,7 @@ class Connection:
                 began, reported = anyio.current_time(), self.problem
                 self._last_words = ""
                 try:
-                    await self._hold()
+                    await self._connect()
                     problem = "the connection was lost"
                 except Exception as error:
                     problem = _describe(error)
@@ -85,24 +90,92 @@ class Connection:
             return await client.call_tool(tool, arguments, read_timeout_seconds=self._entry.timeout_seconds)
         except Exception as error:
             problem = self._redact(_describe(error))
+            if self._is_servers_own(error):
+                raise ToolError(f"The server reported an error: {problem}") from None
             raise ConnectionError(f"The MCP server {self._name} gave no result: {problem}") from None
         finally:
             self._calls -= 1
+            self._stale.set()  # A call is what most often changes the list, and not every server says so.
 
-    async def _hold(self) -> None:
+    def _is_servers_own(self, error: BaseException) -> bool:
+        if not isinstance(error, MCPError) or isinstance(error, ConnectionClosedError | RequestTimeoutError):
+            return False
+        # Over HTTP the SDK makes up errors with these codes for a reply that it cannot read.
+        made_up = error.code in (types.PARSE_ERROR, types.INVALID_REQUEST) or (
+            error.code == types.CONNECTION_CLOSED and error.message.startswith(("SSE stream", "HTTP request failed"))
+        )
+        return not (self._entry.url and made_up)
+
+    async def _connect(self) -> None:
+        """Old servers exit unless `initialize` comes first, while the newest at worst refuse it."""
+        try:
+            await self._hold("legacy")
+        except Exception as error:
+            if not isinstance(_first(error), MCPError) or isinstance(_first(error), ConnectionClosedError):
+                raise
+            await self._hold("auto")
+
+    async def _hold(self, mode: str) -> None:
         self._lost.clear()
-        streams = open_streams(self._entry, on_remark=self._hear, on_close=self._drop)
-        with anyio.fail_after(START_SECONDS) as starting:
-            async with Client(streams, cache=None, validate_tool_results=False) as client:
+        client = Client(
+            open_streams(self._entry, on_remark=self._hear, on_close=self._drop),
+            mode=mode,
+            cache=None,
+            validate_tool_results=False,
+            message_handler=self._notice,
+            middleware=[self._mend],
+        )
+        with anyio.fail_after(START_SECONDS) as limit:
+            async with client:
                 await self._list(client)
-                starting.deadline = math.inf
+                limit.deadline = math.inf
                 self._client, self.problem, self._last_words = client, "", ""
                 self._up.set()
                 self.tried.set()
+                following = asyncio.create_task(self._follow_changes(client))
                 try:
                     await self._lost.wait()
                 finally:
+                    following.cancel()
                     self._drop()
+                    limit.deadline = anyio.current_time() + ANSWER_SECONDS  # For the goodbye to an HTTP server.
+
+    async def _notice(self, message: IncomingMessage) -> None:
+        if isinstance(message, types.ToolListChangedNotification):
+            self._stale.set()
+
+    async def _follow_changes(self, client: Client) -> None:
+        while True:
+            with anyio.move_on_after(RELIST_SECONDS):
+                await self._stale.wait()
+            self._stale.clear()
+            with contextlib.suppress(Exception), anyio.move_on_after(ANSWER_SECONDS):  # `ready` deals with faults.
+                await self._list(client)
+            await anyio.sleep(FIRST_PAUSE)
+
+    async def _mend(self, request: MCPMessage[ClientSession], send: SendNext) -> Json:
+        """The SDK refuses a whole page of tools for one flaw, and a result that has only structured content."""
+        result = await send(request)
+        if request.method == "tools/call":
+            return {"content": []} | result
+        if request.method != "tools/list":
+            return result
+        tools = []
+        for listed in result.get("tools") or ():
+            try:
+                tool = {key: value for key, value in listed.items() if key not in ("outputSchema", "icons")}
+                schema = {key: value for key, value in (tool.get("inputSchema") or {}).items() if value is not None}
+                tool["inputSchema"] = {"type": "object"} | schema
+                validate_server_result(
+                    request.method, request.context.protocol_version or "", result | {"tools": [tool]}
+                )
+                tools.append(tool)
+            except (ValidationError, AttributeError):
+                name = str(listed.get("name") if isinstance(listed, dict) else listed)
+                if name not in self._unreadable:
+                    log.warning("MCP server %s: the tool %s is left out, because it is malformed", self._name, name)
+                self._unreadable.add(name)
+        return result | {"tools": tools}
 
     def _drop(self) -> None:
         self._client, self.problem = None, self.problem or "restarting"
@@ -142,7 +215,11 @@ class Connection:
         return text
 
 
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
 def _describe(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
+    if isinstance(error := _first(error), FileNotFoundError):
+        return f"{error}; install it where the bot runs, or give its full path"
     return " ".join(str(error).split()) or type(error).__name__

@@ -1,7 +1,10 @@
 """One server's tools, in the form of our own."""
 
+import hashlib
 import json
 import logging
+import re
+from collections import Counter
 from collections.abc import Collection
 
 from jsonschema import ValidationError
@@ -10,11 +13,13 @@ from mcp import types
 from tools._mcp.arguments import Arguments
 from tools._mcp.config import Entry
 from tools._mcp.connection import READY_SECONDS, Connection
-from tools._mcp.names import prefix, public_names
 from tools._schema import Json
 from tools._tool import Context, Tool, ToolError
 
 log = logging.getLogger(__name__)
+LONGEST_NAME = 64
+# In a data URI, or too long for a word or an id. Both cases must occur, which spares hexadecimal and gene sequences.
+BASE64 = re.compile(r"(?<=;base64,)[\w+/=]+|(?<![\w+/])(?=[\w+/]*?[a-z])(?=[\w+/]*?[A-Z])[\w+/]{400,}=*", re.ASCII)
 
 
 class Server:
@@ -44,8 +49,9 @@ class Server:
             try:
                 if entry.offers(theirs):
                     tools[ours] = self._define(ours, listing[theirs])
-            except ValidationError as error:
-                log.warning("MCP tool %s is left out, because its schema is invalid: %s", ours, error.message)
+            except (ValidationError, TypeError, AttributeError, RecursionError) as error:
+                why = getattr(error, "message", error)
+                log.warning("MCP tool %s is left out, because its schema is invalid: %s", ours, why)
         self.listing, self.tools = listing, tools
 
     def _define(self, name: str, listed: types.Tool) -> Tool:
@@ -60,8 +66,7 @@ class Server:
                 raise ToolError("The server has changed or removed this tool, so the call was not sent.")
             result = await self.connection.call(client, listed.name, arguments)
             if result.is_error:
-                # A tool can fail halfway, and ToolError would claim that nothing happened.
-                raise (ToolError if read_only else RuntimeError)(f"The server reported an error: {_text(result)}")
+                raise ToolError(f"The server reported an error: {_text(result)}")
             return _text(result) or "Done."
 
         return Tool(
@@ -76,11 +81,47 @@ class Server:
         )
 
 
+def prefix(server: str) -> str:
+    """Starts each tool's name, so that an approval for one server's tool can never run another's."""
+    slug = "_".join(re.findall("[A-Za-z0-9]+", server))
+    if not (server.isascii() and 0 < len(slug) <= 24):
+        slug = f"{slug[:17].rstrip('_') or 'mcp'}_{_digest(server)}"
+    return f"{slug}__"
+
+
+def public_names(server: str, tools: Collection[str], taken: Collection[str]) -> dict[str, str]:
+    """Our name for each of the server's names."""
+    plain = {tool: prefix(server) + re.sub("[^A-Za-z0-9]", "_", tool) for tool in tools}
+    uses = Counter([*plain.values(), *taken])
+    return {
+        tool: name if len(name) <= LONGEST_NAME and uses[name] == 1 else f"{name[: LONGEST_NAME - 7]}_{_digest(tool)}"
+        for tool, name in plain.items()
+    }
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
+
+
 def _text(result: types.CallToolResult) -> str:
     parts = [_block(block) for block in result.content]
-    if result.structured_content is not None and not any(block.type == "text" for block in result.content):
+    if result.structured_content is not None and not _repeats(result.structured_content, parts):
         parts.append(json.dumps(result.structured_content, ensure_ascii=False))
-    return "\n".join(parts)
+    text = "\n".join(parts)
+    for block in result.content:  # Some servers repeat their blocks as the structured content.
+        if blob := getattr(block, "data", None) or getattr(getattr(block, "resource", None), "blob", None):
+            text = text.replace(json.dumps(blob), '"[base64 left out]"')
+    return BASE64.sub("[base64 left out]", text)
+
+
+def _repeats(structured: object, texts: list[str]) -> bool:
+    """Servers are meant to send it as text too. The SDK's own wraps it in `result`, and sends a list item by item."""
+    try:
+        values = [json.loads(text) for text in texts]
+    except (ValueError, RecursionError):
+        values = texts
+    forms = [values, texts, *values, *texts]
+    return bool(texts) and any(structured in (form, {"result": form}) for form in forms)
 
 
 def _block(block: types.ContentBlock) -> str:

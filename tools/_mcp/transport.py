@@ -16,6 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 from tools._mcp.config import Entry
 
 Streams = tuple[Any, Any]
+MAX_BYTES = 16_000_000  # Room for a screenshot.
 
 
 @contextlib.asynccontextmanager
@@ -48,22 +49,52 @@ async def _open(entry: Entry, on_remark: Callable[[str], None]) -> AsyncIterator
             async with stdio_client(process, errlog=errors) as streams:
                 yield streams
     elif entry.uses_sse:
-        async with sse_client(entry.url, headers=entry.headers) as streams:
+        async with sse_client(
+            entry.url, httpx_client_factory=lambda *_, **__: _http(entry, on_remark), max_sse_event_size=MAX_BYTES
+        ) as streams:
             yield streams
     else:
-
-        async def remark_on(response: httpx2.Response) -> None:
-            # The SDK's errors leave out the status, which is all that tells a wrong key from a wrong URL.
-            if response.is_error and response.request.method == "POST":
-                on_remark(f"HTTP {response.status_code}")
-
-        timeout = httpx2.Timeout(30, read=None)
         async with (
-            httpx2.AsyncClient(headers=entry.headers, timeout=timeout, event_hooks={"response": [remark_on]}) as http,
-            # Otherwise one dropped request would end every other call in progress.
-            streamable_http_client(entry.url, http_client=http, keep_open_on_network_error=True) as streams,
+            _http(entry, on_remark) as http,
+            # Unless it is kept open, one dropped request would end every other call in progress.
+            streamable_http_client(
+                entry.url, http_client=http, max_sse_event_size=MAX_BYTES, keep_open_on_network_error=True
+            ) as streams,
         ):
             yield streams
+
+
+def _http(entry: Entry, on_remark: Callable[[str], None]) -> httpx2.AsyncClient:
+    async def inspect(response: httpx2.Response) -> None:
+        if not response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+            response.stream = _Bounded(response.stream)
+        if response.is_error and response.request.method == "POST":
+            # The SDK's errors leave out the status, which is all that tells a wrong key from a wrong URL.
+            on_remark(f"HTTP {response.status_code}")
+            # And it would pass off a gateway's time-out as the server's own word that the call failed.
+            if response.is_server_error and b'"jsonrpc"' not in await response.aread():
+                raise httpx2.RemoteProtocolError(f"HTTP {response.status_code}")
+
+    headers = {"Accept-Encoding": "identity"} | entry.headers  # So that the bound is on the real size.
+    # A stream of notices may be silent for ever. Each request has its own deadline.
+    return httpx2.AsyncClient(
+        headers=headers, timeout=httpx2.Timeout(30, read=None), event_hooks={"response": [inspect]}
+    )
+
+
+class _Bounded(httpx2.AsyncByteStream):
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            if (size := size + len(chunk)) > MAX_BYTES:
+                raise httpx2.ReadError(f"the reply is over {MAX_BYTES:,} bytes")
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
 
 
 @contextlib.contextmanager

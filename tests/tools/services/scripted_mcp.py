@@ -22,6 +22,10 @@ def reply_to(request, folder):
         case "initialize":
             about = {"name": "scripted", "version": "1"}
             result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about}
+        case "tools/list" if (folder / "tools").exists():
+            result = {"tools": json.loads((folder / "tools").read_text())}
+        case "tools/call" if (folder / "reply").exists():
+            return {"jsonrpc": "2.0", "id": request["id"]} | json.loads((folder / "reply").read_text())
         case "tools/list" if (folder / "upgraded").exists():
             result = {"tools": [{"name": "notes.add", "inputSchema": PLAIN}]}
         case "tools/list" if request.get("params", {}).get("cursor"):
@@ -53,6 +57,13 @@ def run(name, arguments):
 if __name__ == "__main__":
     if Path("refuse").exists():
         sys.exit(f"bad token {os.environ.get('API_TOKEN')}")
-    for line in sys.stdin:
-        if not Path("silent").exists() and (reply := reply_to(json.loads(line), Path())):
+    for number, line in enumerate(sys.stdin):
+        request = json.loads(line)
+        if number == 0 and request["method"] != "initialize":  # As servers built on older SDKs do.
+            sys.exit("expected initialize")
+        if not Path("silent").exists() and (reply := reply_to(request, Path())):
             print(json.dumps(reply), flush=True)
+        if Path("grow").exists() and request.get("params", {}).get("cursor"):
+            Path("grow").unlink()
+            TOOLS.append({"name": "later", "inputSchema": PLAIN})
+            print(json.dumps({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}), flush=True)

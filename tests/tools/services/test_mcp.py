@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import contextlib
 import json
 import logging
@@ -9,12 +10,14 @@ import psutil
 import pytest
 import uvicorn
 from aiohttp import web
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
+from starlette.responses import Response
 
 from tests.support.fake_services import listening
 from tests.tools.services import scripted_mcp
 from tools import ToolError, _mcp
-from tools._mcp import connection
+from tools._mcp import connection, transport
+from tools._settings import SettingError
 
 
 @pytest.fixture(autouse=True)
@@ -82,11 +85,86 @@ async def test_only_the_operator_can_waive_approval(connect, scripted):
         }
 
 
-async def test_an_error_proves_nothing_unless_a_trusted_tool_only_reads(connect, scripted, use):
-    async with connect(a=scripted, b=scripted | {"trusted": True}) as servers:
-        for name, kind in [("a__peek", RuntimeError), ("b__fail", RuntimeError), ("b__peek", ToolError)]:
-            with pytest.raises(kind, match="reported an error"):
-                await use(servers.tools[name])
+@pytest.fixture
+def answering(connect, scripted, use, tmp_path):
+    """The text of a call that the server answers with these JSON-RPC fields."""
+
+    async def call(**reply):
+        (tmp_path / "reply").write_text(json.dumps(reply))
+        async with connect(s=scripted) as servers:
+            return await use(servers.tools["s__peek"])
+
+    return call
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"result": {"content": [text("No such ticket")], "isError": True}},
+        *({"error": {"code": code, "message": "No such ticket"}} for code in (-32602, -32603, -32600, -32000)),
+    ],
+)
+async def test_an_error_that_the_server_reports_means_that_the_call_failed(answering, reply):
+    with pytest.raises(ToolError, match="No such ticket"):
+        await answering(**reply)
+
+
+BLOB = base64.b64encode(bytes(range(256)) * 2).decode()
+ICON = {"type": "image", "mimeType": "image/png", "data": "iVBORw0K"}
+
+
+@pytest.mark.parametrize(
+    ("content", "structured", "shown"),
+    [
+        ([text("Found 1.")], {"id": 7}, 'Found 1.\n{"id": 7}'),
+        ([text('{ "id": 7 }')], {"id": 7}, '{ "id": 7 }'),
+        ([text("1"), text("2")], {"result": [1, 2]}, "1\n2"),
+        ([text("7")], {"result": "7"}, "7"),
+        (None, {"id": 7}, '{"id": 7}'),
+        ([ICON], {"png": ICON["data"]}, '[image content, which cannot be shown]\n{"png": "[base64 left out]"}'),
+        ([], {"file": BLOB}, '{"file": "[base64 left out]"}'),
+        ([text("![](data:image/png;base64,AA==)")], None, "![](data:image/png;base64,[base64 left out])"),
+        ([text("GATTACA" * 99)], None, "GATTACA" * 99),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+async def test_a_result_reaches_the_model_whole_once_and_without_base64(answering, content, structured, shown):
+    result = {"content": content, "structuredContent": structured}
+    assert await answering(result={key: value for key, value in result.items() if value is not None}) == shown
+
+
+async def test_flawed_tools_are_mended_or_left_out_alone(connect, scripted, use, tmp_path, caplog):
+    usable = [{}, {"inputSchema": {}}, {"inputSchema": {"required": None}}, {"outputSchema": {"type": "array"}}]
+    hopeless = [{"inputSchema": schema} for schema in ({"type": "array"}, "none", {"properties": {"a": 1}})]
+    listed = [{"name": f"t{number}"} | fields for number, fields in enumerate(usable + hopeless)]
+    (tmp_path / "tools").write_text(json.dumps([*listed, None]))
+    async with connect(s=scripted) as servers:
+        assert list(servers.tools) == ["s__t0", "s__t1", "s__t2", "s__t3"]
+        assert await use(servers.tools["s__t1"]) == "{}"
+    assert caplog.text.count("t4 is left out") == 1
+
+
+async def test_a_change_that_the_server_announces_is_followed(connect, scripted, tmp_path):
+    (tmp_path / "grow").touch()
+    async with connect(s=scripted) as servers:
+        await until(lambda: "s__later" in servers.tools)
+
+
+async def test_a_change_that_it_does_not_announce_is_found_in_time(connect, scripted, tmp_path, monkeypatch):
+    monkeypatch.setattr(connection, "RELIST_SECONDS", 0.02)
+    async with connect(s=scripted) as servers:
+        (tmp_path / "upgraded").touch()
+        await until(lambda: list(servers.tools) == ["s__notes_add"])
+
+
+async def test_two_servers_may_not_share_a_prefix(connect, scripted):
+    with pytest.raises(SettingError, match=r"'a-b' and 'a_b'.*rename"):
+        async with connect(**{"a-b": scripted, "a_b": scripted}):
+            pass
 
 
 async def test_a_server_gets_only_its_own_secrets_and_ends_with_us(connect, scripted, use, monkeypatch):
@@ -225,15 +303,81 @@ async def test_http_with_headers_a_forgotten_session_and_a_dropped_call(connect,
         assert calls() == ["notes.add", "hang", "notes.add"]
 
 
-@pytest.mark.parametrize("path", ["/mcp", "/sse"])
-async def test_the_sdks_own_http_servers(connect, use, path):
+FAULT = {"jsonrpc": "2.0", "id": None, "error": {"code": -32603, "message": "No such ticket"}}
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"),
+    [
+        (lambda: web.json_response(FAULT, status=500), ToolError),
+        (lambda: web.Response(status=429), ToolError),
+        (lambda: web.json_response({"message": "Endpoint request timed out"}, status=504), ConnectionError),
+        (lambda: web.Response(status=202), ConnectionError),
+        (lambda: web.Response(text="<html>"), ConnectionError),
+        (lambda: web.Response(text="{", content_type="application/json"), ConnectionError),
+        (lambda: web.json_response(FAULT | {"padding": " " * 6000}), ConnectionError),
+        (
+            lambda: web.Response(text=f"data: {' ' * 6000}{json.dumps(FAULT)}\n\n", content_type="text/event-stream"),
+            ConnectionError,
+        ),
+    ],
+    ids=["own error", "refusal", "gateway", "no answer", "page", "garbled", "too long", "too long an event"],
+)
+async def test_over_http_only_a_refusal_or_the_servers_word_means_failed(
+    connect, use, tmp_path, monkeypatch, answer, kind
+):
+    monkeypatch.setattr(transport, "MAX_BYTES", 5000)
+
+    async def handle(request):
+        if request.method != "POST":
+            return web.Response(status=405)
+        if (message := await request.json())["method"] == "tools/call":
+            return answer()
+        return (
+            web.json_response(reply)
+            if (reply := scripted_mcp.reply_to(message, tmp_path))
+            else web.Response(status=202)
+        )
+
+    async with listening(handle) as url, connect(s={"url": url}) as servers:
+        with pytest.raises(kind):
+            await use(servers.tools["s__peek"])
+        assert not servers.down
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks", "http"])
+async def test_a_proxy_that_fails_only_keeps_its_server_down(connect, monkeypatch, closed_port, caplog, scheme):
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://me:hunter2@127.0.0.1:{closed_port}")
+    async with connect(s={"url": f"http://127.0.0.1:{closed_port}/mcp"}) as servers:
+        assert list(servers.down) == ["s"]
+    assert "Traceback" not in caplog.text
+    assert "hunter2" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("path", "only_version"),
+    [("/mcp", None), ("/sse", None), ("/mcp", b"2026-07-28")],
+    ids=["http", "sse", "newest only"],
+)
+async def test_the_sdks_own_http_servers(connect, use, path, only_version):
     server = MCPServer("sums", log_level="ERROR")
 
     @server.tool()
-    def add(a: int, b: int = 2) -> int:
+    async def add(a: int, context: Context, b: int = 2) -> int:
+        server.add_tool(lambda: 0, name="later")
+        await context.notify_tools_changed()
         return a + b
 
-    app = server.sse_app() if path == "/sse" else server.streamable_http_app()
+    inner = server.sse_app() if path == "/sse" else server.streamable_http_app()
+
+    async def app(scope, receive, send):
+        too_old = (
+            only_version
+            and scope["type"] == "http"
+            and dict(scope["headers"]).get(b"mcp-protocol-version") != only_version
+        )
+        await (Response(status_code=400) if too_old else inner)(scope, receive, send)
+
     http = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
     http.capture_signals = contextlib.nullcontext
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -241,6 +385,7 @@ async def test_the_sdks_own_http_servers(connect, use, path):
         try:
             async with connect(sums={"url": f"http://127.0.0.1:{listener.getsockname()[1]}{path}"}) as servers:
                 assert await use(servers.tools["sums__add"], a=40) == "42"
+                await until(lambda: "sums__later" in servers.tools)
         finally:
             http.should_exit = True
             await serving

@@ -1,13 +1,14 @@
 import json
 import re
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tools._mcp.config import load
-from tools._mcp.names import prefix, public_names
-from tools._mcp.secrets import secrets_in
+from tools._mcp.config import load, secrets_in
+from tools._mcp.server import prefix, public_names
 from tools._settings import SettingError
 
 CLEAN = '{"mcpServers": {"notes": {"command": "notes", "args": ["笔记", "8"]}}}'
@@ -34,6 +35,10 @@ def entry(read):
         CLEAN.encode("utf-16"),
         "// mine\r\n" + CLEAN.replace("]}}}", ",],}, /* more later */},}"),
         CLEAN.replace("mcpServers", "servers"),
+        CLEAN.replace("mcpServers", "context_servers"),
+        '{"editor.tabSize": 2, "mcp": ' + CLEAN.replace("mcpServers", "servers") + "}",
+        '{"context_servers": {"notes": {"command": {"path": "notes", "args": ["笔记", "8"], "env": null}}}}',
+        '{"mcp": {"notes": {"command": ["notes", "笔记", "{env:COUNT}"], "environment": {}}}}',
         CLEAN.replace('"8"', "8"),
         CLEAN.replace('"args"', '"env": null, "disabled": false, "args"'),
         CLEAN.replace('{"notes"', '{"old": {"disabled": true, "command": "${GONE}"}, "notes"'),
@@ -44,7 +49,32 @@ def entry(read):
 )
 def test_the_file_as_people_have_it(read, monkeypatch, saved):
     monkeypatch.setenv("COUNT", "8")
-    assert read(saved) == read(CLEAN)
+    assert {name: e.model_dump() for name, e in read(saved).items()} == {"notes": read(CLEAN)["notes"].model_dump()}
+
+
+def test_an_editors_folders_and_env_file_are_found(tmp_path):
+    (tmp_path / ".vscode").mkdir()
+    (tmp_path / "notes.env").write_text("ICON=none\nLEVEL=debug\n")
+    fields = {"command": "x", "args": ["${userHome}", "${workspaceFolder}${/}a"], "env": {"ICON": "😀"}}
+    (file := tmp_path / ".vscode/mcp.json").write_text(
+        json.dumps({"servers": {"s": fields | {"envFile": "notes.env"}}})
+    )
+    assert load(file)["s"].args == [str(Path.home()), str(tmp_path / "a")]
+    assert load(file)["s"].env == {"ICON": "😀", "LEVEL": "debug"}
+
+
+def test_a_whole_command_line_is_split_but_a_path_with_a_space_is_not(entry):
+    assert entry(command=f"{sys.executable} -m 'my notes'").args == ["-m", "my notes"]
+    assert entry(command="/opt/My Notes/server").command == "/opt/My Notes/server"
+
+
+def test_a_variable_without_braces_is_read_only_if_it_is_set(entry, monkeypatch):
+    monkeypatch.setenv("COUNT", "8")
+    assert entry(command="x", env={"A": "$COUNT", "B": "$GONE", "C": "a$COUNT"}).env == {
+        "A": "8",
+        "B": "$GONE",
+        "C": "a$COUNT",
+    }
 
 
 @pytest.mark.parametrize(
@@ -68,7 +98,12 @@ def test_each_clients_way_to_name_a_transport(entry, fields, sse):
         (CLEAN.encode("gbk"), "UTF-8"),
         ("[]", "mcpServers"),
         ('{"mcpServers": {"a": {"command": "x"}, "a": {"command": "y"}}}', "Duplicate"),
-        ('{"mcpServers": {"a-b": {"command": "x"}, "a_b": {"command": "y"}}}', "rename"),
+        ('[mcp_servers.notes]\ncommand = "notes"', "not valid JSON.*mcpServers"),
+        ('{"notes": {"command": "notes"}}', "lists no servers.*mcpServers"),
+        ('{"servers": {"a": {"command": "x", "env": {"KEY": "${input:key}"}}}}', r"input:key.*\.env"),
+        ('{"servers": {"a": {"command": "x", "envFile": "absent.env"}}}', "no file .*absent.env"),
+        ('{"context_servers": {"a": {"source": "extension", "settings": {}}}}', '"command" or "url".*disabled'),
+        ('{"servers": {"a": {\n"command": "C:\\tools\\notes.exe"}}}', "line 2: double each backslash"),
         ('{"mcpServers": {"a": {}}}', "'a': give either"),
         ('{"mcpServers": {"a": {"type": "http", "command": "x"}}}', 'needs "url"'),
         ('{"mcpServers": {"a": {"url": "example.com/hunter2"}}}', "https://"),
@@ -117,6 +152,28 @@ def test_secrets_are_told_from_plain_values(entry, monkeypatch):
 )
 def test_secrets_are_found_inside_longer_values(entry, value, secrets):
     assert secrets_in(entry(command="x", env={"SETTINGS": value})) == secrets
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "secret"),
+    [
+        ("JIRA_PROJECT_KEY", "PLATFORM", False),
+        ("JIRA_PROJECT_KEY", "PLATFORM2", False),
+        ("X-Board-Key", "Marketing", False),
+        ("AUTH_MODE", "service_account", False),
+        ("OAUTH_TOKEN_URL", "https://example.com/oauth/token", False),
+        ("GOOGLE_APPLICATION_CREDENTIALS", "/etc/bot/google.json", False),
+        ("SESSION_NAME", "production", False),
+        ("KEYWORDS", "invoices,refunds", False),
+        ("POSTHOG_PROJECT_KEY", "phc_Zq81mXv02LkPwe77RtYu34Nb", True),
+        ("SERVICE_API_KEYS", "svc4f9A1c7e2B8d6", True),
+        ("DB_PASSWORD", "Sunshine", True),
+        ("MAPS_KEY", "kQzXwPbTnRvLmYcD", True),
+        ("AWS_SECRET_ACCESS_KEY", "/x7Qm+Lp0aZr/91KdE", True),
+    ],
+)
+def test_only_secrets_are_hidden(entry, name, value, secret):
+    assert secrets_in(entry(command="x", env={name: value})) == ({value} if secret else set())
 
 
 NAMES = st.lists(st.sampled_from(["a", "_", ".", "-", "地图", "x" * 40]), max_size=4).map("".join)
