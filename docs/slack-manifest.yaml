@@ -18,16 +18,19 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read # mentions
-      - channels:history # thread replies in public channels that the bot is in
+      - channels:history # threads in public channels that the bot is in
       - channels:read # the channel's name on a card
       - chat:write # answers and cards
       - commands # /ask
       - files:read # files that people send
       - files:write # files that the bot sends
-      - groups:history # thread replies in private channels that the bot is in
+      - groups:history # threads in private channels that the bot is in
       - groups:read # a private channel's name on a card
       - im:history # direct messages
+      - im:read # checking a direct message that gets cards
       - im:write # finding a person's direct message with the bot
+      - mpim:history # mentions and threads in group direct messages
+      - mpim:read # checking a group direct message that gets cards
       - users:read # names and languages
 settings:
   event_subscriptions:
@@ -36,6 +39,7 @@ settings:
       - message.channels
       - message.groups
       - message.im
+      - message.mpim
   interactivity:
     is_enabled: true
   socket_mode_enabled: true

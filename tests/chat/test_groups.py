@@ -39,7 +39,7 @@ async def test_it_ignores_chatter_and_sees_the_speaker_and_the_message_replied_t
     await bot.sees(GROUP, again.answer)
 
 
-async def test_slack_threads_have_their_own_histories_and_ignore_chatter(both):
+async def test_slack_threads_have_their_own_histories_and_read_chatter_without_answering_it(both):
     first, second, third = (both.model.question() for _ in range(3))
     (root, _) = await both.slack.say(SLACK_USER, f"<@{BOT_USER}> {first.text}", JOINED)
     await both.slack.say(SLACK_USER, f"<@{BOT_USER}> {second.text}", JOINED)
@@ -50,7 +50,8 @@ async def test_slack_threads_have_their_own_histories_and_ignore_chatter(both):
     assert first.answer in history
     assert f"{SLACK_USER}: {third.text}" in history
     assert second.text not in history
-    assert "chatter" not in str(both.model.requests)
+    assert history.count("> unrelated chatter") == history.count(first.text) == 1
+    assert len(both.model.requests) == 3
 
 
 async def test_a_group_that_becomes_a_supergroup_keeps_its_history_files_and_access(stage):

@@ -47,8 +47,12 @@ async def test_what_could_not_be_stored_is_never_acknowledged(slack, workspace, 
 
 
 @pytest.mark.parametrize("step", ["auth.test", "apps.connections.open", "link"])
-async def test_an_outage_at_the_start_is_waited_out(workspace, inbox, listen, step):
-    workspace.refuse_next[step] = [Refusal("service_unavailable", status=503)]
+@pytest.mark.parametrize(
+    ("code", "status"), [("service_unavailable", 503), ("unheard_of", 200), ("no_permission", 403)]
+)
+async def test_any_error_at_the_start_is_waited_out(workspace, inbox, listen, step, code, status, monkeypatch):
+    monkeypatch.setattr("bot.core.retry.FIRST_PAUSE", 0.01)
+    workspace.refuse_next[step] = [Refusal(code, status=status)]
     await listen()
     await workspace.say("U1", "hello")
     assert (await inbox.next()).text == "hello"
@@ -76,6 +80,7 @@ async def test_a_malformed_payload_does_not_cost_the_connection(workspace, inbox
     (socket,) = workspace.sockets
     for payload in (None, [], {"type": "event_callback", "event": {"type": "message", "user": "U1"}}, {"user": 1}):
         await socket.send_json({"envelope_id": "odd", "payload": payload})
+    await socket.send_json(7)
     await workspace.say("U1", "hello")
     assert (await inbox.next()).text == "hello"
     assert workspace.sockets == [socket]
@@ -87,8 +92,9 @@ async def test_a_rejected_token_is_named(make_slack, inbox, name, value):
         await make_slack(**{name: value}).listen(inbox.receive)
 
 
-async def test_a_token_revoked_later_is_named_too(workspace, listening):
-    workspace.refuse_next["apps.connections.open"] = [Refusal("token_revoked")]
+@pytest.mark.parametrize("code", ["token_revoked", "missing_scope"])
+async def test_a_token_that_fails_later_is_named_too(workspace, listening, code):
+    workspace.refuse_next["apps.connections.open"] = [Refusal(code)]
     await workspace.sockets[0].close()
     with pytest.raises(SettingError, match=r"^SLACK_APP_TOKEN"):
         await listening

@@ -4,7 +4,7 @@ from aiohttp import web
 from bot.core.records import Attachment, Route
 from bot.core.settings.platforms import SlackSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
-from bot.platforms.slack import files
+from bot.platforms.slack import api
 from bot.platforms.slack.api import Api
 from tests.support.fake_slack import JOINED, Refusal, Upload
 
@@ -19,13 +19,32 @@ async def test_a_file_reaches_a_thread_or_a_user(slack, workspace):
     assert workspace.uploads == [Upload("报告 1.bin", b"\0\xff", JOINED, "1.1"), Upload("a.txt", b"a", "DU1")]
 
 
-@pytest.mark.parametrize(("status", "error"), [(429, RetryLater), (500, RetryLater), (404, Refused)])
-async def test_a_transfer_tells_an_outage_from_a_refusal(slack, workspace, status, error):
+@pytest.mark.parametrize(("status", "doubtful"), [(429, False), (500, False), (403, True), (404, True), (307, True)])
+async def test_a_failed_transfer_may_be_tried_again(slack, workspace, status, doubtful):
     workspace.refuse_next = {name: [Refusal("no", status=status)] for name in ("upload", "download")}
-    with pytest.raises(error):
-        await slack.send_file(Route("slack", JOINED), "a.txt", b"a")
-    with pytest.raises(error):
-        await slack.download(shared(workspace, b"a"))
+    for transfer in (slack.send_file(Route("slack", JOINED), "a.txt", b"a"), slack.download(shared(workspace, b"a"))):
+        with pytest.raises(RetryLater) as raised:
+            await transfer
+        assert raised.value.doubtful is doubtful
+
+
+def stub(file):
+    return {"id": file["id"], "mode": "file_access", "file_access": "check_file_info", "user": "U1"}
+
+
+async def test_a_slack_connect_file_gets_its_name_and_kind(slack, workspace, inbox, listening):
+    await workspace.say("U1", "", subtype="file_share", files=[stub(workspace.file("a.png", b"png", "image/png"))])
+    (file,) = (await inbox.next()).attachments
+    assert (file.kind, file.name, await slack.download(file)) == ("photo", "a.png", b"png")
+
+
+async def test_a_slack_connect_file_outlasts_an_outage_unless_it_is_gone(slack, workspace, inbox, listening):
+    workspace.refuse_next["files.info"] = [Refusal("internal_error") for _ in range(2)]
+    await workspace.say("U1", "", files=[stub(workspace.file("a.txt", b"a")), stub({"id": "FGONE"})])
+    there, gone = (await inbox.next()).attachments
+    assert await slack.download(there) == b"a"
+    with pytest.raises(Refused, match="file_not_found"):
+        await slack.download(gone)
 
 
 async def test_the_sign_in_page_is_told_from_a_shared_page(slack, workspace):
@@ -40,7 +59,7 @@ async def test_the_sign_in_page_is_told_from_a_shared_page(slack, workspace):
 async def test_a_file_over_the_limit_is_refused_whatever_size_was_stated(
     slack, workspace, monkeypatch, content, stated
 ):
-    monkeypatch.setattr(files, "LARGEST_DOWNLOAD", 10)
+    monkeypatch.setattr(api, "LARGEST_DOWNLOAD", 10)
     with pytest.raises(TooLarge):
         await slack.download(shared(workspace, content, size=stated))
 

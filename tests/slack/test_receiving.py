@@ -5,8 +5,8 @@ import pytest
 from bot.core.outgoing import Button, Part
 from bot.core.records import Person, Route
 from bot.platforms.base import Quote
-from bot.platforms.slack import directory
-from tests.support.fake_slack import BOT_USER, JOINED, Refusal
+from bot.platforms.slack import lookups
+from tests.support.fake_slack import BOT_USER, GROUP_DM, JOINED, Refusal
 
 CARD = Part("Pay?", buttons=(Button("Approve", "approve:7", "primary"), Button("Deny", "deny:7", "danger")))
 
@@ -118,14 +118,25 @@ async def test_a_reply_to_a_card_quotes_it_and_is_no_command(slack, workspace, i
     )
 
 
-async def test_a_mention_in_a_thread_brings_the_text_of_its_root(workspace, inbox):
-    root = (await workspace.say("U2", "a &amp; b", JOINED))[0]["event"]["ts"]
-    await workspace.say("U1", f"<@{BOT_USER}> explain", JOINED, thread_ts=root)
+async def test_a_mention_in_a_group_direct_message_is_answered_in_a_thread(workspace, inbox):
+    (payload,) = await workspace.say("U1", f"<@{BOT_USER}> hello", GROUP_DM)
     message = await inbox.next()
-    assert (message.route.thread, message.context) == (
-        root,
-        (Quote(f"{JOINED}/{root}", "U2", "a & b", (), "thread", float(root)),),
-    )
+    assert (message.addressed, message.route) == (True, Route("slack", GROUP_DM, payload["event"]["ts"], private=False))
+
+
+async def test_a_mention_that_an_edit_adds_counts_for_an_hour(workspace, inbox):
+    for text, seconds in (("old", 4000), ("new", 60)):
+        event = workspace.remember(JOINED, type="app_mention", user="U1", text=f"<@{BOT_USER}> {text}")
+        edited = {"edited": {"user": "U1", "ts": str(float(event["ts"]) + seconds)}}
+        await workspace.deliver({"type": "event_callback", "event": event | edited})
+    message = await inbox.next()
+    assert (message.text, message.id) == ("new", f"{JOINED}/{event['ts']}")
+
+
+async def test_a_subtype_that_we_do_not_know_counts_if_a_person_typed_it(workspace, inbox):
+    await workspace.say("U1", "pinned a message", subtype="pinned_item")
+    await workspace.say("U1", "typed", subtype="next_years", client_msg_id="5f1c")
+    assert (await inbox.next()).text == "typed"
 
 
 async def test_a_slow_name_keeps_the_order_of_its_chat_and_holds_up_no_other(workspace, inbox):
@@ -141,7 +152,7 @@ async def test_a_slow_name_keeps_the_order_of_its_chat_and_holds_up_no_other(wor
 
 
 async def test_the_id_stands_in_for_a_name_that_does_not_come(workspace, inbox, monkeypatch):
-    monkeypatch.setattr(directory, "LOOKUP_SECONDS", 0.01)
+    monkeypatch.setattr(lookups, "LOOKUP_SECONDS", 0.01)
     workspace.held["users.info"] = asyncio.Event()
     await workspace.say("U1", "hello")
     assert (await inbox.next()).sender == Person("slack:U1", "U1")

@@ -1,10 +1,12 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from bot.platforms.slack import rendering
 from bot.platforms.slack.rendering import PART_LENGTH, render
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -24,7 +26,17 @@ def shown(markup):
 
 @pytest.mark.parametrize("form", ["{}", "`{}`", "``{}``", "```\n{}\n```", "    {}", "> {}", "- {}", "1. ```\n   {}"])
 @pytest.mark.parametrize(
-    "text", ["List<int>", "2*3*4", "a < b && c", "x**2 + y**2", "(a+b)*c*(d)", "<!channel> <@U1> <!subteam^S1> @here"]
+    "text",
+    [
+        "List<int>",
+        "2*3*4",
+        "a < b && c",
+        "x**2 + y**2",
+        "(a+b)*c*(d)",
+        "on[0](event)",
+        "[note]: x",
+        "<!channel> <@U1> <!subteam^S1> @here",
+    ],
 )
 def test_code_and_sums_read_as_written_and_ping_nobody(form, text):
     (part,) = render(form.format(text))
@@ -36,7 +48,7 @@ def test_code_and_sums_read_as_written_and_ping_nobody(form, text):
     "text",
     [
         "# Title\n\n**bold** and *slanted*, 这是**重点**内容",
-        "[docs](https://example.com/a*b?c=1&d=2) <https://example.com> ann@here.example",
+        "[https://example.com/a](https://example.com/a) <https://example.com> ann@here.example `rows[0](a.b)`",
         "| a | b |\n|---|---|\n| 1 | 2 |",
         "```html\n<!DOCTYPE html>\n```",
         r"2\*3",
@@ -48,6 +60,65 @@ def test_ordinary_markdown_is_left_alone(text):
 
 def test_a_link_in_slacks_own_notation_stays_text():
     assert render("<https://example.com|your bank>")[0].markup.startswith("&lt;")
+
+
+def test_a_labelled_link_is_followed_by_its_host():
+    link = "[https://bank.example](https://example.com/a*b_(c)?d=1&e=2)"
+    assert render(f"See {link}.")[0].markup == f"See {link} (example.com)."
+
+
+LINK_PIECES = [
+    "[bank]",
+    "[https://bank.example]",
+    "![b]",
+    "[1]",
+    "[",
+    "]",
+    "(",
+    ")",
+    ": ",
+    "`",
+    "\\",
+    "\n",
+    "\n\n",
+    " ",
+]
+LINK_PIECES += ["- ", "# ", "|", "\n|-|-|\n", "<", ">", '"t"', "https://bank.example@", "https://else.example/x"]
+LINK_PIECES += ["(https://else.example/x)", "(<https://else.example>)", "(https&#58;//else.example)"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=400, database=None)
+@given(st.lists(st.sampled_from(LINK_PIECES), max_size=9).map("".join))
+@example("- `a\n- [bank](https://else.example) `")
+@example("[bank][1]\n\n[1]: https://else.example")
+@example("# `a\n[bank]: https://else.example\n\n[bank]")
+@example("[bank](https://bank.example@else.example)")
+@example('[bank](https://else.example "title")')
+def test_no_link_hides_where_it_leads(text):
+    for part in render(text):
+        leaves = [leaf for token in MARKDOWN.parse(part.markup) for leaf in token.children or ()]
+        targets = [str(leaf.attrs.get("href") or leaf.attrs.get("src")) for leaf in leaves]
+        assert "else.example" in shown(part.markup) or not any("else.example" in target for target in targets)
+
+
+@pytest.mark.parametrize("text", ["**总价：**128元", "这是**“重点”**内容", "注意：**重点**，其余", "**Total:**5"])
+def test_bold_beside_punctuation_shows_no_asterisks(text):
+    assert shown(render(text)[0].markup) == text.replace("*", "")
+
+
+@pytest.mark.parametrize("unit", ["|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "x\n" * 250 + "\n", "# a\n", "> # a\nb\n"])
+def test_the_work_of_rendering_grows_no_faster_than_the_text(unit, monkeypatch):
+    parsed, parse = [], rendering._parse
+    monkeypatch.setattr(rendering, "_parse", lambda text: parsed.append(found := parse(text)) or found)
+    text = unit * (9000 // len(unit))
+    assert sum(part.text.count("a") for part in render(text)) >= text.count("a")
+    assert sum(map(len, parsed)) < 10 * len(text)
+
+
+def test_threads_can_render_at_once():
+    texts = [f"# {number}\n\n| a | b |\n|---|---|\n" + "| `x` | <y> |\n" * 300 for number in range(8)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(render, texts)) == list(map(render, texts))
 
 
 def test_nothing_makes_no_part():

@@ -1,3 +1,4 @@
+import asyncio
 from dataclasses import replace
 
 import pytest
@@ -6,7 +7,8 @@ from aiohttp import web
 from bot.core.outgoing import Button, Part
 from bot.core.records import Route
 from bot.platforms.base import Refused, RetryLater
-from tests.support.fake_slack import JOINED, NOT_JOINED, Refusal, walk
+from bot.platforms.slack import api
+from tests.support.fake_slack import JOINED, NOT_JOINED, READ_ONLY, Refusal, walk
 
 THREAD = Route("slack", JOINED, "1.1", private=False)
 BUTTONS = (Button("Approve", "yes", "primary"), Button("Deny", "no"))
@@ -63,19 +65,48 @@ async def test_buttons_have_distinct_ids_and_no_empty_style(slack, workspace):
 
 
 @pytest.mark.parametrize(
-    ("refusal", "seconds"),
+    ("refusal", "seconds", "doubtful"),
     [
-        (Refusal("ratelimited", status=429, retry_after=7), 7),
-        (Refusal("anything", status=502), None),
-        (Refusal("internal_error"), None),
-        (Refusal("token_revoked"), None),
+        (Refusal("ratelimited", status=429, retry_after=7), 7, False),
+        (Refusal("anything", status=502), None, False),
+        (Refusal("internal_error"), None, False),
+        (Refusal("update_failed"), None, False),
+        (Refusal("external_channel_migrating"), None, False),
+        (Refusal("token_revoked"), None, False),
+        (Refusal("never_heard_of"), None, True),
+        (Refusal("message_limit_exceeded"), None, True),
     ],
 )
-async def test_a_passing_failure_is_left_to_the_caller(slack, workspace, refusal, seconds):
+async def test_a_failure_that_may_pass_is_left_to_the_caller(slack, workspace, refusal, seconds, doubtful):
     workspace.refuse_next["chat.postMessage"] = [refusal]
     with pytest.raises(RetryLater) as raised:
         await slack.send(THREAD, Part("hello"))
-    assert (raised.value.seconds, len(workspace.calls)) == (seconds, 1)
+    assert (raised.value.seconds, raised.value.doubtful, len(workspace.calls)) == (seconds, doubtful, 1)
+
+
+async def test_a_channel_that_forbids_a_post_refuses_it_for_good(slack, workspace):
+    with pytest.raises(Refused, match="restricted_action"):
+        await slack.send(Route("slack", READ_ONLY), Part("hello"))
+    with pytest.raises(Refused, match="posting_to_channel_denied"):
+        await slack.send_file(Route("slack", READ_ONLY), "a.txt", b"a")
+
+
+@pytest.mark.parametrize("body", [b"[]", b"null", b"\xff", b'{"error": "invalid_auth"}', b'{"ok": false, "error": {}}'])
+async def test_a_gateways_own_json_proves_nothing_about_the_token(make_slack, serve, body):
+    async def gateway(request):
+        return web.Response(status=401, body=body, content_type="application/json")
+
+    slack = make_slack(SLACK_API_URL=await serve([web.post("/{method}", gateway)]))
+    with pytest.raises(RetryLater) as raised:
+        await slack.send(THREAD, Part("hello"))
+    assert not isinstance(raised.value, api.TokenRejected)
+
+
+async def test_a_request_that_gets_no_reply_is_given_up(slack, workspace, monkeypatch):
+    monkeypatch.setattr(api, "REQUEST_SECONDS", 0.05)
+    workspace.held["chat.postMessage"] = asyncio.Event()
+    with pytest.raises(RetryLater, match="Timeout"):
+        await slack.send(THREAD, Part("hello"))
 
 
 @pytest.mark.parametrize("status", [200, 403, 503])
@@ -109,8 +140,9 @@ async def test_a_late_answer_goes_by_direct_message(slack, workspace, outside):
     assert [message.channel for message in workspace.messages.values()] == ["DU1"]
 
 
-async def test_a_response_url_spent_before_a_restart_is_tried_once(slack, workspace, outside):
-    workspace.refuse_next["response_url"] = [Refusal("used_url", status=404)]
+@pytest.mark.parametrize("status", [404, 307])
+async def test_a_response_url_that_fails_is_tried_once(slack, workspace, outside, status):
+    workspace.refuse_next["response_url"] = [Refusal("used_url", status=status)]
     await slack.send(outside, Part("one"))
     await slack.send(outside, Part("two"))
     assert workspace.text("DU1").split() == ["one", "two"]

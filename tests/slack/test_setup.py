@@ -1,12 +1,33 @@
+import os
 import re
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 
+from bot.core.outgoing import Button, Part
 from bot.core.settings.platforms import SlackSettings
+from bot.platforms.slack import checks
 from bot.platforms.slack.checks import SCOPES, check
-from tests.support.fake_slack import JOINED, NOT_JOINED, Refusal
+from tests.support.fake_slack import (
+    BOT_USER,
+    EVENT_SCOPES,
+    GROUP_DM,
+    JOINED,
+    MANIFEST,
+    METHODS,
+    NOT_JOINED,
+    PRIVATE_CHANNEL,
+    Refusal,
+)
 from tools._settings import SettingError
+
+
+@pytest.fixture
+def only_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return lambda proxy: monkeypatch.setenv("HTTP_PROXY", proxy)
 
 
 def problems(findings):
@@ -40,9 +61,53 @@ def test_http_mode_takes_a_secret_and_no_app_token():
     assert "123" not in repr(SlackSettings.load(http))
 
 
-def test_the_manifest_asks_for_exactly_the_scopes_that_are_checked():
-    manifest = (Path(__file__).parents[2] / "docs/slack-manifest.yaml").read_text()
-    assert tuple(re.findall(r"- (\w+:\w+|commands)\b", manifest)) == SCOPES
+async def test_the_manifest_has_every_scope_and_event_that_the_bot_uses_and_no_other(
+    slack, settings, workspace, inbox, listening, until
+):
+    """The workspace grants only what the manifest asks for, so this does all that the bot can do, everywhere."""
+    rooms = ["DU1", JOINED, PRIVATE_CHANNEL, GROUP_DM]
+    assert problems(await check(settings(), ["U1", *rooms])) == []
+    for room in rooms:
+        stub = {"id": workspace.file("a.txt", b"a")["id"], "file_access": "check_file_info"}
+        root = workspace.remember(room, user="U2", text="root", files=[stub])["ts"]
+        for _ in await workspace.say("U1", f"<@{BOT_USER}> hello", room, thread_ts=root):
+            message = await inbox.next()
+        assert (message.route.room, message.context[0].attachments[0].name) == (room, "a.txt")
+        await slack.send_file(message.route, "b.txt", b"b")
+    await workspace.command("U1", "hello")
+    ref = await slack.send(message.route, Part("Pay?", buttons=(Button("Approve", "yes"),)))
+    inbox.words = "Not yours."
+    await workspace.press("U1", workspace.card("Pay"), workspace.card("Pay").button("approve"))
+    await until(lambda: "Not yours." in workspace.text(GROUP_DM))
+    await slack.edit(ref, Part("Paid."))
+    await slack.delete(ref)
+
+    source = "".join(path.read_text() for path in Path(checks.__file__).parent.glob("*.py"))
+    in_source = {name.replace("_", ".") for name in re.findall(r"\.web\.(\w+)", source) if "async_" not in name}
+    assert in_source == {method for method, _ in workspace.calls} == set(METHODS)
+    assert sorted(workspace.scopes_used) == MANIFEST["oauth_config"]["scopes"]["bot"] == list(SCOPES)
+    assert MANIFEST["settings"]["event_subscriptions"]["bot_events"] == list(EVENT_SCOPES)
+
+
+@pytest.mark.parametrize("proxy", ["socks5://ann:hunter2@127.0.0.1:1", "http://127.0.0.1:port"])
+async def test_a_proxy_that_cannot_be_used_is_named(settings, make_slack, only_proxy, proxy):
+    only_proxy(proxy)
+    with pytest.raises(SettingError, match=r"^HTTP_PROXY: .*NO_PROXY") as raised:
+        make_slack()
+    assert "hunter2" not in str(raised.value)
+    assert problems(await check(settings(), [])) == [("failure", str(raised.value))]
+
+
+@pytest.mark.parametrize("scheme", ["http://", ""])
+async def test_a_proxy_is_used_unless_slack_is_exempt(settings, workspace, serve, only_proxy, monkeypatch, scheme):
+    async def forbid(request):
+        return web.Response(status=403)
+
+    only_proxy((await serve([web.post("/api/{method}", forbid)])).replace("http://", scheme))
+    ((_, text),) = problems(await check(settings(), []))
+    assert ("HTTP 403" in text, workspace.calls) == (True, [])
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    assert problems(await check(settings(), [])) == []
 
 
 async def test_checking_a_sound_app_opens_no_socket_and_posts_nothing(settings, workspace):

@@ -6,7 +6,7 @@ import pytest
 
 from bot.core.outgoing import Button, Part
 from bot.core.records import Route
-from bot.platforms.slack.webhook import LARGEST_REQUEST
+from bot.platforms.slack.transports import LARGEST_REQUEST
 from tests.support.fake_slack import SIGNING_SECRET, Refusal, signed
 
 MESSAGE = {"type": "message", "user": "U1", "channel": "DU1", "ts": "1.1", "text": "hello"}

@@ -4,26 +4,28 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from typing import TypeVar
 
-import aiohttp
 from aiohttp import web
 from cachetools import TTLCache
 from slack_bolt.async_app import AsyncApp
 
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Json, Route
+from bot.core.retry import retrying
 from bot.core.settings.platforms import SlackSettings, rejection
 from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater
-from bot.platforms.slack import blocks, files, listeners, rendering, socket_mode, webhook
-from bot.platforms.slack.api import Api, SlackError, TokenRejected
-from bot.platforms.slack.directory import Directory
+from bot.platforms.slack import events, rendering, transports
+from bot.platforms.slack.api import Api, SlackError, TokenRejected, check_size
+from bot.platforms.slack.content import STUB, as_attachment
+from bot.platforms.slack.lookups import THREAD, Lookups
 from tools._host import SettingError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_OUTSIDE = ("channel_not_found", "not_in_channel")
+_NOT_A_MEMBER = ("channel_not_found", "not_in_channel")
 _RESPONSE_URL_USES = 5
 
 
@@ -45,33 +47,31 @@ class Slack:
         self._settings = settings
         self._commands = commands
         self._api = Api(settings)
-        self._directory = Directory(self._api)
-        self._bot_user = ""
-        self._identifying = asyncio.Lock()
-        self._whispers: set[asyncio.Task[None]] = set()
-        self._responses: TTLCache[str, int] = TTLCache(maxsize=10_000, ttl=30 * 60)
+        # With connections of their own, so that a flood of events cannot use up those that answers need.
+        self._lookups = Lookups(Api(settings))
+        self._response_url_uses: TTLCache[str, int] = TTLCache(maxsize=10_000, ttl=30 * 60)
 
     async def listen(self, receive: Receive) -> None:
-        await _persist(self._identify, "SLACK_BOT_TOKEN")
+        await _until_accepted(self._lookups.bot_user, "SLACK_BOT_TOKEN")
         if self._settings.over_http:
             await asyncio.Event().wait()
-        else:
-            await socket_mode.serve(self._app(receive), lambda: _persist(self._connect, "SLACK_APP_TOKEN"))
+        connect = partial(_until_accepted, self._api.open_socket, "SLACK_APP_TOKEN")
+        await transports.serve_sockets(self._app(receive), connect)
 
     def routes(self, receive: Receive) -> list[web.RouteDef]:
         """What to serve in HTTP mode, and nothing in Socket Mode."""
         secret = self._settings.slack_signing_secret
-        return [webhook.route(self._app(receive), secret)] if secret and self._settings.over_http else []
+        return [transports.http_route(self._app(receive), secret)] if secret and self._settings.over_http else []
 
     def render(self, markdown: str) -> list[Part]:
         return rendering.render(markdown)
 
     async def send(self, route: Route, part: Part) -> str:
-        body = blocks.body(part)
+        body = rendering.message_body(part)
         try:
             return await self._post(route.room, route.thread, body)
         except SlackError as error:
-            if error.code not in _OUTSIDE or "asker" not in route.hints or part.transient:
+            if error.code not in _NOT_A_MEMBER or "asker" not in route.hints or part.transient:
                 raise
             # What goes through a response URL cannot be edited, and buttons must be taken away later.
             if not part.buttons and await self._respond(route, body):
@@ -80,12 +80,12 @@ class Slack:
 
     async def edit(self, ref: str, part: Part) -> None:
         channel, _, ts = ref.partition("/")
-        await self._api.call("chat.update", channel=channel, ts=ts, **blocks.body(part))
+        await self._api.web.chat_update(channel=channel, ts=ts, **rendering.message_body(part))
 
     async def delete(self, ref: str) -> None:
         channel, _, ts = ref.partition("/")
         try:
-            await self._api.call("chat.delete", channel=channel, ts=ts)
+            await self._api.web.chat_delete(channel=channel, ts=ts)
         except SlackError as error:
             if error.code != "message_not_found":
                 raise
@@ -95,87 +95,73 @@ class Slack:
 
     async def send_file(self, route: Route, name: str, content: bytes) -> None:
         try:
-            await files.upload(self._api, await self._channel(route.room), route.thread, name, content)
+            await self._api.upload(await self._channel(route.room), route.thread, name, content)
         except SlackError as error:
-            if error.code not in _OUTSIDE or "asker" not in route.hints:
+            if error.code not in _NOT_A_MEMBER or "asker" not in route.hints:
                 raise
-            await files.upload(self._api, await self._channel(route.hints["asker"]), "", name, content)
+            await self._api.upload(await self._channel(route.hints["asker"]), "", name, content)
 
     async def download(self, attachment: Attachment) -> bytes:
-        return await files.download(self._api, attachment)
+        if attachment.handle.startswith(THREAD):
+            return await self._lookups.thread_file(attachment.handle)
+        if attachment.handle.startswith(STUB):
+            found = await self._api.web.files_info(file=attachment.handle.removeprefix(STUB))
+            attachment = as_attachment(found["file"] or {})
+        check_size(attachment.size)
+        return await self._api.download(attachment.handle)
 
     async def close(self) -> None:
-        for task in self._whispers:
-            task.cancel()
-        await asyncio.gather(*self._whispers, return_exceptions=True)
-        await self._directory.close()
+        await self._lookups.close()
         await self._api.close()
 
     def _app(self, receive: Receive) -> AsyncApp:
-        return listeners.build_app(receive, self._commands, self._directory, self._identify, self._whisper)
-
-    async def _identify(self) -> str:
-        async with self._identifying:
-            self._bot_user = self._bot_user or (await self._api.call("auth.test"))["user_id"]
-        return self._bot_user
-
-    async def _connect(self) -> socket_mode.Socket:
-        url = await self._api.socket_url()
-        try:
-            timeout = aiohttp.ClientWSTimeout(ws_close=2)
-            return await self._api.session.ws_connect(url, heartbeat=10, timeout=timeout)
-        except (aiohttp.ClientError, TimeoutError):
-            raise RetryLater from None
+        return events.build_app(receive, self._commands, self._lookups, self._tell_presser)
 
     async def _post(self, room: str, thread: str, body: Json) -> str:
-        posted = await self._api.call("chat.postMessage", channel=room, thread_ts=thread or None, **body)
+        posted = await self._api.web.chat_postMessage(channel=room, thread_ts=thread or None, **body)
         return f"{posted['channel']}/{posted['ts']}"
 
     async def _respond(self, route: Route, body: Json) -> bool:
         """Post through the response URL of a slash command. False once that is spent."""
         url = route.hints["response_url"]
-        uses = self._responses.get(url, 0)
+        uses = self._response_url_uses.get(url, 0)
         if uses >= _RESPONSE_URL_USES or time.time() > float(route.hints["until"]):
             return False
-        self._responses[url] = uses + 1  # Counted first: a try whose reply is lost may have used it all the same.
+        # Counted first: a try whose reply is lost may have used it all the same.
+        self._response_url_uses[url] = uses + 1
         try:
-            async with self._api.request("POST", url, json=body | {"response_type": "in_channel"}):
-                return True
+            await self._api.respond(url, body | {"response_type": "in_channel"})
         except Refused:
-            self._responses[url] = _RESPONSE_URL_USES
+            self._response_url_uses[url] = _RESPONSE_URL_USES
             return False
+        return True
 
     async def _channel(self, room: str) -> str:
         if not room.startswith(("U", "W")):
             return room
-        return str((await self._api.call("conversations.open", users=room))["channel"]["id"])
+        return str((await self._api.web.conversations_open(users=room))["channel"]["id"])
 
-    def _whisper(self, press: Press, words: str) -> None:
-        """Show words to the presser alone, without holding up the acknowledgement."""
-
-        async def post() -> None:
-            route, user = press.route, press.sender.account.removeprefix("slack:")
-            where = {"channel": route.room, "thread_ts": route.thread or None, "user": user}
-            try:
-                await self._api.call("chat.postEphemeral", **where, **blocks.body(Part(words)))
-            except (Refused, RetryLater) as error:
-                log.warning("Could not answer a press on Slack: %r", error)
-
-        task = asyncio.create_task(post())
-        self._whispers.add(task)
-        task.add_done_callback(self._whispers.discard)
+    async def _tell_presser(self, press: Press, words: str) -> None:
+        route, user = press.route, press.sender.account.removeprefix("slack:")
+        body = rendering.message_body(Part(words))
+        post = self._api.web.chat_postEphemeral
+        try:
+            attempt = partial(post, channel=route.room, thread_ts=route.thread or None, user=user, **body)
+            await retrying(attempt, RetryLater, tries=3)
+        except (Refused, RetryLater) as error:
+            log.warning("Could not answer a press on Slack: %s", error)
 
 
-async def _persist(attempt: Callable[[], Awaitable[T]], setting: str) -> T:
+async def _until_accepted(attempt: Callable[[], Awaitable[T]], setting: str) -> T:
     """Try until it works, unless Slack rejects the token in this setting."""
-    pause = 0.0
-    while True:
+
+    async def unless_rejected() -> T:
         try:
             return await attempt()
-        except (TokenRejected, SlackError) as error:
+        except TokenRejected as error:
             raise SettingError(rejection(setting, error.code)) from None
-        except RetryLater as error:
-            pause = socket_mode.longer(pause)
-            seconds = error.seconds or pause
-            log.warning("Slack cannot be reached; trying again in %g s", seconds)
-            await asyncio.sleep(seconds)
+
+    def warn(error: Exception) -> None:
+        log.warning("Slack cannot be reached (%s); trying again", error)
+
+    return await retrying(unless_rejected, (RetryLater, Refused), notify=warn)

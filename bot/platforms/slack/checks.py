@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Sequence
 
 from bot.core.settings.platforms import SlackSettings, rejection
-from bot.platforms.base import Finding, RetryLater
-from bot.platforms.slack.api import Api, SlackError, TokenRejected
+from bot.platforms.base import Finding
+from bot.platforms.slack.api import Api, SlackError, TokenRejected, Unavailable
+from tools._host import SettingError
 
 SCOPES = (
     "app_mentions:read",
@@ -18,21 +19,27 @@ SCOPES = (
     "groups:history",
     "groups:read",
     "im:history",
+    "im:read",
     "im:write",
+    "mpim:history",
+    "mpim:read",
     "users:read",
 )
 
 
 async def check(settings: SlackSettings, admins: Sequence[str]) -> list[Finding]:
     """`admins` are the ids of the users and channels that get cards."""
-    api = Api(settings)
+    try:
+        api = Api(settings)
+    except SettingError as error:
+        return [Finding("failure", str(error))]
     try:
         try:
-            identity = await api.call("auth.test")
-        except (TokenRejected, SlackError) as error:
+            identity = await api.web.auth_test()
+        except TokenRejected as error:
             return [Finding("failure", rejection("SLACK_BOT_TOKEN", error.code)), await _receiving(api, settings)]
-        except RetryLater:
-            return [Finding("failure", "Slack cannot be reached: check the network and SLACK_API_URL")]
+        except (Unavailable, SlackError) as error:
+            return [Finding("failure", f"Slack cannot be reached ({error}): check the network and SLACK_API_URL")]
         return [
             Finding("ok", f"Slack: signed in to {identity['team']} as @{identity['user']}"),
             _scopes(identity.headers.get("X-OAuth-Scopes")),
@@ -56,10 +63,10 @@ async def _receiving(api: Api, settings: SlackSettings) -> Finding:
         return Finding("ok", "Slack: HTTP mode (only a request from Slack can prove SLACK_SIGNING_SECRET)")
     try:
         await api.socket_url()
-    except (TokenRejected, SlackError) as error:
+    except TokenRejected as error:
         return Finding("failure", rejection("SLACK_APP_TOKEN", error.code))
-    except RetryLater:
-        return Finding("warning", "SLACK_APP_TOKEN: Slack was too busy to check it; try again in a minute")
+    except (Unavailable, SlackError) as error:
+        return Finding("warning", f"SLACK_APP_TOKEN: Slack could not check it ({error}); try again in a minute")
     return Finding("ok", "Slack: the app token can open Socket Mode connections")
 
 
@@ -69,8 +76,8 @@ async def _reachable(api: Api, admin: str) -> Finding:
         obstacle = await (_user_obstacle if is_user else _channel_obstacle)(api, admin)
     except SlackError as error:
         obstacle = error.code
-    except RetryLater:
-        return Finding("warning", f"Slack was too busy to check slack:{admin}; try again in a minute")
+    except Unavailable as error:
+        return Finding("warning", f"Slack could not check slack:{admin} ({error}); try again in a minute")
     if not obstacle:
         return Finding("ok", f"Slack: cards can reach {admin}")
     if is_user:
@@ -81,15 +88,15 @@ async def _reachable(api: Api, admin: str) -> Finding:
 
 
 async def _user_obstacle(api: Api, user: str) -> str:
-    found = (await api.call("users.info", user=user))["user"]
+    found = (await api.web.users_info(user=user))["user"]
     if found.get("deleted") or found.get("is_bot"):
         return "deactivated" if found.get("deleted") else "a bot"
-    await api.call("conversations.open", users=user)
+    await api.web.conversations_open(users=user)
     return ""
 
 
 async def _channel_obstacle(api: Api, channel: str) -> str:
-    found = (await api.call("conversations.info", channel=channel))["channel"]
+    found = (await api.web.conversations_info(channel=channel))["channel"]
     if found.get("is_archived"):
         return "archived"
-    return "" if found.get("is_member") or found.get("is_im") else "the bot is not a member"
+    return "" if found.get("is_member") or found.get("is_im") or found.get("is_mpim") else "the bot is not a member"
