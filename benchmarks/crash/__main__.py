@@ -1,4 +1,4 @@
-"""python -m benchmarks.crash [--kills 200] [--seed N] [--replicas 3]"""
+"""python -m benchmarks.crash [--kills 200] [--seed N] [--replicas 3 [--partitions 4] [--pauses 4] [--restarts 2]]"""
 
 import argparse
 import asyncio
@@ -7,12 +7,14 @@ import random
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from benchmarks.crash import havoc, tally
 from benchmarks.crash.people import SETTINGS, People
 from benchmarks.crash.platforms import ImpatientSlack
 from tests.support.postgres import Postgres
+from tests.support.proxy import Proxy
 from tests.support.stage import Stage
 
 CROWD = [(platform, pays) for platform in ("telegram", "slack") for pays in (True, True, True, False, False, False)]
@@ -21,26 +23,26 @@ SECONDS_TO_SETTLE = 120
 
 
 async def measure(
-    folder: Path, database: Postgres | None, kills: int, replicas: int, seed: int
+    folder: Path, database: Postgres | None, blows: Counter[str], replicas: int, seed: int
 ) -> tuple[dict[str, int], dict[str, int]]:
     stage = Stage(folder)
     stage.slack = ImpatientSlack()
     stage.model.latency = 0.05
-    async with stage.serving():
+    async with contextlib.AsyncExitStack() as stack, stage.serving():
         stage.add_slack()
         # The path makes the bot run from this tree, whichever one is installed.
         stage.env |= SETTINGS | {"PYTHONPATH": str(Path(__file__).parents[2])}
-        if database:
-            stage.env["DATABASE_URL"] = database.create_database()
+        url = database and database.create_database()
+        proxies = [await stack.enter_async_context(Proxy(url)) if url else None for _ in range(replicas)]
         people = People(stage, random.Random(seed))
-        bots = [havoc.Replica(stage, number) for number in range(replicas)]
+        bots = [havoc.Replica(stage, number, proxy) for number, proxy in enumerate(proxies)]
         load = [asyncio.create_task(people.keep_asking(platform, pays)) for platform, pays in CROWD]
         try:
             await asyncio.gather(*(bot.start() for bot in bots))
             if database:
-                done = await havoc.harass_replicas(stage, bots, database, kills, random.Random(seed))
+                await havoc.harass_replicas(stage, bots, database, blows, random.Random(seed))
             else:
-                done = await havoc.kill_alone(stage, bots[0], kills, random.Random(seed))
+                await havoc.kill_single_process(stage, bots[0], blows[havoc.KILL], random.Random(seed))
             people.leaving = True
             finished, _ = await asyncio.wait(load, timeout=SECONDS_TO_SETTLE)
             await asyncio.gather(*finished)
@@ -51,7 +53,7 @@ async def measure(
                 task.cancel()
             for bot in bots:
                 await bot.kill()
-    return dict(done) | tally.facts(stage, people), tally.failures(stage, people)
+    return dict(blows) | tally.facts(stage, people), tally.failures(stage, people)
 
 
 def main() -> int:
@@ -59,10 +61,18 @@ def main() -> int:
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--replicas", type=int, default=1, help="more than one run on a throw-away PostgreSQL")
+    parser.add_argument("--partitions", type=int, default=4, help="of a replica from PostgreSQL; half are silent")
+    parser.add_argument("--pauses", type=int, default=4, help="of a replica, with SIGSTOP")
+    parser.add_argument("--restarts", type=int, default=2, help="of PostgreSQL")
     arguments = parser.parse_args()
+    blows = Counter({havoc.KILL: arguments.kills})
+    if arguments.replicas > 1:
+        blows[havoc.CUT] = arguments.partitions // 2
+        blows[havoc.SILENCE] = arguments.partitions - blows[havoc.CUT]
+        blows[havoc.PAUSE], blows[havoc.RESTART] = arguments.pauses, arguments.restarts
     folder = Path(tempfile.mkdtemp(prefix="countersign-crash-"))
     with Postgres(durable=True) if arguments.replicas > 1 else contextlib.nullcontext() as database:
-        facts, failures = asyncio.run(measure(folder, database, arguments.kills, arguments.replicas, arguments.seed))
+        facts, failures = asyncio.run(measure(folder, database, blows, arguments.replicas, arguments.seed))
     for name, count in (facts | failures).items():
         print(f"{count:>7}  {name}")
     if any(failures.values()) or not facts["dangerous calls run"]:

@@ -64,14 +64,14 @@ async def serve(config: Config, stop: asyncio.Event, stop_on: tuple[signal.Signa
 async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Event) -> None:
     from bot.runtime.runners.leader import on_one_replica
     from bot.runtime.runners.replicas import open_runner
-    from bot.store.postgres_session import conninfo_for
+    from bot.store.postgres_connection import conninfo_for
 
     conninfo = conninfo_for(url)
 
     async def listen(app: App, platform: Platform) -> None:
         # Telegram allows one poller. Webhooks and Slack's sockets work on every replica.
         if platform.name == "telegram" and not config.operations.bot_public_url:
-            await on_one_replica(conninfo, "polling Telegram", partial(lifecycle.listen, app, platform))
+            await on_one_replica(conninfo, app.store, "polling Telegram", partial(lifecycle.listen, app, platform))
         else:
             await lifecycle.listen(app, platform)
 

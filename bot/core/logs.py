@@ -32,6 +32,8 @@ def configure(settings: ProcessSettings, redact: Redactor) -> None:
     logging.captureWarnings(True)
     # In an outage it warns many times a second, and the store says the same once.
     logging.getLogger("psycopg.pool").setLevel(logging.WARNING if level == logging.DEBUG else logging.ERROR)
+    # It prints a traceback whenever its worker loses a connection, which the runner reports in a line.
+    logging.getLogger("procrastinate").setLevel(logging.WARNING if level == logging.DEBUG else logging.CRITICAL)
     for package in ("bot", "tools"):
         logging.getLogger(package).setLevel(level)
 

@@ -21,6 +21,14 @@ class Job(NamedTuple):
     kind: Literal["turns", "outbox"]
     chat: str
 
+    @property
+    def name(self) -> str:
+        return f"{self.kind} {self.chat}"
+
+    @classmethod
+    def named(cls, name: str) -> "Job":
+        return cls._make(name.split(" ", 1))
+
 
 Outcome = Literal["answered", "cut_short", "failed", "stopped"]
 
@@ -80,6 +88,11 @@ class Store(ABC):
         self.clock: Callable[[], float] = time.time
         self.wake: Callable[[Job], None] = lambda job: None
         """Called after a commit. It only saves time: the sweep finds whatever it misses."""
+
+    @property
+    def reachable(self) -> bool:
+        """False once nothing has got through for so long that other replicas should take over."""
+        return True
 
     @abstractmethod
     async def transact(self, work: Callable[[Transaction], T]) -> T:

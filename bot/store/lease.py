@@ -1,10 +1,13 @@
 """The interface between the work on a chat and whatever runs it."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
-from bot.store.base import Job, Transaction
+from bot.store.base import Job, Store, Transaction
+
+_CHECK_LASTS = 1.0
 
 
 class LeaseLost(Exception):
@@ -25,6 +28,35 @@ class Lease:
 
     async def confirm(self) -> None:
         """Raise LeaseLost if the job may have been given away since the last check, as after a pause."""
+
+
+class FencedLease(Lease):
+    """A replica's lease. Each run of a job has a higher token than the last, and storing it shuts that one out."""
+
+    def __init__(self, store: Store, job: Job, token: int) -> None:
+        super().__init__()
+        self.job, self._store, self._token = job, store, token
+        self._checked_at = 0.0
+
+    @property
+    def unchecked_for(self) -> float:
+        return abs(time.time() - self._checked_at)  # The monotonic clock stands still while a machine is suspended.
+
+    def claim(self, tx: Transaction) -> None:
+        sql = "INSERT INTO leases VALUES (?, ?) ON CONFLICT (job) DO UPDATE SET token = ? WHERE leases.token <= ?"
+        if not tx.row(f"{sql} RETURNING 1", self.job.name, self._token, self._token, self._token):
+            raise LeaseLost
+
+    def check(self, tx: Transaction) -> None:
+        """The row lock keeps the next claim waiting until this transaction has ended."""
+        asked_at = time.time()
+        if not tx.row("SELECT 1 FROM leases WHERE job = ? AND token = ? FOR SHARE", self.job.name, self._token):
+            raise LeaseLost
+        self._checked_at = asked_at
+
+    async def confirm(self) -> None:
+        while self.unchecked_for > _CHECK_LASTS:
+            await self._store.persist(self.check)
 
 
 Work = Callable[[Job, Lease], Awaitable[None]]

@@ -7,7 +7,7 @@ from psycopg.sql import SQL, Identifier
 from bot.store.base import Transaction
 from bot.store.connect import MoveState
 from bot.store.postgres import migrate_postgres, transaction_on
-from bot.store.postgres_session import conninfo_for, first_connection, reason
+from bot.store.postgres_connection import LONG_DEADLINE, conninfo_for, deadline, first_connection, reason
 from tools._host import SettingError
 
 # In order of creation, so each is after those it refers to. A counter is its table's first column.
@@ -27,8 +27,9 @@ async def move(source: aiosqlite.Connection, url: str) -> int:
     for table, column in await source.execute_fetchall(_COLUMNS):
         tables.setdefault(table, []).append(column)
     try:
-        with first_connection(conninfo_for(url, "URL"), "URL") as connection, connection.transaction():
+        with first_connection(conninfo_for(url, "URL"), "URL") as connection:
             target = transaction_on(connection, now=0)
+            target.run("BEGIN")
             migrate_postgres(target)
             if not _is_empty(target, tables):
                 resumed = "if the move that was cut short went there, it is complete: set DATABASE_URL. Otherwise "
@@ -38,6 +39,7 @@ async def move(source: aiosqlite.Connection, url: str) -> int:
             for table, last in await source.execute_fetchall("SELECT name, seq FROM sqlite_sequence"):
                 target.run("SELECT setval(pg_get_serial_sequence(?, ?), ?)", table, tables[table][0], max(last, 1))
             await _mark(source, MoveState.MOVING)
+            target.run("COMMIT")
     except psycopg.Error as error:
         raise SettingError(f"URL: the move failed ({reason(error)}); mend that, and run it again") from None
     await _mark(source, MoveState.MOVED)
@@ -57,7 +59,7 @@ def _is_empty(tx: Transaction, tables: dict[str, list[str]]) -> bool:
 async def _copy(source: aiosqlite.Connection, target: psycopg.Connection, table: str, columns: list[str]) -> int:
     statement = SQL("COPY {} ({}) FROM STDIN").format(Identifier(table), SQL(", ").join(map(Identifier, columns)))
     cursor = target.cursor()
-    with cursor.copy(statement) as copy:
+    with deadline(target, LONG_DEADLINE), cursor.copy(statement) as copy:
         async for row in await source.execute(f"SELECT * FROM {table} ORDER BY rowid"):
             copy.write_row([value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in row])
     return cursor.rowcount

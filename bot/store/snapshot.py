@@ -12,6 +12,7 @@ from tools._host import SettingError
 
 DUMP_NAME = "countersign.sql"
 _HEAD_BYTES = 1024
+_DUMP_SECONDS = 3600
 _SCHEMA = "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass('copied')"
 
 
@@ -37,10 +38,10 @@ def of_postgres(url: str, folder: Path) -> list[Path]:
     require_postgres("DATABASE_URL")
     from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-    from bot.store.postgres_session import conninfo_for, first_connection
+    from bot.store.postgres_connection import conninfo_for, deadline, first_connection
 
     conninfo, dump, began = conninfo_for(url), folder / DUMP_NAME, time.time()
-    with first_connection(conninfo) as connection:
+    with first_connection(conninfo) as connection, deadline(connection):
         schema = connection.execute(_SCHEMA).fetchone()
     if schema is None:
         raise SettingError("DATABASE_URL: there is no store in this database; name the bot's database")
@@ -66,8 +67,17 @@ def _suit_older_servers(dump: Path) -> None:
 def _pg_dump(conninfo: str, environment: dict[str, str], output: int) -> None:
     command = ["pg_dump", "--no-owner", "--no-privileges", "--no-password", conninfo]
     try:
-        subprocess.run(command, stdout=output, stderr=subprocess.PIPE, env=os.environ | environment, check=True)
+        subprocess.run(
+            command,
+            stdout=output,
+            stderr=subprocess.PIPE,
+            env=os.environ | environment,
+            check=True,
+            timeout=_DUMP_SECONDS,
+        )
     except FileNotFoundError:
         raise SettingError("pg_dump is missing: install PostgreSQL's client, no older than the server") from None
+    except subprocess.TimeoutExpired:
+        raise SettingError("DATABASE_URL: pg_dump took over an hour; check the connection, and for locks") from None
     except subprocess.CalledProcessError as error:
         raise SettingError(" ".join(error.stderr.decode(errors="replace").split()) or "pg_dump was killed") from None

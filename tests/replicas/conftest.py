@@ -6,7 +6,7 @@ from tests.support.postgres import PASSWORD
 
 @pytest.fixture
 async def fleet(postgres_url, servers):
-    """Real processes on one database. A traceback or the password in a log fails the test."""
+    """Real processes on one database. The password in a log fails the test, as does any traceback but an outage's."""
     servers.env["DATABASE_URL"] = postgres_url
     fleet = Fleet(servers)
     yield fleet
@@ -14,5 +14,5 @@ async def fleet(postgres_url, servers):
     await fleet.kill()
     logs = "".join(replica.log for replica in fleet.replicas)
     print(logs)
-    assert "Traceback" not in logs
+    assert logs.count("Traceback") == logs.count("\nStoreUnavailable\n")
     assert PASSWORD not in logs

@@ -20,9 +20,11 @@ class Replica:
 
 
 class Fleet:
-    def __init__(self, stage):
+    def __init__(self, stage, url=None):
         self.stage = stage
         self.replicas = []
+        self.url = url
+        """The database's own, if replicas reach it through a proxy."""
 
     async def start(self, count=1, **settings):
         """Starts them together, and returns once all send heartbeats. The first that a test starts polls Telegram."""
@@ -43,7 +45,7 @@ class Fleet:
         return started
 
     def rows(self, sql):
-        return query(self.stage.env["DATABASE_URL"], sql)
+        return query(self.url or self.stage.env["DATABASE_URL"], sql)
 
     def workers(self):
         installed = self.rows("SELECT to_regclass('procrastinate_workers')") != [(None,)]

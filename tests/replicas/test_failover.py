@@ -3,10 +3,12 @@
 import asyncio
 import signal
 
+import psycopg
 from aiohttp.test_utils import unused_port
 
 from bot.platforms.telegram.webhook import PATH
 from bot.runtime.runners.replicas import DEAD_AFTER
+from tests.support.proxy import Proxy
 from tests.support.stage import ADMIN, OTHER_USER, USER, lookup, pay
 
 POLLING = "now polling Telegram"
@@ -77,6 +79,37 @@ async def test_a_paused_replica_is_replaced_and_changes_nothing_when_it_wakes(fl
     await servers.ask()
     assert servers.ledger() == ["paid Ann"]
     assert servers.shown(USER).count(payment.answer) == 1
+
+
+async def test_a_replica_whose_database_falls_silent_is_replaced_says_so_and_ends_when_told(fleet, servers):
+    fleet.url = servers.env["DATABASE_URL"]
+    async with Proxy(fleet.url) as proxy:
+        (cut_off,) = await fleet.start(DATABASE_URL=proxy.url)
+        payment = await begin_payment(servers, pay("Ann", seconds=600))
+        await fleet.start(DATABASE_URL=fleet.url)
+        proxy.silence()
+
+        await servers.ask(user=OTHER_USER)
+        await servers.sees(USER, payment.answer)
+        await servers.until(lambda: "cannot reach its store" in cut_off.log, "it to say so")
+        cut_off.send(signal.SIGTERM)
+        assert await asyncio.wait_for(cut_off.process.wait(), 30) == 0
+    assert "fallen silent" in cut_off.log
+    assert servers.ledger() == ["paid Ann 4200"]
+
+
+async def test_a_chat_whose_row_is_locked_holds_up_no_other_and_loses_nothing(fleet, servers, postgres_url):
+    await fleet.start()
+    await servers.ask()
+    held_up = [servers.model.question(), servers.model.question()]
+    with psycopg.connect(postgres_url) as holder:
+        holder.execute("SELECT FROM chats FOR UPDATE")
+        updates = [servers.telegram.say(USER, question.text) for question in held_up]
+        for _ in range(3):
+            await servers.ask(user=OTHER_USER)
+        assert all(update in servers.telegram.unconfirmed for update in updates)
+    await servers.sees(USER, held_up[1].answer)
+    assert servers.shown(USER).index(held_up[0].answer) < servers.shown(USER).index(held_up[1].answer)
 
 
 async def test_a_database_that_is_down_for_longer_than_a_heartbeat_lasts_is_nobodys_death(fleet, servers, postgres):

@@ -2,17 +2,19 @@
 
 import asyncio
 import contextlib
-import shutil
+import math
 
 import pytest
-from procrastinate.schema import SchemaManager
+from procrastinate.exceptions import ConnectorException
+from procrastinate.manager import JobManager
 
 from bot.runtime.runners import replicas
-from bot.runtime.runners.queue import Queue, install
+from bot.runtime.runners.leader import on_one_replica
+from bot.runtime.runners.tasks import cancel
 from bot.store.base import Job
-from bot.store.lease import LeaseLost
-from bot.store.postgres import open_postgres
-from bot.store.postgres_session import conninfo_for
+from bot.store.lease import FencedLease, LeaseLost
+from bot.store.postgres import PostgresStore, open_postgres
+from bot.store.postgres_connection import conninfo_for
 from tests.support.postgres import query
 
 JOB, OTHER_JOB = Job("turns", "slack:C1"), Job("outbox", "slack:C1")
@@ -31,6 +33,9 @@ class Bench:
     def jobs(self):
         return query(self.url, "SELECT lock, status::text FROM procrastinate_jobs ORDER BY id")
 
+    def workers(self):
+        return dict(query(self.url, "SELECT id, last_heartbeat FROM procrastinate_workers"))
+
     async def until(self, found):
         async with asyncio.timeout(30):
             while not found():
@@ -39,20 +44,51 @@ class Bench:
     async def _work(self, job, lease):
         self.begun.put_nowait(lease)
         await self.finish.wait()
+        lease.nudged.clear()
 
 
 @pytest.fixture
 async def bench(postgres_url, monkeypatch):
-    monkeypatch.setattr(replicas, "_NUDGE_EVERY", 3600)  # So that a nudge can only have come from a wake.
+    monkeypatch.setattr(replicas, "_NUDGE_EVERY", math.inf)  # So that a nudge can only have come from a wake.
     async with open_postgres(postgres_url) as store, contextlib.AsyncExitStack() as stack:
         yield Bench(postgres_url, store, stack)
 
 
-async def test_ensuring_a_running_job_adds_none_and_finished_jobs_are_deleted(bench):
-    runners = [await bench.runner(), await bench.runner()]
-    runners[0].ensure(JOB)
+def fail_once(monkeypatch, method, after_it_worked):
+    """Returns a list that the lost result is added to."""
+    usual, lost = getattr(JobManager, method), []
+
+    async def failing(*arguments, **options):
+        if lost:
+            return await usual(*arguments, **options)
+        if result := not after_it_worked or await usual(*arguments, **options):
+            lost.append(result)
+            raise ConnectorException
+        return None
+
+    monkeypatch.setattr(JobManager, method, failing)
+    return lost
+
+
+def count_reviews(monkeypatch):
+    look, looks = JobManager.get_stalled_jobs, []
+
+    async def counted(*arguments, **options):
+        looks.append(1)
+        return await look(*arguments, **options)
+
+    monkeypatch.setattr(JobManager, "get_stalled_jobs", counted)
+    return looks
+
+
+async def test_ensuring_a_running_job_adds_none_and_finished_jobs_are_deleted(bench, monkeypatch):
+    first = await bench.runner()
+    first.ensure(JOB)
     lease = await bench.begun.get()
-    for number, runner in enumerate(runners):
+    reviews = count_reviews(monkeypatch)
+    second = await bench.runner()
+    await bench.until(lambda: len(reviews) >= 4)
+    for number, runner in enumerate([first, second]):
         runner.ensure(JOB)
         runner.ensure(Job("outbox", f"slack:D{number}"))
         await bench.begun.get()
@@ -65,8 +101,6 @@ async def test_ensuring_a_running_job_adds_none_and_finished_jobs_are_deleted(be
 async def test_waking_nudges_the_job_on_another_replica_and_queues_one_more_run(bench):
     await bench.runner()
     elsewhere = await bench.runner("telegram")
-    listeners = "SELECT 1 FROM pg_stat_activity WHERE query LIKE 'LISTEN%' AND datname = current_database()"
-    await bench.until(lambda: len(query(bench.url, listeners)) == 2)
     elsewhere.ensure(JOB)
     lease = await bench.begun.get()
     for _ in range(3):
@@ -84,10 +118,10 @@ async def test_a_lease_that_was_taken_away_fails_even_if_the_same_replica_has_th
     old = await bench.begun.get()
     await bench.store.transact(old.check)
     query(bench.url, "DELETE FROM procrastinate_jobs")
-    runner.wake(JOB)
+    await bench.until(lambda: runner.ensure(JOB) or not bench.begun.empty())
     new = await bench.begun.get()
 
-    monkeypatch.setattr(replicas, "_CHECK_LASTS", 0.3)
+    monkeypatch.setattr("bot.store.lease._CHECK_LASTS", 0.3)
     await asyncio.sleep(0.3)
     with pytest.raises(LeaseLost):
         await old.confirm()
@@ -96,18 +130,46 @@ async def test_a_lease_that_was_taken_away_fails_even_if_the_same_replica_has_th
     await new.confirm()
 
 
+async def test_a_run_that_was_paused_before_its_claim_cannot_shut_out_a_later_one(bench):
+    paused, later = FencedLease(bench.store, JOB, token=1), FencedLease(bench.store, JOB, token=2)
+    await bench.store.transact(later.claim)
+    with pytest.raises(LeaseLost):
+        await bench.store.transact(paused.claim)
+    await bench.store.transact(later.check)
+
+
 async def test_a_job_that_was_fetched_in_a_reply_that_never_came_does_not_block_its_chat(bench, monkeypatch):
-    fetch, lost = Queue.fetch_job, []
+    runner = await bench.runner()
+    runner.wake(OTHER_JOB)  # It keeps the heartbeat of the failed worker going.
+    await bench.begun.get()
+    lost = fail_once(monkeypatch, "fetch_job", after_it_worked=True)
+    await asyncio.sleep(0.3)
+    runner.wake(JOB)
+    assert (await asyncio.wait_for(bench.begun.get(), 30)).job == JOB
+    assert lost
 
-    async def lose_the_first(*arguments):
-        if (job := await fetch(*arguments)) and not lost:
-            lost.append(job.id)
-            raise replicas.ConnectorException
-        return job
 
-    monkeypatch.setattr(Queue, "fetch_job", lose_the_first)
+async def test_a_job_whose_end_could_not_be_reported_does_not_block_its_chat(bench, monkeypatch):
+    lost = fail_once(monkeypatch, "finish_job", after_it_worked=False)
+    bench.finish.set()
     (await bench.runner()).wake(JOB)
-    assert (await asyncio.wait_for(bench.begun.get(), 30)).job_id > lost[0]
+    await bench.until(lambda: lost and not bench.jobs())
+
+
+async def test_a_job_outlives_its_worker_with_a_heartbeat_while_a_new_worker_takes_others(bench, monkeypatch):
+    runner = await bench.runner()
+    runner.wake(JOB)
+    lease = await bench.begun.get()
+    [old] = bench.workers()
+    fail_once(monkeypatch, "fetch_job", after_it_worked=False)
+    await bench.until(lambda: len(bench.workers()) == 2)
+    runner.wake(OTHER_JOB)
+    await bench.begun.get()
+    beat = bench.workers()[old]
+    await bench.until(lambda: bench.workers()[old] > beat)
+    await bench.store.transact(lease.check)
+    bench.finish.set()
+    await bench.until(lambda: old not in bench.workers())
 
 
 async def test_a_draining_replica_takes_no_job_and_goes_on_with_its_heartbeat(bench):
@@ -116,14 +178,23 @@ async def test_a_draining_replica_takes_no_job_and_goes_on_with_its_heartbeat(be
     lease = await bench.begun.get()
     stopping = asyncio.create_task(runner.stop(grace=60))
     await lease.nudged.wait()
-    runner.wake(OTHER_JOB)
-    beat = query(bench.url, "SELECT last_heartbeat FROM procrastinate_workers")
-    await bench.until(lambda: query(bench.url, "SELECT last_heartbeat FROM procrastinate_workers") > beat)
+    for _ in range(2):
+        before = bench.workers()
+        await bench.until(lambda: bench.workers() != before)  # noqa: B023
+        runner.wake(OTHER_JOB)
     await bench.until(lambda: len(bench.jobs()) == 2)
     assert lease.draining
     assert bench.jobs() == [("turns slack:C1", "doing"), ("outbox slack:C1", "todo")]
     bench.finish.set()
     await stopping
+
+
+async def test_a_replica_that_closes_hands_back_its_jobs(bench):
+    runner = await bench.runner()
+    runner.wake(JOB)
+    await bench.begun.get()
+    await runner.close()
+    assert (bench.jobs(), bench.workers()) == ([], {})
 
 
 async def test_a_replica_that_was_forgotten_registers_again(bench):
@@ -139,40 +210,26 @@ async def test_after_an_outage_the_others_get_time_to_reconnect_before_their_job
     query(
         bench.url, f"INSERT INTO procrastinate_jobs ({columns}) VALUES ('slack', 'work', 'turns slack:C1', 'doing', 1)"
     )
-    look, looks = Queue.get_stalled_jobs, []
-
-    async def counted(*arguments, **options):
-        looks.append(1)
-        return await look(*arguments, **options)
-
-    monkeypatch.setattr(Queue, "get_stalled_jobs", counted)
+    reviews = count_reviews(monkeypatch)
     monkeypatch.setattr(replicas, "TIME_TO_RECONNECT", 3600)
     await bench.runner()
-    await bench.until(lambda: len(looks) >= 2)
-    assert bench.jobs() == [("turns slack:C1", "doing")]
+    await bench.until(lambda: len(reviews) >= 2)
+    assert bench.begun.empty()
     monkeypatch.setattr(replicas, "TIME_TO_RECONNECT", 0)
-    await bench.until(lambda: not bench.jobs())
+    assert (await asyncio.wait_for(bench.begun.get(), 30)).job == JOB
 
 
-async def test_a_newer_procrastinates_migrations_are_applied_once(bench, tmp_path, monkeypatch):
-    folder = shutil.copytree(SchemaManager.get_migrations_path(), tmp_path / "migrations")
-    (folder / "99.00.00_01_pre_new.sql").write_text("CREATE TABLE new (n INTEGER); INSERT INTO new VALUES (7);")
-    monkeypatch.setattr(SchemaManager, "get_migrations_path", lambda: folder)
-    await asyncio.gather(bench.store.transact(install), bench.store.transact(install))
-    assert query(bench.url, "SELECT n FROM new") == [(7,)]
+async def test_a_replica_that_reaches_the_queue_but_not_its_store_gives_up_its_jobs_and_its_duty(bench, monkeypatch):
+    monkeypatch.setattr(replicas, "TIME_TO_RECONNECT", 0)
+    leading = asyncio.create_task(on_one_replica(conninfo_for(bench.url), bench.store, "busy", asyncio.Event().wait))
+    (await bench.runner()).wake(JOB)
+    await bench.begun.get()
+    locks = "SELECT 1 FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND datname = current_database()"  # noqa: E501
+    await bench.until(lambda: query(bench.url, locks))
 
-
-async def test_a_runner_closes_even_if_a_library_swallows_a_cancellation(bench, monkeypatch):
-    listening = asyncio.Event()
-
-    async def listen(*_):
-        listening.set()
-        with contextlib.suppress(asyncio.CancelledError):
-            await asyncio.Event().wait()
-        await asyncio.Event().wait()
-
-    monkeypatch.setattr("procrastinate.PsycopgConnector.listen_notify", listen)
-    runner = await bench.runner()
-    await listening.wait()
-    await asyncio.wait_for(runner.close(), 30)
-    assert query(bench.url, "SELECT 1 FROM procrastinate_workers") == []
+    monkeypatch.setattr(PostgresStore, "reachable", False)
+    await bench.until(lambda: bench.jobs() == [("turns slack:C1", "todo")] and not query(bench.url, locks))
+    monkeypatch.setattr(PostgresStore, "reachable", True)
+    await asyncio.wait_for(bench.begun.get(), 30)
+    await bench.until(lambda: query(bench.url, locks))
+    await cancel([leading])

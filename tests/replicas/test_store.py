@@ -4,7 +4,9 @@ import asyncio
 import subprocess
 import sys
 import threading
+from functools import partial
 
+import psycopg
 import pytest
 
 from bot.core.settings.process import ProcessSettings
@@ -13,6 +15,7 @@ from bot.store.base import Job, StoreUnavailable
 from bot.store.connect import open_store
 from bot.store.postgres import open_postgres
 from tests.support.postgres import PASSWORD, query
+from tests.support.proxy import Proxy
 from tools._settings import SettingError
 
 
@@ -86,7 +89,7 @@ async def test_a_transaction_that_stands_still_loses_its_lock_and_its_writes(sto
 
     sleeper = asyncio.create_task(store.transact(paused))
     await asyncio.to_thread(locked.wait, 30)
-    assert await store.transact(lambda tx: chats.lock(tx, "slack:A") and seen.first_time(tx, "event"))
+    assert await store.persist(lambda tx: chats.lock(tx, "slack:A") and seen.first_time(tx, "event"))
     overtaken.set()
     assert await sleeper is False
 
@@ -107,6 +110,74 @@ async def test_a_commit_whose_outcome_is_unknown_is_an_outage_and_is_not_run_aga
     with pytest.raises(StoreUnavailable):
         await store.transact(work)
     assert tries == [1]
+
+
+async def test_a_locked_row_is_waited_for_on_few_connections_and_not_for_ever(store, postgres_url):
+    await store.transact(lambda tx: chats.lock(tx, "slack:A"))
+    tried, waiting, most_waiting = set(), set(), []
+
+    def lock(number, tx):
+        if number in tried:
+            waiting.add(number)
+            most_waiting.append(len(waiting))
+        tried.add(number)
+        try:
+            chats.lock(tx, "slack:A")
+        finally:
+            waiting.discard(number)
+
+    with psycopg.connect(postgres_url) as holder:
+        holder.execute("SELECT FROM chats FOR UPDATE")
+        blocked = asyncio.gather(*(store.transact(partial(lock, n)) for n in range(20)), return_exceptions=True)
+        await store.transact(lambda tx: chats.lock(tx, "slack:B"))
+        assert not blocked.done()
+        assert {type(error) for error in await blocked} == {StoreUnavailable}
+    assert max(most_waiting) == 2
+    assert store.reachable
+
+
+async def test_a_statement_that_is_merely_slow_gets_more_time(postgres_url, monkeypatch):
+    monkeypatch.setattr("bot.store.postgres._TIMEOUTS", "SET statement_timeout = '200ms'")
+    monkeypatch.setattr("bot.store.postgres_connection.DEADLINE", 0.6)
+    async with open_postgres(postgres_url) as store:
+        assert await store.transact(lambda tx: tx.value("SELECT 7 FROM pg_sleep(1)")) == 7
+
+
+@pytest.fixture
+async def proxied(postgres_url, monkeypatch):
+    monkeypatch.setattr("bot.store.postgres_connection.DEADLINE", 1)
+    async with Proxy(postgres_url) as proxy, open_postgres(proxy.url) as store:
+        await asyncio.gather(*(store.transact(lambda tx: tx.run("SELECT pg_sleep(0.1)")) for _ in range(8)))
+        yield proxy, store
+
+
+async def test_connections_that_fall_silent_are_replaced(proxied, caplog):
+    proxy, store = proxied
+    proxy.silence()
+    proxy.heal()
+    assert await store.transact(lambda tx: seen.first_time(tx, "event"))
+    assert caplog.text.count("fallen silent") == 1
+
+
+async def test_a_commit_that_meets_silence_is_not_reported_as_done(proxied):
+    proxy, store = proxied
+    with pytest.raises(StoreUnavailable):
+        await store.transact(lambda tx: seen.first_time(tx, "event") and proxy.silence())
+    proxy.heal()
+    assert await store.persist(lambda tx: seen.first_time(tx, "event"))
+
+
+async def test_a_silent_store_is_unreachable_until_it_answers_again(proxied, monkeypatch):
+    monkeypatch.setattr("bot.store.postgres._UNREACHABLE_AFTER", 1)
+    proxy, store = proxied
+    proxy.silence()
+    with pytest.raises(StoreUnavailable):
+        await store.transact(lambda tx: None)
+    assert not store.reachable
+    proxy.cut()
+    proxy.heal()
+    await store.persist(lambda tx: None)
+    assert store.reachable
 
 
 async def test_a_database_that_has_become_read_only_is_an_outage(store):

@@ -4,8 +4,8 @@ import os
 
 import psycopg
 import pytest
+from procrastinate.schema import SchemaManager
 
-from bot.runtime.runners.queue import install
 from bot.store.postgres import migrate_postgres, transaction_on
 from tests.support.postgres import NOT_INSTALLED, Postgres, find_binaries
 
@@ -24,7 +24,7 @@ def postgres_template(postgres):
     with psycopg.connect(postgres.create_database()) as connection:
         tx = transaction_on(connection, now=0)
         migrate_postgres(tx)
-        install(tx)
+        tx.run(SchemaManager.get_schema())
         return connection.info.dbname
 
 

@@ -7,31 +7,39 @@ from typing import Any
 
 import psycopg
 
+from bot.core.retry import retrying
 from bot.runtime.lifecycle import first_to_end
 from bot.runtime.runners.replicas import DEAD_AFTER, HEARTBEAT
-from bot.store.postgres_session import reason
+from bot.store.base import Store, StoreUnavailable
+from bot.store.postgres_connection import DeadlineCursor, reason
 
 log = logging.getLogger(__name__)
 
 
-async def on_one_replica(conninfo: str, duty: str, service: Callable[[], Coroutine[Any, Any, None]]) -> None:
+async def on_one_replica(
+    conninfo: str, store: Store, duty: str, service: Callable[[], Coroutine[Any, Any, None]]
+) -> None:
     """The lock ends with its session, which the server ends when a paused or cut-off holder falls silent.
 
     Such a holder may run the service for a moment after it wakes, so two at once must be harmless.
     """
-    while True:
-        try:
-            async with await psycopg.AsyncConnection.connect(conninfo, autocommit=True) as connection:
-                await connection.execute(f"SET idle_session_timeout = {int(DEAD_AFTER * 1000)}")
-                # Waiting inside the server would keep a snapshot open for days, and stop vacuum.
-                while not await _try_lock(connection, duty):
-                    await _pause(HEARTBEAT / 2)
-                await _pause(0)
-                log.info("This replica is now %s", duty)
-                return await first_to_end(service(), _keep_alive(connection))
-        except psycopg.Error as error:
-            log.warning("This replica is not %s until it reaches the database: %s", duty, reason(error))
-            await _pause(HEARTBEAT)
+
+    async def lead() -> None:
+        while not store.reachable:  # noqa: ASYNC110
+            await asyncio.sleep(HEARTBEAT / 2)
+        connection = await psycopg.AsyncConnection.connect(conninfo, autocommit=True, cursor_factory=DeadlineCursor)
+        async with connection:
+            await connection.execute(f"SET idle_session_timeout = {int(DEAD_AFTER * 1000)}")
+            # Waiting inside the server would keep a snapshot open for days, and stop vacuum.
+            while not await _try_lock(connection, duty):  # noqa: ASYNC110
+                await asyncio.sleep(HEARTBEAT / 2)
+            log.info("This replica is now %s", duty)
+            await first_to_end(service(), _keep_alive(connection, store))
+
+    def warn(error: Exception) -> None:
+        log.warning("This replica is not %s until it reaches the database: %s", duty, reason(error))
+
+    await retrying(lead, (psycopg.Error, StoreUnavailable), longest=HEARTBEAT, notify=warn)
 
 
 async def _try_lock(connection: psycopg.AsyncConnection, duty: str) -> bool:
@@ -39,14 +47,8 @@ async def _try_lock(connection: psycopg.AsyncConnection, duty: str) -> bool:
     return await answer.fetchone() == (True,)
 
 
-async def _keep_alive(connection: psycopg.AsyncConnection) -> None:
-    while True:
-        await _pause(HEARTBEAT)
+async def _keep_alive(connection: psycopg.AsyncConnection, store: Store) -> None:
+    while store.reachable:
         await connection.execute("SELECT 1")
-
-
-async def _pause(seconds: float) -> None:
-    """A statement that is cancelled may end in a database error or a result, and so lose the cancellation."""
-    if (task := asyncio.current_task()) and task.cancelling():
-        raise asyncio.CancelledError
-    await asyncio.sleep(seconds)
+        await asyncio.sleep(HEARTBEAT / 2)
+    raise StoreUnavailable("the store does not answer")

@@ -1,67 +1,59 @@
-"""The runner for several replicas. The queue, its locks and the heartbeats are Procrastinate's.
+"""The runner for several replicas: Procrastinate's worker, and a supervisor around it.
 
-Its `Worker` is not used: that stops when the database restarts, and sends no heartbeat while it drains, so that a
-payment which it was waiting for would be taken for a crashed one.
+A worker stops at the first database error, and sends no heartbeat while it waits for its last jobs. A payment among
+them would then be taken for a crashed one. So those jobs run on, we send their heartbeat, and a new worker starts.
 """
 
 import asyncio
 import logging
-import secrets
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 
-from procrastinate.exceptions import ConnectorException
-from procrastinate.manager import get_channel_for_queues
+from procrastinate import App, JobContext
+from procrastinate.app import WorkerOptions
+from procrastinate.exceptions import AlreadyEnqueued
+from procrastinate.jobs import Job as QueuedJob
+from procrastinate.jobs import Status
+from psycopg_pool import AsyncConnectionPool
 
-from bot.runtime.runners.queue import NUDGES, Queue, hold, install, job_named, open_queue
-from bot.runtime.runners.tasks import attempt, cancel, drain
-from bot.store.base import Job, Store, Transaction
-from bot.store.lease import Lease, LeaseLost, Work
-from bot.store.postgres_session import POOL_PATIENCE, reason
+from bot.core.records import platform_of
+from bot.core.retry import backoff
+from bot.runtime.runners.queue import open_queue
+from bot.runtime.runners.tasks import cancel, drain, work_on
+from bot.store.base import Job, Store, StoreUnavailable
+from bot.store.lease import FencedLease, LeaseLost, Work
+from bot.store.postgres_connection import DEADLINE, reason
 
 log = logging.getLogger(__name__)
 
 HEARTBEAT = 1.0
 DEAD_AFTER = 8.0
 """Seconds without a heartbeat."""
-TIME_TO_RECONNECT = 5.0
+TIME_TO_RECONNECT = 7.0
 """After an outage every heartbeat is old. The others get this long to send a new one."""
 _OUTAGE = 3.0
-"""A gap in our own heartbeats, from which we cannot tell that the others were able to send theirs."""
-_CHECK_LASTS = 1.0
+"""A gap between our own reviews, after which we cannot tell that the others were able to send heartbeats."""
 _NUDGE_EVERY = 3.0
-_RETRY_PAUSE = 0.25
-_FORGET_WORKERS_AFTER = 86_400
-
-
-class JobLease(Lease):
-    """A stalled job is deleted and queued anew, never reused. So its id stands for this one attempt."""
-
-    def __init__(self, store: Store, job: Job, job_id: int, worker_id: int) -> None:
-        super().__init__()
-        self.job, self.job_id = job, job_id
-        self._store, self._worker_id = store, worker_id
-        self._checked_at = 0.0
-
-    def check(self, tx: Transaction) -> None:
-        asked_at = time.time()  # The monotonic clock stands still while a machine is suspended.
-        if not hold(tx, self.job, self.job_id, self._worker_id):
-            raise LeaseLost
-        self._checked_at = asked_at
-
-    async def confirm(self) -> None:
-        while abs(time.time() - self._checked_at) > _CHECK_LASTS:
-            await self._store.persist(self.check)
+"""In case a replica died between storing a change and announcing it."""
+_WORKER_OPTIONS: WorkerOptions = {
+    "concurrency": 10_000,
+    "delete_jobs": "always",
+    "fetch_job_polling_interval": 0.1,  # Nothing announces that the job ahead of a waiting one has ended.
+    "install_signal_handlers": False,
+    "shutdown_graceful_timeout": 0,  # It then cancels `_run` at once, which is how we hear that it stops.
+    "stalled_worker_timeout": 86_400,  # Forgetting a worker frees its jobs, with no time to reconnect.
+    "update_heartbeat_interval": HEARTBEAT,
+}
 
 
 @asynccontextmanager
 async def open_runner(
     conninfo: str, store: Store, platforms: Collection[str], work: Work
 ) -> AsyncIterator["ReplicaRunner"]:
-    await store.persist(install)
-    async with open_queue(conninfo) as queue:
-        runner = ReplicaRunner(queue, store, list(platforms), work)
+    async with open_queue(conninfo, _WORKER_OPTIONS) as (app, pool):
+        runner = ReplicaRunner(app, pool, store, list(platforms), work)
         try:
             yield runner
         finally:
@@ -69,133 +61,153 @@ async def open_runner(
 
 
 class ReplicaRunner:
-    def __init__(self, queue: Queue, store: Store, platforms: list[str], work: Work) -> None:
-        self._queue, self._store, self._platforms, self._work = queue, store, platforms, work
-        # Not from a counter: a restore would wind that back, and two replicas could then get the same id.
-        self._worker_id = secrets.randbits(63)
-        self._running: dict[JobLease, tuple[JobLease, asyncio.Task[None]]] = {}
-        self._to_defer: dict[Job, bool] = {}
-        self._news = asyncio.Event()
-        self._registered = asyncio.Event()
-        self._untidy = self._draining = self._closed = False
-        self._beating_since = self._last_beat = -float("inf")
-        steps = (self._exchange, self._listen, self._beat, self._free_stalled, self._nudge_all)
-        self._services = [asyncio.create_task(self._repeat(step)) for step in steps]
+    """There is a queue for each platform. A job's name is both its locks: at most one runs, and one waits."""
+
+    def __init__(self, app: App, pool: AsyncConnectionPool, store: Store, platforms: list[str], work: Work) -> None:
+        self._app, self._pool, self._store, self._platforms, self._work = app, pool, store, platforms, work
+        self._task = app.task(name="work", pass_context=True)(self._run)
+        self._running: dict[int | None, tuple[FencedLease, asyncio.Task[None]]] = {}
+        self._workers: set[asyncio.Task[None]] = set()
+        self._worker_id: int | None = None
+        self._to_defer: dict[Job, None] = {}
+        self._woken = asyncio.Event()
+        self._queued: set[str | None] = set()
+        self._strays: set[int | None] = set()
+        self._connected_since = self._last_review = -math.inf
+        self._draining = False
+        self._supervisor = asyncio.create_task(self._repeat(self._supervise))
+        self._services = [asyncio.create_task(self._repeat(step)) for step in (self._defer, self._review)]
 
     def wake(self, job: Job) -> None:
-        self._nudge(job)
-        self._to_defer[job] = True
-        self._news.set()
+        leases = [lease for lease, task in self._running.values() if lease.job == job and not task.done()]
+        for lease in leases:
+            lease.nudged.set()
+        if not leases:
+            self._enqueue(job)
 
     def ensure(self, job: Job) -> None:
-        self._to_defer.setdefault(job, False)
-        self._news.set()
+        if job.name not in self._queued:
+            self._enqueue(job)
 
     async def stop(self, grace: float) -> None:
         self._draining = True
-        await drain(self._running, grace)
+        await cancel([self._supervisor])
+        await drain(self._running.values(), grace)
         await cancel(task for _, task in self._running.values())
 
     async def close(self) -> None:
-        """Hand back our jobs, so that no other replica has to wait for our heartbeat to grow old."""
-        self._closed = True
-        # On Python 3.11, `wait_for` in the libraries loses a cancellation that comes together with a notification.
-        while services := [service for service in self._services if service.cancel()]:
-            await asyncio.wait(services, timeout=_RETRY_PAUSE)
-        await cancel(task for _, task in self._running.values())
-        with suppress(ConnectorException, TimeoutError):
-            async with asyncio.timeout(POOL_PATIENCE):
-                await self._queue.delete_finished(self._worker_id, running=())
-                await self._queue.unregister_worker(self._worker_id)
+        """A worker that ends hands back its jobs, so that nobody has to wait for its heartbeat to grow old."""
+        await self.stop(grace=0)
+        for service in self._services:
+            service.cancel()
+        await asyncio.wait([*self._services, *self._workers], timeout=DEADLINE)
 
     async def _repeat(self, step: Callable[[], Awaitable[None]]) -> None:
-        failing = False
-        while not self._closed:
+        failures = 0
+        while True:
             try:
                 await step()
-                failing = False
+                failures = 0
             except Exception as error:
-                if not failing:
-                    log.warning("The job queue is unavailable, trying again: %s", reason(error.__cause__ or error))
-                failing = True
-                await asyncio.sleep(_RETRY_PAUSE)
+                failures += 1
+                if failures == 1:
+                    log.warning("The job queue is unavailable, trying again: %s", reason(error))
+                await self._pool.drain()  # What broke one connection has probably broken the others.
+                await asyncio.sleep(backoff(failures, longest=HEARTBEAT))
 
-    async def _exchange(self) -> None:
-        """Give back, queue and take jobs in turn, so that none is on its way to us while we say which we run."""
-        await self._registered.wait()
-        self._news.clear()
-        untidy, self._untidy = self._untidy, False
-        jobs, self._to_defer = self._to_defer, {}
+    async def _supervise(self) -> None:
+        """Run one worker, until it stops or the store is out of reach."""
+        while not self._store.reachable:  # noqa: ASYNC110
+            await asyncio.sleep(HEARTBEAT / 4)
+        stopping, self._worker_id = asyncio.Event(), None
+        worker = asyncio.create_task(self._work_until_error(stopping))
+        self._workers.add(worker)
+        worker.add_done_callback(self._workers.remove)
         try:
-            if untidy:
-                await self._queue.delete_finished(self._worker_id, [lease.job_id for lease in self._running])
-            if jobs:
-                await self._queue.defer(jobs)
-            if not self._draining and await self._take():
-                return
-        except ConnectorException:
-            self._untidy = True
-            self._to_defer |= {job: True for job, changed in jobs.items() if changed}
-            raise
-        try:
-            async with asyncio.timeout(HEARTBEAT):
-                await self._news.wait()
-        except TimeoutError:
-            self._untidy = True
-
-    async def _take(self) -> bool:
-        fetched = await self._queue.fetch_job(self._platforms, self._worker_id)
-        if fetched is None or fetched.id is None or fetched.lock is None:
-            return False
-        lease = JobLease(self._store, job_named(fetched.lock), fetched.id, self._worker_id)
-        lease.draining = self._draining
-        self._running[lease] = lease, asyncio.create_task(self._run(lease))
-        return True
-
-    async def _run(self, lease: JobLease) -> None:
-        try:
-            await attempt(self._work, lease.job, lease)
+            while self._store.reachable and not stopping.is_set():  # noqa: ASYNC110
+                await asyncio.sleep(HEARTBEAT / 4)
         finally:
-            del self._running[lease]
-            self._untidy = True
-            self._news.set()
+            worker.cancel()
+        if self._store.reachable:
+            raise ConnectionError("the worker has stopped")
+        log.warning("This replica cannot reach its store, and leaves its jobs to the others")
 
-    async def _listen(self) -> None:
-        async def hear(*, channel: str, payload: str) -> None:
-            if channel == NUDGES:
-                self._nudge(job_named(payload))
-            else:
-                self._news.set()
+    async def _work_until_error(self, stopping: asyncio.Event) -> None:
+        try:
+            await self._app.run_worker_async(queues=self._platforms, additional_context={"stopping": stopping})
+        except Exception as error:
+            log.info("The worker failed: %s", reason(error))
+        stopping.set()
 
-        await self._queue.connector.listen_notify(hear, [NUDGES, *get_channel_for_queues(self._platforms)])
+    async def _run(self, context: JobContext) -> None:
+        """A job is never retried, but deleted and queued anew. So its id can be the token of this one run."""
+        queued = context.job
+        lease = FencedLease(self._store, Job.named(queued.lock or ""), token=queued.id or 0)
+        lease.draining, self._worker_id = self._draining, queued.worker_id
+        task = asyncio.create_task(self._claim_and_work(lease))
+        self._running[queued.id] = lease, task
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError:
+            context.additional_context["stopping"].set()
+            await asyncio.wait([task])
+        finally:
+            del self._running[queued.id]
 
-    def _nudge(self, job: Job) -> None:
-        for lease in self._running:
-            if lease.job == job:
+    async def _claim_and_work(self, lease: FencedLease) -> None:
+        # One try only: after an outage the database may be a restored one, in which tokens have been wound back.
+        with suppress(LeaseLost, StoreUnavailable):
+            await self._store.transact(lease.claim)
+            await work_on(self._work, lease.job, lease)
+
+    def _enqueue(self, job: Job) -> None:
+        self._queued.add(job.name)
+        self._to_defer[job] = None
+        self._woken.set()
+
+    async def _defer(self) -> None:
+        """A job that gets lost here is still due in the store, where the sweep finds it."""
+        await self._woken.wait()
+        while self._to_defer:
+            del self._to_defer[job := next(iter(self._to_defer))]
+            deferrer = self._task.configure(queue=platform_of(job.chat), lock=job.name, queueing_lock=job.name)
+            # Procrastinate asserts that the server words this refusal in English.
+            with suppress(AlreadyEnqueued, AssertionError):
+                await deferrer.defer_async()
+        self._woken.clear()
+
+    async def _review(self) -> None:
+        """Keep our jobs alive and up to date, and queue anew those that nobody is working on."""
+        manager = self._app.job_manager
+        jobs = list(await manager.list_jobs_async())
+        self._queued = {job.lock for job in jobs}
+        # A job that waits behind one of ours is how another replica tells us of a change.
+        waiting = {job.lock for job in jobs if job.status == Status.TODO.value}
+        for lease, _ in self._running.values():
+            if lease.job.name in waiting or lease.unchecked_for > _NUDGE_EVERY:
                 lease.nudged.set()
-
-    async def _nudge_all(self) -> None:
-        """A nudge is lost if its sender dies or the listener is reconnecting. This also ends jobs that were taken."""
-        await asyncio.sleep(_NUDGE_EVERY)
-        for lease in self._running:
-            lease.nudged.set()
-
-    async def _beat(self) -> None:
-        await self._queue.beat(self._worker_id)
-        self._registered.set()
-        now = time.monotonic()
-        if now - self._last_beat > _OUTAGE:
-            self._beating_since = now
-        self._last_beat = now
-        await asyncio.sleep(HEARTBEAT)
-
-    async def _free_stalled(self) -> None:
-        """The journal still has their work as due, so the sweep queues it again."""
+        workers = {job.worker_id for job in jobs if job.id in self._running}
+        for worker_id in filter(None, workers):
+            await manager.update_heartbeat(worker_id)
+        ours = [job for job in jobs if job.worker_id and job.worker_id in workers | {self._worker_id}]
+        for job in self._abandoned(ours) + await self._stalled(ours):
+            await manager.finish_job(job, Status.ABORTED, delete_job=True)
+            self._enqueue(Job.named(job.lock or ""))
         await asyncio.sleep(HEARTBEAT / 2)
-        stalled = [job.id for job in await self._queue.get_stalled_jobs(seconds_since_heartbeat=DEAD_AFTER) if job.id]
+
+    def _abandoned(self, ours: list[QueuedJob]) -> list[QueuedJob]:
+        """Fetched in a reply that never came, or finished in a request that never arrived. One look cannot tell."""
+        before, self._strays = self._strays, {job.id for job in ours if job.id not in self._running}
+        return [job for job in ours if job.id in before and job.id in self._strays]
+
+    async def _stalled(self, ours: list[QueuedJob]) -> list[QueuedJob]:
+        stalled = list(await self._app.job_manager.get_stalled_jobs(seconds_since_heartbeat=DEAD_AFTER))
         now = time.monotonic()
-        steady = now - self._last_beat <= _OUTAGE and now - self._beating_since >= TIME_TO_RECONNECT
-        if stalled and steady and (count := await self._queue.delete(stalled)):
-            log.warning("A replica has sent no heartbeat for %g s. Jobs taken from it: %d", DEAD_AFTER, count)
-            await self._queue.prune_stalled_workers(_FORGET_WORKERS_AFTER)
-            self._news.set()
+        if now - self._last_review > _OUTAGE:
+            self._connected_since = now
+        self._last_review = now
+        if now - self._connected_since < TIME_TO_RECONNECT:
+            return []
+        if stalled:
+            log.warning("A replica has sent no heartbeat for %g s. Jobs taken from it: %d", DEAD_AFTER, len(stalled))
+        return stalled if self._store.reachable else stalled + ours

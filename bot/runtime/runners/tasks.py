@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from bot.store.base import Job
@@ -32,41 +32,39 @@ class TaskRunner:
 
     async def stop(self, grace: float) -> None:
         self._draining = True
-        await drain(self._running, grace)
+        await drain(self._running.values(), grace)
         self._stopped = True
         await cancel(task for _, task in self._running.values())
 
     async def _run(self, job: Job, lease: Lease) -> None:
         try:
-            while await attempt(self._work, job, lease) and lease.nudged.is_set():
-                pass
+            await work_on(self._work, job, lease)
         finally:
             del self._running[job]
 
 
-async def attempt(work: Work, job: Job, lease: Lease) -> bool:
-    """False if it did not come to its end."""
+async def work_on(work: Work, job: Job, lease: Lease) -> None:
+    """What a failure leaves undone is still due in the store, where the sweep finds it."""
     try:
         await work(job, lease)
+        while lease.nudged.is_set():
+            await work(job, lease)
     except LeaseLost:
         log.warning("Another replica has taken over the %s of %s", job.kind, job.chat)
-        return False
     except Exception:
         log.exception("Work on the %s of %s failed, and will be tried again", job.kind, job.chat)
         await asyncio.sleep(_PAUSE_AFTER_ERROR)
-        return False
-    return True
 
 
-async def drain(running: Mapping[Any, tuple[Lease, asyncio.Task[None]]], grace: float) -> None:
+async def drain(running: Collection[tuple[Lease, asyncio.Task[None]]], grace: float) -> None:
     """Ask the jobs to finish, and wait until they have left `running` or the time is up."""
-    for lease, _ in running.values():
+    for lease, _ in running:
         lease.draining = True
         lease.nudged.set()
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(grace):
             while running:
-                await asyncio.wait([task for _, task in running.values()])
+                await asyncio.wait([task for _, task in running])
 
 
 async def cancel(tasks: Iterable[asyncio.Task[Any]]) -> None:
