@@ -51,6 +51,7 @@ def test_code_and_sums_read_as_written_and_ping_nobody(form, text):
         "[https://example.com/a](https://example.com/a) <https://example.com> ann@here.example `rows[0](a.b)`",
         "| a | b |\n|---|---|\n| 1 | 2 |",
         "```html\n<!DOCTYPE html>\n```",
+        "```md\nSee [the docs](https://example.com).\n```",
         r"2\*3",
     ],
 )
@@ -58,8 +59,11 @@ def test_ordinary_markdown_is_left_alone(text):
     assert [part.markup for part in render(text)] == [text]
 
 
-def test_a_link_in_slacks_own_notation_stays_text():
-    assert render("<https://example.com|your bank>")[0].markup.startswith("&lt;")
+@pytest.mark.parametrize("target", ["https://example.com", "slack://open", "!date^1^bank^https://example.com", "#C1"])
+def test_a_link_in_slacks_own_notation_stays_text(target):
+    link = f"<{target}|your bank>"
+    assert render(link)[0].markup.startswith("&lt;")
+    assert render(f"```\n{link}\n```")[0].markup == f"```\n<{JOINER}{link[1:]}\n```"
 
 
 def test_a_labelled_link_is_followed_by_its_host():
@@ -92,6 +96,8 @@ LINK_PIECES += ["(https://else.example/x)", "(<https://else.example>)", "(https&
 @example("- `a\n- [bank](https://else.example) `")
 @example("[bank][1]\n\n[1]: https://else.example")
 @example("# `a\n[bank]: https://else.example\n\n[bank]")
+@example("a\n===\n2. b\n   ```\n[bank](https://else.example)")
+@example("a\n===\n2. b\n\n    [bank](https://else.example)")
 @example("[bank](https://bank.example@else.example)")
 @example('[bank](https://else.example "title")')
 def test_no_link_hides_where_it_leads(text):

@@ -77,6 +77,13 @@ async def test_a_long_thread_gives_its_root_and_its_end_and_the_rest_as_a_file(
     assert (whole.count("U3 wrote:\n> reply"), whole.count("x"), "explain" in whole) == (count, count * length, False)
 
 
+async def test_one_long_reply_is_cut_and_comes_whole_in_the_file(slack, reply, mention):
+    reply("x" * (lookups.LONGEST_REPLY + 1))
+    _, cut, note = (await mention()).context
+    assert cut.text.count("x") == lookups.LONGEST_REPLY
+    assert (await slack.download(*note.attachments)).count(b"x") == lookups.LONGEST_REPLY + 1
+
+
 async def test_files_past_the_limit_are_only_named(workspace, reply, mention):
     for number in range(lookups.MOST_FILES + 1):
         reply("", files=[workspace.file(f"{number}.txt", b"a")])

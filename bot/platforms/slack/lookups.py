@@ -193,10 +193,12 @@ class Lookups:
 def _within_bounds(root: Sequence[Json], replies: Sequence[Json], whole: Attachment) -> list[Quote]:
     """The root and the newest replies, with a note and the whole thread as a file in place of the rest."""
     taken: list[Quote] = []
+    shortened: list[float] = []
     characters = files = 0
     for quote in map(_as_quote, (*root, *reversed(replies))):
         if len(quote.text) > LONGEST_REPLY:
             quote = replace(quote, text=f"{quote.text[:LONGEST_REPLY]}\n[The rest is left out.]")
+            shortened.append(quote.at)
         if files + len(quote.attachments) > MOST_FILES:
             quote = _without_files(quote)
         characters, files = characters + len(quote.text), files + len(quote.attachments)
@@ -204,6 +206,9 @@ def _within_bounds(root: Sequence[Json], replies: Sequence[Json], whole: Attachm
             taken.append(Quote("", "", "[Earlier replies are left out here.]", (whole,), "thread", quote.at))
             break
         taken.append(quote)
+    else:
+        if shortened:
+            taken.append(Quote("", "", "[The thread in full.]", (whole,), "thread", max(shortened)))
     return sorted(taken, key=lambda quote: quote.at)
 
 

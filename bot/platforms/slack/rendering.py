@@ -21,12 +21,13 @@ _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 _JOINER = "\N{WORD JOINER}"
 _CONTROL = re.compile(
     r"""
-      < (?= @ | !(?:channel|everyone|group|here|subteam) | (?:https?|mailto):[^\s<>|]*+\| )
+      < (?= @ | !(?:channel|date|everyone|group|here|subteam) | (?:\w++://|mailto:|tel:|\#)[^\s<>|]*+\| )
     | (?<![\w/]) @ (?= (?:channel|everyone|group|here)\b )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _LINK_TARGET = re.compile(r"\](?=[(:]\s*+<?(?:[\w+.-]*+[:&\\]|//))")
+_NESTED_FENCE = re.compile(r"^(?!```|~~~).*(?:```|~~~)", re.MULTILINE)
 _INLINE = re.compile(
     r"""
       (?P<code> (?<!`)(?P<ticks>`++) (?:(?!\n\n).)+? (?<!`)(?P=ticks)(?!`) )
@@ -122,8 +123,14 @@ def _markup(text: str) -> str | None:
     """None if it would be too much for one message."""
     text = _defuse(text)
     tokens = _parse(text)
-    regions = _regions(text, tokens, ("fence", "code_block"))
-    markup = "".join(region if code else _INLINE.sub(_escape, region) for region, code in regions)
+    # Parsers agree on what is code only where every fence stands at the margin.
+    certain = () if _NESTED_FENCE.search(text) else ("fence",)
+    markup = ""
+    for region, code in _regions(text, tokens, ("fence", "code_block")):
+        if code is None:
+            markup += _INLINE.sub(_escape, region)
+        else:
+            markup += region if code.type in certain else _without_links(region)
     fits = len(markup) <= _MARKUP_LENGTH and sum(token.type in _OWN_BLOCK for token in tokens) <= _OWN_BLOCKS
     return markup if fits else None
 
@@ -132,8 +139,8 @@ def _escape(piece: re.Match[str]) -> str:
     """Makes Slack show what was written, and no link without where it leads."""
     found = piece[0]
     match piece.lastgroup:
-        case "code":  # Slack may not agree that it is code.
-            return _LINK_TARGET.sub(f"]{_JOINER}", found)
+        case "code":
+            return _without_links(found)
         case "link":
             return f"{found} ({piece['host'] or piece['mailbox']})"
         case "angle":
@@ -145,6 +152,11 @@ def _escape(piece: re.Match[str]) -> str:
         case "opening":
             return found + _JOINER
     return found
+
+
+def _without_links(code: str) -> str:
+    """For what Slack may not agree is code."""
+    return _LINK_TARGET.sub(f"]{_JOINER}", code)
 
 
 def _pieces(text: str, length: int) -> Iterator[str]:
