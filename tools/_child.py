@@ -24,8 +24,7 @@ def process_slot(chat: str) -> asyncio.Semaphore:
 async def in_child(worker: str, *, chat: str, seconds: float, **arguments: object) -> str:
     """Calls `work(**arguments)` of a module in `_workers`. Whatever goes wrong there is a ToolError."""
     request = {"worker": worker, "arguments": arguments, "seconds": seconds, "memory": MAX_MEMORY, "path": sys.path}
-    # openpyxl imports numpy where it can, which would reserve memory for every core.
-    environment = {"OPENBLAS_NUM_THREADS": "1"} | {k: v for k, v in os.environ.items() if k in _NEEDED_TO_START}
+    environment = {name: value for name, value in os.environ.items() if name in _NEEDED_TO_START}
     async with process_slot(chat):
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-I", _HERE / "_workers" / "main.py"),

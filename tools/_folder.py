@@ -16,9 +16,12 @@ from tools._tool import ToolError
 MAX_BYTES = 200_000_000
 MAX_FILES = 1000
 MAX_PATH = 400
+MAX_CACHED_BYTES = 100_000_000
+MAX_CACHED_FILES = 100
 _RESERVED = ".countersign-"  # Begins the names of the lock, of a write in progress and of what is cached.
 _LOCK = f"{_RESERVED}lock"
 _CACHE = f"{_RESERVED}cache-"
+_RUN = os.urandom(8)  # What an earlier release cached is not what this one would make.
 
 
 def resolve(folder: Path, path: str) -> Path:
@@ -90,6 +93,25 @@ def remove_older(folder: Path, cutoff: float) -> None:
                 elif status.st_mtime < cutoff and path != root / _LOCK:
                     _uncache(root, path)
                     path.unlink()
+
+
+def cache_entry(folder: Path, file: Path, variant: str) -> Path:
+    """Where to keep something made from `file`. The name changes whenever the file does, so it is never stale.
+
+    If nothing is there yet, the oldest entries are dropped to make room.
+    """
+    root, status = folder.resolve(), file.stat()
+    version = repr((_RUN, variant, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    entry = root / f"{_cache_prefix(root, file)}-{hashlib.sha256(version.encode()).hexdigest()[:32]}"
+    if not entry.exists():
+        with _locked(folder):
+            room = MAX_CACHED_BYTES
+            newest = sorted(root.glob(f"{_CACHE}*"), key=lambda other: other.stat().st_mtime, reverse=True)
+            for count, other in enumerate(newest, 1):
+                room -= other.stat().st_size
+                if room < 0 or count >= MAX_CACHED_FILES:
+                    other.unlink()
+    return entry
 
 
 def sizes(folder: Path) -> dict[str, int]:

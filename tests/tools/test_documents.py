@@ -1,34 +1,40 @@
 import io
 import sys
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 
 import docx
 import openpyxl
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from tools import ToolError
-from tools._workers import documents
+from tools._workers import excel, pages
+from tools._workers.cell_formats import formatted
+from tools._workers.markup import Unreadable
 from tools.files import read_file
 
 
-def pdf(*pages, password=None):
+def pdf(*texts, password=None, drawing="", annotations=()):
     writer = PdfWriter()
     font = DictionaryObject(
         {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Courier")}
     )
-    for text in pages:
+    for text in texts:
         page = writer.add_blank_page(200, 200)
         page[NameObject("/Resources")] = DictionaryObject(
             {NameObject("/Font"): DictionaryObject({NameObject("/F"): font})}
         )
         content = StreamObject()
-        content.set_data(f"BT /F 12 Tf ({text}) Tj ET".encode())
+        content.set_data(f"BT /F 12 Tf 20 100 Td ({text}) Tj ET {drawing}".encode())
         page.replace_contents(content)
+    for source in annotations:
+        writer.add_annotation(0, DictionaryObject.read_from_stream(io.BytesIO(f"<< {source} >>".encode()), None))
     if password is not None:
         writer.encrypt(password, "owner", algorithm="AES-128")
     writer.write(file := io.BytesIO())
@@ -72,7 +78,10 @@ async def test_a_word_file_is_read_in_order_with_its_changes_accepted(read):
     table.cell(0, 2).text, table.cell(1, 0).text, table.cell(1, 2).text = "Price", "Tea, green", "3"
     document.add_paragraph("End")
     document.sections[0].footer.paragraphs[0].text = "Draft"
-    assert await read(saved(document)) == '价格 20\nItem,,Price\n"Tea, green",,3\nEnd\n[Footer]\nDraft\n'
+    assert await read(saved(document)) == (
+        "[The document has tracked changes. It is shown with all accepted, so deleted text is left out.]\n"
+        '价格 20\nItem [spans 2 columns],,Price\n"Tea, green",,3\nEnd\n[footer: Draft]\n'
+    )
 
 
 async def test_a_workbook_is_read_sheet_by_sheet(read):
@@ -84,7 +93,7 @@ async def test_a_workbook_is_read_sheet_by_sheet(read):
     assert (await read(saved(book))).splitlines() == [
         "[Sheet Sheet]",
         "上海,,0.3,2026-01-02,2026-01-02 03:04:00,True",
-        "15%,00501,=C1*2",
+        "15%,00501,=C1*2 [not calculated]",
         "[Sheet Old, hidden]",
     ]
 
@@ -99,13 +108,132 @@ async def test_a_formula_gives_its_stored_value_and_a_wrong_declared_size_loses_
     assert await read(zipped(entries)) == "[Sheet Sheet]\n2,6\n"
 
 
+@pytest.fixture
+def convert(tmp_path):
+    """The first page, without the start of a process."""
+
+    def convert(content):
+        (tmp_path / "file").write_bytes(content)
+        pages.work(tmp_path / "file", "", tmp_path / "cache")
+        return pages.stored_page(tmp_path / "cache", 1)[0]
+
+    return convert
+
+
+BOX = "/Rect [19 95 57 112]"
+
+
+@pytest.mark.parametrize(
+    ("more", "shown"),
+    [
+        ({"drawing": "BT /F 7 Tf 56 105 Td (1) Tj ET"}, "1,200^(1)"),
+        ({"drawing": "20 103.5 m 56 103.5 l S"}, "[struck out: 1,200]"),
+        ({"drawing": "20 98 m 56 98 l S 0 103.5 m 200 103.5 l S"}, "1,200"),
+        ({"annotations": [f"/Subtype /Text {BOX} /T (Ann) /Contents (Net?)"]}, "1,200\n[comment by Ann: Net?]"),
+        ({"annotations": [f"/Subtype /StrikeOut {BOX}"]}, "1,200\n[struck out: 1,200]"),
+        ({"annotations": [f"/Subtype /Widget {BOX} /FT /Tx /T (to) /V (Ann)"]}, "1,200\n[form field to: Ann]"),
+        ({"annotations": [f"/Subtype /Ink {BOX}"]}, "1,200\n[Ink annotation left out]"),
+    ],
+    ids=["superscript", "line through", "underline and grid", "comment", "strike-out", "field", "ink"],
+)
+def test_a_pdf_shows_what_is_drawn_or_noted_on_its_text(convert, more, shown):
+    assert convert(pdf("1,200", **more)) == f"[PDF page 1]\n{shown}\n"
+
+
+def run(text, look=""):
+    return f"<w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def control(settings):
+    begin = f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{settings}</w:ffData></w:fldChar></w:r>'
+    return f'{begin}<w:r><w:fldChar w:fldCharType="end"/></w:r>'
+
+
+@pytest.mark.parametrize(
+    ("inside", "shown"),
+    [
+        (run("10") + run("6", '<w:vertAlign w:val="superscript"/>'), "10^(6)"),
+        (run("9", "<w:strike/>") + run("0", "<w:dstrike/>") + run("5", '<w:strike w:val="0"/>'), "[struck out: 90]5"),
+        (run("Pay") + run("Eve", "<w:vanish/>"), "Pay[hidden text left out]"),
+        (control("<w:checkBox><w:checked/></w:checkBox>") + control("<w:checkBox/>"), "☒☐"),
+        (control('<w:ddList><w:result w:val="1"/><w:listEntry w:val="A"/><w:listEntry w:val="B"/></w:ddList>'), "B"),
+        (f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>{run('Name')}</w:sdt>", "[not filled in: Name]"),
+        (f"<m:oMath><m:f><m:num>{run(1)}</m:num><m:den>{run(2)}</m:den></m:f></m:oMath>", "[equation: (1)/(2)]"),
+        ("<w:r><w:drawing><a:blip/></w:drawing></w:r>", "[picture left out]"),
+    ],
+    ids=["superscript", "struck", "hidden", "boxes", "choice", "placeholder", "equation", "picture"],
+)
+def test_a_word_paragraph_reads_as_it_looks(convert, inside, shown):
+    document = docx.Document()
+    document.element.body.insert(0, parse_xml(f"<w:p {nsdecls('w', 'm', 'a')}>{inside}</w:p>"))
+    assert convert(saved(document)).strip() == shown
+
+
+def test_a_word_file_has_its_list_numbers_and_comments_in_place(convert):
+    document = docx.Document()
+    first, _ = (document.add_paragraph(text, "List Number") for text in ("Pay", "Ship"))
+    document.add_comment(first.runs, "When?", author="Ann")
+    assert convert(saved(document)) == "1. Pay [comment by Ann: When?]\n2. Ship\n"
+
+
+ACCOUNTING = r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)'
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (1200.505, r"#,##0.00\ [$€-407]", "1,200.51 €"),
+        (-5, '"$"0', "-$5"),
+        (-5, "0.00;[Red]0.00", "-5.00"),
+        (-1200, ACCOUNTING, "$(1,200.00)"),
+        (0, ACCOUNTING, "$-"),
+        ("n/a", ACCOUNTING, "n/a"),
+        (0.19, r"0\ %", "19 %"),
+        (19, '0"%"', "19%"),
+        (0.004, "0.00", "0.00 [value: 0.004]"),
+        (1_250_000, '0.0,,"M"', "1.3M [value: 1250000]"),
+        (4155550100, r"[<=9999999]###\-####;\(###\)\ ###\-####", "(415) 555-0100"),
+        (1200, 'General" kg"', "1200 kg"),
+        (1.5, "# ?/8", "1.5"),
+        (1200, "0.0E+00", "1200"),
+        (1, '"Yes";;"No"', "Yes [value: 1]"),
+        (7, ";;;", "[hidden by its format: 7]"),
+        (datetime.fromisoformat("2026-03-01"), "mm-dd-yy", "2026-03-01"),
+        (datetime.fromisoformat("2026-03-01"), "[$-409]mmm-yy;@", "Mar-26 [value: 2026-03-01]"),
+        (timedelta(days=1.5625), "[h]:mm", "37:30"),
+        (time(0, 1, 10, 500_000), "mm:ss.0", "0:01:10.5"),
+        (time(14, 5), "h:mm:ss AM/PM", "14:05:00"),
+    ],
+)
+def test_a_cell_keeps_what_its_format_means(value, code, shown):
+    assert formatted(value, code) == shown
+
+
+def test_a_workbook_marks_what_is_hidden_or_noted_or_says_that_it_does_not(convert, monkeypatch):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in (["Tea", 3, "cost"], ["Cake", 4], ["Milk", 5]):
+        sheet.append(row)
+    sheet["B1"].comment, sheet["A3"].font = Comment("Net", "Ann"), Font(strike=True)
+    sheet.row_dimensions[2].hidden = sheet.column_dimensions["C"].hidden = True
+    assert convert(saved(book)).splitlines()[1:] == [
+        "Tea,3 [comment by Ann: Net],[hidden column: cost]",
+        "[hidden row] Cake,4",
+        "[struck out: Milk],5",
+    ]
+    monkeypatch.setattr(excel, "MAX_DETAILED_BYTES", 0)
+    warning, *rest = convert(saved(book)).splitlines()
+    assert "hidden cells are not marked" in warning
+    assert rest[1:] == ["Tea,3,cost", "Cake,4", "[struck out: Milk],5"]
+
+
 async def test_the_pages_of_a_long_document_add_up_to_it(read):
     lines = [f"{number:099}" for number in range(150)]
     document = docx.Document()
     for line in lines:
         document.add_paragraph(line)
     first, second = await read(saved(document)), await read(saved(document), page=2)
-    assert first.endswith("[Page 1. For more, use page=2.]")
+    assert first.endswith("[Page 1 of 2. For more, use page=2.]")
     assert second.endswith("[Page 2 of 2.]")
     assert first.rpartition("[")[0].split() + second.rpartition("[")[0].split() == lines
 
@@ -126,10 +254,10 @@ async def test_what_cannot_be_read_says_why(read, make, reason):
 
 
 def test_a_file_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "MAX_UNPACKED", 1_000_000)
+    monkeypatch.setattr(pages, "MAX_UNPACKED", 1_000_000)
     (tmp_path / "a").write_bytes(zipped({"word/document.xml": " " * 1_000_001}))
-    with pytest.raises(documents.Unreadable, match="more than 1 MB"):
-        documents.work(tmp_path / "a", pdf=False, enough=100)
+    with pytest.raises(Unreadable, match="more than 1 MB"):
+        pages.work(tmp_path / "a", "", tmp_path / "cache")
 
 
 async def test_a_missing_library_names_the_extra(read, monkeypatch):

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import re
 
@@ -5,7 +6,9 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from tools import ToolError
+from tools import ToolError, _folder, files
+from tools._workers import pages
+from tools._workers.markup import Unreadable
 from tools.files import delete_file, list_files, read_file, write_file
 
 CHINESE = "城市,金额,备注\n上海,12.5,第一季度的销售额比去年同期增长了很多\n北京,30,客户已经付款，等待发货\n"
@@ -40,6 +43,23 @@ async def test_an_empty_file_says_so(use):
     assert await use(read_file, path="a") == "The file is empty."
 
 
+@pytest.fixture
+def conversions(monkeypatch):
+    """Lists the files that are converted, and spares each the start of a process."""
+    converted = []
+
+    async def here(worker, *, chat, seconds, **arguments):
+        converted.append(arguments["path"].name)
+        try:
+            return await asyncio.to_thread(pages.work, **arguments)
+        except Unreadable as error:
+            raise ToolError(str(error)) from None
+
+    monkeypatch.setattr(files, "in_child", here)
+    return converted
+
+
+@pytest.mark.usefixtures("conversions")
 @settings(derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text(st.characters(categories=["L", "M", "N", "P", "S", "Zs"], include_characters="\n\t"), min_size=1))
 @example("12°C")
@@ -59,6 +79,7 @@ async def test_what_was_written_is_read_back(use, text):
     ],
 )
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
+@pytest.mark.usefixtures("conversions")
 async def test_text_is_read_as_people_save_it(use, context, text, encoding, newline):
     (context.folder / "a.csv").write_text(text, encoding, newline=newline)
     guessed = "" if encoding.startswith("utf") else r"\[The encoding was guessed .*\]\n"
@@ -70,10 +91,10 @@ async def test_text_is_read_as_people_save_it(use, context, text, encoding, newl
 )
 async def test_the_pages_of_a_long_file_add_up_to_it(use, text):
     await use(write_file, path="long.txt", content=text)
-    pages = [await use(read_file, path="long.txt", page=page) for page in (1, 2, 3)]
-    assert max(map(len, pages)) < 12_000
-    assert "".join(page.rpartition("\n[Page")[0] for page in pages) == text
-    assert pages[0].endswith(("\n\n[Page 1 of 3. For more, use page=2.]", "长\n[Page 1 of 3. For more, use page=2.]"))
+    shown = [await use(read_file, path="long.txt", page=page) for page in (1, 2, 3)]
+    assert max(map(len, shown)) < 12_000
+    assert "".join(page.rpartition("\n[Page")[0] for page in shown) == text
+    assert shown[0].endswith(("\n\n[Page 1 of 3. For more, use page=2.]", "长\n[Page 1 of 3. For more, use page=2.]"))
     for page in (0, 4):
         with pytest.raises(ToolError, match="the last 3"):
             await use(read_file, path="long.txt", page=page)
@@ -101,3 +122,49 @@ async def test_what_is_not_text_is_refused(use, context):
         await use(read_file, path="photo.png")
     with pytest.raises(ToolError, match="is not a file"):
         await use(read_file, path="pipe")
+
+
+async def test_the_model_can_name_the_encoding(use, context):
+    (context.folder / "a.csv").write_text("1,张三", "gbk")
+    assert await use(read_file, path="a.csv", encoding="gbk") == "1,张三"
+    assert "张三" not in await use(read_file, path="a.csv", encoding="cp1252")
+    for encoding in ("klingon", "zlib"):
+        with pytest.raises(ToolError, match="such as utf-8"):
+            await use(read_file, path="a.csv", encoding=encoding)
+
+
+async def test_an_accent_late_in_a_file_decides_its_encoding(use, context):
+    (context.folder / "a.csv").write_text("1,Ann\n" * 100_000 + GERMAN, "cp1252")
+    assert GERMAN in await use(read_file, path="a.csv", page=600_000 // pages.PAGE + 1)
+
+
+async def test_a_file_is_converted_once_until_it_changes(use, context, conversions):
+    await use(write_file, path="a", content="x" * pages.PAGE * 32)
+    await asyncio.gather(*(use(read_file, path="a", page=page) for page in range(1, 33)))
+    assert conversions == ["a"]
+    (context.folder / "a").write_text("new")
+    assert await use(read_file, path="a") == "new"
+    await use(delete_file, path="a")
+    assert not list(context.folder.glob("*cache*"))
+
+
+async def test_a_file_that_cannot_be_read_is_tried_once(use, context, conversions):
+    (context.folder / "a").write_bytes(b"PK\x03\x04")
+    results = await asyncio.gather(*(use(read_file, path="a", page=n) for n in (1, 2, 3)), return_exceptions=True)
+    assert all("damaged" in str(result) for result in results)
+    assert conversions == ["a"]
+
+
+async def test_only_so_many_conversions_are_kept(use, context, conversions, monkeypatch):
+    monkeypatch.setattr(_folder, "MAX_CACHED_FILES", 2)
+    for name in "abcd":
+        await use(write_file, path=name, content=name)
+        await use(read_file, path=name)
+    assert len(list(context.folder.glob("*cache*"))) == 2
+
+
+async def test_every_page_of_a_file_that_is_too_long_says_so(use, conversions, monkeypatch):
+    monkeypatch.setattr(pages, "MAX_CHARACTERS", 20_000)
+    await use(write_file, path="a", content="x" * 30_000)
+    for page in (1, 2):
+        assert "its end is left out" in await use(read_file, path="a", page=page)

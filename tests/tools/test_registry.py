@@ -44,7 +44,7 @@ def test_the_local_tools_add_little_to_each_request():
 def test_loading_imports_nothing_heavy():
     code = "import sys, tools._registry as r; r.load(None); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=BUILT_IN.parent, text=True).split()
-    heavy = {"bot", "pydantic_monty", "pypdf", "docx", "openpyxl", "charset_normalizer", "stripe", "ddgs", "mcp"}
+    heavy = {"bot", "pydantic_monty", "pypdfium2", "docx", "openpyxl", "chardet", "stripe", "ddgs", "mcp"}
     assert not heavy.intersection(loaded)
 
 

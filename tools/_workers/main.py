@@ -1,8 +1,8 @@
 """The child's entry point: a JSON request on standard input, and a JSON reply on standard output."""
 
+import importlib
 import json
 import math
-import runpy
 import sys
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
@@ -23,10 +23,11 @@ def limit(seconds: float, memory: int) -> None:
 def main() -> None:
     request = json.load(sys.stdin)
     limit(request["seconds"], request["memory"])
-    sys.path[:] = request["path"]
+    sys.path[:] = [*request["path"], str(Path(__file__).parents[1])]
+    sys.modules["numpy"] = None  # type: ignore[assignment]  # openpyxl would import it, and has no need of it.
     try:
         with redirect_stdout(sys.stderr):
-            work = runpy.run_path(str(Path(__file__).with_name(f"{request['worker']}.py")))["work"]
+            work = importlib.import_module(f"_workers.{request['worker']}").work
             reply = {"result": work(**request["arguments"])}
     except MemoryError:
         reply = {"error": "Stopped at the memory limit."}
