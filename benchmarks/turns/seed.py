@@ -6,15 +6,16 @@ from pathlib import Path
 
 from benchmarks.turns.servers import answer_for
 from benchmarks.turns.subject import FIRST_CHAT, SETTINGS
-from bot.chat.approvals import Approvals
-from bot.chat.cards import Cards
-from bot.chat.policy import Policy
 from bot.core.folders import prepare
-from bot.core.records import Call, CallState, Person, Route, Turn, new_id, new_turn_id
+from bot.core.records import Call, CallState, Origin, Person, Route, Turn, new_id, new_turn_id
 from bot.core.settings.chat import ChatSettings
+from bot.gate.gate import Gate
+from bot.gate.policy import Policy
+from bot.gate.toolbox import Toolbox
 from bot.store import calls, chats, people, seen, turns
 from bot.store.base import Transaction
 from bot.store.sqlite import FILE_NAME, open_sqlite
+from tools._host import Catalogue
 
 _FIRST_IDLE_CHAT = 10 * FIRST_CHAT
 
@@ -33,13 +34,15 @@ def long_chat(tx: Transaction, length: int) -> None:
 def crowd(tx: Transaction, idle: int, waiting: int) -> None:
     """Idle chats with one turn each, and further chats whose turn waits for an admin."""
     policy = Policy(ChatSettings.load(SETTINGS), ["telegram"])
-    approvals = Approvals(policy, Cards(policy))
+    gate = Gate(policy, Toolbox(Catalogue({}, {})))
     for room in range(_FIRST_IDLE_CHAT, _FIRST_IDLE_CHAT + idle):
         _answered(tx, room)
     for room in range(_FIRST_IDLE_CHAT + idle, _FIRST_IDLE_CHAT + idle + waiting):
         turn, call = _asked(tx, room)
-        call = replace(call, tool="delete_file", arguments='{"path": "old.txt"}', state=CallState.WAITING, needed=1)
-        approvals.request(tx, call, turn, reply=0)
+        call = replace(
+            call, tool="delete_file", arguments='{"path": "old.txt"}', state=CallState.READY, tool_approvals=1
+        )
+        gate.submit(tx, call)
         (stored,) = calls.unsettled(tx, turn.chat)
         chats.sleep_until(tx, turn.chat, stored.due_at)
     tx.run("DELETE FROM outbox")  # The cards were sent long ago.
@@ -47,7 +50,7 @@ def crowd(tx: Transaction, idle: int, waiting: int) -> None:
 
 def _answered(tx: Transaction, room: int) -> None:
     turn, call = _asked(tx, room)
-    calls.add(tx, replace(call, result="42"), reply=0)
+    calls.add(tx, replace(call, result="42"))
     turns.add_reply(tx, turn.id, 1, answer_for("42"), {})
     turns.close(tx, turn.id)
 
@@ -62,9 +65,7 @@ def _asked(tx: Transaction, room: int) -> tuple[Turn, Call]:
     turns.add_reply(tx, turn.id, 0, "", {})
     return turn, Call(
         id=new_id(),
-        turn=turn.id,
-        chat=turn.chat,
-        requester=sender.account,
+        origin=Origin("turn", turn.id, turn.route, sender, text),
         tool="calculator",
         arguments='{"expression": "6 * 7"}',
         state=CallState.DONE,

@@ -8,26 +8,28 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from bot.agent.activity import Activity, Commit
+from bot.agent.activities import Activity
 from bot.agent.conversation import WITHDRAW_TOOL, Conversation, Responder, Response
 from bot.agent.prompts import system_prompt, tell
-from bot.agent.toolbox import Toolbox
-from bot.agent.validation import Validation
-from bot.chat.approvals import Approvals
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Answer, notice
-from bot.core.records import Call, CallState, Turn
+from bot.core.records import Call, CallState, Origin, Turn, new_id
 from bot.core.redaction import Redactor
 from bot.core.settings.chat import ChatSettings
 from bot.core.texts import words
-from bot.llm.base import Failure, Force, Meter, ModelError
+from bot.gate.gate import Gate
+from bot.gate.policy import Policy
+from bot.gate.validation import validate
+from bot.llm.base import Failure, Force, Meter, ModelError, ProposedCall
 from bot.store import calls, chats, history, outbox, people, turns
-from bot.store.base import CallEnded, Outcome, TokensSpent, Transaction, TurnEnded
+from bot.store.base import Commit, Outcome, TokensSpent, Transaction, TurnEnded
 from tools._host import Tool
 
 log = logging.getLogger(__name__)
 MOST_ATTEMPTS = 5
 """At one step, so that a turn which kills the process does not do so for ever."""
+MOST_CALLS = 32
+"""In one reply."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class _Question:
     conversation: Conversation
     tools: Sequence[Tool]
     meter: Meter
+    policy: Policy
 
     @property
     def rounds(self) -> int:
@@ -45,9 +48,7 @@ class _Question:
 @dataclass(frozen=True)
 class Asking:
     responder: Responder
-    toolbox: Toolbox
-    validation: Validation
-    approvals: Approvals
+    gate: Gate
     settings: ChatSettings
     redact: Redactor
     data_dir: Path
@@ -57,7 +58,7 @@ class Asking:
         say = words(turn.sender.language)
         if turn.attempts >= MOST_ATTEMPTS:
             _end(turn, say.internal_error, tx)
-        elif self._allowance(tx, turn) == 0:
+        elif not turn.erases_files and self._allowance(tx, turn) == 0:
             _end(turn, say.failures[Failure.OVER_BUDGET], tx)
         else:
             turns.begin_attempt(tx, turn.id, chats.position_for(tx, turn))
@@ -70,7 +71,7 @@ class Asking:
         chat = chats.lock(tx, turn.chat)
         exchanges = history.exchanges(tx, chat, chat_folder(self.data_dir, chat.id), tell)
         can_withdraw = any(call.state is CallState.WAITING for call in unsettled)
-        tools = tuple(tool for tool in self.toolbox.offered() if can_withdraw or tool.name != WITHDRAW_TOOL)
+        tools = tuple(tool for tool in self.gate.toolbox.offered() if can_withdraw or tool.name != WITHDRAW_TOOL)
         timezone = chats.timezone(tx, chat) or self.settings.bot_timezone
         conversation = Conversation(
             system_prompt(self.settings.bot_system_prompt, turn, timezone, tx.now),
@@ -80,7 +81,7 @@ class Asking:
             self._may_call(turn, tools, rounds=len(exchanges[-1].replies)),
             chat.id,
         )
-        question = _Question(turn, conversation, tools, Meter(self._allowance(tx, turn)))
+        question = _Question(turn, conversation, tools, Meter(self._allowance(tx, turn)), self.gate.policy(tx))
         # Not set on the activity: that cycle would keep the whole history in memory until the collector ran.
         latest: deque[Callable[[], str]] = deque([str], maxlen=1)
         return Activity(turn.id, turn.id, partial(self._ask, question, latest.append), draft=lambda: latest[0]())
@@ -101,7 +102,7 @@ class Asking:
         try:
             response = await self.responder.respond(question.conversation, question.meter, show)
             proposals = response.completion.calls if question.conversation.may_call else ()
-            outcome = partial(self._record, question, response, self.validation.check(turn, proposals, question.tools))
+            outcome = partial(self._record, question, response, await self._validate(question, proposals))
         except ModelError as error:
             log.warning("The model failed: %s", error)
             outcome = partial(_end, turn, words(turn.sender.language).failures[error.failure])
@@ -116,21 +117,34 @@ class Asking:
 
         return commit
 
+    async def _validate(self, question: _Question, proposals: Sequence[ProposedCall]) -> list[Call]:
+        turn, offered = question.turn, {tool.name: tool for tool in question.tools}
+        origin = Origin("turn", turn.id, turn.route, turn.sender, turn.text)
+        checked = [
+            await validate(origin, proposal.name, proposal.arguments, offered, question.policy, self.redact)
+            for proposal in proposals[:MOST_CALLS]
+        ]
+        if surplus := proposals[MOST_CALLS:]:
+            # One stands for them all, or their errors alone could fill the model's window.
+            why = f"make at most {MOST_CALLS} calls at a time: the last {len(surplus)} of this reply did not run"
+            name = self.redact(surplus[0].name)
+            checked.append(
+                Call(id=new_id(), origin=origin, tool=name, arguments="{}", state=CallState.FAILED, result=why)
+            )
+        return [replace(call, batch=question.rounds) for call in checked]
+
     def _record(self, question: _Question, response: Response, proposed: list[Call], tx: Transaction) -> None:
         turn, completion, say = question.turn, response.completion, words(question.turn.sender.language)
         text = self.redact(completion.text)
         if not turns.add_reply(tx, turn.id, question.rounds, text, completion.extra):
             return
         if response.summary:
-            chats.summarise(tx, turn.chat, replace(response.summary, text=self.redact(response.summary.text)))
+            summary = replace(response.summary, text=self.redact(response.summary.text))
+            chats.summarise(tx, turn.chat, question.conversation.summary, summary)
         if text.strip():
             outbox.add(tx, turn.route, Answer(text))
         for call in proposed:
-            if call.state is CallState.WAITING:
-                self.approvals.request(tx, call, turn, question.rounds)
-            else:
-                calls.add(tx, call, question.rounds)
-                tx.facts += [CallEnded(call.tool, call.state)] if call.state is CallState.FAILED else []
+            self.gate.submit(tx, call)
         if proposed:
             turns.clear_attempts(tx, turn.id)
         elif not question.conversation.may_call:
@@ -144,7 +158,9 @@ class Asking:
 
 def _end(turn: Turn, why: str, tx: Transaction, outcome: Outcome = "failed") -> None:
     if turns.close(tx, turn.id):
-        ran = [call.tool for call in calls.of_turn(tx, turn.id) if call.state is CallState.DONE and not call.repeatable]
+        ran = [
+            call.tool for call in calls.of_origin(tx, turn.id) if call.state is CallState.DONE and not call.repeatable
+        ]
         if ran and outcome == "failed":
             why += "\n" + words(turn.sender.language).already_ran.format(tools=", ".join(dict.fromkeys(ran)))
         outbox.add(tx, turn.route, notice(why))

@@ -23,6 +23,8 @@ _TYPING_DELAY = 0.1
 """Too short to notice, and an answer that is quicker needs no sign."""
 _TYPING_EVERY = 4
 """Seconds. Telegram shows the sign for five."""
+_PREVIEW_LENGTH = 3500
+"""A preview is one message, and is rendered every second, so it shows only the end of a long draft."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class LiveReplies:
             if second % _TYPING_EVERY == 0 and pacer.is_quiet(turn.route):
                 await self._show_typing(turn, pacer)
             await asyncio.sleep(1)
-            text = self.redact(draft()).strip() or placeholder
+            text = self.redact(draft()).strip()[-_PREVIEW_LENGTH:] or placeholder
             if text and text != shown and pacer.claim_preview(turn.route):
                 with contextlib.suppress(StoreUnavailable, LeaseLost):
                     shown = text if await self.store.transact(partial(_offer, turn, text, lease)) else shown

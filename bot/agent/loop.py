@@ -5,19 +5,16 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import assert_never
 
-from bot.agent.activity import Activity, Commit
+from bot.agent.activities import Activity, Plan, RunningActivities
 from bot.agent.asking import Asking
-from bot.agent.execution import Execution
-from bot.agent.in_hand import InHand, Plan
 from bot.agent.live import LiveReplies, remove_preview
-from bot.agent.steps import Ask, Expire, Fetch, Recover, Remind, Run, Step, active_turn, next_deadline, next_steps
+from bot.agent.steps import Step, TurnStep, active_turn, next_deadline, next_steps
 from bot.agent.uploads import Uploads
-from bot.chat.approvals import Approvals
-from bot.core.records import Call, CallState
+from bot.core.records import Call
+from bot.gate.execution import CallStep, Execution
 from bot.store import calls, chats, turns
-from bot.store.base import Store, Transaction
+from bot.store.base import Commit, Store, Transaction
 from bot.store.lease import Lease
 
 
@@ -26,25 +23,27 @@ class Agent:
     store: Store
     asking: Asking
     execution: Execution
-    approvals: Approvals
     uploads: Uploads
     live: LiveReplies
 
     async def work(self, chat: str, lease: Lease) -> None:
-        in_hand = InHand(lease, self.live)
+        running = RunningActivities(lease, self.live)
         try:
             while True:
                 lease.nudged.clear()
-                finished = in_hand.collect()
-                plan = await self.store.persist(partial(self._advance, chat, lease, finished, in_hand.ids))
-                in_hand.follow(plan)
-                if not in_hand.ids:
+                finished = running.collect()
+                plan = await self.store.persist(partial(self._advance, chat, lease, finished, running.ids))
+                running.follow(plan)
+                if not running.ids:
                     return
                 await _until_nudged(lease, plan.deadline and plan.deadline - self.store.clock())
+        except Exception:
+            await running.wind_down()  # A fault of ours is no reason to cut a payment short.
+            raise
         finally:
-            in_hand.drop_all()
+            running.cancel_all()
 
-    def _advance(self, chat: str, lease: Lease, finished: list[Commit], in_hand: set[str], tx: Transaction) -> Plan:
+    def _advance(self, chat: str, lease: Lease, finished: list[Commit], busy: set[str], tx: Transaction) -> Plan:
         """One transaction, so that an outcome and the claim on what follows it share a commit."""
         locked = chats.lock(tx, chat)
         lease.check(tx)
@@ -55,14 +54,14 @@ class Agent:
         started: list[Activity] = []
         while True:
             open_turns, unsettled = turns.open_in(tx, chat), calls.unsettled(tx, chat)
-            steps = next_steps(open_turns, unsettled, in_hand | {activity.id for activity in started}, tx.now)
+            steps = next_steps(open_turns, unsettled, busy | {activity.id for activity in started}, tx.now)
             begun = [self._begin(tx, step, lease, unsettled) for step in steps]
             started += filter(None, begun)
             # A step that was over at once has changed the records, and may have made room for another.
             if all(begun):
                 break
         deadline = next_deadline(open_turns, unsettled, tx.now)
-        if not in_hand and not started:
+        if not busy and not started:
             remove_preview(tx, locked)
             chats.sleep_until(tx, chat, deadline)
         wanted = {turn.id for turn in open_turns} | {call.id for call in unsettled}
@@ -70,22 +69,14 @@ class Agent:
 
     def _begin(self, tx: Transaction, step: Step, lease: Lease, unsettled: Sequence[Call]) -> Activity | None:
         match step:
-            case Ask(turn):
+            case CallStep(call=call):
+                perform = self.execution.take(tx, step, lease)
+                return perform and Activity(call.id, call.origin.id, perform, call.tool, not call.repeatable)
+            case TurnStep("ask", turn):
                 return self.asking.begin(tx, turn, unsettled)
-            case Fetch(turn):
-                if self.asking.claim(tx, turn):
-                    return Activity(turn.id, turn.id, partial(self.uploads.fetch, turn))
-            case Run(call):
-                return self.execution.begin(tx, call, lease)
-            case Recover(call):
-                self.execution.recover(tx, call)
-            case Remind(call):
-                self.approvals.remind(tx, call)
-            case Expire(call):
-                self.approvals.settle(tx, call, CallState.EXPIRED)
-            case _:
-                assert_never(step)
-        return None
+            case TurnStep(action, turn):
+                chore = self.uploads.erase if action == "erase" else self.uploads.fetch
+                return Activity(turn.id, turn.id, partial(chore, turn)) if self.asking.claim(tx, turn) else None
 
 
 async def _until_nudged(lease: Lease, seconds: float | None) -> None:

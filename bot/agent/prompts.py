@@ -35,11 +35,13 @@ def tell(call: str, state: CallState, result: str) -> str:
         case CallState.READY | CallState.RUNNING:
             return "Still running. Do not call it again."
         case CallState.DENIED if result:
-            return f"An admin denied this call, so it did not run. You may propose a corrected one. Reason: {result}"
+            return f"This call was denied, so it did not run. You may propose a corrected one. Reason: {result}"
         case CallState.DENIED:
             return "An admin denied this call, so it did not run. Tell the person, and do not try again."
         case CallState.EXPIRED:
             return "The request expired before an admin decided, so it did not run. Tell the person."
+        case CallState.WITHDRAWN if result:
+            return f"The request was withdrawn, because {result}. It did not run. Tell the person."
         case CallState.WITHDRAWN:
             return "The request was withdrawn, and had no result. Do not try again unless asked."
         case CallState.UNKNOWN:

@@ -1,30 +1,30 @@
-"""Fetching what came with a message: files into the chat's folder, and voice into text."""
+"""Fetching what came with a message, files into the chat's folder and voice into text, and erasing that folder."""
 
 import asyncio
 import itertools
 import logging
 import re
+import shutil
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from bot.agent.activity import Commit
 from bot.core.folders import chat_folder
 from bot.core.outgoing import notice
 from bot.core.records import Attachment, Turn
 from bot.core.redaction import Redactor
+from bot.core.retry import retrying
 from bot.core.texts import words
 from bot.core.visible import literal, visible
 from bot.llm.base import ModelError
 from bot.platforms.base import Platform, Refused, RetryLater, TooLarge
 from bot.store import outbox, turns
-from bot.store.base import Transaction, TurnEnded
+from bot.store.base import Commit, Transaction, TurnEnded
 from tools._host import ToolError, save
 
 log = logging.getLogger(__name__)
-_PAUSES = (1, 3, 10)
-"""Seconds between tries at a download."""
+_DOWNLOAD_TRIES = 6
 
 
 class Unreadable(Exception):
@@ -66,6 +66,16 @@ class Uploads:
                 fetched.problems.append(words(turn.sender.language).unreadable.format(name=name, reason=reason))
         return partial(_record, turn, fetched)
 
+    async def erase(self, turn: Turn) -> Commit:
+        if (folder := chat_folder(self.data_dir, turn.chat)).exists():
+            await asyncio.to_thread(shutil.rmtree, folder)
+
+        def confirm(tx: Transaction) -> None:
+            if turns.remove(tx, turn.id):
+                outbox.add(tx, turn.route, notice(words(turn.sender.language).forgotten))
+
+        return confirm
+
     async def _listen(self, turn: Turn, attachment: Attachment) -> str:
         say = words(turn.sender.language)
         if not self.transcribe:
@@ -87,18 +97,14 @@ class Uploads:
 
     async def _download(self, turn: Turn, attachment: Attachment) -> bytes:
         say = words(turn.sender.language)
-        for pause in (0, *_PAUSES):
-            await asyncio.sleep(pause)
-            try:
-                return await self.platforms[turn.route.platform].download(attachment)
-            except RetryLater:
-                continue
-            except TooLarge:
-                raise Unreadable(say.too_large) from None
-            except Refused as refusal:
-                log.warning("A download was refused: %s", refusal)
-                break
-        raise Unreadable(say.download_failed)
+        download = partial(self.platforms[turn.route.platform].download, attachment)
+        try:
+            return await retrying(download, RetryLater, tries=_DOWNLOAD_TRIES)
+        except TooLarge:
+            raise Unreadable(say.too_large) from None
+        except (Refused, RetryLater) as error:
+            log.warning("A download failed: %r", error)
+            raise Unreadable(say.download_failed) from None
 
 
 def safe_name(name: str) -> str:

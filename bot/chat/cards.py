@@ -1,69 +1,127 @@
-"""Where the copies of an approval card go, and keeping them all up to date."""
+"""What an approval card says."""
 
-from bot.chat.card_layout import Request, lay_out
-from bot.chat.policy import TERMINAL, Policy
-from bot.core.outgoing import CardEdit, Notice
-from bot.core.records import Call, Card, Route, Turn, new_id
-from bot.core.texts import choose_language
-from bot.store import calls, cards, outbox, people, turns
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.core.outgoing import Button, Part, pieces
+from bot.core.records import Call, CallState, Card, Person, Route
+from bot.core.texts import English, words
+from bot.core.timezones import local_time
+from bot.core.visible import excerpt, literal, who
+from bot.gate import votes
+from bot.gate.policy import Policy
+from bot.platforms.base import Capabilities
+from bot.store import calls
 from bot.store.base import Transaction
 
-
-class Cards:
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-
-    def publish(self, tx: Transaction, call: Call, turn: Turn) -> None:
-        decides_here = not turn.route.private or self._policy.may_approve(call.requester, call.requester)
-        copies = [Card(new_id(), turn.route, turn.sender.language, can_decide=decides_here, can_cancel=True)]
-        copies += [
-            Card(new_id(), route, self._language(tx, reader), can_decide=True, can_cancel=False)
-            for route, reader in self._admin_routes(turn)
-        ]
-        self.post(tx, call, *copies)
-
-    def post(self, tx: Transaction, call: Call, *copies: Card) -> None:
-        request = self._request(tx, call)
-        for card in copies:
-            cards.add(tx, call.id, card)
-            outbox.add(tx, card.route, Notice(lay_out(request, card), card=card.id))
-
-    def refresh(self, tx: Transaction, call: Call) -> None:
-        request = self._request(tx, call)
-        for card in delivered(tx, call):
-            outbox.add(tx, card.route, CardEdit(card.id, lay_out(request, card)[-1]))
-
-    def _request(self, tx: Transaction, call: Call) -> Request:
-        votes = self._policy.valid_votes(call.requester, calls.voters(tx, call.id))
-        timezone = self._policy.settings.bot_timezone
-        return Request(call, turns.get(tx, call.turn), votes, self._policy.needed(call), timezone)
-
-    def _admin_routes(self, turn: Turn) -> list[tuple[Route, str]]:
-        """Each with the account in whose language the card is written."""
-        if turn.route.platform == TERMINAL:
-            return []
-        electorate = self._policy.electorate(turn.sender.account)
-        accounts = [account for admin in electorate for account in sorted(admin)]
-        if shared := self._policy.settings.bot_approval_chat:
-            here = (turn.chat, f"{turn.route.platform}:{turn.route.room}" if not turn.route.thread else "")
-            return [] if shared in here else [(_route(shared, private=False), accounts[0])]
-        here_already = turn.sender.account if turn.route.private else None
-        return [
-            (_route(account, private=True), account)
-            for account in accounts
-            if self._policy.serves(account) and account != here_already
-        ]
-
-    def _language(self, tx: Transaction, account: str) -> str:
-        return choose_language(self._policy.settings.bot_language, people.language_of(tx, account))
+# With the rest of a card, these stay within what every platform shows in one message.
+_MESSAGE_ROOM = 400
+_ARGUMENTS_ROOM = 1300
+_PART_ROOM = 2600
 
 
-def delivered(tx: Transaction, call: Call) -> list[Card]:
-    """The copies that arrived, or still may."""
-    return [card for card in cards.of_call(tx, call.id) if not card.undelivered]
+@dataclass(frozen=True)
+class Request:
+    """A call as it stands, with all that its card shows."""
+
+    call: Call
+    voters: Sequence[Person]
+    tally: votes.Tally
+    timezone: str
 
 
-def _route(chat: str, private: bool) -> Route:
-    platform, _, rest = chat.partition(":")
-    room, _, thread = rest.partition("/")
-    return Route(platform, room, thread, private)
+def read_request(tx: Transaction, policy: Policy, call: Call) -> Request:
+    voters = calls.voters(tx, call.id)
+    tally = votes.tally(policy, call, (voter.account for voter in voters))
+    return Request(call, votes.counted(policy, call, voters), tally, policy.settings.bot_timezone)
+
+
+def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part, ...]:
+    """The card is the last part. Before it comes whatever does not fit on it."""
+    call, origin, say = request.call, request.call.origin, words(card.language)
+    message = literal(origin.message) if origin.message else ""
+    arguments = "\n".join(f"{_name(key)}: {literal(value)}" for key, value in json.loads(call.arguments).items())
+    head = [
+        say.card_title.format(request=call.short_id, tool=call.tool),
+        say.card_asker.format(person=who(origin.sender), place=place_of(origin.route, say)),
+    ]
+    overflow = []
+    if len(message) > _MESSAGE_ROOM:
+        overflow += pieces(say.card_message.format(text=message), _PART_ROOM)
+        head.append(say.card_message_above)
+    elif message:
+        head.append(say.card_message.format(text=message))
+    if len(arguments) > _ARGUMENTS_ROOM:
+        overflow += pieces(arguments, _PART_ROOM)
+        head.append(say.card_arguments_above)
+        arguments = ""
+    ahead = [
+        _framed(
+            say.card_part.format(request=call.short_id, number=number, total=len(overflow)),
+            piece,
+            say.card_part_end.format(number=number),
+        )
+        for number, piece in enumerate(overflow, start=1)
+    ]
+    status = "\n".join(_status(request, card, platform, say))
+    return (*ahead, _framed("\n".join(head), arguments, status, _buttons(call, card, say)))
+
+
+def _framed(head: str, exact: str, foot: str, buttons: tuple[Button, ...] = ()) -> Part:
+    if not exact:
+        return Part(f"{head}\n\n{foot}", buttons=buttons)
+    start = len(head) + 2
+    return Part(f"{head}\n\n{exact}\n\n{foot}", verbatim=(start, start + len(exact)), buttons=buttons)
+
+
+def _name(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else literal(key)
+
+
+def place_of(route: Route, say: English) -> str:
+    if route.private:
+        return say.private_chat.format(platform=route.platform.title())
+    return f"{excerpt(route.title, 40)} ({route.chat})" if route.title else route.chat
+
+
+def _status(request: Request, card: Card, platform: Capabilities, say: English) -> list[str]:
+    call = request.call
+    facts = {
+        "people": call.decided_by,
+        "time": local_time(call.decided_at or call.expires_at, request.timezone),
+        "result": excerpt(call.result, 200),
+    }
+    approved = [say.card_approved] if call.decided_by else []
+    match call.state:
+        case CallState.WAITING:
+            facts |= {"people": ", ".join(map(who, request.voters))}
+            lines = [say.card_waiting]
+            lines += [say.card_votes] if request.voters else []
+            takes_replies = platform.replies == "to_message" or (
+                platform.replies == "in_thread" and not card.route.thread
+            )
+            lines += [say.card_reply_to_deny] if card.can_decide and takes_replies else []
+        case CallState.READY | CallState.RUNNING:
+            lines = [*approved, say.card_running]
+        case CallState.DONE:
+            lines = [*approved, say.card_done]
+        case CallState.FAILED:
+            lines = [*approved, say.card_failed]
+        case CallState.UNKNOWN:
+            lines = [*approved, say.card_unknown]
+        case CallState.DENIED:
+            lines = [say.card_denied, say.card_reason] if call.result else [say.card_denied]
+        case CallState.EXPIRED:
+            lines = [say.card_expired]
+        case CallState.WITHDRAWN:
+            lines = [say.card_withdrawn if call.decided_by else say.card_lapsed]
+    return [line.format(count=request.tally.filled, needed=request.tally.needed, **facts) for line in lines]
+
+
+def _buttons(call: Call, card: Card, say: English) -> tuple[Button, ...]:
+    if call.state is not CallState.WAITING:
+        return ()
+    decide = (Button(say.approve, f"approve:{call.id}", "primary"), Button(say.deny, f"deny:{call.id}", "danger"))
+    cancel = (Button(say.cancel, f"cancel:{call.id}"),)
+    return (decide if card.can_decide else ()) + (cancel if card.can_cancel else ())

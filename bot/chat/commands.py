@@ -1,26 +1,21 @@
 """The commands that people type. They act at once, ahead of the chat's queue."""
 
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from bot.agent.toolbox import Toolbox
-from bot.chat import questions
-from bot.chat.access import Access
-from bot.chat.approvals import Approvals
-from bot.chat.cards import Cards
-from bot.chat.pending import show_pending
-from bot.chat.policy import Policy
-from bot.chat.tool_list import list_tools
+from bot.chat import access, approvals, questions
 from bot.chat.withdrawal import end_turns
-from bot.core.folders import chat_folder
 from bot.core.outgoing import Notice, Part, notice
-from bot.core.records import CallState, Route, Turn
-from bot.core.texts import words
-from bot.platforms.base import Message
-from bot.store import calls, chats, people, reminders, turns
+from bot.core.records import Turn, new_turn_id
+from bot.core.texts import English, words
+from bot.core.visible import excerpt
+from bot.gate.gate import Gate
+from bot.gate.policy import Policy
+from bot.gate.toolbox import Toolbox
+from bot.platforms.base import Capabilities, Message
+from bot.store import chats, people, reminders, turns
 from bot.store.base import Transaction
+from tools._host import Tool
 
 NAMES = (*words("en").commands, "start")
 
@@ -30,20 +25,28 @@ def menu(language: str) -> dict[str, str]:
     return {name: purpose for name, purpose in words(language).commands.items() if name != "forget"}
 
 
-def _untappable(text: str, route: Route) -> Notice:
-    """Telegram turns a command in plain text into a link that sends it."""
-    start = text.index("/forget")
-    return Notice((Part(text, verbatim=(start, start + len("/forget")) if route.platform == "telegram" else None),))
+def list_tools(toolbox: Toolbox, policy: Policy, say: English) -> str:
+    lines = [_tool_line(tool, policy, say) for tool in toolbox.offered()]
+    lines += [f"{name} ({say.tool_off.format(setting=setting)})" for name, setting in toolbox.off.items()]
+    lines += [say.server_down.format(server=server) for server in toolbox.servers_down]
+    return "\n".join(lines)
+
+
+def _tool_line(tool: Tool, policy: Policy, say: English) -> str:
+    override = policy.override(tool.name)
+    needed = tool.approvals if override is None else override
+    if callable(needed):
+        approval = say.may_need_approval
+    else:
+        approval = say.needs_approvals.format(count=needed) if needed > 1 else say.needs_approval if needed else ""
+    name = f"{tool.name} ({approval})" if approval else tool.name
+    return f"{name}: {excerpt(tool.description.strip().splitlines()[0], 100)}" if tool.description.strip() else name
 
 
 @dataclass(frozen=True)
 class Commands:
-    policy: Policy
-    access: Access
-    approvals: Approvals
-    cards: Cards
-    toolbox: Toolbox
-    data_dir: Path
+    gate: Gate
+    platforms: Mapping[str, Capabilities]
 
     def run(self, tx: Transaction, message: Message) -> list[Notice]:
         """Returns what to say."""
@@ -56,10 +59,10 @@ class Commands:
             "stop": self._stop,
             "reset": self._reset,
             "forget": self._forget,
-            "pending": self._pending,
+            "pending": lambda tx, message: approvals.show_pending(tx, self.gate, message),
             "tools": self._tools,
             "usage": self._usage,
-            "revoke": self.access.list_granted,
+            "revoke": lambda tx, message: access.list_granted(tx, self.gate, message),
         }
         if handler := handlers.get(message.command):
             return handler(tx, message)
@@ -67,10 +70,10 @@ class Commands:
 
     def _use(self, tx: Transaction, message: Message) -> list[Notice]:
         name, request, *_ = *message.text.split(maxsplit=1), "", ""
-        choices = {tool.name.lower(): tool.name for tool in self.toolbox.offered()} | {"any": ""}
+        choices = {tool.name.lower(): tool.name for tool in self.gate.toolbox.offered()} | {"any": ""}
         if name.lower() in choices and request:
             return questions.ask(tx, replace(message, text=request), forced_tool=choices[name.lower()])
-        if message.route.platform == "slack" and request:
+        if not self.platforms[message.route.platform].slash_commands and request:
             # There, "/ask use simple words" is more likely a question than a command.
             return questions.ask(tx, replace(message, text=f"use {message.text}"))
         return [notice(words(message.sender.language).use_usage)]
@@ -78,57 +81,58 @@ class Commands:
     def _help(self, tx: Transaction, message: Message) -> list[Notice]:
         say = words(message.sender.language)
         paragraphs = [say.greeting, "\n".join(f"/{name}: {purpose}" for name, purpose in say.commands.items())]
-        if message.route.platform == "slack":
+        if not self.platforms[message.route.platform].slash_commands:
             paragraphs.append(say.slack_commands)
-        return [_untappable("\n\n".join(paragraphs), message.route)]
+        return [self._untappable("\n\n".join(paragraphs), message)]
 
     def _stop(self, tx: Transaction, message: Message) -> list[Notice]:
-        say, account = words(message.sender.language), message.sender.account
-        everyones = self.policy.is_admin(account)
-        ended = [turn for turn in turns.open_in(tx, message.route.chat) if everyones or turn.sender.account == account]
+        say, ended = words(message.sender.language), self._may_end(tx, message)
         return self._end(tx, message, ended, say.stopped if ended else say.nothing_to_stop)
 
     def _reset(self, tx: Transaction, message: Message) -> list[Notice]:
-        chat = message.route.chat
-        chats.start_afresh(tx, chat)
-        chats.read_thread(tx, chat, message.at)
-        return self._end(tx, message, turns.open_in(tx, chat), words(message.sender.language).was_reset)
+        chats.start_afresh(tx, message.route.chat)
+        chats.read_thread(tx, message.route.chat, message.at)
+        return self._end(tx, message, self._may_end(tx, message), words(message.sender.language).was_reset)
 
     def _forget(self, tx: Transaction, message: Message) -> list[Notice]:
         say, chat = words(message.sender.language), message.route.chat
-        if not message.route.private and not self.policy.is_admin(message.sender.account):
+        if not message.route.private and not self.gate.policy(tx).is_admin(message.sender.account):
             return [notice(say.admins_only)]
         if message.text:  # As in "/forget what I said about Bob".
-            return [_untappable(say.forget_alone, message.route)]
-        said = self._end(tx, message, turns.open_in(tx, chat), say.forgotten)
-        for call in calls.unsettled(tx, chat):
-            if call.state is not CallState.RUNNING:  # A request for access, whose turn was never open.
-                self.approvals.settle(tx, call, CallState.WITHDRAWN, by=message.sender)
+            return [self._untappable(say.forget_alone, message)]
+        said = self._end(tx, message, turns.open_in(tx, chat))
         chats.start_afresh(tx, chat)
         chats.read_thread(tx, chat, message.at)
         turns.erase(tx, chat)
         for reminder in reminders.of_chat(tx, chat):
             reminders.remove(tx, reminder.id)
-        # Before the commit: if the process dies here, the command is delivered again.
-        if (folder := chat_folder(self.data_dir, chat)).exists():
-            shutil.rmtree(folder)
+        # No transaction can take back the deletion of files, so it is a step of its own, ahead of any later message.
+        turn = Turn(id=new_turn_id(), route=message.route, sender=message.sender, text="", prompt="", erases_files=True)
+        turns.add(tx, turn)
         return said
 
-    def _end(self, tx: Transaction, message: Message, ended: list[Turn], text: str) -> list[Notice]:
-        left = end_turns(tx, self.approvals, message.route.chat, ended, message.sender)
-        say, route = words(message.sender.language), message.route
-        sentences = [text, *(say.still_running.format(tool=call.tool) for call in left)]
-        if route.platform == "slack" and not route.thread and not route.private:
-            sentences.append(say.threads_apart)
-        return [notice(" ".join(sentences))]
-
-    def _pending(self, tx: Transaction, message: Message) -> list[Notice]:
-        return show_pending(tx, self.policy, self.cards, message)
-
     def _tools(self, tx: Transaction, message: Message) -> list[Notice]:
-        return [notice(list_tools(self.toolbox, self.policy, words(message.sender.language)))]
+        return [notice(list_tools(self.gate.toolbox, self.gate.policy(tx), words(message.sender.language)))]
 
     def _usage(self, tx: Transaction, message: Message) -> list[Notice]:
-        say, budget = words(message.sender.language), self.policy.settings.bot_daily_tokens
+        say, budget = words(message.sender.language), self.gate.policy(tx).settings.bot_daily_tokens
         text = say.usage_of_budget if budget else say.usage
         return [notice(text.format(used=people.tokens_today(tx, message.sender.account), budget=budget))]
+
+    def _may_end(self, tx: Transaction, message: Message) -> list[Turn]:
+        """An admin ends everyone's turns, and anyone else only their own."""
+        account = message.sender.account
+        everyones = self.gate.policy(tx).is_admin(account)
+        return [turn for turn in turns.open_in(tx, message.route.chat) if everyones or turn.sender.account == account]
+
+    def _end(self, tx: Transaction, message: Message, ended: list[Turn], *text: str) -> list[Notice]:
+        left = end_turns(tx, self.gate, message.route.chat, ended, message.sender)
+        say, route = words(message.sender.language), message.route
+        sentences = [*text, *(say.still_running.format(tool=call.tool) for call in left)]
+        if self.platforms[route.platform].replies == "in_thread" and not route.thread and not route.private:
+            sentences.append(say.threads_apart)
+        return [notice(" ".join(sentences))] if sentences else []
+
+    def _untappable(self, text: str, message: Message) -> Notice:
+        start, linked = text.index("/forget"), self.platforms[message.route.platform].links_commands
+        return Notice((Part(text, verbatim=(start, start + len("/forget")) if linked else None),))

@@ -1,29 +1,39 @@
-"""Sending a chat's outbox, in order. A crash between sending a message and recording that may repeat it."""
+"""Sending a chat's outbox. A crash between sending a message and recording that may repeat it."""
 
 import asyncio
 import contextlib
 import logging
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import assert_never
 
-from bot.chat.approvals import Approvals
+from bot.chat.cards import Request, lay_out, place_of, read_request
 from bot.core.folders import chat_folder
-from bot.core.outgoing import Answer, CardEdit, File, Notice, Part, Preview, notice
-from bot.core.records import platform_of
+from bot.core.outgoing import Answer, CardUpdate, File, NewCard, Notice, Part, Preview, notice
+from bot.core.records import CallState, Card, platform_of, route_to
+from bot.core.retry import backoff
+from bot.core.texts import words
+from bot.gate.gate import Gate
 from bot.platforms.base import Platform, Refused, RetryLater
 from bot.platforms.pacing import Pacer
-from bot.store import cards, outbox
-from bot.store.base import Store, Transaction
+from bot.store import calls, cards, outbox, people
+from bot.store.base import Commit, Store, Transaction
 from bot.store.lease import Lease, LeaseLost
 from bot.store.outbox import Item
 from tools._host import ToolError, resolve
 
 log = logging.getLogger(__name__)
+
 _LONGEST_PAUSE = 60
 _MOST_UPLOADS = 3
+_MOST_DOUBTFUL_IN_GROUP, _MOST_DOUBTFUL = 4, 20
+"""Tries after errors that may never pass: a few seconds where there is another way, else a quarter of an hour."""
+_SHARE = 3
+"""Messages that go out for one person before those that wait for another."""
+_QUICK_TO_LAY_OUT = 1000
+"""Characters. Anything longer gets a thread."""
 
 
 @dataclass(frozen=True)
@@ -38,106 +48,163 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Copy:
+    """A card that an item is about."""
+
+    card: Card
+    call: str
+    ref: str
+    request: Request | None
+    """None once the call has been erased."""
+
+
+@dataclass(frozen=True)
 class Delivery:
     store: Store
     platforms: Mapping[str, Platform]
     pacers: Mapping[str, Pacer]
-    approvals: Approvals
+    gate: Gate
     data_dir: Path
 
     async def work(self, chat: str, lease: Lease) -> None:
-        def record_and_read(record: Callable[[Transaction], None] | None, tx: Transaction) -> Item | None:
+        platform, sent = self.platforms[platform_of(chat)], Counter[str]()
+        rendered: dict[str, tuple[object, Sequence[Part]]] = {}
+
+        def record_and_read(record: Commit | None, tx: Transaction) -> tuple[Item, Copy | None] | None:
             lease.check(tx)
             if record:
                 record(tx)
-            item = outbox.first(tx, chat)
-            return item if item and item.due_at <= tx.now else None
+            return self._next(tx, chat, sent)
 
-        record = None
+        async def parts_of(item: Item, copy: Copy | None) -> Sequence[Part]:
+            """Made once for all the parts of a message."""
+            if rendered.get(item.account, [None])[0] != (item.body, copy):
+                rendered[item.account] = (item.body, copy), await _lay_out(item, copy, platform)
+            return rendered[item.account][1]
+
+        record: Commit | None = None
         while True:
             lease.nudged.clear()
-            item = await self.store.persist(partial(record_and_read, record))
-            if item is None:
+            found = await self.store.persist(partial(record_and_read, record))
+            if found is None:
                 return
-            record = await self._attempt(item, self.platforms[platform_of(chat)], lease)
+            item, copy = found
+            sent[item.account] += 1
+            try:
+                record = partial(_record, item, copy, await self._send(item, copy, await parts_of(item, copy), lease))
+            except LeaseLost:
+                raise
+            except Exception as error:
+                record = self._after_failure(item, copy, error)
 
-    async def _attempt(self, item: Item, platform: Platform, lease: Lease) -> Callable[[Transaction], None]:
-        """Returns how to record what came of it."""
-        try:
-            return partial(_record, item, await self._send(item, platform, lease))
-        except LeaseLost:
-            raise
-        except RetryLater as pause:
-            # An upload can time out for ever by itself, and cards and answers wait behind it.
-            if isinstance(item.body, File) and not pause.seconds and item.attempts + 1 >= _MOST_UPLOADS:
-                log.warning("Gave up on a file after %d tries", _MOST_UPLOADS)
-                return partial(self._give_up, item)
-            seconds = pause.seconds or min(2**item.attempts, _LONGEST_PAUSE)
-            log.info("%s asks us to wait, or is away: next try in %g s", platform.name, seconds)
-            self.pacers[platform.name].hold(item.route, seconds)
-            return partial(outbox.postpone, item=item, seconds=seconds)
-        except (Refused, ToolError, OSError) as refusal:
-            level = logging.DEBUG if isinstance(item.body, Preview) else logging.WARNING
-            log.log(level, "Gave up on a message (%s): %s", item.body.kind, refusal)
-        except Exception:
-            log.exception("Gave up on a message (%s)", item.body.kind)
-        return partial(self._give_up, item)
+    def _next(self, tx: Transaction, chat: str, sent: Counter[str]) -> tuple[Item, Copy | None] | None:
+        """People take turns. A card that is no longer wanted by the time that its turn comes is dropped."""
+        while heads := outbox.heads(tx, chat):
+            item = outbox.get(tx, heads[min(heads, key=lambda account: (sent[account] // _SHARE, heads[account]))])
+            if not isinstance(item.body, NewCard | CardUpdate | Notice) or not item.body.card:
+                return item, None
+            copy = self._copy(tx, item.body.card)
+            if isinstance(item.body, CardUpdate):
+                if copy and copy.ref:
+                    return item, copy
+            elif copy and copy.request and copy.request.call.state is CallState.WAITING:
+                return item, copy
+            else:
+                cards.remove(tx, item.body.card)
+            outbox.remove(tx, item)
+        return None
 
-    async def _send(self, item: Item, platform: Platform, lease: Lease) -> Progress:
-        body = item.body
+    def _copy(self, tx: Transaction, card_id: str) -> Copy | None:
+        if found := cards.get(tx, card_id):
+            card, call_id, ref = found
+            call = calls.get(tx, call_id)
+            return Copy(card, call_id, ref, read_request(tx, self.gate.policy(tx), call) if call else None)
+        return None
+
+    async def _send(self, item: Item, copy: Copy | None, parts: Sequence[Part], lease: Lease) -> Progress:
+        body, platform = item.body, self.platforms[item.route.platform]
         if item.preview and _displaces_preview(item):
             with contextlib.suppress(Refused):
                 await platform.delete(item.preview)
             return Progress(finished=False, preview="")
-        if isinstance(body, Preview) and not body.markdown:
+        if body == Preview(""):
             return Progress()
         await self.pacers[platform.name].wait(item.route)
         # A replica that was paused in that wait would show an old preview or card after what another has sent since.
         await lease.confirm()
-        match body:
-            case Answer():
-                return await _send_next(item, platform, _render(platform, body.markdown))
-            case Notice():
-                return await _send_next(item, platform, body.parts)
-            case Preview():
-                part = replace(_render(platform, body.markdown)[-1], transient=True)
-                return Progress(preview=await _show_preview(item, platform, part))
-            case CardEdit():
-                if ref := await self.store.persist(lambda tx: cards.ref_of(tx, body.card)):
-                    await lease.confirm()
-                    await platform.edit(ref, body.part)
-            case File():
-                path = resolve(chat_folder(self.data_dir, item.route.chat), body.path)
-                await platform.send_file(item.route, path.name, await asyncio.to_thread(path.read_bytes))
-            case _:
-                assert_never(body)
+        if isinstance(body, Preview):
+            return Progress(preview=await _show_preview(item, platform, replace(parts[-1], transient=True)))
+        if isinstance(body, File):
+            path = resolve(chat_folder(self.data_dir, body.chat or item.route.chat), body.path)
+            await platform.send_file(item.route, path.name, await asyncio.to_thread(path.read_bytes))
+        elif copy and isinstance(body, CardUpdate):
+            await platform.edit(copy.ref, parts[-1])
+        else:
+            # An upgrade in mid-message may have changed how it is split.
+            number = min(item.parts_sent, len(parts) - 1)
+            ref = await _put(item, platform, parts[number])
+            return Progress(finished=number == len(parts) - 1, part_sent=True, ref=ref)
         return Progress()
 
-    def _give_up(self, item: Item, tx: Transaction) -> None:
-        outbox.remove(tx, item)
-        match item.body:
-            case Notice(card=card) if card:
-                self.approvals.card_refused(tx, card)
-            case File(failure=failure):
-                outbox.add(tx, item.route, notice(failure))
+    def _after_failure(self, item: Item, copy: Copy | None, error: Exception) -> Commit:
+        if isinstance(error, RetryLater) and not _tried_enough(item, error):
+            seconds = error.seconds or backoff(item.attempts + 2, _LONGEST_PAUSE)
+            log.info("%s asks us to wait, or is away: next try in %g s", item.route.platform, seconds)
+            self.pacers[item.route.platform].hold(item.route, seconds)
+            return partial(outbox.postpone, item=item, seconds=seconds)
+        if isinstance(error, RetryLater | Refused | ToolError | OSError):
+            level = logging.DEBUG if isinstance(item.body, Preview) else logging.WARNING
+            log.log(level, "Gave up on a message (%s): %r", item.body.kind, error)
+        else:
+            log.error("Gave up on a message (%s)", item.body.kind, exc_info=error)
+        return partial(self._give_up, item, copy, isinstance(error, RetryLater | Refused))
+
+    def _give_up(self, item: Item, copy: Copy | None, by_platform: bool, tx: Transaction) -> None:
+        body, route = item.body, item.route
+        if not outbox.remove(tx, item) or isinstance(body, Preview | CardUpdate):
+            return
+        if copy:
+            self.gate.card_refused(tx, copy.card, copy.call)
+        elif by_platform and route.asker and not route.private:
+            say, private = words(people.language_of(tx, route.asker)), route_to(route.asker)
+            outbox.add(tx, private, notice(say.not_posted.format(place=place_of(route, say))))
+            outbox.add(tx, private, replace(body, chat=route.chat) if isinstance(body, File) else body)
+        elif isinstance(body, File):
+            outbox.add(tx, route, notice(body.failure))
+
+
+def _tried_enough(item: Item, error: RetryLater) -> bool:
+    """An outage is waited out for as long as it lasts. What may be this message's own fault would jam its chat."""
+    if isinstance(item.body, File) and not error.seconds:
+        return item.attempts + 1 >= _MOST_UPLOADS
+    if isinstance(item.body, Preview):
+        return error.doubtful
+    return error.doubtful and item.attempts + 1 >= (_MOST_DOUBTFUL if item.route.private else _MOST_DOUBTFUL_IN_GROUP)
 
 
 def _displaces_preview(item: Item) -> bool:
     """A new message is never edited into the preview, as an edit notifies nobody."""
-    return isinstance(item.body, Answer | Notice | File) or item.body == Preview("")
+    return not isinstance(item.body, Preview | CardUpdate) or item.body == Preview("")
 
 
-def _render(platform: Platform, markdown: str) -> Sequence[Part]:
-    """Markup such as an empty code block renders to nothing, and is then shown as it was written."""
-    return platform.render(markdown) or notice(markdown).parts
+async def _lay_out(item: Item, copy: Copy | None, platform: Platform) -> Sequence[Part]:
+    match item.body, copy:
+        case Notice(parts), _:
+            return parts
+        case ((Answer(markdown) | Preview(markdown)), _) if markdown:
+            rendered = await _off_loop(partial(platform.render, markdown), len(markdown))
+            # Markup such as an empty code block renders to nothing, and is then shown as it was written.
+            return rendered or notice(markdown).parts
+        case _, Copy(card, request=Request(call) as request):
+            size = len(call.arguments) + len(call.origin.message)
+            return await _off_loop(partial(lay_out, request, card, platform.capabilities), size)
+        case _, Copy(card, call_id):
+            return notice(words(card.language).card_erased.format(request=call_id[:6])).parts
+    return ()
 
 
-async def _send_next(item: Item, platform: Platform, parts: Sequence[Part]) -> Progress:
-    if item.parts_sent >= len(parts):  # An upgrade in mid-message changed how it is split.
-        return Progress()
-    ref = await _put(item, platform, parts[item.parts_sent])
-    finished = item.parts_sent + 1 == len(parts)
-    return Progress(finished, part_sent=True, ref=ref)
+async def _off_loop(work: Callable[[], Sequence[Part]], size: int) -> Sequence[Part]:
+    return work() if size < _QUICK_TO_LAY_OUT else await asyncio.to_thread(work)
 
 
 async def _show_preview(item: Item, platform: Platform, part: Part) -> str:
@@ -161,12 +228,12 @@ async def _put(item: Item, platform: Platform, part: Part) -> str:
         return await platform.send(item.route, plain)
 
 
-def _record(item: Item, progress: Progress, tx: Transaction) -> None:
+def _record(item: Item, copy: Copy | None, progress: Progress, tx: Transaction) -> None:
     if progress.preview is not None:
         outbox.set_preview(tx, item.route.chat, progress.preview)
     if progress.finished:
         outbox.remove(tx, item)
-        if isinstance(item.body, Notice) and item.body.card:
-            cards.mark_sent(tx, item.body.card, progress.ref)
+        if copy and progress.part_sent:
+            cards.mark_sent(tx, copy.card.id, progress.ref)
     elif progress.part_sent:
         outbox.mark_part_sent(tx, item)

@@ -1,53 +1,98 @@
 """Where every event enters: one transaction stores it, and only then is the platform told that we have it."""
 
+import asyncio
 import logging
-from dataclasses import dataclass, replace
+from collections import deque
+from dataclasses import replace
+from functools import partial
 from typing import TypeVar, assert_never
 
-from bot.chat import questions
-from bot.chat.access import Access
+from bot.chat import access, approvals, questions
 from bot.chat.commands import NAMES, Commands
-from bot.chat.decisions import VERBS, Decisions
 from bot.core.outgoing import Notice, notice
 from bot.core.records import Person, Route
 from bot.core.redaction import Redactor
 from bot.core.texts import choose_language, words
+from bot.gate.gate import Gate
 from bot.platforms.base import Event, Message, Move, Press, Quote
 from bot.store import chats, outbox, people, seen
 from bot.store.base import Store, StoreUnavailable, Transaction
 
 log = logging.getLogger(__name__)
+
 Sent = TypeVar("Sent", Message, Press)
 Written = TypeVar("Written", Message, Quote)
+_Waiting = tuple[Event, asyncio.Future[str]]
 
+_BURST = 100
+"""Events of one chat that share a transaction."""
 _MOST_UNSENT = 50
 """Past this many unsent messages to a chat, a flood gets no more notices and lists there."""
-_ALWAYS_OBEYED = ("", "ask", "use", "stop", "reset", "forget")
+_MOST_REFUSALS, _REFUSAL_SECONDS = 20, 10
+"""To all strangers together. More would use up the platform's rate limit, which members' answers need."""
+_QUESTIONS = ("", "ask", "use")
+_ALWAYS_OBEYED = (*_QUESTIONS, "stop", "reset", "forget")
 
 
-@dataclass(frozen=True)
 class Intake:
-    store: Store
-    access: Access
-    commands: Commands
-    decisions: Decisions
-    redact: Redactor
-    language: str
+    def __init__(self, store: Store, gate: Gate, commands: Commands, redact: Redactor, language: str) -> None:
+        self._store = store
+        self._gate = gate
+        self._commands = commands
+        self._redact = redact
+        self._language = language
+        self._queues: dict[str, tuple[list[_Waiting], asyncio.Task[None]]] = {}
+        self._refused_at = deque([0.0], maxlen=_MOST_REFUSALS)
 
     async def receive(self, event: Event) -> str:
+        """Chats are stored side by side, and each chat's events in the order of these calls."""
+        chat, stored = event.route.chat, asyncio.get_running_loop().create_future()
+        if chat not in self._queues:
+            self._queues[chat] = [], asyncio.create_task(self._drain(chat))
+        self._queues[chat][0].append((event, stored))
+        answer: str = await stored
+        return answer
+
+    async def _drain(self, chat: str) -> None:
+        queue, _ = self._queues[chat]
         try:
-            return await self.store.transact(lambda tx: self._take(tx, event))
+            while burst := queue[:_BURST]:
+                answers = await self._store_burst([event for event, _ in burst])
+                del queue[: len(burst)]
+                for (_, stored), answer in zip(burst, answers, strict=True):
+                    if not stored.cancelled():
+                        stored.set_result(answer)
+        except Exception as error:
+            for _, stored in queue:
+                if not stored.cancelled():
+                    stored.set_exception(error)
+        finally:
+            del self._queues[chat]
+
+    async def _store_burst(self, events: list[Event]) -> list[str]:
+        try:
+            return await self._store.transact(partial(self._take_all, events))
         except StoreUnavailable:
             raise
         except Exception:
+            if len(events) > 1:
+                return [answer for event in events for answer in await self._store_burst([event])]
             # Delivered again it would fail again, and hold up everything behind it.
-            log.exception("An event in %s could not be handled", event.route.chat)
-            return await self.store.transact(lambda tx: self._apologise(tx, event))
+            log.exception("An event in %s could not be handled", events[0].route.chat)
+            return [await self._store.transact(partial(self._apologise, events[0]))]
 
-    def _take(self, tx: Transaction, event: Event) -> str:
+    def _take_all(self, events: list[Event], tx: Transaction) -> list[str]:
+        turned_away: set[str] = set()
+        return [self._take(tx, event, turned_away) for event in events]
+
+    def _take(self, tx: Transaction, event: Event, turned_away: set[str]) -> str:
+        """One notice answers all the questions in a burst from someone who is a stranger, or has too many open."""
         match event:
-            case Message():
-                self._take_message(tx, self._cleaned(self._located(tx, event)))
+            case Message(sender=Person(account=account)):
+                if account not in turned_away or event.command not in _QUESTIONS or event.quote:
+                    turned_away.discard(account)
+                    if not self._take_message(tx, self._cleaned(self._located(tx, event))):
+                        turned_away.add(account)
             case Press():
                 return self._take_press(tx, self._located(tx, event))
             case Move():
@@ -56,68 +101,83 @@ class Intake:
                 assert_never(event)
         return ""
 
-    def _take_message(self, tx: Transaction, message: Message) -> None:
-        route = message.route
-        denied = self.decisions.denied_by(tx, message)
-        if not (_is_for_us(message) or denied or questions.unfinished(tx, message)):
-            return
+    def _take_message(self, tx: Transaction, message: Message) -> bool:
+        """False if its sender is turned away."""
+        route, account = message.route, message.sender.account
+        answered = approvals.replied_to(tx, self._gate, message)
+        if not (_is_for_us(message) or answered or questions.unfinished(tx, message)):
+            return True
         # Only now: on Slack, a copy that was ignored must not hide the one that addresses us.
         if not seen.first_time(tx, f"{route.platform}:{message.id}"):
+            return True
+        if answered:
+            _say(tx, route, [approvals.take_reply(tx, self._gate, answered, message)])
+            return True
+        if not self._gate.admits(tx, account, route):
+            self._refuse(tx, message)
+            return False
+        chats.lock(tx, route.chat)
+        people.meet(tx, message.sender)
+        if turn := questions.unfinished(tx, message):
+            questions.extend(tx, turn, message)
+        elif message.command in _QUESTIONS and (too_many := questions.too_many(tx, message)):
+            _say(tx, route, [too_many])
+            return False
+        elif message.command in _ALWAYS_OBEYED or outbox.depth(tx, route.chat, route.asker) < _MOST_UNSENT:
+            _say(tx, route, self._commands.run(tx, message))
+        return True
+
+    def _refuse(self, tx: Transaction, message: Message) -> None:
+        route = message.route
+        if tx.now - self._refused_at[0] < _REFUSAL_SECONDS:
             return
-        if denied:
-            _say(tx, route, [notice(self.decisions.decide(tx, "deny", denied.id, message.sender, message.text))])
-        elif not self.access.allows(tx, message.sender.account, route):
-            # In a group, each refusal would hold up the members' answers.
-            if route.private or seen.first_time(tx, f"refused:{route.chat}:{message.sender.account}:{tx.now // 3600}"):
-                _say(tx, route, [self.access.refusal(tx, message)])
-        else:
-            chats.lock(tx, route.chat)
-            people.meet(tx, message.sender)
-            if turn := questions.unfinished(tx, message):
-                questions.extend(tx, turn, message)
-            elif message.command in _ALWAYS_OBEYED or outbox.depth(tx, route.chat) < _MOST_UNSENT:
-                _say(tx, route, self.commands.run(tx, message))
+        # In a group, each refusal would hold up the members' answers.
+        if route.private or seen.first_time(tx, f"refused:{route.chat}:{message.sender.account}:{tx.now // 3600}"):
+            self._refused_at.append(tx.now)
+            _say(tx, route, [access.refusal(tx, self._gate, message)])
 
     def _take_press(self, tx: Transaction, press: Press) -> str:
         if not seen.first_time(tx, f"{press.route.platform}:press:{press.id}"):
             return ""
-        verb, _, subject = self.redact(press.data).partition(":")
-        if verb in VERBS:
-            return self.decisions.decide(tx, verb, subject, press.sender)
+        verb, _, subject = self._redact(press.data).partition(":")
+        if verb in approvals.VERBS:
+            return approvals.decide(tx, self._gate, verb, subject, press.sender)
         if verb == "access":
-            return self.access.request(tx, press)
+            return access.request(tx, self._gate, press)
         if verb == "revoke":
-            return self.access.revoke(tx, press, subject)
+            return access.revoke(tx, self._gate, press, subject)
         return words(press.sender.language).no_such_request
 
     def _located(self, tx: Transaction, event: Sent) -> Sent:
-        route = replace(chats.with_first_room(tx, event.route), title=self.redact(event.route.title))
+        route = chats.with_first_room(tx, event.route)
+        route = replace(route, title=self._redact(route.title), asker=event.sender.account)
         return replace(event, route=route, sender=self._person(event.sender))
 
     def _person(self, sender: Person) -> Person:
-        return Person(sender.account, self.redact(sender.name), choose_language(self.language, sender.language))
+        return Person(sender.account, self._redact(sender.name), choose_language(self._language, sender.language))
 
     def _cleaned(self, message: Message) -> Message:
-        sender, route, quote = message.sender, message.route, message.quote
+        sender, route = message.sender, message.route
         if message.anonymous:
             # All such senders share one fake account, so they get the rights of the room and no more.
-            sender = replace(sender, account=f"{route.platform}:{route.room}")
+            sender, route = replace(sender, account=f"{route.platform}:{route.room}"), replace(route, asker="")
         return replace(
             self._redacted(message),
+            route=route,
             sender=sender,
-            own_words=message.own_words and self.redact(message.own_words),
-            quote=quote and self._quoted(quote),
+            own_words=message.own_words and self._redact(message.own_words),
+            quote=message.quote and self._quoted(message.quote),
             context=tuple(map(self._quoted, message.context)),
         )
 
     def _quoted(self, quote: Quote) -> Quote:
-        return replace(self._redacted(quote), author=self.redact(quote.author))
+        return replace(self._redacted(quote), author=self._redact(quote.author))
 
     def _redacted(self, written: Written) -> Written:
-        files = tuple(replace(file, name=self.redact(file.name)) for file in written.attachments)
-        return replace(written, text=self.redact(written.text), attachments=files)
+        files = tuple(replace(file, name=self._redact(file.name)) for file in written.attachments)
+        return replace(written, text=self._redact(written.text), attachments=files)
 
-    def _apologise(self, tx: Transaction, event: Event) -> str:
+    def _apologise(self, event: Event, tx: Transaction) -> str:
         if isinstance(event, Move):
             return ""
         apology = words(self._person(event.sender).language).internal_error
@@ -132,6 +192,6 @@ def _is_for_us(message: Message) -> bool:
 
 
 def _say(tx: Transaction, route: Route, notices: list[Notice]) -> None:
-    if notices and outbox.depth(tx, route.chat) < _MOST_UNSENT:
+    if notices and outbox.depth(tx, route.chat, route.asker) < _MOST_UNSENT:
         for body in notices:
             outbox.add(tx, route, body)

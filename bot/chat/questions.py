@@ -30,8 +30,6 @@ def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> li
         return [notice(say.empty_question)]
     if len(message.text) > LONGEST_MESSAGE:
         return [notice(say.message_too_long.format(limit=LONGEST_MESSAGE))]
-    if (count := len(turns.chats_of_open(tx, message.sender.account))) >= MOST_OPEN_TURNS:
-        return [notice(say.too_many_messages.format(count=count))]
     blank = Turn(
         id=new_turn_id(), route=message.route, sender=message.sender, text="", prompt="", forced_tool=forced_tool
     )
@@ -39,6 +37,12 @@ def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> li
     turns.add(tx, turn)
     chats.wake(tx, turn.chat)
     return []
+
+
+def too_many(tx: Transaction, message: Message) -> Notice | None:
+    count = len(turns.chats_of_open(tx, message.sender.account))
+    full = count >= MOST_OPEN_TURNS
+    return notice(words(message.sender.language).too_many_messages.format(count=count)) if full else None
 
 
 def unfinished(tx: Transaction, message: Message) -> Turn | None:

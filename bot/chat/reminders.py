@@ -1,5 +1,6 @@
 """Reminders: the tools that manage them, and firing those that are due."""
 
+import calendar
 import itertools
 import re
 from dataclasses import replace
@@ -8,12 +9,12 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from bot.chat.access import Access
 from bot.core.outgoing import notice
 from bot.core.records import Reminder
 from bot.core.texts import words
 from bot.core.timezones import local_time, parse_zone
-from bot.store import chats, outbox, reminders, turns
+from bot.gate.gate import Gate
+from bot.store import calls, chats, outbox, reminders
 from bot.store.base import Store, Transaction
 from tools._host import Context, Tool, ToolError, built, tool
 
@@ -38,7 +39,7 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
     @tool(repeatable=True)
     async def list_reminders(context: Context) -> str:
         """List this chat's reminders."""
-        found = await store.persist(lambda tx: reminders.of_chat(tx, context.chat))
+        found = await store.persist(lambda tx: reminders.of_room(tx, context.chat))
         return "\n".join(f"{_short_id(each)}: {_when(each, 'en')}: {each.text}" for each in found) or "There are none."
 
     @tool
@@ -59,12 +60,12 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
     return [built(function) for function in (set_reminder, list_reminders, cancel_reminder, set_timezone)]
 
 
-def fire_due(tx: Transaction, chat: str, access: Access) -> None:
+def fire_due(tx: Transaction, chat: str, gate: Gate) -> None:
     chats.lock(tx, chat)
     for reminder in reminders.of_chat(tx, chat):
         if reminder.due_at > tx.now:
             break
-        allowed = access.allows(tx, reminder.owner.account, reminder.route)
+        allowed = gate.admits(tx, reminder.owner.account, reminder.route)
         if allowed:
             outbox.add(tx, reminder.route, notice(words(reminder.owner.language).reminder.format(text=reminder.text)))
         if allowed and reminder.every_days:
@@ -82,8 +83,8 @@ def next_firing(reminder: Reminder, after: float) -> float:
 
 def _set(tx: Transaction, context: Context, text: str, when: str, every_days: int, default_zone: str) -> str:
     zone = chats.timezone(tx, chats.lock(tx, context.chat)) or default_zone
-    turn = turns.of_call(tx, context.call_id)
-    if turn is None or not turn.open:
+    call = calls.get(tx, context.call_id)
+    if call is None or calls.is_abandoned(tx, call.id):
         raise ToolError("the request was cancelled.")
     if not 0 < len(text.strip()) <= _LONGEST_TEXT:
         raise ToolError(f"the text must have 1 to {_LONGEST_TEXT} characters.")
@@ -92,8 +93,8 @@ def _set(tx: Transaction, context: Context, text: str, when: str, every_days: in
     first = _parse_when(when, parse_zone(zone), tx.now)
     reminder = Reminder(
         id=context.call_id,
-        route=turn.route,
-        owner=turn.sender,
+        route=call.origin.route,
+        owner=call.origin.sender,
         text=text,
         first=first.replace(tzinfo=None).isoformat(),
         timezone=zone,
@@ -106,8 +107,10 @@ def _set(tx: Transaction, context: Context, text: str, when: str, every_days: in
         reminder = replace(reminder, due_at=next_firing(reminder, tx.now))
     reminders.save(tx, reminder)
     # In the bot's own words, since a model may misreport the time or the zone.
-    language = turn.sender.language
-    outbox.add(tx, turn.route, notice(words(language).reminder_set.format(time=_when(reminder, language), text=text)))
+    language = call.origin.sender.language
+    outbox.add(
+        tx, call.origin.route, notice(words(language).reminder_set.format(time=_when(reminder, language), text=text))
+    )
     return f"Reminder {_short_id(reminder)} is set for {_when(reminder, 'en')}, and the person has been told."
 
 
@@ -115,7 +118,7 @@ def _parse_when(when: str, zone: tzinfo, now: float) -> datetime:
     when = when.strip().upper()
     try:
         if when.startswith("P"):
-            moment = datetime.fromtimestamp(now + TypeAdapter(timedelta).validate_python(when).total_seconds(), zone)
+            moment = _after(when, datetime.fromtimestamp(now, zone))
         elif re.search(r"\d[T ]\d", when):
             moment = datetime.fromisoformat(when)
         else:
@@ -131,10 +134,24 @@ def _parse_when(when: str, zone: tzinfo, now: float) -> datetime:
     return moment
 
 
+def _after(delay: str, now: datetime) -> datetime:
+    """Years, months and days follow the calendar, and hours the stopwatch, whatever the clocks do."""
+    found = re.fullmatch(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(T.+)?", delay)
+    if not found:
+        raise ValueError("not a delay")
+    years, months, weeks, days = (int(number or 0) for number in found.groups()[:4])
+    year, month = divmod((now.year + years) * 12 + now.month - 1 + months, 12)
+    day = now.replace(year, month + 1, min(now.day, calendar.monthrange(year, month + 1)[1])) + timedelta(
+        days + 7 * weeks
+    )
+    rest = TypeAdapter(timedelta).validate_python(f"P{found[5] or 'T0S'}")
+    return datetime.fromtimestamp(day.timestamp() + rest.total_seconds(), now.tzinfo)
+
+
 def _cancel(tx: Transaction, chat: str, short_id: str) -> str:
-    chats.lock(tx, chat)
-    for reminder in reminders.of_chat(tx, chat):
+    for reminder in reminders.of_room(tx, chat):
         if _short_id(reminder) == short_id:
+            chats.lock(tx, reminder.route.chat)
             reminders.remove(tx, reminder.id)
             return f"Cancelled: {reminder.text}"
     raise ToolError("this chat has no reminder with that id. list_reminders shows the ids.")

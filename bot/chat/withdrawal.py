@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from bot.chat.approvals import Approvals
 from bot.core.records import Call, CallState, Person, Turn
+from bot.gate.gate import Gate
 from bot.store import calls, chats, turns
 from bot.store.base import Store, Transaction, TurnEnded
 from tools._host import Context, Tool, ToolError, built, tool
@@ -12,25 +12,17 @@ from tools._host import Context, Tool, ToolError, built, tool
 _CANCELLED = "\n[This request was cancelled afterwards. Do not act on it.]"
 
 
-def end_turns(tx: Transaction, approvals: Approvals, chat: str, ended: Collection[Turn], by: Person) -> list[Call]:
-    """Returns the calls that are left to finish, because cutting them short could leave their effect half made."""
-    ids = {turn.id for turn in ended}
-    for turn in ended:
-        turns.close(tx, turn.id, _CANCELLED)
-        tx.facts.append(TurnEnded(turn.id, "stopped"))
-    left = []
-    for call in calls.unsettled(tx, chat):
-        if call.turn not in ids:
-            continue
-        if call.state is CallState.RUNNING and not call.repeatable:
-            left.append(call)
-        else:
-            approvals.settle(tx, call, CallState.WITHDRAWN, by=by)
+def end_turns(tx: Transaction, gate: Gate, chat: str, ended: Collection[Turn], by: Person) -> list[Call]:
+    """Returns the calls that are left to finish."""
+    ids = [turn.id for turn in ended if not turn.erases_files]
+    for turn in ids:
+        turns.close(tx, turn, _CANCELLED)
+        tx.facts.append(TurnEnded(turn, "stopped"))
     chats.wake(tx, chat)
-    return left
+    return gate.withdraw(tx, [call for call in calls.unsettled(tx, chat) if call.origin.id in ids], by)
 
 
-def withdraw_tool(store: Store, approvals: Approvals) -> Tool:
+def withdraw_tool(store: Store, gate: Gate) -> Tool:
     @tool
     async def withdraw_request(request_id: str, context: Context) -> str:
         """Take back a call that waits for approval, when the person no longer wants it."""
@@ -42,12 +34,11 @@ def withdraw_tool(store: Store, approvals: Approvals) -> Tool:
             if call is None:
                 ids = ", ".join(f"{call.id} ({call.tool})" for call in waiting) or "none"
                 raise ToolError(f"this person has no such waiting request here. Theirs are: {ids}")
-            turn = turns.get(tx, call.turn)
-            approvals.settle(tx, call, CallState.WITHDRAWN, by=turn.sender)
+            gate.settle(tx, call, CallState.WITHDRAWN, by=call.origin.sender)
             # The present turn answers the person. If the old one resumed, it might ask again.
-            if not any(other.turn == turn.id for other in calls.unsettled(tx, turn.chat)):
-                turns.close(tx, turn.id)
-                tx.facts.append(TurnEnded(turn.id, "stopped"))
+            siblings = (other for other in calls.unsettled(tx, call.chat) if other.origin.id == call.origin.id)
+            if not any(siblings) and turns.close(tx, call.origin.id):
+                tx.facts.append(TurnEnded(call.origin.id, "stopped"))
 
         await store.persist(withdraw)
         return "The request is withdrawn."

@@ -54,7 +54,7 @@ async def _start(config: Config) -> list[Finding]:
     with logs.collect_warnings() as warnings:
         try:
             async with serve.started(await _for_rehearsal(config), rehearsal=True) as app:
-                toolbox = app.rules.toolbox
+                toolbox = app.rules.gate.toolbox
                 for name, why in toolbox.servers_down.items():
                     if not any(f"server {name} is down" in text for text in warnings):
                         warnings.append(f"MCP server {name} is down: {why}")
@@ -91,7 +91,7 @@ def _quorum(rules: Rules) -> Iterator[str]:
         yield f"BOT_ADMINS: {'+'.join(sorted(admin))} cannot vote, as their platform has no token; set the token"
     votes = len(admins) - len(absent)
     # A function's number depends on the arguments, and is taken to be the least that needs an admin.
-    needs = {tool.name: 1 if callable(tool.approvals) else tool.approvals for tool in rules.toolbox.offered()}
+    needs = {tool.name: 1 if callable(tool.approvals) else tool.approvals for tool in rules.gate.toolbox.offered()}
     needs |= {name: count for name in needs if (count := policy.override(name)) is not None}
     if short := [f"{name} needs {count}" for name, count in needs.items() if count > votes]:
         yield f"BOT_ADMINS: {votes} can vote, but {', '.join(short)}; add admins, or lower BOT_APPROVALS"

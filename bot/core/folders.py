@@ -18,6 +18,10 @@ def chat_folder(data_dir: Path, chat: str) -> Path:
     return data_dir / "files" / quote(chat, safe="")
 
 
+def chat_folders(data_dir: Path) -> Iterator[Path]:
+    return data_dir.glob("files/*")
+
+
 def prepare(data_dir: Path) -> None:
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -44,14 +44,21 @@ class Notice:
 
     parts: tuple[Part, ...]
     card: str = ""
-    """The card that the last part is."""
+    """Only in format 1, which stored cards as text: the card that the last part is."""
     kind: Literal["notice"] = "notice"
 
 
 @dataclass(frozen=True)
-class CardEdit:
+class NewCard:
+    """It is worded when it is sent, from the call as it then stands."""
+
     card: str
-    part: Part
+    kind: Literal["card"] = "card"
+
+
+@dataclass(frozen=True)
+class CardUpdate:
+    card: str
     kind: Literal["card_edit"] = "card_edit"
 
 
@@ -69,10 +76,12 @@ class File:
     """Within the chat's folder."""
     failure: str
     """What to say if it cannot be sent."""
+    chat: str = ""
+    """Whose folder that is, if not the one's that it goes to."""
     kind: Literal["file"] = "file"
 
 
-Outgoing = Answer | Notice | CardEdit | Preview | File
+Outgoing = Answer | Notice | NewCard | CardUpdate | Preview | File
 
 
 def notice(text: str, *buttons: Button) -> Notice:

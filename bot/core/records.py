@@ -49,11 +49,20 @@ class Route:
     """The id that the room had when we met it, if the platform has since given it another."""
     hints: Mapping[str, str] = field(default_factory=dict)
     """Whatever else the platform needs to answer. Stored with the route, and read by nobody else."""
+    asker: str = ""
+    """The account that is being answered. What the chat will not take goes to them in private."""
 
     @property
     def chat(self) -> str:
         room = f"{self.platform}:{self.first_room or self.room}"
         return f"{room}/{self.thread}" if self.thread else room
+
+
+def route_to(chat: str, private: bool = True) -> Route:
+    """To a chat that a setting names, or to the private chat of an account."""
+    platform, _, rest = chat.partition(":")
+    room, _, thread = rest.partition("/")
+    return Route(platform, room, thread, private)
 
 
 @dataclass(frozen=True)
@@ -115,6 +124,8 @@ class Turn:
     """Those still to be fetched."""
     forced_tool: str | None = None
     """The tool that the model must call first, or "" for any."""
+    erases_files: bool = False
+    """It stands for /forget, and asks no model."""
     open: bool = True
     position: int = 0
     """Orders a chat's turns by when they last asked the model; 0 while this one is queued."""
@@ -127,34 +138,95 @@ class Turn:
     def chat(self) -> str:
         return self.route.chat
 
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a call comes from. The gate shows this on cards and wakes its chat, and never looks behind `id`."""
+
+    kind: Literal["turn", "access"]
+    id: str
+    route: Route
+    sender: Person
+    message: str = ""
+    """What the sender wrote."""
+
     @property
     def anonymous(self) -> bool:
         """Such a message is taken as the group's own."""
         return not self.route.private and self.sender.account == f"{self.route.platform}:{self.route.room}"
 
 
+@dataclass(frozen=True)
+class Seats:
+    """So many people who hold a role must approve."""
+
+    role: str
+    count: int
+    self_approval: bool = True
+    """Whether the requester may be one of them."""
+
+
+Quorum = tuple[Seats, ...]
+"""Nobody fills more than one of its seats."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a call needs. It is stored as JSON, so its field names are part of the store's format."""
+
+    quorums: tuple[Quorum, ...] = ()
+    refusal: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Call:
     id: str
-    turn: str
-    chat: str
-    requester: str
+    origin: Origin
+    batch: int = 0
+    """The same for the calls that an origin proposed together."""
     tool: str
     arguments: str
     """A JSON object: validated, with defaults filled in, unless the call failed at once."""
+    fingerprint: str = ""
+    """Of what the arguments meant to the tool when they were validated."""
     state: CallState
     result: str = ""
-    needed: int = 0
-    """How many admins must approve."""
+    tool_approvals: int = 0
+    """How many admins the tool itself asked for, when it was last asked."""
+    verdict: Verdict = Verdict()
+    """The first, from when the call was made. The call must meet both this and the latest."""
+    latest: Verdict = Verdict()
     repeatable: bool = False
-    fingerprint: str = ""
-    """Of the tool's schema when the arguments were validated."""
     attempts: int = 0
     due_at: float = 0
-    """While it waits, when to remind the admins (0 once they were). While it is ready, when to try again."""
+    """While it waits, when to remind the approvers (0 once they were). While it is ready, when to try again."""
     expires_at: float = 0
     decided_by: str = ""
     decided_at: float = 0
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:6]
+
+    @property
+    def chat(self) -> str:
+        return self.origin.route.chat
+
+    @property
+    def requester(self) -> str:
+        return self.origin.sender.account
+
+    @property
+    def quorums(self) -> tuple[Quorum, ...]:
+        return tuple(dict.fromkeys(self.verdict.quorums + self.latest.quorums))
+
+    @property
+    def seats(self) -> list[Seats]:
+        return [seats for quorum in self.quorums for seats in quorum]
+
+    @property
+    def audited(self) -> bool:
+        return self.verdict != Verdict() or self.latest != Verdict()
 
 
 @dataclass(frozen=True)

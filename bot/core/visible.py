@@ -4,6 +4,8 @@ import json
 import re
 import unicodedata
 
+from bot.core.records import Person
+
 # Letters and marks that draw nothing. Controls, format characters and odd spaces are found by their category.
 _BLANK = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U0001d159\U000e0100-\U000e01ef]"
@@ -23,6 +25,10 @@ def literal(value: object) -> str:
 def excerpt(text: str, length: int) -> str:
     shown = visible(re.sub(r"\s*\n\s*", " ", text[: length * 2]))
     return shown if len(shown) <= length and len(text) <= length * 2 else shown[:length] + "…"
+
+
+def who(person: Person) -> str:
+    return f"{excerpt(person.name, 40)} ({person.account})"
 
 
 def _spell(character: str) -> str:

@@ -6,25 +6,22 @@ from dataclasses import dataclass
 from bot.agent.asking import Asking
 from bot.agent.context import lookup_tool
 from bot.agent.conversation import Responder
-from bot.agent.execution import Execution
 from bot.agent.live import LiveReplies
 from bot.agent.loop import Agent
-from bot.agent.toolbox import Toolbox
 from bot.agent.uploads import Uploads
-from bot.agent.validation import Validation
-from bot.chat.access import Access
-from bot.chat.approvals import Approvals
-from bot.chat.cards import Cards
+from bot.chat.access import grant_tool
 from bot.chat.commands import Commands
-from bot.chat.decisions import Decisions
 from bot.chat.delivery import Delivery
+from bot.chat.files import send_file_tool
 from bot.chat.intake import Intake
-from bot.chat.policy import Policy
 from bot.chat.reminders import reminder_tools
-from bot.chat.send_file import send_file_tool
 from bot.chat.withdrawal import withdraw_tool
 from bot.core.logs import current_chat, current_turn
 from bot.core.settings.config import Config
+from bot.gate.execution import Execution
+from bot.gate.gate import Gate
+from bot.gate.policy import Policy
+from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Platform
 from bot.platforms.pacing import Pacer
 from bot.runtime.metrics import CountingStore
@@ -40,9 +37,7 @@ class Rules:
 
     store: Store
     policy: Policy
-    toolbox: Toolbox
-    approvals: Approvals
-    intake: Intake
+    gate: Gate
     metrics: CountingStore | None
 
 
@@ -65,19 +60,13 @@ class App:
 
 def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[str]) -> Rules:
     policy = Policy(config.chat, platforms)
-    cards = Cards(policy)
-    approvals = Approvals(policy, cards)
+    gate = Gate(policy, toolbox)
     metrics = CountingStore(store, toolbox) if config.operations.bot_metrics_listen else None
-    counted = metrics or store
-    access = Access(store, policy, approvals)
     toolbox.add(reminder_tools(store, config.chat.bot_timezone))
-    toolbox.add([send_file_tool(store), lookup_tool(toolbox.offered), withdraw_tool(counted, approvals)])
-    toolbox.add([access.grant_tool], internal=True)
+    toolbox.add([send_file_tool(store), lookup_tool(toolbox.offered), withdraw_tool(metrics or store, gate)])
+    toolbox.add([grant_tool(store)], internal=True)
     toolbox.check_names(name for name, _ in config.chat.bot_approvals)
-    commands = Commands(policy, access, approvals, cards, toolbox, config.process.bot_data_dir)
-    decisions = Decisions(policy, approvals, cards)
-    intake = Intake(counted, access, commands, decisions, config.redact, config.chat.bot_language)
-    return Rules(store, policy, toolbox, approvals, intake, metrics)
+    return Rules(store, policy, gate, metrics)
 
 
 def wire(
@@ -87,18 +76,19 @@ def wire(
     responder: Responder,
     transcribe: Callable[[bytes, str], Awaitable[str]] | None,
 ) -> App:
-    store, toolbox, approvals = rules.metrics or rules.store, rules.toolbox, rules.approvals
+    store, gate = rules.metrics or rules.store, rules.gate
     redact, data_dir = config.redact, config.process.bot_data_dir
-    pacers = {name: Pacer(platform.capabilities) for name, platform in platforms.items()}
+    capabilities = {name: platform.capabilities for name, platform in platforms.items()}
+    pacers = {name: Pacer(each) for name, each in capabilities.items()}
+    intake = Intake(store, gate, Commands(gate, capabilities), redact, config.chat.bot_language)
     agent = Agent(
         store,
-        Asking(responder, toolbox, Validation(rules.policy, redact), approvals, config.chat, redact, data_dir),
-        Execution(toolbox, approvals, redact, data_dir),
-        approvals,
+        Asking(responder, gate, config.chat, redact, data_dir),
+        Execution(store, gate, redact, data_dir),
         Uploads(platforms, transcribe, redact, data_dir),
         LiveReplies(store, platforms, pacers, redact),
     )
-    delivery = Delivery(store, platforms, pacers, approvals, data_dir)
-    restore = Restore(approvals, config.chat, config.platforms)
-    sweep = Sweep(store, rules.intake.access, restore, list(platforms), config.operations.bot_retention_days)
-    return App(rules.store, platforms, rules.intake, agent, delivery, sweep, rules.metrics, rules)
+    delivery = Delivery(store, platforms, pacers, gate, data_dir)
+    restore = Restore(gate, config.chat, config.platforms)
+    sweep = Sweep(store, gate, restore, list(platforms), config.operations.bot_retention_days, data_dir)
+    return App(rules.store, platforms, intake, agent, delivery, sweep, rules.metrics, rules)

@@ -7,9 +7,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 from bot.agent.context import open_responder
-from bot.agent.toolbox import open_toolbox
 from bot.core.records import platform_of
 from bot.core.settings.config import Config
+from bot.gate.toolbox import open_toolbox
 from bot.llm.transcription import open_transcriber
 from bot.platforms.base import Platform
 from bot.runtime.app import App, wire, wire_rules

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from bot.chat.approvals import Approvals
 from bot.core.outgoing import notice
-from bot.core.records import CallState, Route, platform_of
+from bot.core.records import CallState, Route, platform_of, route_to
 from bot.core.settings.chat import ChatSettings
 from bot.core.texts import English, choose_language, words
 from bot.core.timezones import local_time
+from bot.gate.gate import Gate
 from bot.store import calls, chats, copies, outbox, people, turns
 from bot.store.base import Transaction
 
@@ -21,7 +21,7 @@ _NOTE = "\n[The bot was then restored from a backup. This request may have been 
 
 @dataclass(frozen=True)
 class Restore:
-    approvals: Approvals
+    gate: Gate
     settings: ChatSettings
     platforms: Collection[str]
 
@@ -52,16 +52,16 @@ class Restore:
 
     def _settle_calls(self, tx: Transaction, chat: str) -> None:
         for call in calls.unsettled(tx, chat):
-            why = words(turns.get(tx, call.turn).sender.language).restored_call
+            why = words(call.origin.sender.language).restored_call
             # Access is granted in the store alone, so a grant made since was undone with it.
-            undone = call.tool == "grant_access" and call.state is not CallState.RUNNING
-            self.approvals.settle(tx, call, CallState.FAILED if call.repeatable or undone else CallState.UNKNOWN, why)
+            undone = call.origin.kind == "access" and call.state is not CallState.RUNNING
+            self.gate.settle(tx, call, CallState.FAILED if call.repeatable or undone else CallState.UNKNOWN, why)
         chats.wake(tx, chat)
 
     def _tell_admins(self, tx: Transaction, copied_at: float | None) -> None:
         for account in sorted(account for admin in self.settings.bot_admins for account in admin):
             if platform_of(account) in self.platforms:
-                route = Route(platform_of(account), account.partition(":")[2])
+                route = route_to(account)
                 say = words(self._language(tx, route))
                 outbox.add(tx, route, notice(say.restored_to_admin.format(time=self._time(copied_at, say))))
 

@@ -83,6 +83,10 @@ class Transaction:
             self.run("SELECT pg_advisory_xact_lock(hashtextextended(?, 1))", name)
 
 
+Commit = Callable[[Transaction], None]
+"""Records an outcome. It may be applied twice, when the reply to a commit is lost, and must then change nothing."""
+
+
 class Store(ABC):
     def __init__(self) -> None:
         self.clock: Callable[[], float] = time.time

@@ -1,27 +1,38 @@
 """Tool calls and the votes on them."""
 
-from dataclasses import fields
 from operator import attrgetter
 
-from bot.core.records import Call, CallState, Person
+from bot.core.records import Call, CallState, Origin, Person
+from bot.store import chats
 from bot.store.base import Row, Transaction
+from bot.store.codec import PERSON, ROUTE, VERDICT
 
-_NAMES = [field.name for field in fields(Call)]
-_COLUMNS = ", ".join(_NAMES)
-_values = attrgetter(*_NAMES)
+_FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "expires_at")
+_CHANGING = ("state", "result", "tool_approvals", "repeatable", "attempts", "due_at", "decided_by", "decided_at")
+"""With `latest`, all that an update writes. The tool, the arguments and the first verdict are not among them."""
+_PLAIN = (*_FIXED, *_CHANGING)
+_COLUMNS = ", ".join(("origin_kind", "origin", "route", "sender", "message", "verdict", "latest", *_PLAIN))
+_UNSETTLED = "state IN ('waiting', 'ready', 'running')"
 
 
-def add(tx: Transaction, call: Call, reply: int) -> None:
-    tx.run(f"INSERT INTO calls (reply, {_COLUMNS}) VALUES (?{', ?' * len(_NAMES)})", reply, *_values(call))
+def add(tx: Transaction, call: Call) -> None:
+    origin = call.origin
+    values = (
+        *(call.chat, call.requester, tx.now),
+        *(origin.kind, origin.id, ROUTE.dump(origin.route), PERSON.dump(origin.sender), origin.message),
+        *(VERDICT.dump(call.verdict), VERDICT.dump(call.latest), *attrgetter(*_PLAIN)(call)),
+    )
+    marks = ", ".join("?" * len(values))
+    tx.run(f"INSERT INTO calls (chat, requester, created_at, {_COLUMNS}) VALUES ({marks})", *values)
 
 
 def update(tx: Transaction, old: Call, new: Call) -> bool:
-    """False if the call has moved on since `old` was read: of two decisions, only one can win."""
+    """False if the call has moved on since `old` was read: of two changes, only one can win."""
     return bool(
         tx.row(
-            "UPDATE calls SET state = ?, result = ?, needed = ?, attempts = ?, due_at = ?, decided_by = ?,"
-            " decided_at = ? WHERE id = ? AND state = ? AND attempts = ? RETURNING 1",
-            *(new.state, new.result, new.needed, new.attempts, new.due_at, new.decided_by, new.decided_at),
+            f"UPDATE calls SET {' = ?, '.join(_CHANGING)} = ?, latest = ?"
+            " WHERE id = ? AND state = ? AND attempts = ? RETURNING 1",
+            *(*attrgetter(*_CHANGING)(new), VERDICT.dump(new.latest)),
             *(old.id, old.state, old.attempts),
         )
     )
@@ -31,12 +42,25 @@ def get(tx: Transaction, call: str) -> Call | None:
     return next(iter(_select(tx, "id = ?", call)), None)
 
 
+def lock(tx: Transaction, call: str) -> Call | None:
+    """The call, read under its chat's lock."""
+    if chat := tx.value("SELECT chat FROM calls WHERE id = ?", call):
+        chats.lock(tx, chat)
+    return get(tx, call)
+
+
 def unsettled(tx: Transaction, chat: str) -> list[Call]:
-    return _select(tx, "chat = ? AND state IN ('waiting', 'ready', 'running') ORDER BY arrival", chat)
+    return _select(tx, f"chat = ? AND {_UNSETTLED} ORDER BY arrival", chat)
 
 
-def of_turn(tx: Transaction, turn: str) -> list[Call]:
-    return _select(tx, "turn = ? ORDER BY reply, arrival", turn)
+def chats_with_unstarted(tx: Transaction) -> list[str]:
+    """In order, so that two transactions lock them in the same one."""
+    rows = tx.rows(f"SELECT DISTINCT chat FROM calls WHERE {_UNSETTLED} AND state <> 'running'")
+    return sorted(chat for (chat,) in rows)
+
+
+def of_origin(tx: Transaction, origin: str) -> list[Call]:
+    return _select(tx, "origin = ? ORDER BY batch, arrival", origin)
 
 
 def waiting_for(tx: Transaction, requester: str) -> list[Call]:
@@ -44,12 +68,20 @@ def waiting_for(tx: Transaction, requester: str) -> list[Call]:
 
 
 def oldest_waiting(tx: Transaction, most: int) -> list[Call]:
-    """Leaves out the terminal's, which only its own user sees."""
-    return _select(tx, "state = 'waiting' AND chat NOT LIKE ? ORDER BY arrival LIMIT ?", "terminal:%", most)
+    return _select(tx, "state = 'waiting' ORDER BY arrival LIMIT ?", most)
 
 
 def count_waiting(tx: Transaction, tool: str) -> int:
     return int(tx.value("SELECT COUNT(*) FROM calls WHERE state = 'waiting' AND tool = ?", tool))
+
+
+def abandon(tx: Transaction, call: str) -> None:
+    """Its origin will not pass the outcome on."""
+    tx.run("UPDATE calls SET abandoned = TRUE WHERE id = ?", call)
+
+
+def is_abandoned(tx: Transaction, call: str) -> bool:
+    return bool(tx.value("SELECT abandoned FROM calls WHERE id = ?", call))
 
 
 def add_vote(tx: Transaction, call: str, voter: Person) -> None:
@@ -65,6 +97,12 @@ def _select(tx: Transaction, condition: str, *values: object) -> list[Call]:
 
 
 def _call(row: Row) -> Call:
-    values = dict(zip(_NAMES, row, strict=True))
+    kind, origin, route, sender, message, verdict, latest, *plain = row
+    values = dict(zip(_PLAIN, plain, strict=True))
     values.update(state=CallState(values["state"]), repeatable=bool(values["repeatable"]))
-    return Call(**values)
+    return Call(
+        origin=Origin(kind, origin, ROUTE.load(route), PERSON.load(sender), message),
+        verdict=VERDICT.load(verdict),
+        latest=VERDICT.load(latest),
+        **values,
+    )

@@ -1,8 +1,10 @@
 """Where the copies of each approval card are."""
 
 from bot.core.records import Card
-from bot.store.base import Transaction
+from bot.store.base import Row, Transaction
 from bot.store.codec import ROUTE
+
+_COLUMNS = "id, route, language, can_decide, can_cancel, undelivered"
 
 
 def add(tx: Transaction, call: str, card: Card) -> None:
@@ -13,8 +15,17 @@ def add(tx: Transaction, call: str, card: Card) -> None:
 
 
 def of_call(tx: Transaction, call: str) -> list[Card]:
-    rows = tx.rows("SELECT id, route, language, can_decide, can_cancel, undelivered FROM cards WHERE call = ?", call)
-    return [Card(card, ROUTE.load(route), language, *map(bool, flags)) for card, route, language, *flags in rows]
+    return [_card(row) for row in tx.rows(f"SELECT {_COLUMNS} FROM cards WHERE call = ?", call)]
+
+
+def get(tx: Transaction, card: str) -> tuple[Card, str, str] | None:
+    """With the id of its call, and the reference of its message once it has been sent."""
+    row = tx.row(f"SELECT call, ref, {_COLUMNS} FROM cards WHERE id = ?", card)
+    return (_card(row[2:]), row[0], row[1]) if row else None
+
+
+def remove(tx: Transaction, card: str) -> None:
+    tx.run("DELETE FROM cards WHERE id = ?", card)
 
 
 def mark_sent(tx: Transaction, card: str, ref: str) -> None:
@@ -23,14 +34,6 @@ def mark_sent(tx: Transaction, card: str, ref: str) -> None:
 
 def mark_undelivered(tx: Transaction, card: str) -> None:
     tx.run("UPDATE cards SET undelivered = TRUE WHERE id = ?", card)
-
-
-def call_of(tx: Transaction, card: str) -> str:
-    return str(tx.value("SELECT call FROM cards WHERE id = ?", card) or "")
-
-
-def ref_of(tx: Transaction, card: str) -> str:
-    return str(tx.value("SELECT ref FROM cards WHERE id = ?", card) or "")
 
 
 def call_at(tx: Transaction, ref: str) -> str:
@@ -46,3 +49,8 @@ def drop_orphans(tx: Transaction) -> None:
         "%",
         "%",
     )
+
+
+def _card(row: Row) -> Card:
+    card, route, language, *flags = row
+    return Card(card, ROUTE.load(route), language, *map(bool, flags))

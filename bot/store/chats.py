@@ -38,12 +38,19 @@ def position_for(tx: Transaction, turn: Turn) -> int:
     return int(tx.value(sql, turn.chat, turn.position) or turn.position)
 
 
-def summarise(tx: Transaction, chat: str, summary: Summary) -> None:
-    tx.run("UPDATE chats SET summary = ?, summary_through = ? WHERE id = ?", summary.text, summary.through, chat)
+def summarise(tx: Transaction, chat: str, old: Summary, new: Summary) -> None:
+    """Unless the chat was reset while the model wrote it."""
+    sql = "UPDATE chats SET summary = ?, summary_through = ? WHERE id = ? AND summary_through = ?"
+    tx.run(sql, new.text, new.through, chat, old.through)
 
 
 def start_afresh(tx: Transaction, chat: str) -> None:
-    tx.run("UPDATE chats SET summary = '', summary_after = position, summary_through = position WHERE id = ?", chat)
+    """It takes up a position, so that a turn which outlives it gets a later one when it goes on."""
+    tx.run(
+        "UPDATE chats SET summary = '', position = position + 1, summary_after = position + 1,"
+        " summary_through = position + 1 WHERE id = ?",
+        chat,
+    )
 
 
 def timezone(tx: Transaction, chat: Chat) -> str:

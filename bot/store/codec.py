@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import Field, TypeAdapter
 
 from bot.core.outgoing import Outgoing
-from bot.core.records import Attachment, Person, Route
+from bot.core.records import Attachment, Person, Route, Verdict
 
 T = TypeVar("T")
 
@@ -23,5 +23,6 @@ class Codec(Generic[T]):
 
 ROUTE: Codec[Route] = Codec(Route)
 PERSON: Codec[Person] = Codec(Person)
+VERDICT: Codec[Verdict] = Codec(Verdict)
 ATTACHMENTS: Codec[tuple[Attachment, ...]] = Codec(tuple[Attachment, ...])
 OUTGOING: Codec[Outgoing] = Codec(Annotated[Outgoing, Field(discriminator="kind")])

@@ -24,7 +24,7 @@ def exchanges(tx: Transaction, chat: Chat, folder: Path, tell: Tell) -> tuple[Ex
             WHERE chat = ? AND position > ? ORDER BY position DESC LIMIT ?
         ) AS turn
         LEFT JOIN replies ON replies.turn = turn.id
-        LEFT JOIN calls ON calls.turn = replies.turn AND calls.reply = replies.number
+        LEFT JOIN calls ON calls.origin = replies.turn AND calls.batch = replies.number
         ORDER BY turn.position, replies.number, calls.arrival
         """,
         chat.id,

@@ -1,4 +1,4 @@
-"""Messages that are committed but not yet sent, in order for each chat."""
+"""Messages that are committed but not yet sent, in order for each person in each chat."""
 
 from dataclasses import dataclass
 
@@ -11,36 +11,39 @@ from bot.store.codec import OUTGOING, ROUTE
 @dataclass(frozen=True)
 class Item:
     id: int
+    account: str
+    """On whose behalf it is sent."""
     route: Route
     body: Outgoing
     parts_sent: int
     attempts: int
-    due_at: float
     preview: str
     """The reference of the preview that the chat shows now, if any."""
 
 
-def add(tx: Transaction, route: Route, body: Outgoing) -> None:
-    tx.run(
-        "INSERT INTO outbox (chat, route, body) VALUES (?, ?, ?)", route.chat, ROUTE.dump(route), OUTGOING.dump(body)
-    )
+def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> None:
+    values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body)
+    tx.run("INSERT INTO outbox (chat, account, route, body) VALUES (?, ?, ?, ?)", *values)
     tx.jobs.append(Job("outbox", route.chat))
 
 
-def first(tx: Transaction, chat: str) -> Item | None:
-    row = tx.row(
-        "SELECT id, route, body, parts_sent, attempts, due_at, ref FROM outbox LEFT JOIN previews USING (chat)"
-        " WHERE chat = ? ORDER BY id LIMIT 1",
-        chat,
+def heads(tx: Transaction, chat: str) -> dict[str, int]:
+    """The id of each account's first message. None while the chat is postponed."""
+    rows = tx.rows("SELECT account, MIN(id), MAX(due_at) FROM outbox WHERE chat = ? GROUP BY account", chat)
+    return {} if any(due_at > tx.now for *_, due_at in rows) else {account: item for account, item, _ in rows}
+
+
+def get(tx: Transaction, item: int) -> Item:
+    columns = "account, route, body, parts_sent, attempts, ref"
+    ((account, route, body, parts_sent, attempts, preview),) = tx.rows(
+        f"SELECT {columns} FROM outbox LEFT JOIN previews USING (chat) WHERE id = ?", item
     )
-    if row is None:
-        return None
-    item, route, body, parts_sent, attempts, due_at, preview = row
-    return Item(item, ROUTE.load(route), OUTGOING.load(body), parts_sent, attempts, due_at, preview or "")
+    return Item(item, account, ROUTE.load(route), OUTGOING.load(body), parts_sent, attempts, preview or "")
 
 
-def depth(tx: Transaction, chat: str) -> int:
-    return int(tx.value("SELECT COUNT(*) FROM outbox WHERE chat = ?", chat))
+def depth(tx: Transaction, chat: str, account: str = "") -> int:
+    """Of the whole chat, unless an account is given."""
+    return int(tx.value("SELECT COUNT(*) FROM outbox WHERE chat = ? AND ? IN ('', account)", chat, account))
 
 
 def due(tx: Transaction) -> list[str]:
@@ -55,8 +58,8 @@ def postpone(tx: Transaction, item: Item, seconds: float) -> None:
     tx.run("UPDATE outbox SET attempts = attempts + 1, due_at = ? WHERE id = ?", tx.now + seconds, item.id)
 
 
-def remove(tx: Transaction, item: Item) -> None:
-    tx.run("DELETE FROM outbox WHERE id = ?", item.id)
+def remove(tx: Transaction, item: Item) -> bool:
+    return bool(tx.row("DELETE FROM outbox WHERE id = ? RETURNING 1", item.id))
 
 
 def set_preview(tx: Transaction, chat: str, ref: str) -> None:

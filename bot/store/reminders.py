@@ -1,6 +1,6 @@
 """Reminders that are still to fire."""
 
-from bot.core.records import Reminder
+from bot.core.records import Reminder, platform_of
 from bot.store.base import Transaction
 from bot.store.codec import PERSON, ROUTE
 
@@ -18,7 +18,26 @@ def save(tx: Transaction, reminder: Reminder) -> None:
 
 
 def of_chat(tx: Transaction, chat: str) -> list[Reminder]:
-    rows = tx.rows(f"SELECT {_COLUMNS} FROM reminders WHERE chat = ? ORDER BY due_at", chat)
+    return _select(tx, "chat = ?", chat)
+
+
+def of_room(tx: Transaction, chat: str) -> list[Reminder]:
+    """Those of all the threads in this chat's room, as on Slack each mention starts a new one."""
+    room = chat.partition("/")[0]
+    return _select(tx, "platform = ? AND (chat = ? OR chat LIKE ?)", platform_of(room), room, f"{room}/%")
+
+
+def chats_due(tx: Transaction, platform: str) -> set[str]:
+    rows = tx.rows("SELECT chat FROM reminders WHERE platform = ? AND due_at <= ?", platform, tx.now)
+    return {chat for (chat,) in rows}
+
+
+def remove(tx: Transaction, reminder: str) -> None:
+    tx.run("DELETE FROM reminders WHERE id = ?", reminder)
+
+
+def _select(tx: Transaction, condition: str, *values: str) -> list[Reminder]:
+    rows = tx.rows(f"SELECT {_COLUMNS} FROM reminders WHERE {condition} ORDER BY due_at", *values)
     return [
         Reminder(
             id=reminder,
@@ -32,12 +51,3 @@ def of_chat(tx: Transaction, chat: str) -> list[Reminder]:
         )
         for reminder, route, owner, text, first, timezone, every_days, due_at in rows
     ]
-
-
-def chats_due(tx: Transaction, platform: str) -> set[str]:
-    rows = tx.rows("SELECT chat FROM reminders WHERE platform = ? AND due_at <= ?", platform, tx.now)
-    return {chat for (chat,) in rows}
-
-
-def remove(tx: Transaction, reminder: str) -> None:
-    tx.run("DELETE FROM reminders WHERE id = ?", reminder)

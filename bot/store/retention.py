@@ -10,7 +10,7 @@ _LONGEST_REQUEST = 3600
 # A chat is passed over while it asks the model, which may be writing a summary of the very turns that would go.
 _ERASABLE = """
     created_at < ? AND NOT open
-    AND NOT EXISTS (SELECT 1 FROM calls WHERE calls.turn = turns.id AND state IN ('waiting', 'ready', 'running'))
+    AND NOT EXISTS (SELECT 1 FROM calls WHERE calls.origin = turns.id AND state IN ('waiting', 'ready', 'running'))
     AND NOT EXISTS (
         SELECT 1 FROM turns AS busy
         WHERE busy.chat = turns.chat AND busy.open AND busy.attempts > 0 AND busy.created_at > ?
@@ -21,7 +21,7 @@ _ERASABLE = """
 def erase_batch(tx: Transaction, days: int) -> bool:
     """True if the batch was full, so that there may be more."""
     cutoff = tx.now - days * _DAY
-    return max(_erase_turns(tx, cutoff), _erase_usage(tx, cutoff)) == BATCH
+    return max(_erase_turns(tx, cutoff), _erase_other_calls(tx, cutoff), _erase_usage(tx, cutoff)) == BATCH
 
 
 def _erase_turns(tx: Transaction, cutoff: float) -> int:
@@ -31,12 +31,9 @@ def _erase_turns(tx: Transaction, cutoff: float) -> int:
     for chat in sorted({chat for chat, _ in oldest}):
         chats.lock(tx, chat)
     for chat, turn in oldest:
-        erased = tx.rows(f"DELETE FROM turns WHERE id = ? AND {_ERASABLE} RETURNING account, position", turn, *times)
-        for account, position in erased:
-            if position:
-                _drop_summary_of(tx, chat, position)
-            else:  # It never reached the model, like a request for access.
-                _forget_access_request(tx, account)
+        for (position,) in tx.rows(f"DELETE FROM turns WHERE id = ? AND {_ERASABLE} RETURNING position", turn, *times):
+            tx.run("DELETE FROM calls WHERE origin = ?", turn)
+            _drop_summary_of(tx, chat, position)
     return len(oldest)
 
 
@@ -45,13 +42,14 @@ def _drop_summary_of(tx: Transaction, chat: str, position: int) -> None:
     tx.run(sql, chat, position)
 
 
-def _forget_access_request(tx: Transaction, account: str) -> None:
-    """Or else someone whose request had expired could never ask again."""
-    tx.run(
-        "UPDATE people SET access_request = '' WHERE account = ?"
-        " AND NOT EXISTS (SELECT 1 FROM calls WHERE calls.id = access_request)",
-        account,
+def _erase_other_calls(tx: Transaction, cutoff: float) -> int:
+    old = "origin_kind <> 'turn' AND created_at < ? AND state NOT IN ('waiting', 'ready', 'running') LIMIT ?"
+    erased = tx.rows(
+        f"DELETE FROM calls WHERE id IN (SELECT id FROM calls WHERE {old}) RETURNING requester, id", cutoff, BATCH
     )
+    for account, call in erased:  # Or else someone whose request for access had expired could never ask again.
+        tx.run("UPDATE people SET access_request = '' WHERE account = ? AND access_request = ?", account, call)
+    return len(erased)
 
 
 def _erase_usage(tx: Transaction, cutoff: float) -> int:

@@ -2,34 +2,25 @@
 
 import json
 from collections.abc import Sequence
+from operator import attrgetter
 
 from bot.core.records import Json, Turn
 from bot.store.base import Row, Transaction
 from bot.store.codec import ATTACHMENTS, PERSON, ROUTE
 
-_COLUMNS = "id, route, sender, text, prompt, attachments, forced_tool, open, position, attempts, due_at"
-_COLUMNS += ", own_words, outside_text"
+_PLAIN = ("id", "text", "own_words", "prompt", "forced_tool", "position", "attempts", "due_at")
+_FLAGS = ("outside_text", "erases_files", "open")
+_COLUMNS = ", ".join(("route", "sender", "attachments", *_PLAIN, *_FLAGS))
 
 
 def add(tx: Transaction, turn: Turn) -> None:
+    values = (
+        *(turn.chat, turn.sender.account, tx.now),
+        *(ROUTE.dump(turn.route), PERSON.dump(turn.sender), ATTACHMENTS.dump(turn.attachments)),
+        *attrgetter(*_PLAIN, *_FLAGS)(turn),
+    )
     tx.run(
-        f"INSERT INTO turns ({_COLUMNS}, chat, account, created_at) VALUES (?{', ?' * 15})",
-        turn.id,
-        ROUTE.dump(turn.route),
-        PERSON.dump(turn.sender),
-        turn.text,
-        turn.prompt,
-        ATTACHMENTS.dump(turn.attachments),
-        turn.forced_tool,
-        turn.open,
-        turn.position,
-        turn.attempts,
-        turn.due_at,
-        turn.own_words,
-        turn.outside_text,
-        turn.chat,
-        turn.sender.account,
-        tx.now,
+        f"INSERT INTO turns (chat, account, created_at, {_COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values
     )
 
 
@@ -47,16 +38,6 @@ def rewrite(tx: Transaction, turn: Turn, images: Sequence[str] = ()) -> None:
         turn.outside_text,
         turn.id,
     )
-
-
-def get(tx: Transaction, turn: str) -> Turn:
-    (row,) = tx.rows(f"SELECT {_COLUMNS} FROM turns WHERE id = ?", turn)
-    return _turn(row)
-
-
-def of_call(tx: Transaction, call: str) -> Turn | None:
-    row = tx.row(f"SELECT {_COLUMNS} FROM turns WHERE id = (SELECT turn FROM calls WHERE id = ?)", call)
-    return _turn(row) if row else None
 
 
 def is_open(tx: Transaction, turn: str) -> bool:
@@ -115,31 +96,23 @@ def add_reply(tx: Transaction, turn: str, number: int, text: str, extra: Json) -
 
 
 def erase(tx: Transaction, chat: str) -> None:
-    """A running call still needs its turn to report to, so that turn is emptied instead."""
-    tx.run(
-        "DELETE FROM turns WHERE chat = ? AND id NOT IN (SELECT turn FROM calls WHERE chat = ? AND state = 'running')",
-        chat,
-        chat,
-    )
+    """A running call stays to take its outcome, and with it its turn, but both are emptied."""
+    of_chat = "(SELECT id FROM turns WHERE chat = ?)"
+    tx.run(f"DELETE FROM calls WHERE origin IN {of_chat} AND state <> 'running'", chat)
+    tx.run(f"UPDATE calls SET message = '' WHERE origin IN {of_chat}", chat)
+    tx.run("DELETE FROM turns WHERE chat = ? AND NOT EXISTS (SELECT 1 FROM calls WHERE origin = turns.id)", chat)
     tx.run("UPDATE turns SET text = '', own_words = '', prompt = '', images = '[]' WHERE chat = ?", chat)
-    tx.run("DELETE FROM replies WHERE turn IN (SELECT id FROM turns WHERE chat = ?)", chat)
-    tx.run("DELETE FROM calls WHERE turn IN (SELECT id FROM turns WHERE chat = ?) AND state <> 'running'", chat)
+    tx.run(f"DELETE FROM replies WHERE turn IN {of_chat}", chat)
+
+
+def remove(tx: Transaction, turn: str) -> bool:
+    return bool(tx.row("DELETE FROM turns WHERE id = ? RETURNING 1", turn))
 
 
 def _turn(row: Row) -> Turn:
-    turn, route, sender, text, prompt, attachments, forced_tool, still_open, position, attempts, due_at, *more = row
+    route, sender, attachments, *rest = row
+    values = dict(zip((*_PLAIN, *_FLAGS), rest, strict=True))
+    values |= {flag: bool(values[flag]) for flag in _FLAGS}
     return Turn(
-        id=turn,
-        route=ROUTE.load(route),
-        sender=PERSON.load(sender),
-        text=text,
-        prompt=prompt,
-        attachments=ATTACHMENTS.load(attachments),
-        forced_tool=forced_tool,
-        open=bool(still_open),
-        position=position,
-        attempts=attempts,
-        due_at=due_at,
-        own_words=more[0],
-        outside_text=bool(more[1]),
+        route=ROUTE.load(route), sender=PERSON.load(sender), attachments=ATTACHMENTS.load(attachments), **values
     )

@@ -30,7 +30,7 @@ def own_time(tx: Transaction, turn: str) -> float | None:
     """Seconds since the turn's message arrived, or None if some of them were spent waiting for an admin."""
     arrived = tx.value(
         "SELECT created_at FROM turns WHERE id = ?"
-        " AND NOT EXISTS (SELECT 1 FROM calls WHERE calls.turn = turns.id AND needed > 0)",
+        " AND NOT EXISTS (SELECT 1 FROM calls WHERE calls.origin = turns.id AND (decided_at > 0 OR state = 'expired'))",
         turn,
     )
     return None if arrived is None else max(0.0, tx.now - arrived)

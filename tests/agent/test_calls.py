@@ -79,7 +79,8 @@ async def test_a_bad_call_is_explained_and_never_reaches_an_admin(bot):
 
 async def test_a_reply_may_hold_only_so_many_calls(bot):
     results = bot.results(await bot.ask([("calculator", {"expression": str(number)}) for number in range(34)]))
-    assert ["at most 32 calls" in result for result in results] == [False] * 32 + [True] * 2
+    assert ["at most 32 calls" in result for result in results] == [False] * 32 + [True]
+    assert "the last 2" in results[-1]
 
 
 async def test_a_huge_result_is_cut_and_says_so(bot):

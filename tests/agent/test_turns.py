@@ -118,7 +118,7 @@ async def test_a_message_larger_than_the_window_gets_a_notice_and_spoils_nothing
     await stage.ask()
 
 
-@pytest.mark.parametrize("where", ["bot.agent.validation.Validation.check", "bot.agent.asking.Asking._record"])
+@pytest.mark.parametrize("where", ["bot.agent.asking.Asking._validate", "bot.agent.asking.Asking._record"])
 async def test_a_turn_that_keeps_breaking_the_bot_is_given_up(bot, monkeypatch, caplog, where):
     with monkeypatch.context() as patch:
         patch.setattr("bot.runtime.runners.tasks._PAUSE_AFTER_ERROR", 0)

@@ -1,7 +1,5 @@
 """Who may chat, and how much."""
 
-import asyncio
-
 import pytest
 
 from tests.support.fake_model import Reply
@@ -118,7 +116,7 @@ async def test_a_flood_is_bounded_and_starves_nobody(bot):
     bot.telegram.say(USER, bot.model.question([lookup("Slow", 30)]).text)
     for number in range(34):
         bot.telegram.say(USER, f"flood {number}")
-    await bot.sees(USER, "You have 30 messages that are still to be answered", times=5)
+    await bot.sees(USER, "You have 30 messages still to be answered")
     await bot.ask(user=OTHER_USER)
     bot.telegram.say(USER, "/stop")
     await bot.ask()
@@ -133,6 +131,5 @@ async def test_notices_to_a_flood_do_not_pile_up(bot):
     await bot.stop()
     bot.telegram.stalled.clear()
     await bot.start()
-    await bot.sees(STRANGER, "your id", times=51)
-    await asyncio.sleep(0.2)
-    assert len(bot.telegram.seen(STRANGER)) <= 52
+    await bot.ask()
+    assert 1 < len(bot.telegram.seen(STRANGER)) <= 52

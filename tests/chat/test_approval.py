@@ -98,7 +98,7 @@ async def test_a_reply_to_the_card_denies_with_a_reason_and_the_model_can_correc
     question = bot.model.question([pay("Ann")], [pay("Ann", amount=42)])
     bot.telegram.say(USER, question.text)
     card = await bot.card("4200")
-    await bot.reply_to_card(ADMIN, card, "It should be 42 cents")
+    await bot.reply_to_card(ADMIN, card, "DENY: It should be 42 cents")
     await bot.press(ADMIN, await bot.card("amount: 42\n"), "approve")
     await bot.sees(USER, question.answer)
     assert "denied" in bot.results(question)[0]
@@ -113,8 +113,8 @@ async def test_a_thread_reply_on_slack_denies_only_if_an_admin_wrote_it(both):
     card = await both.card("Ann", JOINED)
     await both.slack.command(SLACK_USER, "usage")
     await both.sees(JOINED, "tokens")
-    await both.slack.say(SLACK_USER, "please hurry", JOINED, thread_ts=card.ts)
-    await both.slack.say(SLACK_ADMIN, "wrong payee", JOINED, thread_ts=card.ts)
+    await both.slack.say(SLACK_USER, "deny, please", JOINED, thread_ts=card.ts)
+    await both.slack.say(SLACK_ADMIN, "deny wrong payee", JOINED, thread_ts=card.ts)
     await both.sees(JOINED, question.answer)
     assert both.results(question)[0].endswith("Reason: wrong payee")
 
@@ -144,7 +144,7 @@ async def test_admins_are_reminded_once_and_the_request_expires_across_downtime(
     assert "still waits" not in bot.shown(USER)
 
 
-@pytest.mark.parametrize("later", ["", "def send(to: str, urgent: bool = True) -> str: 'Send.'; return 'sent'"])
+@pytest.mark.parametrize("later", ["", "def send(to: str, urgent: bool) -> str: 'Send.'; return 'sent'"])
 async def test_a_call_does_not_run_once_its_tool_is_gone_or_changed(stage, later):
     stage.add_tools("@tool(approval=True)\ndef send(to: str) -> str: 'Send.'; return 'sent'")
     await stage.start()
@@ -154,6 +154,48 @@ async def test_a_call_does_not_run_once_its_tool_is_gone_or_changed(stage, later
     await stage.press(ADMIN, card, "approve")
     await stage.sees(USER, question.answer)
     assert stage.results(question) == ["Error: the tool was removed or changed, so the call did not run"]
+
+
+async def test_a_call_still_runs_when_its_tool_has_gained_an_optional_argument(stage):
+    stage.add_tools("@tool(approval=True)\ndef send(to: str) -> str: 'Send.'; return 'sent'")
+    await stage.start()
+    question, card = await stage.request(("send", {"to": "Ann"}), "Ann")
+    stage.add_tools("@tool(approval=True)\ndef send(to: str, urgent: bool = False) -> str: 'Send.'; return 'sent'")
+    await stage.restart()
+    await stage.press(ADMIN, card, "approve")
+    await stage.sees(USER, question.answer)
+    assert stage.results(question) == ["sent"]
+
+
+@pytest.mark.parametrize("reply", ["approve", "is this right?", "I would not deny it"])
+async def test_any_other_reply_to_a_card_is_told_how_to_decide(bot, reply):
+    _, card = await bot.request(pay("Ann"), "Ann")
+    await bot.reply_to_card(ADMIN, card, reply)
+    await bot.sees(ADMIN, "That decides nothing")
+    await bot.press(ADMIN, card, "approve")
+    await bot.sees(USER, "receiptAnn")
+
+
+async def test_a_raised_quorum_holds_for_a_request_that_waits_and_it_keeps_its_vote(stage):
+    three = f"{TWO_ADMINS},telegram:3"
+    await stage.start(BOT_ADMINS=three, BOT_APPROVALS="ledger_pay:2")
+    _, card = await stage.request(pay("Ann"), "Ann")
+    await stage.press(ADMIN, card, "approve")
+    await stage.restart(BOT_APPROVALS="ledger_pay:3")
+    await stage.press(SECOND_ADMIN, card, "approve")
+    await stage.until(lambda: "2 of 3" in card.text)
+    assert stage.ledger() == []
+    await stage.press(3, card, "approve")
+    await stage.sees(USER, "receiptAnn")
+
+
+async def test_the_request_of_someone_who_lost_access_is_withdrawn(bot):
+    _, card = await bot.request(pay("Ann"), "Ann")
+    approve = card.button("approve")
+    await bot.restart(BOT_ALLOWED="telegram:5")
+    await bot.until(lambda: "may no longer use the bot" in card.text)
+    await bot.press(ADMIN, card, data=approve)
+    assert bot.ledger() == []
 
 
 async def test_an_unknown_outcome_is_told_to_requester_and_approver_and_not_tried_again(bot):

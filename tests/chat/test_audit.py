@@ -40,7 +40,7 @@ async def test_the_whole_story_of_a_call_is_kept_whatever_the_chat_erases(stage,
 
 async def test_a_denial_is_recorded_with_its_reason(bot):
     question, card = await bot.request(pay("Ann"), "Ann")
-    await bot.reply_to_card(ADMIN, card, "not today")
+    await bot.reply_to_card(ADMIN, card, "拒绝：not today")
     await bot.sees(USER, question.answer)
     assert (await trail())[1:] == [
         ("voted", f"telegram:{ADMIN}", {"vote": "deny"}),

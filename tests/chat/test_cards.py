@@ -2,38 +2,32 @@
 
 import json
 import unicodedata
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.chat.card_layout import Request, lay_out
-from bot.core.records import Call, CallState, Card, Person, Route, Turn
+from bot.chat.cards import Request, lay_out
+from bot.core.records import Call, CallState, Card, Origin, Person, Route
 from bot.core.visible import literal
+from bot.gate.votes import Tally
 from bot.platforms.slack import Slack
 from bot.platforms.telegram import Telegram
 from tests.support.fake_telegram import Refusal
 from tests.support.stage import ADMIN, SLACK_ADMIN, USER, pay
 
 ASKER = Person("telegram:101", "Ann")
-TURN = Turn(id="t", route=Route("telegram", "-1", private=False, title="Ops"), sender=ASKER, text="Pay Bob", prompt="")
+ORIGIN = Origin("turn", "t", Route("telegram", "-1", private=False, title="Ops"), ASKER, "Pay Bob")
 CARD = Card("c", Route("telegram", "1"), "en", can_decide=True, can_cancel=False)
 
 
-def parts(arguments, turn=TURN, state=CallState.WAITING, **fields):
-    call = Call(
-        id="abcdef123",
-        turn="t",
-        chat=turn.chat,
-        requester=ASKER.account,
-        tool="pay",
-        arguments=json.dumps(arguments),
-        state=state,
-        expires_at=1_900_000_000,
-        **fields,
-    )
-    return lay_out(Request(call, turn, [Person("slack:U2", "Cy")], needed=2, timezone="Asia/Shanghai"), CARD)
+def parts(arguments, origin=ORIGIN, state=CallState.WAITING, **fields):
+    fields |= {"arguments": json.dumps(arguments), "state": state, "expires_at": 1_900_000_000}
+    call = Call(id="abcdef123", origin=origin, tool="pay", **fields)
+    request = Request(call, [Person("slack:U2", "Cy")], Tally(2, 1, Counter(admin=1)), "Asia/Shanghai")
+    return lay_out(request, CARD, Telegram.capabilities)
 
 
 def test_a_card_says_who_where_what_and_until_when():
@@ -49,7 +43,7 @@ def test_a_card_says_who_where_what_and_until_when():
         "",
         "⏳ Waiting for approval (1 of 2). Expires 2030-03-18 01:46 Asia/Shanghai.",
         "Approved so far by Cy (slack:U2).",
-        "Admins: to deny with a reason, reply to this card.",
+        'To deny with a reason, reply to this card with "deny" and the reason.',
     ]
     assert card.text[slice(*card.verbatim)] == 'payee: "Bob"\ncents: 4200\ntags: ["a"]'
 
@@ -72,8 +66,8 @@ def test_what_cannot_be_seen_is_spelled_out(text, shown):
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
 @given(value=st.text(), repeats=st.sampled_from([1, 40, 900]), words=st.text(), state=st.sampled_from(CallState))
 def test_any_argument_is_shown_whole_and_plainly_before_the_buttons(value, repeats, words, state):
-    turn = replace(TURN, text=words * 30, sender=replace(ASKER, name=words * 30))
-    *ahead, card = parts({"memo": value * repeats}, turn, state, result=value * repeats)
+    origin = replace(ORIGIN, message=words * 30, sender=replace(ASKER, name=words * 30))
+    *ahead, card = parts({"memo": value * repeats}, origin, state, result=value * repeats)
     exact = "".join(part.text[slice(*part.verbatim)] for part in (*ahead, card) if part.verbatim)
     assert exact.endswith("memo: " + literal(value * repeats))
     assert json.loads(literal(value)) == value

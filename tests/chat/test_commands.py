@@ -101,7 +101,7 @@ async def test_a_waiting_call_is_withdrawn(bot, command):
     _, card = await bot.request(pay("Ann"), "Ann")
     approve = card.button("approve")
     bot.telegram.say(USER, command)
-    await bot.until(lambda: "Withdrawn by" in card.text and not card.buttons)
+    await bot.until(lambda: ("erased" if command == "/forget" else "Withdrawn by") in card.text and not card.buttons)
     await bot.press(ADMIN, card, data=approve)
     await bot.ask()
     assert bot.ledger() == []

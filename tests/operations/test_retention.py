@@ -23,10 +23,11 @@ def erase(stage):
     return erase
 
 
-async def test_the_sweep_erases_old_history_and_usage_and_keeps_the_audit_trail_and_files(stage, sql, monkeypatch):
+async def test_the_sweep_erases_old_history_usage_and_files_and_keeps_the_audit_trail(stage, sql, monkeypatch):
     monkeypatch.setattr(retention, "BATCH", 1)
     await stage.start(BOT_RETENTION_DAYS="30")
-    stage.telegram.upload(USER, "notes.txt", b"kept", "plum")
+    stage.telegram.upload(USER, "notes.txt", b"old", "plum")
+    await stage.until(lambda: list(stage.folder.glob("data/files/*/notes.txt")), "the upload")
     question, card = await stage.request(pay("Ann"), "Ann")
     await stage.press(ADMIN, card, "approve")
     await stage.sees(USER, question.answer)
@@ -45,7 +46,7 @@ async def test_the_sweep_erases_old_history_and_usage_and_keeps_the_audit_trail_
         1,
     ]
     assert await sql("SELECT * FROM audit") == trail
-    assert [path.read_bytes() for path in stage.folder.glob("data/files/*/notes.txt")] == [b"kept"]
+    await stage.until(lambda: not list(stage.folder.glob("data/files/*/notes.txt")), "the old file to go")
     remembered = transcript(stage.model.about(await stage.ask())[-1])
     assert (recent.text in remembered, "plum" in remembered) == (True, False)
 

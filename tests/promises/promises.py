@@ -49,7 +49,8 @@ def ends(sent, question):
     if not isinstance(command, Message) or command.route != asked.route or command.sender.account == STRANGER:
         return False
     admin = command.sender.account in ADMINS
-    entitled = {"stop": admin or command.sender == asked.sender, "reset": True, "forget": admin or asked.route.private}
+    theirs = admin or command.sender == asked.sender
+    entitled = {"stop": theirs, "reset": theirs, "forget": admin or asked.route.private}
     return entitled.get(command.command, False)
 
 
@@ -147,11 +148,12 @@ def _is_told_of_denial(texts):
 
 
 def _check_cards(world, call, waiting):
-    """A copy that a crash kept from being recorded is sent again, and the bot cannot edit the first."""
+    """The bot cannot edit a copy that a crash kept from being recorded. If the call still waits, it sends another."""
     copies = [card for card in world.platform.cards() if call_of(card) == call]
-    for index, card in enumerate(copies):
-        resent = any(c.chat == card.chat and c.life > card.life for c in copies[index:])
-        assert resent or bool(card.now.buttons) == waiting, f"a card has the wrong buttons: {card.now}"
+    recorded = {ref for (ref,) in world.database.execute("SELECT ref FROM cards")}
+    for card in copies:
+        lost = card.ref not in recorded and card.life < world.lives
+        assert lost or bool(card.now.buttons) == waiting, f"a card has the wrong buttons: {card.now}"
 
 
 def _check_outcome(world, request):

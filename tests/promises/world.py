@@ -6,9 +6,9 @@ import itertools
 import logging
 import logging.handlers
 
-from bot.agent.toolbox import Toolbox
 from bot.core.records import Person, Route
 from bot.core.settings.config import Config
+from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Message, Press, Quote
 from bot.runtime import lifecycle
 from bot.runtime.app import wire, wire_rules
@@ -108,7 +108,7 @@ class World:
         """If it is not taken as a denial, it is a question like any other."""
         question = f"question{next(self._ids)}x"
         known = self.database.execute("SELECT 1 FROM cards WHERE ref = ?", [card.ref]).fetchone()
-        message = self._message(account, card.chat, question, quote=Quote(card.ref))
+        message = self._message(account, card.chat, f"Deny: {question}", quote=Quote(card.ref))
         self.questions[question] = self._send(message, denies=call_of(card) if known else "")
 
     def redeliver(self, sent):

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from bot.core.outgoing import CardEdit, Part
+from bot.core.outgoing import CardUpdate
 from bot.core.records import Card, Person, Route, Turn
 from bot.core.settings.process import ProcessSettings
 from bot.store import cards, chats, migrate, outbox, people, seen, turns
@@ -67,7 +67,7 @@ async def test_the_card_of_an_erased_call_is_kept_until_its_last_edit_has_gone(s
     def work(tx):
         for card in ("edited", "idle"):
             cards.add(tx, "gone", Card(card, route, "en", can_decide=True, can_cancel=False))
-        outbox.add(tx, route, CardEdit("edited", Part("Withdrawn")))
+        outbox.add(tx, route, CardUpdate("edited"))
         cards.drop_orphans(tx)
         return [card.id for card in cards.of_call(tx, "gone")]
 

@@ -18,6 +18,8 @@ SLACK_ADMIN, SLACK_USER = "UADMIN", "UUSER"
 TWO_ADMINS = f"telegram:{ADMIN},telegram:{SECOND_ADMIN}"
 SECRETS = (fake_telegram.TOKEN.partition(":")[2], fake_slack.BOT_TOKEN, fake_slack.APP_TOKEN, fake_model.API_KEY)
 PLUGINS = Path(__file__).with_name("plugins")
+PATIENCE = int(os.environ.get("TEST_PATIENCE", "30"))
+"""Seconds that a test waits for something to happen."""
 COMMAND = (sys.executable, "-m", "bot")
 
 
@@ -120,7 +122,7 @@ class Stage:
         assert not any(secret in output.decode() for secret in SECRETS)
         return await process.wait(), output.decode()
 
-    async def until(self, found, what="it", seconds=30):
+    async def until(self, found, what="it", seconds=PATIENCE):
         deadline = asyncio.get_running_loop().time() + seconds
         while not (result := found()):
             if self._running and self._running.done():

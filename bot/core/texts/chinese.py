@@ -52,7 +52,7 @@ class Chinese(English):
     nobody_granted = "没有通过申请开通的用户。BOT_ALLOWED 中的用户需在该设置中移除。"
     revoke = "收回"
     revoked = "已收回批准给 {account} 的使用权限。"
-    too_many_messages = "你还有 {count} 条消息没有答复。请等答复后再发送这一条。"
+    too_many_messages = "你还有 {count} 条消息没有答复。在此之前我不再接收新消息，请届时重新发送其余的。"
     message_too_long = "这条消息超过了 {limit:,} 个字符，请作为文件发送。"
 
     # Turns
@@ -83,6 +83,7 @@ class Chinese(English):
     no_transcription = "尚未设置语音转写（BOT_TRANSCRIBE_MODEL）。"
     transcription_failed = "语音转写失败。"
     file_not_sent = "无法发送 {name}。"
+    not_posted = "无法在 {place} 发送，因此发到这里："
     reminder = "⏰ {text}"
     reminder_set = "已设置 {time} 的提醒：{text}"
     reminder_repeats: Mapping[int, str] = {0: "", 1: " 起每天", 7: " 起每周"}
@@ -101,12 +102,15 @@ class Chinese(English):
     card_part_end = "（第 {number} 部分结束）"
     card_waiting = "⏳ 等待审批（{count}/{needed}），{time} 过期。"
     card_votes = "已批准：{people}。"
-    card_reply_to_deny = "管理员：回复本卡片即可拒绝并附上理由。"
+    card_reply_to_deny = "如需附理由拒绝，请回复本卡片，以“拒绝”开头。"
+    how_to_decide = "这条回复不算决定。请点卡片上的按钮，或回复“拒绝”并附上理由。"
     card_approved = "✅ {people} 已批准，{time}。"
     card_denied = "❌ {people} 已拒绝，{time}。"
     card_reason = "理由：{result}"
     card_expired = "⌛ 该请求已于 {time} 过期，未执行。"
     card_withdrawn = "↩️ {people} 已撤回，{time}，未执行。"
+    card_lapsed = "↩️ 已于 {time} 撤回，未执行：{result}"
+    card_erased = "请求 {request} 已结束，其聊天已被清除。详情见审计记录。"
     card_running = "正在执行…"
     card_done = "已完成：{result}"
     card_failed = "失败，没有产生影响：{result}"

@@ -52,7 +52,7 @@ class English:
     nobody_granted = "Nobody was let in by request. Those in BOT_ALLOWED are removed in that setting."
     revoke = "Revoke"
     revoked = "{account} no longer has the access that was granted."
-    too_many_messages = "You have {count} messages that are still to be answered. Send this one again once they are."
+    too_many_messages = "You have {count} messages still to be answered. Send any further ones again once they are."
     message_too_long = "That message is over {limit:,} characters. Send it as a file."
 
     # Turns
@@ -86,6 +86,7 @@ class English:
     no_transcription = "voice transcription is not set up (BOT_TRANSCRIBE_MODEL)."
     transcription_failed = "I could not transcribe it."
     file_not_sent = "I couldn't send {name}."
+    not_posted = "I couldn't post this in {place}, so here it is:"
     reminder = "⏰ {text}"
     reminder_set = "Reminder set for {time}: {text}"
     reminder_repeats: Mapping[int, str] = {0: "", 1: ", then daily", 7: ", then weekly"}
@@ -104,12 +105,15 @@ class English:
     card_part_end = "(end of part {number})"
     card_waiting = "⏳ Waiting for approval ({count} of {needed}). Expires {time}."
     card_votes = "Approved so far by {people}."
-    card_reply_to_deny = "Admins: to deny with a reason, reply to this card."
+    card_reply_to_deny = 'To deny with a reason, reply to this card with "deny" and the reason.'
+    how_to_decide = 'That decides nothing. Press a button on the card, or reply with "deny" and your reason.'
     card_approved = "✅ Approved by {people}, {time}."
     card_denied = "❌ Denied by {people}, {time}."
     card_reason = "Reason: {result}"
     card_expired = "⌛ This request expired {time}. Nothing was run."
     card_withdrawn = "↩️ Withdrawn by {people}, {time}. Nothing was run."
+    card_lapsed = "↩️ Withdrawn {time}, because {result}. Nothing was run."
+    card_erased = "Request {request} is closed, and its chat was erased. The audit trail has the rest."
     card_running = "Running…"
     card_done = "Done: {result}"
     card_failed = "Failed, without effect: {result}"

@@ -142,7 +142,7 @@ class Piped(Terminal):
         while cards := await self._settle(receive):
             for card in cards:
                 # As a reply to the card, so that the model and the audit trail get the reason too.
-                await receive(replace(self._message(_DENIAL), quote=Quote(card.ref)))
+                await receive(replace(self._message(f"deny: {_DENIAL}"), quote=Quote(card.ref)))
         if self._broken:
             raise self._broken
 

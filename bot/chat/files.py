@@ -2,7 +2,7 @@
 
 from bot.core.outgoing import File
 from bot.core.texts import words
-from bot.store import outbox, turns
+from bot.store import calls, outbox
 from bot.store.base import Store, Transaction
 from tools._host import Context, Tool, ToolError, built, resolve, tool
 
@@ -18,9 +18,9 @@ def send_file_tool(store: Store) -> Tool:
             raise ToolError("the file is empty, and a chat takes no empty files.")
 
         def enqueue(tx: Transaction) -> None:
-            if turn := turns.of_call(tx, context.call_id):
-                failure = words(turn.sender.language).file_not_sent.format(name=file.name)
-                outbox.add(tx, turn.route, File(path, failure))
+            if call := calls.get(tx, context.call_id):
+                failure = words(call.origin.sender.language).file_not_sent.format(name=file.name)
+                outbox.add(tx, call.origin.route, File(path, failure))
 
         await store.persist(enqueue)
         return f"{file.name} is on its way to the chat."

@@ -1,19 +1,34 @@
-"""The tasks that a chat's worker has running. Losing them loses nothing that the journal cannot account for."""
+"""The slow work that a chat's worker has running. Losing it loses nothing that the journal cannot account for."""
 
 import asyncio
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from bot.agent.activity import Activity, Commit
 from bot.agent.live import LiveReplies
 from bot.core.logs import current_turn
 from bot.core.records import Turn
 from bot.core.texts import words
+from bot.store.base import Commit
 from bot.store.lease import Lease, LeaseLost
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Activity:
+    """A model request, a download or a tool, between the commit that claims it and the one that records it."""
+
+    id: str
+    """Of its turn or its call."""
+    turn: str
+    perform: Callable[[], Awaitable[Commit | None]]
+    tool: str = ""
+    must_finish: bool = False
+    """Cutting it short would leave its outcome unknown."""
+    draft: Callable[[], str] = str
+    """The model's text so far."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +40,7 @@ class Plan:
     deadline: float | None = None
 
 
-class InHand:
+class RunningActivities:
     def __init__(self, lease: Lease, live: LiveReplies) -> None:
         self._lease = lease
         self._live = live
@@ -53,7 +68,13 @@ class InHand:
             self._tasks[task] = activity
         self._show(plan.active if self._tasks else None)
 
-    def drop_all(self) -> None:
+    async def wind_down(self) -> None:
+        """Cancel what may be cancelled, and wait for the rest."""
+        self.follow(Plan())
+        if self._tasks:
+            await asyncio.wait(self._tasks)
+
+    def cancel_all(self) -> None:
         self._show(None)
         for task in self._tasks:
             task.cancel()

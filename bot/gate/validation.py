@@ -1,0 +1,92 @@
+"""From what was proposed to a call that may be stored. A bad one fails here, and never reaches an approver."""
+
+import asyncio
+import difflib
+import hashlib
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from pydantic_core import from_json
+
+from bot.core.records import Call, CallState, Json, Origin, new_id
+from bot.core.redaction import Redactor
+from bot.gate.policy import Policy
+from tools._host import Tool, ToolError, in_own_thread
+
+log = logging.getLogger(__name__)
+
+TOOL_CHANGED = "the tool was removed or changed, so the call did not run"
+
+
+async def validate(
+    origin: Origin, name: str, arguments: str, offered: Mapping[str, Tool], policy: Policy, redact: Redactor
+) -> Call:
+    """The call is `ready` to be judged, or has `failed`."""
+    call = Call(id=new_id(), origin=origin, tool=redact(name), arguments="{}", state=CallState.FAILED)
+    try:
+        if redact(arguments) != arguments:
+            # Run with the secret taken out, it would be another call than the one that was meant.
+            raise ToolError("the arguments hold one of the bot's secrets, or a character that cannot be stored")
+        given = _parse(arguments)
+        call = replace(call, arguments=_dump(given))
+        if not (tool := offered.get(name)):
+            close = ", ".join(difflib.get_close_matches(name[:100], offered))
+            raise ToolError(f"there is no tool named {call.tool!r}" + (f". Similar names: {close}" if close else ""))
+        valid = tool.validate(given)
+        if redact(stored := _dump(valid)) != stored:
+            raise ToolError("a default value of this tool holds a secret, which may be neither stored nor shown")
+        return replace(
+            call,
+            arguments=stored,
+            state=CallState.READY,
+            tool_approvals=await approvals_of(tool, valid, policy),
+            repeatable=tool.repeatable,
+            fingerprint=fingerprint(tool, valid),
+        )
+    except Exception as error:
+        return replace(call, result=redact(why_not(error, call))[:2000])
+
+
+async def approvals_of(tool: Tool, arguments: Json, policy: Policy) -> int:
+    """How many admins the tool itself asks for. Its function may be slow, so it gets a thread and a deadline."""
+    if not callable(tool.approvals):
+        return tool.approvals
+    if policy.override(tool.name) is not None:
+        return 0
+    async with asyncio.timeout(tool.timeout):
+        return await in_own_thread(partial(tool.approvals, arguments))
+
+
+def why_not(error: Exception, call: Call) -> str:
+    if isinstance(error, ToolError):
+        return str(error)
+    log.error("Checking a call of %s failed", call.tool, exc_info=error)
+    return f"the call could not be checked ({type(error).__name__}: {error})"
+
+
+def fingerprint(tool: Tool, names: Iterable[str]) -> str:
+    """Of what these arguments mean to the tool, so that it may gain optional ones while a call waits."""
+    properties = tool.parameters.get("properties", {})
+    meaning = {name: properties.get(name) for name in (*names, *tool.parameters.get("required", ()))}
+    return hashlib.sha256(json.dumps(meaning, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _parse(text: str) -> Json:
+    """Never repaired: `{"amount": 42` may have been 4200."""
+    try:
+        arguments = from_json(text.strip() or "{}", allow_inf_nan=False)
+    except ValueError as error:
+        raise ToolError(f"the arguments are not valid JSON ({error})") from None
+    if not isinstance(arguments, dict):
+        raise ToolError("the arguments must be a JSON object")
+    return arguments
+
+
+def _dump(arguments: Json) -> str:
+    try:
+        return json.dumps(arguments, ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        raise ToolError("a number in the arguments is not finite") from None
