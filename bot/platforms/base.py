@@ -68,6 +68,7 @@ class Move:
 Event = Message | Press | Move
 Receive = Callable[[Event], Awaitable[str]]
 """Returns once the event is committed, with a few words for whoever pressed a button.
+Calls may overlap, and those for one chat are stored in the order in which they were made.
 If it raises, nothing was stored and the event must not be confirmed to the platform."""
 
 

@@ -93,7 +93,7 @@ async def test_a_long_argument_reaches_both_platforms_whole_before_approve_does(
 
 
 async def test_no_button_is_offered_if_part_of_the_arguments_was_refused(both):
-    both.telegram.refuse_next["sendMessage"] = [Refusal(400, "Bad Request: no", fault=False)] * 2
+    both.telegram.refuse_next["sendMessage"] = [Refusal(400, "Bad Request: chat not found", fault=False)] * 2
     await both.slack.say(SLACK_ADMIN, both.model.question([pay("Ann", memo="x" * 6000)]).text)
     await both.until(lambda: not both.telegram.refuse_next["sendMessage"])
     await both.ask(user=ADMIN)

@@ -136,7 +136,7 @@ async def test_refused_markup_is_sent_as_plain_text(bot):
 
 
 async def test_a_message_that_is_refused_for_good_jams_nothing(bot, caplog):
-    bot.telegram.refuse_next["sendMessage"] = [Refusal(400, "Bad Request: no", fault=False)]
+    bot.telegram.refuse_next["sendMessage"] = [Refusal(400, "Bad Request: chat not found", fault=False)]
     bot.telegram.say(USER, "/usage")
     await bot.ask()
     assert "Gave up on a message" in caplog.text

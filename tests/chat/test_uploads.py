@@ -63,7 +63,7 @@ async def test_a_file_that_is_too_big_is_explained_and_its_caption_still_answere
 
 async def test_what_cannot_be_read_at_all_is_explained_without_the_model(bot):
     send_voice(bot, "hello")
-    bot.telegram.say(USER, None, location={"latitude": 1, "longitude": 2})
+    bot.telegram.say(USER, None, video=bot.telegram.store(b"film"))
     await bot.sees(USER, "voice transcription is not set up")
     await bot.sees(USER, "I take text, documents, photos and voice messages")
     assert bot.model.requests == []

@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+from collections import defaultdict
 
 import pytest
 from aiohttp import web
@@ -17,11 +18,13 @@ class Inbox:
         self.events = []
         self.before = None
         self.words = "Noted"
+        self._in_order = defaultdict(asyncio.Lock)
 
     async def receive(self, event):
-        if self.before:
-            await self.before(event)
-        self.events.append(event)
+        async with self._in_order[event.route.chat]:
+            if self.before:
+                await self.before(event)
+            self.events.append(event)
         return self.words
 
     @property
@@ -31,7 +34,8 @@ class Inbox:
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(inbound, "FIRST_PAUSE", 0.005)
+    monkeypatch.setattr("bot.core.retry.FIRST_PAUSE", 0.005)
+    monkeypatch.setattr(inbound, "SECONDS_FOR_SLOW_CHATS", 0.01)
     monkeypatch.setattr(inbound, "LONGEST_PAUSE", 0.02)
 
 

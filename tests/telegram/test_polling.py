@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from tests.support.fake_telegram import TOKEN, Message, Refusal
+from tests.support.fake_telegram import TOKEN, Message, ProxyPage, Refusal
 from tools._settings import SettingError
 
 CARD = Message(7, 1, None, "card", {}, [])
@@ -28,18 +28,32 @@ async def test_a_slow_chat_delays_the_confirmation_but_not_the_other_chats(serve
             await release.wait()
 
     inbox.before = hold
-    for user, text in [(1, "slow"), (1, "next"), (2, "other")]:
+    for user, text in [(3, "before"), (1, "slow"), (2, "other")]:
         server.say(user, text)
     listen()
-    await until(lambda: inbox.events)
-    assert (inbox.texts, len(server.unconfirmed), server.polls) == (["other"], 3, 1)
+    await until(lambda: server.polls > 2)
+    server.say(1, "next")
+    server.say(2, "later")
+    await until(lambda: "later" in inbox.texts)
+    assert [update["message"]["text"] for update in server.unconfirmed] == ["slow", "other", "next", "later"]
     release.set()
     await until(lambda: not server.unconfirmed)
-    assert inbox.texts == ["other", "slow", "next"]
+    assert inbox.texts == ["before", "other", "later", "slow", "next"]
+
+
+async def test_a_chats_burst_is_handed_over_at_once_so_that_it_can_share_a_commit(server, telegram, until):
+    whole_batch = asyncio.Barrier(100)
+    for number in range(300):
+        server.say(1, str(number))
+    listening = asyncio.create_task(telegram.listen(lambda event: whole_batch.wait()))
+    await until(lambda: not server.unconfirmed)
+    assert not listening.done()
+    listening.cancel()
+    await asyncio.gather(listening, return_exceptions=True)
 
 
 async def test_what_could_not_be_stored_comes_again_and_is_not_overtaken(server, inbox, heard):
-    failures = [OSError("No space left on device")] * 3
+    failures = [OSError("No space left on device")] * 4
 
     async def fail(event):
         if failures:
@@ -52,16 +66,16 @@ async def test_what_could_not_be_stored_comes_again_and_is_not_overtaken(server,
 
 
 @pytest.mark.parametrize("method", ["getMe", "deleteWebhook", "getUpdates"])
-async def test_an_outage_is_ridden_out(server, heard, method):
-    server.refuse_next[method] = [Refusal(502, "Bad Gateway", fault=False)] * 4
+async def test_no_error_ends_polling_unless_it_is_about_the_token(server, heard, method):
+    unlisted = [Refusal(status, "Something new", fault=False) for status in (400, 403, 404, 418, 502)]
+    server.refuse_next[method] = unlisted + [ProxyPage(status) for status in (200, 400, 401, 403, 404, 407, 409)]
     server.say(1, "hello")
     assert len(await heard()) == 1
 
 
 @pytest.mark.parametrize("method", ["getMe", "getUpdates"])
-@pytest.mark.parametrize("status", [401, 404])
-async def test_a_rejected_token_names_the_setting(server, listen, method, status):
-    server.refuse_next[method] = [Refusal(status, "Unauthorized", fault=False)]
+async def test_a_rejected_token_names_the_setting(server, listen, method):
+    server.refuse_next[method] = [Refusal(401, "Unauthorized", fault=False)]
     with pytest.raises(SettingError, match=r"^TELEGRAM_BOT_TOKEN: "):
         await listen()
 

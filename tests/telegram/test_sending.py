@@ -1,5 +1,6 @@
 import socket
 import traceback
+from dataclasses import replace
 
 import pytest
 from aiohttp import web
@@ -7,7 +8,7 @@ from aiohttp import web
 from bot.core.outgoing import Button, Part
 from bot.core.records import Attachment, Route
 from bot.platforms.base import Refused, RetryLater, TooLarge
-from tests.support.fake_telegram import TOKEN, Refusal
+from tests.support.fake_telegram import TOKEN, ProxyPage, Refusal
 
 CHAT = Route("telegram", "1")
 TOPIC = Route("telegram", "-1001", "7", private=False)
@@ -86,12 +87,35 @@ async def test_a_send_follows_a_migrated_group_but_an_edit_does_not(server, tele
         await telegram.edit(old, Part("changed"))
 
 
+async def test_a_group_answer_quotes_its_question_if_that_is_still_there(server, telegram, heard):
+    asked = server.say(1, "/ask why", -5)["message"]["message_id"]
+    [question] = await heard()
+    await telegram.send(question.route, Part("preview", transient=True))
+    await telegram.send(question.route, Part("answer"))
+    await telegram.send_file(question.route, "a.txt", b"a")
+    await telegram.send(replace(question.route, room="1"), Part("in private"))
+    server.migrated[-5] = -1001
+    await telegram.send(question.route, Part("moved"))
+    server.migrated, server.deleted = {}, {asked}
+    await telegram.send(question.route, Part("deleted"))
+    assert [message.reply_to for message in server.messages.values()] == [None, asked, asked, None, None, None]
+
+
 @pytest.mark.parametrize(
-    ("status", "kind"),
-    [(400, Refused), (403, Refused), (413, TooLarge), (401, RetryLater), (429, RetryLater), (500, RetryLater)],
+    ("status", "reason", "kind"),
+    [
+        (400, "Bad Request: message thread not found", Refused),
+        (400, "Bad Request: SOMETHING_NEW", RetryLater),
+        (403, "Forbidden: bot was blocked by the user", Refused),
+        (413, "Request Entity Too Large", TooLarge),
+        (401, "Unauthorized", RetryLater),
+        (404, "Not Found", RetryLater),
+        (429, "Too Many Requests", RetryLater),
+        (500, "Internal Server Error", RetryLater),
+    ],
 )
-async def test_a_failure_is_either_final_or_worth_another_try(server, telegram, status, kind):
-    server.refuse_next["sendMessage"] = [Refusal(status, f"Bad Request: /bot{TOKEN}", fault=False)]
+async def test_a_failure_is_either_final_or_worth_another_try(server, telegram, status, reason, kind):
+    server.refuse_next["sendMessage"] = [Refusal(status, f"{reason} /bot{TOKEN}", fault=False)]
     with pytest.raises(kind) as caught:
         await telegram.send(CHAT, Part("hello"))
     assert not holds_the_token(caught.value)
@@ -106,7 +130,7 @@ async def test_flood_control_says_how_long_to_wait(server, telegram):
     assert caught.value.seconds == 5
 
 
-@pytest.mark.parametrize("status", [200, 307, 502])
+@pytest.mark.parametrize("status", [200, 307, 400, 401, 403, 404, 502])
 async def test_a_proxys_page_is_an_outage_and_leaks_nothing(connect, host, caplog, status):
     async def page(request):
         return web.Response(status=status, text=f"<html>{request.path}</html>", headers={"Location": request.path})
@@ -118,6 +142,15 @@ async def test_a_proxys_page_is_an_outage_and_leaks_nothing(connect, host, caplo
     assert not [record for record in caplog.records if record.name.startswith("telegram")]
 
 
+async def test_a_proxys_refusal_counts_against_a_message_only_while_others_get_through(server, telegram):
+    server.refuse_next["sendMessage"] = [ProxyPage(403)] * 2
+    await telegram.show_typing(CHAT)
+    for doubtful in (True, False):
+        with pytest.raises(RetryLater) as caught:
+            await telegram.send(CHAT, Part("hello"))
+        assert caught.value.doubtful is doubtful
+
+
 async def test_a_refused_connection_is_an_outage(connect):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -125,13 +158,42 @@ async def test_a_refused_connection_is_an_outage(connect):
             await connect(telegram_api_url=f"http://127.0.0.1:{closed.getsockname()[1]}").show_typing(CHAT)
 
 
-async def test_the_proxy_in_the_environment_is_used(server, settings, connect, monkeypatch):
-    monkeypatch.setenv("http_proxy", settings.telegram_api_url)
+@pytest.mark.parametrize("scheme", ["http://", "", "socks5://"])
+async def test_the_proxy_in_the_environment_is_spoken_to_in_http(server, settings, connect, monkeypatch, scheme):
+    monkeypatch.setenv("http_proxy", settings.telegram_api_url.replace("http://", scheme))
     monkeypatch.setenv("no_proxy", "")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         await connect(telegram_api_url=f"http://127.0.0.1:{closed.getsockname()[1]}").send(CHAT, Part("hello"))
     assert server.text(1) == "hello"
+
+
+async def test_a_socks_proxy_that_fails_is_named_without_its_password(connect, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"socks5://me:hunter2@127.0.0.1:{closed.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        with pytest.raises(RetryLater) as caught:
+            await connect().show_typing(CHAT)
+    assert "not SOCKS" in str(caught.value.__cause__)
+    assert "hunter2" not in str(caught.value.__cause__)
+
+
+async def test_a_local_servers_file_is_read_from_its_folder_or_else_fetched(server, telegram, tmp_path):
+    server.file_folder = str(tmp_path)
+    file = Attachment("document", "a", server.store(b"http")["file_id"])
+    assert await telegram.download(file) == b"http"
+    (tmp_path / TOKEN).mkdir()
+    (tmp_path / TOKEN / file.handle).write_bytes(b"disk")
+    assert await telegram.download(file) == b"disk"
+    with pytest.raises(TooLarge):
+        await telegram.download(Attachment("document", "a", server.store(bytes(21 << 20))["file_id"]))
+
+
+async def test_a_proxys_page_is_not_taken_for_the_file(server, telegram):
+    server.refuse_next["file"] = [ProxyPage(200)]
+    with pytest.raises(RetryLater):
+        await telegram.download(Attachment("document", "a", server.store(b"a")["file_id"]))
 
 
 async def test_a_file_is_downloaded(server, telegram):
@@ -141,7 +203,7 @@ async def test_a_file_is_downloaded(server, telegram):
 async def test_a_file_that_is_gone_is_refused(server, telegram):
     handle = server.store(b"a")["file_id"]
     server.refuse_next["file"] = [Refusal(404, "Not Found", fault=False)]
-    with pytest.raises(Refused, match="gone"):
+    with pytest.raises(Refused, match="not found"):
         await telegram.download(Attachment("document", "a", handle))
 
 

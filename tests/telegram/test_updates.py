@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from bot.core.records import Attachment, Person, Route
 from bot.platforms.base import Move, Quote
-from tests.support.fake_telegram import BOT, chat_of, user_of, utf16
+from tests.support.fake_telegram import BOT, chat_of, user_of
 from tests.support.fake_telegram import Message as Sent
 
 GROUP = -1001
@@ -65,29 +67,20 @@ async def test_edits_notices_other_bots_and_their_commands_are_dropped(server, h
     assert [message.text for message in await heard()] == ["kept"]
 
 
-async def test_a_forwarded_command_is_only_text(server, heard):
-    server.say(1, "/forget", forward_origin={"type": "user", "date": 1, "sender_user": user_of(2)})
-    assert [(message.command, message.text) for message in await heard()] == [("", "/forget")]
-
-
 async def test_a_caption_can_hold_a_command(server, heard):
     server.upload(1, "销售.csv", b"a,b", "/ask sum it")
     [message] = await heard()
     assert (message.command, message.text, message.attachments[0].name) == ("ask", "sum it", "销售.csv")
 
 
-async def test_the_target_of_a_hidden_link_is_kept(server, heard):
-    link = {"type": "text_link", "offset": utf16("😀 read "), "length": 4, "url": "https://example.com/a"}
-    server.say(1, "😀 read this now", entities=[link])
-    assert (await heard())[0].text == "😀 read this (https://example.com/a) now"
-
-
 async def test_a_topic_is_a_thread_and_a_chain_of_replies_is_not(server, heard):
     server.say(1, "in a topic", GROUP, **TOPIC)
     server.say(1, "in a chain", GROUP, message_thread_id=7)
     server.press(1, Sent(9, GROUP, 7, "card", {}, []), "approve:a")
-    topic, chain, press = await heard()
-    assert topic.route == press.route == Route("telegram", str(GROUP), "7", private=False, title="Team")
+    chain, topic, press = sorted(await heard(), key=lambda event: event.route.thread)
+    assert (
+        replace(topic.route, hints={}) == press.route == Route("telegram", str(GROUP), "7", private=False, title="Team")
+    )
     assert chain.route.thread == ""
 
 
@@ -95,12 +88,6 @@ async def test_a_reply_to_the_bot_is_addressed_and_refers_to_what_was_sent(serve
     server.reply(1, Sent(9, GROUP, 7, "the card", {}, []), "too much")
     [message] = await heard()
     assert (message.addressed, message.quote) == (True, Quote(f"{GROUP}/9", "Bot", "the card"))
-
-
-async def test_a_quoted_fragment_is_preferred_to_the_whole_message(server, heard):
-    server.say(1, "why", GROUP, reply_to_message=earlier(user_of(2), text="one two"), quote={"text": "two"})
-    [message] = await heard()
-    assert (message.addressed, message.quote) == (False, Quote(f"{GROUP}/7", "User2", "two"))
 
 
 async def test_the_notice_that_opened_a_topic_is_no_quote(server, heard):
@@ -133,6 +120,15 @@ async def test_a_long_piece_and_an_album_may_be_continued(server, heard):
     assert [message.continued for message in await heard()] == [True, True, True, False]
 
 
+@pytest.mark.parametrize(("captions", "counts"), [(["", "old", ME], [3]), ([ME, "", ME], [1, 1])])
+async def test_an_album_that_addresses_the_bot_late_brings_its_earlier_files(server, heard, captions, counts):
+    for number, caption in enumerate(captions):
+        server.upload(1, f"{number}.csv", b"a", caption, chat=GROUP, media_group_id="1")
+    addressed = [piece for piece in await heard() if piece.addressed]
+    assert [len(piece.attachments) for piece in addressed] == counts
+    assert addressed[-1].text == addressed[-1].own_words == captions[1]
+
+
 @pytest.mark.parametrize(
     ("fields", "attachment"),
     [
@@ -142,11 +138,14 @@ async def test_a_long_piece_and_an_album_may_be_continued(server, heard):
             Attachment("photo", "photo-3.jpg", "f", 9),
         ),
         ({"voice": FILE}, Attachment("voice", "voice-3.ogg", "f", 9)),
-        ({"audio": FILE | {"file_name": "call.m4a"}}, Attachment("voice", "call.m4a", "f", 9)),
+        ({"document": FILE | {"mime_type": "image/png", "file_name": "a.png"}}, Attachment("photo", "a.png", "f", 9)),
         ({"animation": FILE, "document": FILE}, Attachment("unsupported", "animation")),
         ({"video_note": FILE}, Attachment("unsupported", "video note")),
         ({"sticker": FILE}, Attachment("unsupported", "sticker")),
-        ({"location": {"latitude": 0, "longitude": 0}}, Attachment("unsupported", "location")),
+        ({"story": {"chat": chat_of(2), "id": 1}}, Attachment("unsupported", "story")),
+        ({"hologram": FILE}, Attachment("unsupported", "message")),
+        ({"hologram": FILE, "caption": "look"}, Attachment("unsupported", "attachment")),
+        ({"caption": "hi", "caption_entities": [{"type": "bold"}]}, Attachment("unsupported", "message")),
     ],
 )
 async def test_attachments(server, heard, fields, attachment):

@@ -1,17 +1,26 @@
 """The Platform interface on the Bot API."""
 
 import asyncio
+import contextlib
 import re
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, MessageEntity
+from telegram import (
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    InputFile,
+    LinkPreviewOptions,
+    MessageEntity,
+    ReplyParameters,
+)
 from telegram.error import ChatMigrated
 
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Route
 from bot.core.settings.platforms import TelegramSettings
-from bot.platforms.base import Capabilities, Receive, Refused, TooLarge
+from bot.platforms.base import Capabilities, Receive, Refused, RetryLater, TooLarge
 from bot.platforms.telegram import parts
 from bot.platforms.telegram.client import make_bot, platform_errors
 from bot.platforms.telegram.inbound import Inbound, Menu
@@ -19,8 +28,6 @@ from bot.platforms.telegram.updates import NAME, reference
 
 if TYPE_CHECKING:
     from aiohttp import web
-
-T = TypeVar("T")
 
 LARGEST_DOWNLOAD, LARGEST_UPLOAD = 20 << 20, 50 << 20
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
@@ -61,7 +68,7 @@ class Telegram:
             return []
         from bot.platforms.telegram import webhook
 
-        return [webhook.route(self._bot.token, lambda update: self._inbound.hand_over([update], receive))]
+        return [webhook.route(self._bot.token, lambda update: self._inbound.take_posted(update, receive))]
 
     def render(self, markdown: str) -> list[Part]:
         if parts.is_plain(markdown):
@@ -71,48 +78,82 @@ class Telegram:
         return parts.split(*convert(markdown))
 
     async def send(self, route: Route, part: Part) -> str:
-        sent = await _to(route, self._bot.send_message, disable_notification=part.transient or None, **_content(part))
-        return reference(sent.chat_id, sent.message_id)
+        # A reply notifies the asker, which a preview must not.
+        manner = {"disable_notification": True} if part.transient else _as_reply(route)
+        with platform_errors(has_fallback=bool(part.markup or part.verbatim)):
+            sent = await self._call(route, "sendMessage", manner | _content(part))
+        return reference(sent["chat"]["id"], sent["message_id"])
 
     async def edit(self, ref: str, part: Part) -> None:
         with platform_errors(harmless="message is not modified"):
-            await self._bot.edit_message_text(**_message_at(ref), **_content(part))
+            await self._bot.do_api_request("editMessageText", _message_at(ref) | _content(part))
 
     async def delete(self, ref: str) -> None:
-        with platform_errors(harmless="message to delete not found"):
+        with platform_errors(harmless="message to delete not found", has_fallback=True):
             await self._bot.delete_message(**_message_at(ref))
 
     async def show_typing(self, route: Route) -> None:
-        await _to(route, self._bot.send_chat_action, action="typing")
+        with platform_errors():
+            await self._call(route, "sendChatAction", {"action": "typing"})
 
     async def send_file(self, route: Route, name: str, content: bytes) -> None:
         if len(content) > LARGEST_UPLOAD:
             raise TooLarge(f"Telegram takes files of up to {LARGEST_UPLOAD >> 20} MB from a bot")
-        header_safe = re.sub(r'[\x00-\x1f\x7f"\\]', "_", name)
-        await _to(route, self._bot.send_document, document=content, filename=header_safe)
+        document = InputFile(content, filename=re.sub(r'[\x00-\x1f\x7f"\\]', "_", name))
+        with platform_errors():
+            await self._call(route, "sendDocument", _as_reply(route) | {"document": document})
 
     async def download(self, attachment: Attachment) -> bytes:
-        if attachment.size > LARGEST_DOWNLOAD:
-            raise TooLarge(f"Telegram gives a bot files of up to {LARGEST_DOWNLOAD >> 20} MB")
+        _check_size(attachment.size)
         with platform_errors():
-            file = await self._bot.get_file(attachment.handle)
-            if not file.file_path:
+            # Not `get_file`, which reads a local file on the event loop, and cannot fetch one that is not local.
+            file = await self._bot.do_api_request("getFile", {"file_id": attachment.handle})
+            _check_size(size := file.get("file_size", 0))
+            if not (path := file.get("file_path")):
                 raise Refused("Telegram no longer has the file")
-            return bytes(await file.download_as_bytearray())
+            content = await asyncio.to_thread(_read_local, Path(path))
+            if content is None:
+                # A server's own path runs through a folder that is named after the token, and a URL starts there.
+                path = path.rpartition(self._bot.token.partition(":")[2] + "/")[2]
+                content = await self._bot.request.retrieve(f"{self._bot.base_file_url}/{quote(path)}")
+        _check_size(len(content))
+        if size and size != len(content):  # Such as a proxy's sign-in page.
+            raise RetryLater(doubtful=True)
+        return content
 
     async def close(self) -> None:
         await self._inbound.close()
         await self._bot.request.shutdown()
 
-
-async def _to(route: Route, method: Callable[..., Awaitable[T]], **arguments: Any) -> T:
-    """Call a method on a chat, following a group that has become a supergroup."""
-    topic = int(route.thread) if route.thread else None
-    with platform_errors():
+    async def _call(self, route: Route, method: str, arguments: dict[str, Any]) -> Any:
+        """Call a method on a chat, following a group that has become a supergroup."""
+        arguments |= {"chat_id": route.room, "message_thread_id": int(route.thread) if route.thread else None}
         try:
-            return await method(route.room, message_thread_id=topic, **arguments)
+            return await self._bot.do_api_request(method, arguments)
         except ChatMigrated as moved:
-            return await method(moved.new_chat_id, message_thread_id=topic, **arguments)
+            arguments |= {"chat_id": moved.new_chat_id, "reply_parameters": None}
+            return await self._bot.do_api_request(method, arguments)
+
+
+def _as_reply(route: Route) -> dict[str, Any]:
+    room, _, question = route.hints.get("reply_to", "").partition("/")
+    if room == route.room:  # In any other room, its number belongs to another message.
+        return {"reply_parameters": ReplyParameters(int(question), allow_sending_without_reply=True)}
+    return {}
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_DOWNLOAD:
+        raise TooLarge(f"The bot takes files of up to {LARGEST_DOWNLOAD >> 20} MB")
+
+
+def _read_local(path: Path) -> bytes | None:
+    """A Bot API server that runs with --local names a file on its own disk, which may be ours too."""
+    with contextlib.suppress(OSError):
+        if path.is_absolute() and path.is_file():
+            with path.open("rb") as file:
+                return file.read(LARGEST_DOWNLOAD + 1)
+    return None
 
 
 def _message_at(ref: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import logging
+import re
 import urllib.request
 import warnings
 from collections.abc import Iterator
@@ -28,13 +29,25 @@ REJECTED_TOKEN = (
 READ_SECONDS = 30.0
 TRANSFER_SECONDS = 300.0
 
+_ABOUT_THE_WAY = (401, 404, 407, 408, 429)
+"""Statuses that say nothing about the request itself."""
+_FINAL = re.compile(
+    "can't|closed|deactivated|deleted|empty|entit|forbidden|invalid"
+    "|not found|not modified|private|restricted|rights|too[ _]"
+)
+"""Words of a 400 that another try cannot mend. The server also gives that status to errors that it does not know."""
+
+
+class UnknownError(NetworkError):
+    """Telegram or a proxy turned this request away, for a reason that may or may not pass."""
+
 
 def make_bot(settings: TelegramSettings) -> Bot:
     """Does no I/O. Close it with `bot.request.shutdown()`."""
     # At debug level the library logs the token and every message.
     logging.getLogger("telegram.Bot").setLevel(logging.INFO)
-    # Polling asks for plain JSON on purpose: see `inbound.py`.
-    warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
+    # Replies that hold people's messages are taken as plain JSON: the library fails on a field that it cannot parse.
+    warnings.filterwarnings("ignore", "Please use 'Bot[.].*do_api_request")
     warnings.filterwarnings("ignore", ".*attribute `retry_after`")  # `seconds_to_wait` takes both of its types.
     root, request = settings.telegram_api_url, AiohttpRequest(settings)
     return Bot(settings.telegram_bot_token, f"{root}/bot", f"{root}/file/bot", request, get_updates_request=request)
@@ -44,9 +57,11 @@ class AiohttpRequest(BaseRequest):
     """Costs a fraction of the default transport's CPU, and keeps the token out of every error."""
 
     def __init__(self, settings: TelegramSettings) -> None:
-        self._server = urlsplit(settings.telegram_api_url)
+        self._proxy = _proxy_for(settings.telegram_api_url)
         self._secret = settings.telegram_bot_token.partition(":")[2]
         self._session: aiohttp.ClientSession | None = None
+        self._way_is_open = False
+        """Whether a request got through since the last that was turned away. If none did, that is an outage."""
 
     @property
     def read_timeout(self) -> float:
@@ -67,32 +82,58 @@ class AiohttpRequest(BaseRequest):
             async with self._session.request(method, url, **_body(request_data)) as response:
                 status, payload = response.status, await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise NetworkError(f"{type(error).__name__}: {error}".replace(self._secret, "…")) from None
+            raise NetworkError(self._explain(error)) from None
         if status < HTTPStatus.MULTIPLE_CHOICES:
+            self._way_is_open = True
             return status, payload
-        # The library would take these for a passing fault and for a bad token.
         if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
             raise BadRequest("The request is too big")
-        if status == HTTPStatus.NOT_FOUND and method == "GET":
-            raise BadRequest("The file is gone")
-        # A proxy's error page is long, and may repeat the URL.
-        return status, payload.replace(self._secret.encode(), b"...") if payload.startswith(b"{") else b"{}"
+        # The library goes by the status alone, and would take a proxy's page for a bad token or a blocked bot.
+        reason = _bot_api_reply(payload).get("description")
+        if reason and status in (400, 401, 403, 409, 429):
+            return status, payload.replace(self._secret.encode(), b"...")
+        if reason and status == HTTPStatus.NOT_FOUND and method == "GET":
+            raise BadRequest("File not found. A Bot API server of your own serves none: share its folder with the bot")
+        passes = status not in range(400, 500) or status in _ABOUT_THE_WAY or not self._way_is_open
+        self._way_is_open = False
+        reason = str(reason or "not from a Bot API server").replace(self._secret, "…")
+        raise (NetworkError if passes else UnknownError)(f"Status {status}, {reason}")
 
     @staticmethod
     def parse_json_payload(payload: bytes) -> Json:
-        with contextlib.suppress(ValueError):
-            if isinstance(reply := json.loads(payload), dict) and reply.keys() & {"result", "description"}:
-                return reply
+        if (reply := _bot_api_reply(payload)).keys() & {"result", "description"}:
+            return reply
         raise NetworkError("The reply is not from a Bot API server")
 
+    def _explain(self, error: Exception) -> str:
+        text = re.sub(r"//\S*@", "//", f"{type(error).__name__}: {error}".replace(self._secret, "…"))
+        # It is tried all the same, as many proxies take both protocols on one port.
+        is_socks = (self._proxy or "").lower().startswith("socks")
+        return f"{text}. HTTPS_PROXY must be an http://host:port proxy, not SOCKS" if is_socks else text
+
     def _open(self) -> aiohttp.ClientSession:
-        # aiohttp's own `trust_env` looks the proxy up again, in a thread, for every request.
-        direct = urllib.request.proxy_bypass(self._server.netloc)
         return aiohttp.ClientSession(
-            proxy=None if direct else urllib.request.getproxies().get(self._server.scheme),
+            proxy=self._proxy,
             timeout=aiohttp.ClientTimeout(total=TRANSFER_SECONDS, sock_connect=10, sock_read=READ_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
+
+
+def _proxy_for(url: str) -> str | None:
+    """aiohttp's own `trust_env` looks it up again, in a thread, for every request."""
+    server = urlsplit(url)
+    proxy = urllib.request.getproxies().get(server.scheme)
+    if not proxy or urllib.request.proxy_bypass(server.netloc):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _bot_api_reply(payload: bytes) -> Json:
+    """Empty for anything else."""
+    with contextlib.suppress(ValueError):
+        if isinstance(reply := json.loads(payload), dict) and "ok" in reply:
+            return reply
+    return {}
 
 
 def _body(data: RequestData | None) -> dict[str, Any]:
@@ -114,15 +155,20 @@ def seconds_to_wait(error: Exception) -> float | None:
 
 
 @contextlib.contextmanager
-def platform_errors(harmless: str = "") -> Iterator[None]:
-    """Raise only RetryLater or Refused, and nothing for a refusal that has the words `harmless`."""
+def platform_errors(harmless: str = "", *, has_fallback: bool = False) -> Iterator[None]:
+    """Raise only RetryLater or Refused, and nothing for a refusal that has the words `harmless`.
+
+    Where the caller has a fallback, such as sending the text without its markup, an unknown 400 is a refusal too.
+    """
     try:
         yield
     except (BadRequest, Forbidden, ChatMigrated) as error:
         reason = error.message.lower()
+        if isinstance(error, BadRequest) and not (has_fallback or _FINAL.search(reason)):
+            raise RetryLater(doubtful=True) from error
         if not (harmless and harmless in reason):
             raise (TooLarge if "is too big" in reason else Refused)(error.message) from None
     except TelegramError as error:
         if isinstance(error, InvalidToken):  # What waits to be sent is still good once the token is replaced.
             log.error(REJECTED_TOKEN)
-        raise RetryLater(seconds_to_wait(error)) from error
+        raise RetryLater(seconds_to_wait(error), doubtful=isinstance(error, UnknownError)) from error

@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import logging
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from telegram import Bot, User
@@ -12,9 +13,10 @@ from telegram.constants import CallbackQueryLimit
 from telegram.error import BadRequest, Conflict, InvalidToken, TelegramError
 
 from bot.core.records import Json
-from bot.platforms.base import Event, Move, Press, Receive
+from bot.core.retry import retrying
+from bot.platforms.base import Event, Message, Move, Press, Receive, RetryLater
 from bot.platforms.telegram.client import REJECTED_TOKEN, seconds_to_wait
-from bot.platforms.telegram.updates import translate
+from bot.platforms.telegram.updates import Albums, translate
 from tools._host import SettingError
 
 log = logging.getLogger(__name__)
@@ -25,7 +27,9 @@ Menu = Mapping[str, Mapping[str, str]]
 ALLOWED_UPDATES = ("message", "callback_query")
 POLL_SECONDS = 25
 """Shorter than the client's read timeout."""
-FIRST_PAUSE, LONGEST_PAUSE = 0.5, 15.0
+SECONDS_FOR_SLOW_CHATS = 0.5
+"""Then we poll again without confirming. Asked any sooner with the same offset, Telegram returns only one update."""
+LONGEST_PAUSE = 15
 CONFLICT = (
     "Another program is taking this bot's updates, by polling or with a webhook. Stop it and restart this one, "
     "or give each its own TELEGRAM_BOT_TOKEN. Telegram says: %s"
@@ -36,18 +40,38 @@ class Inbound:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._me: User | None = None
-        self._offset: int | None = None
-        self._errands: set[asyncio.Task[None]] = set()
+        self._albums = Albums()
+        self._background: set[asyncio.Task[None]] = set()
 
     async def connect(self, menu: Menu) -> None:
-        await _persist(self._identity)
-        self._run_aside(self._register(menu))
+        await _until_it_works(self._identity)
+        self._in_background(self._register(menu))
 
     async def poll(self, receive: Receive) -> None:
-        self._offset = None  # Another replica may have polled since we last did.
-        await _persist(self._bot.delete_webhook)
-        while True:
-            await _persist(lambda: self._poll_once(receive))
+        """Confirms up to the first update that is not stored yet, and meanwhile goes on with other chats."""
+        await _until_it_works(self._bot.delete_webhook)
+        me, offset = await self._identity(), None
+        queues = _ChatQueues(partial(self._store, receive))
+        unconfirmed: dict[int, asyncio.Task[None] | None] = {}
+        try:
+            while True:
+                updates = await _until_it_works(partial(self._fetch, offset))
+                events = {number: self._read(updates[number], me) for number in updates if number not in unconfirmed}
+                unconfirmed |= zip(events, queues.add(events.values()), strict=True)
+                if tasks := set(filter(None, unconfirmed.values())):
+                    await asyncio.wait(tasks, timeout=SECONDS_FOR_SLOW_CHATS)
+                # An offset is used once. Kept, it would discard updates when ids start anew after a quiet week.
+                offset = None
+                for number, task in list(unconfirmed.items()):
+                    if task and not task.done():
+                        break
+                    if task:
+                        task.result()
+                    del unconfirmed[number]
+                    offset = number + 1
+        finally:
+            for task in filter(None, unconfirmed.values()):
+                task.cancel()
 
     async def set_webhook(self, url: str, secret: str) -> None:
         async def attempt() -> None:
@@ -55,50 +79,57 @@ class Inbound:
                 # The server posts chats side by side, but a chat's next message only once we took the last.
                 await self._bot.set_webhook(url, allowed_updates=ALLOWED_UPDATES, secret_token=secret)
             except BadRequest as error:
-                if "resolve host" in error.message.lower():  # A new name may take a while to spread.
+                reason = error.message.lower()
+                if "webhook" not in reason or "resolve host" in reason:  # A new name may take a while to spread.
                     raise
                 fix = "use a public https:// address on port 443, 80, 88 or 8443"
                 raise SettingError(f"BOT_PUBLIC_URL: {fix}. Telegram says: {error}") from None
 
-        await _persist(attempt)
+        await _until_it_works(attempt)
 
-    async def hand_over(self, updates: list[Json], receive: Receive) -> None:
-        """Returns once all are stored. Chats go side by side, so that their commits can share a write to disk."""
-        me = await self._identity()
-        events = [event for update in updates if (event := _read(update, me))]
-        moved = any(isinstance(event, Move) for event in events)  # Then two rooms are one chat.
-        queues = defaultdict(list)
-        for event in events:
-            queues["" if moved else event.route.room].append(event)
-        work = (self._in_order(queue, receive) for queue in queues.values())
-        for outcome in await asyncio.gather(*work, return_exceptions=True):
-            if outcome is not None:
-                raise outcome
+    async def take_posted(self, update: Json, receive: Receive) -> None:
+        if event := self._read(update, await self._identity()):
+            await self._hand_over(receive, event)
 
     async def close(self) -> None:
-        for errand in self._errands:
-            errand.cancel()
-        await asyncio.gather(*self._errands, return_exceptions=True)
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, return_exceptions=True)
 
     async def _identity(self) -> User:
         self._me = self._me or await self._bot.get_me()
         return self._me
 
-    async def _poll_once(self, receive: Receive) -> None:
+    async def _fetch(self, offset: int | None) -> dict[int, Json]:
         # `Bot.get_updates` fails a whole batch over one field that it cannot parse, and so never gets past it.
-        arguments = {"offset": self._offset, "timeout": POLL_SECONDS, "allowed_updates": ALLOWED_UPDATES}
-        updates = await self._bot.do_api_request("getUpdates", arguments)
-        # The offset has done its work. Kept, it would discard updates when ids start anew after a quiet week.
-        self._offset = None
-        if updates:
-            await self.hand_over(updates, receive)
-            self._offset = updates[-1]["update_id"] + 1
+        arguments = {"offset": offset, "timeout": POLL_SECONDS, "allowed_updates": ALLOWED_UPDATES}
+        return {update["update_id"]: update for update in await self._bot.do_api_request("getUpdates", arguments)}
 
-    async def _in_order(self, events: list[Event], receive: Receive) -> None:
-        for event in events:
-            words = await receive(event)
-            if isinstance(event, Press):
-                self._run_aside(self._answer(event, words))
+    def _read(self, update: Json, me: User) -> Event | None:
+        try:
+            event = translate(update, me)
+        except Exception as error:
+            log.warning("Skipped Telegram update %s, which cannot be read: %r", update.get("update_id"), error)
+            return None
+        if isinstance(event, Message) and (album := update["message"].get("media_group_id")):
+            return self._albums.complete(event, album)
+        return event
+
+    async def _store(self, receive: Receive, events: list[Event]) -> None:
+        """Hands them all over at once, in order, so that they can share a transaction."""
+
+        async def attempt() -> None:
+            outcomes = await asyncio.gather(*(self._hand_over(receive, e) for e in events), return_exceptions=True)
+            events[:] = [event for event, error in zip(events, outcomes, strict=True) if error]
+            if events:
+                raise next(filter(None, outcomes))
+
+        await _until_it_works(attempt)
+
+    async def _hand_over(self, receive: Receive, event: Event) -> None:
+        words = await receive(event)
+        if isinstance(event, Press):
+            self._in_background(self._answer(event, words))
 
     async def _answer(self, press: Press, words: str) -> None:
         # The press is stored, so an answer that is late or lost costs only its pop-up.
@@ -114,26 +145,53 @@ class Inbound:
             except TelegramError as error:
                 log.warning("Telegram did not take the %s command menu: %s", language or "default", error)
 
-    def _run_aside(self, work: Coroutine[None, None, None]) -> None:
-        errand = asyncio.create_task(work)
-        self._errands.add(errand)
-        errand.add_done_callback(self._errands.discard)
+    def _in_background(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
 
 
-def _read(update: Json, me: User) -> Event | None:
-    try:
-        return translate(update, me)
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
-        log.warning("Skipped Telegram update %s, which cannot be read: %r", update.get("update_id"), error)
-        return None
+class _ChatQueues:
+    """Chats are stored side by side, and each chat's events in order."""
+
+    def __init__(self, store: Callable[[list[Event]], Awaitable[None]]) -> None:
+        self._store = store
+        self._last: dict[str, asyncio.Task[None]] = {}
+        """By chat, its latest task. By room, the latest move there."""
+
+    def add(self, events: Iterable[Event | None]) -> list[asyncio.Task[None] | None]:
+        """Returns for each event the task that stores it, along with the others of its chat."""
+        self._last = {key: task for key, task in self._last.items() if not task.done()}
+        bursts: dict[str, list[Event]] = {}
+        tasks: list[asyncio.Task[None] | None] = []
+        for event in events:
+            if event is None:
+                tasks.append(None)
+                continue
+            key, behind = event.route.chat, event.route.room
+            if isinstance(event, Move):  # It comes after all of the old room, and before all of the new.
+                key, behind = event.route.room, replace(event.route, room=event.former_room).chat
+                bursts.clear()
+            if key not in bursts:
+                bursts[key] = []
+                earlier = [self._last[each] for each in (key, behind) if each in self._last]
+                self._last[key] = asyncio.create_task(self._store_after(earlier, bursts[key]))
+            bursts[key].append(event)
+            tasks.append(self._last[key])
+        return tasks
+
+    async def _store_after(self, earlier: list[asyncio.Task[None]], burst: list[Event]) -> None:
+        for task in earlier:
+            await task
+        await self._store(burst)
 
 
-async def _persist(attempt: Callable[[], Awaitable[T]]) -> T:
-    """Try until it works, unless only the operator can make it work."""
-    pause = FIRST_PAUSE
-    while True:
+async def _until_it_works(work: Callable[[], Awaitable[T]]) -> T:
+    """Unless only the operator can make it work."""
+
+    async def attempt() -> T:
         try:
-            return await attempt()
+            return await work()
         except InvalidToken:
             raise SettingError(REJECTED_TOKEN) from None
         except SettingError:
@@ -141,9 +199,10 @@ async def _persist(attempt: Callable[[], Awaitable[T]]) -> T:
         except Conflict as error:
             log.error(CONFLICT, error)
         except TelegramError as error:
-            log.warning("Telegram is not available, trying again: %s", error)
-            pause = max(pause, seconds_to_wait(error) or 0)
+            log.warning("Telegram is not available (%s). If this lasts, check the network and TELEGRAM_API_URL", error)
+            raise RetryLater(seconds_to_wait(error)) from None
         except Exception:
             log.exception("Could not store an update, so Telegram keeps it for another try")
-        await asyncio.sleep(pause)
-        pause = min(2 * pause, LONGEST_PAUSE)
+        raise RetryLater
+
+    return await retrying(attempt, RetryLater, longest=LONGEST_PAUSE)

@@ -1,18 +1,19 @@
 """Turn an update, as Telegram's JSON, into an event."""
 
+from dataclasses import replace
+from itertools import takewhile
+
+from cachetools import TTLCache
 from telegram import User
 
-from bot.core.records import Attachment, Json, Person, Route
+from bot.core.records import Json, Person, Route
 from bot.platforms.base import Event, Message, Move, Press, Quote
+from bot.platforms.telegram.content import MALFORMED, NOTICES, Content, Text, span
 
 NAME = "telegram"
 SPLIT_LENGTH = 3500
 """Apps cut a long paste at a break before 4,096 UTF-16 units, so a piece of this length may have a sequel."""
-_IMAGES = ("image/jpeg", "image/png", "image/webp")
-UNSUPPORTED = (
-    *("animation", "sticker", "video", "video_note", "story", "paid_media", "rich_message"),
-    *("venue", "location", "contact", "poll", "checklist", "dice", "game", "invoice"),
-)
+_ENVELOPE = ("message_id", "chat", "from", "sender_chat", "message_thread_id", "is_topic_message")
 
 
 def translate(update: Json, me: User) -> Event | None:
@@ -26,7 +27,32 @@ def translate(update: Json, me: User) -> Event | None:
         return Move(_route({"chat": message["chat"] | {"id": new_id}}), str(message["chat"]["id"]))
     if old_id := message.get("migrate_from_chat_id"):
         return Move(_route(message), str(old_id))
-    return _message(message, me)
+    try:
+        return _message(message, me)
+    except MALFORMED:  # With no content, its sender is told that it could not be read.
+        return _message({field: message[field] for field in _ENVELOPE if field in message}, me)
+
+
+class Albums:
+    """An album of documents has its caption on the last, so in a group the others seem not to be for the bot."""
+
+    def __init__(self) -> None:
+        self._recent: TTLCache[str, dict[str, Message]] = TTLCache(maxsize=500, ttl=60)
+
+    def complete(self, piece: Message, album: str) -> Message:
+        """The first piece that addresses the bot takes along those before it."""
+        pieces = self._recent.setdefault(f"{piece.route.chat}/{album}", {})
+        pieces[piece.id] = piece
+        earlier = list(takewhile(lambda each: each is not piece, pieces.values()))
+        if not piece.addressed or any(each.addressed for each in earlier):
+            return piece
+        return replace(
+            piece,
+            text="\n".join(each.text for each in (piece, *earlier) if each.text),
+            own_words="\n".join(each.own_words for each in (piece, *earlier) if each.own_words),
+            attachments=tuple(file for each in (*earlier, piece) for file in each.attachments),
+            context=tuple(quote for each in (*earlier, piece) for quote in each.context),
+        )
 
 
 def reference(chat_id: int, message_id: int) -> str:
@@ -35,73 +61,102 @@ def reference(chat_id: int, message_id: int) -> str:
 
 def _message(message: Json, me: User) -> Message | None:
     anonymous = "sender_chat" in message
-    if not anonymous and message["from"]["is_bot"]:
+    if (not anonymous and message["from"]["is_bot"]) or any(map(NOTICES.fullmatch, message)):
         return None
-    body, attachments = _Body(message), _attachments(message)
-    if not body.units and not attachments:
-        return None
-    mentions = [entity for entity in body.entities if body.mentions(entity, me)]
-    # A forwarded command is someone else's words, not an order.
-    order = None if "forward_origin" in message else body.command(after=mentions)
-    command, _, addressee = body.of(order)[1:].lower().partition("@") if order else ("", "", "")
+    content, route, sender = Content(message), _route(message), _sender(message)
+    mentions = [entity for entity in content.text.entities if _is_mention_of(me, content.text, entity)]
+    replied = message.get("reply_to_message", {})
+    if "forum_topic_created" in replied:  # Every message in a topic counts as a reply to the notice that opened it.
+        replied = {}
+    ref = reference(message["chat"]["id"], message["message_id"])
+    event = Message(
+        # Each bot numbers a private chat's messages from 1, and a store can outlive its bot.
+        id=f"{me.id}/{ref}",
+        route=route if route.private else replace(route, hints={"reply_to": ref}),
+        sender=sender,
+        text="",
+        addressed=route.private or bool(mentions) or replied.get("from", {}).get("id") == me.id,
+        anonymous=anonymous,
+        # Messages that are forwarded together arrive one by one, as do the pictures of an album.
+        continued=bool(message.keys() & {"media_group_id", "forward_origin"}) or len(content.text) >= SPLIT_LENGTH,
+        quote=_reply(message, replied),
+    )
+    # These are someone else's words, so a command in them is no order.
+    if origin := message.get("forward_origin"):
+        return replace(event, context=(replace(_quote(content, _author(origin)), kind="forward"),))
+    if via := message.get("via_bot"):
+        return replace(event, context=(replace(_quote(content, _name(via)), kind="attachment"),))
+
+    order = _opening_command(content.text, mentions)
+    command, _, addressee = content.text.between(*span(order))[1:].lower().partition("@") if order else ("", "", "")
     if addressee and addressee != (me.username or "").lower():
         return None
-    route, replied = _route(message), _replied_to(message)
-    return Message(
-        # Each bot numbers a private chat's messages from 1, and a store can outlive its bot.
-        id=f"{me.id}/{reference(message['chat']['id'], message['message_id'])}",
-        route=route,
-        sender=_sender(message),
-        text=body.text(without=[*mentions, order] if order else mentions),
+    not_said = [*mentions, order] if order else mentions
+    # Only a voice note is its sender's own speech: an audio file can hold anybody's.
+    audio = tuple(file for file in content.files if file.kind == "voice" and "voice" not in message)
+    attached = Quote(author=sender.name, text="\n".join(content.outline), attachments=audio, kind="attachment")
+    return replace(
+        event,
+        text=content.text.full(without=not_said),
+        own_words=content.text.visible(without=not_said),
         command=command,
-        addressed=route.private or bool(command or mentions) or replied.get("from", {}).get("id") == me.id,
-        anonymous=anonymous,
-        continued="media_group_id" in message or len(body.units) // 2 >= SPLIT_LENGTH,
-        quote=_quote(replied, message.get("quote", {}).get("text", "")),
-        attachments=attachments,
+        addressed=event.addressed or bool(command),
+        attachments=tuple(file for file in content.files if file not in audio),
+        context=(attached,) if attached.text or audio else (),
     )
 
 
-class _Body:
-    """A message's text or caption. Entities count UTF-16 units, so it is held in that encoding."""
-
-    def __init__(self, message: Json) -> None:
-        self.units: bytes = (message.get("text") or message.get("caption", "")).encode("utf-16-le", "replace")
-        self.entities: list[Json] = message.get("entities") or message.get("caption_entities", [])
-
-    def of(self, entity: Json) -> str:
-        return self._slice(entity["offset"], _end(entity))
-
-    def mentions(self, entity: Json, me: User) -> bool:
-        if entity["type"] == "text_mention":
-            return bool(entity["user"]["id"] == me.id)
-        return entity["type"] == "mention" and self.of(entity).lower() == f"@{me.username}".lower()
-
-    def command(self, after: list[Json]) -> Json | None:
-        """The command that opens the text, or that follows an opening mention."""
-        start = _end(after[0]) if after and after[0]["offset"] == 0 else 0
-        first = next((entity for entity in self.entities if entity["type"] == "bot_command"), None)
-        if first is None or self._slice(start, first["offset"]).strip():
-            return None
-        return None if self._slice(_end(first)).startswith("/") else first
-
-    def text(self, without: list[Json]) -> str:
-        """With the target of each hidden link after its label."""
-        edits = [(entity["offset"], _end(entity), "") for entity in without]
-        edits += [(_end(link), _end(link), f" ({link['url']})") for link in self.entities if "url" in link]
-        text, position = "", 0
-        for start, end, replacement in sorted(edits):
-            text += self._slice(position, start) + replacement
-            gap = not replacement and text.endswith(" ") and self._slice(end, end + 1) == " "
-            position = end + gap
-        return (text + self._slice(position)).strip()
-
-    def _slice(self, start: int, end: int | None = None) -> str:
-        return self.units[2 * start : None if end is None else 2 * end].decode("utf-16-le", "replace")
+def _is_mention_of(me: User, text: Text, entity: Json) -> bool:
+    if entity["type"] == "text_mention":
+        return bool(entity["user"]["id"] == me.id)
+    return entity["type"] == "mention" and text.between(*span(entity)).lower() == f"@{me.username}".lower()
 
 
-def _end(entity: Json) -> int:
-    return int(entity["offset"] + entity["length"])
+def _opening_command(text: Text, mentions: list[Json]) -> Json | None:
+    """The command that opens the text, or that follows an opening mention."""
+    command = next((entity for entity in text.entities if entity["type"] == "bot_command"), None)
+    if command is None:
+        return None
+    start, end = span(command)
+    after_mention = span(mentions[0])[1] if mentions and mentions[0]["offset"] == 0 else 0
+    return None if text.between(after_mention, start).strip() or text.between(end, end + 1) == "/" else command
+
+
+def _reply(message: Json, replied: Json) -> Quote | None:
+    """What a message replies to, in this chat or another, and which part of it is meant."""
+    if replied:
+        author = _sender(replied).name if replied.keys() & {"from", "sender_chat"} else ""
+        if origin := replied.get("forward_origin"):
+            author = f"{_author(origin)}, forwarded by {author}"
+        ref = reference(replied["chat"]["id"], replied["message_id"])
+        quote = replace(_quote(Content(replied), author), ref=ref)
+    elif elsewhere := message.get("external_reply"):
+        # Of a text in another chat, Telegram passes on only the part that is quoted.
+        return _quote(Content(elsewhere | message.get("quote", {})), _author(elsewhere["origin"]))
+    elif story := message.get("reply_to_story"):
+        quote = _quote(Content({"story": story}), _name(story["chat"]))
+    elif "quote" in message:
+        return _quote(Content(message["quote"]), "")
+    else:
+        return None
+    task, option = message.get("reply_to_checklist_task_id"), message.get("reply_to_poll_option_id")
+    meant = [
+        *([message["quote"]] if "quote" in message else []),
+        *(each for each in replied.get("checklist", {}).get("tasks", ()) if task and each["id"] == task),
+        *(each for each in replied.get("poll", {}).get("options", ()) if option and each["persistent_id"] == option),
+    ]
+    return replace(quote, text=f"{quote.text}\n[The reply is about this part: {meant[0]['text']}]") if meant else quote
+
+
+def _quote(content: Content, author: str) -> Quote:
+    text = "\n".join([content.text.full(), *content.outline]).strip()
+    return Quote(author=author, text=text, attachments=tuple(content.files))
+
+
+def _author(origin: Json) -> str:
+    who = origin.get("sender_user") or origin.get("sender_chat") or origin.get("chat") or {}
+    name = _name(who) or origin.get("sender_user_name", "")
+    return f"{origin['author_signature']} in {name}" if "author_signature" in origin else name
 
 
 def _route(message: Json) -> Route:
@@ -117,42 +172,8 @@ def _sender(message: Json) -> Person:
 
 
 def _person(who: Json) -> Person:
-    name = who.get("title") or f"{who.get('first_name', '')} {who.get('last_name', '')}".strip()
-    return Person(f"{NAME}:{who['id']}", name, who.get("language_code", ""))
+    return Person(f"{NAME}:{who['id']}", _name(who), who.get("language_code", ""))
 
 
-def _replied_to(message: Json) -> Json:
-    replied: Json = message.get("reply_to_message", {})
-    # Every message in a topic counts as a reply to the notice that opened it.
-    return {} if "forum_topic_created" in replied else replied
-
-
-def _quote(replied: Json, fragment: str) -> Quote | None:
-    if not replied:  # A fragment can also come from another chat.
-        return Quote("", text=fragment) if fragment else None
-    author = _sender(replied).name if replied.keys() & {"from", "sender_chat"} else ""
-    text = fragment or _Body(replied).text(without=[])
-    return Quote(reference(replied["chat"]["id"], replied["message_id"]), author, text, _attachments(replied))
-
-
-def _attachments(message: Json) -> tuple[Attachment, ...]:
-    # First, because an animation also comes as a document.
-    if kind := next((kind for kind in UNSUPPORTED if kind in message), None):
-        return (Attachment("unsupported", kind.replace("_", " ")),)
-    number = message["message_id"]
-    if file := message.get("document"):
-        return (
-            Attachment("photo" if file.get("mime_type") in _IMAGES else "document", *_details(file, f"file-{number}")),
-        )
-    if sizes := message.get("photo"):
-        largest = max(sizes, key=lambda size: size["width"] * size["height"])
-        return (Attachment("photo", *_details(largest, f"photo-{number}.jpg")),)
-    if file := message.get("voice"):
-        return (Attachment("voice", *_details(file, f"voice-{number}.ogg")),)
-    if file := message.get("audio"):
-        return (Attachment("voice", *_details(file, f"audio-{number}.mp3")),)
-    return ()
-
-
-def _details(file: Json, default_name: str) -> tuple[str, str, int]:
-    return file.get("file_name") or default_name, file["file_id"], file.get("file_size", 0)
+def _name(who: Json) -> str:
+    return who.get("title") or f"{who.get('first_name', '')} {who.get('last_name', '')}".strip()
