@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from types import MethodType
 from typing import Any, TypeVar, overload
@@ -37,6 +38,10 @@ class Context:
     """The same on every try of this call, so it serves as an idempotency key."""
 
 
+Binder = Callable[[Json, Context], Callable[[], Any]]
+"""Gives a function its arguments, without calling it."""
+
+
 @dataclass(frozen=True)
 class ToolSpec:
     """What a model is told about a tool."""
@@ -50,34 +55,72 @@ class ToolSpec:
 class Tool(ToolSpec):
     validate: Callable[[Json], Json]
     """Gives the arguments exactly as they will run, defaults filled in, or raises ToolError."""
-    approvals: int | Callable[[Json], int]
+    approvals: int | Callable[[Json, Context], int]
     """How many admins must approve."""
     run: Callable[[Json, Context], Awaitable[str]]
     repeatable: bool = False
     timeout: float = 30
+    preview: Callable[[Json, Context], Awaitable[str]] | None = None
+    destinations: tuple[str, ...] = ()
+    trusted_result: bool = False
 
 
 @overload
 def tool(function: Function, /) -> Function: ...
 @overload
 def tool(
-    *, approval: Approval = False, repeatable: bool = False, timeout: float = 30
+    *,
+    approval: Approval = False,
+    repeatable: bool = False,
+    timeout: float = 30,
+    preview: Callable[..., object] | None = None,
+    destinations: Collection[str] = (),
+    trusted_result: bool = False,
 ) -> Callable[[Function], Function]: ...
 def tool(
-    function: Function | None = None, /, *, approval: Approval = False, repeatable: bool = False, timeout: float = 30
+    function: Function | None = None,
+    /,
+    *,
+    approval: Approval = False,
+    repeatable: bool = False,
+    timeout: float = 30,
+    preview: Callable[..., object] | None = None,
+    destinations: Collection[str] = (),
+    trusted_result: bool = False,
 ) -> Function | Callable[[Function], Function]:
     """Offer a function, sync or async, to the model. The function itself is returned unchanged.
 
     Args:
         approval: How many admins must approve a call: a bool, a number, or a function that takes any of the tool's
-            arguments by name and returns one.
+            arguments by name, and a Context, and returns one.
         repeatable: Running it twice is harmless, so it may be retried.
         timeout: Seconds that a call may take.
+        preview: Takes the same as an approval function, may be async, and returns what approvers should see. It must
+            have no effects. If its text has changed by the time that the call would start, the call fails.
+        destinations: The arguments that say where something goes, or what is acted on.
+        trusted_result: No outsider can write or plant what the tool returns.
     """
 
     def mark(function: Function) -> Function:
         _check(function)
-        vars(function)["_tool"] = _define(function, approval, repeatable, timeout)
+        name, signature = function.__name__, Signature(function, hidden=Context)
+        if not timeout > 0:
+            raise TypeError(f"{name}: timeout must be a positive number of seconds")
+        if isinstance(destinations, str) or not set(destinations) <= set(signature.names):
+            raise TypeError(f"{name}: destinations must be a list of its arguments' names, from {signature.names}")
+        vars(function)["_tool"] = Tool(
+            name,
+            signature.description,
+            signature.schema,
+            validate=partial(_validate, signature),
+            approvals=_rule(approval, signature) if callable(approval) else _count(approval),
+            run=partial(_run, partial(_bind, function, signature, signature.names, signature.hidden)),
+            repeatable=repeatable,
+            timeout=timeout,
+            preview=preview and partial(_run, _binder(preview, "preview", signature)),
+            destinations=tuple(destinations),
+            trusted_result=trusted_result,
+        )
         return function
 
     return mark if function is None else mark(function)
@@ -122,49 +165,62 @@ def _check(function: Callable[..., Any]) -> None:
             raise TypeError(f"line {earlier_line} already has a tool named {name}; rename one")
 
 
-def _define(function: Callable[..., Any], approval: Approval, repeatable: bool, timeout: float) -> Tool:
-    name = function.__name__
-    if not timeout > 0:
-        raise TypeError(f"{name}: timeout must be a positive number of seconds")
-    signature = Signature(function, hidden=Context)
+def _validate(signature: Signature, arguments: Json) -> Json:
+    try:
+        return signature.normalise(arguments)
+    except ValidationError as error:
+        raise ToolError(explain(error)) from None
+    except UnicodeEncodeError:
+        raise ToolError("an argument holds half of a character (a lone surrogate); send it whole") from None
+    except Exception as error:  # From the author's own validator. The tool has not started.
+        raise ToolError(f"the arguments could not be checked: {error}") from error
 
-    def validate(arguments: Json) -> Json:
-        try:
-            return signature.normalise(arguments)
-        except ValidationError as error:
-            raise ToolError(explain(error)) from None
-        except UnicodeEncodeError:
-            raise ToolError("an argument holds half of a character (a lone surrogate); send it whole") from None
-        except Exception as error:  # From the author's own validator. The tool has not started.
-            raise ToolError(f"the arguments could not be checked: {error}") from error
 
-    async def run(arguments: Json, context: Context) -> str:
-        try:
-            values = signature.parse(arguments) | dict.fromkeys(signature.hidden, context)
-        except ValidationError as error:  # A date may have passed while the call waited. The tool has not started.
-            raise ToolError(f"the arguments are no longer valid: {explain(error)}") from None
+def _bind(
+    function: Callable[..., Any],
+    signature: Signature,
+    names: Collection[str],
+    contexts: Collection[str],
+    arguments: Json,
+    context: Context,
+) -> Callable[[], Any]:
+    try:
+        values = signature.parse(arguments)
+    except ValidationError as error:  # A date may have passed while the call waited. The tool has not started.
+        raise ToolError(f"the arguments are no longer valid: {explain(error)}") from None
+    return partial(function, **{name: values[name] for name in names}, **dict.fromkeys(contexts, context))
 
-        def call() -> object:  # A cursor can be read only in the thread that made it.
-            result = function(**values)
-            return result if inspect.isawaitable(result) else _as_text(result)
 
-        result = call() if inspect.iscoroutinefunction(function) else await in_own_thread(call)
-        try:
-            # A plain wrapper around an async function also hands back a coroutine.
-            return _as_text(await result if inspect.isawaitable(result) else result)
-        except SystemExit as error:  # It would end the bot.
-            raise RuntimeError(repr(error)) from error
+def _binder(function: Callable[..., Any], option: str, signature: Signature) -> Binder:
+    """For a function that takes some of a tool's arguments. A lambda has no annotations, so `context` is a Context."""
+    parameters = inspect.signature(function).parameters.values()
+    takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    names = [name for name in signature.names if takes_all or any(p.name == name for p in parameters)]
+    others = (p for p in parameters if p.name not in names and p.kind is not p.VAR_KEYWORD)
+    contexts = [
+        p.name for p in others if p.annotation in (Context, "Context") or p.name in ("context", *signature.hidden)
+    ]
+    try:
+        inspect.signature(function).bind(**dict.fromkeys(names + contexts))
+    except TypeError as error:
+        known = ", ".join(signature.names)
+        raise TypeError(f"the {option} function must take the tool's arguments by name ({known}): {error}") from None
+    return partial(_bind, function, signature, names, contexts)
 
-    return Tool(
-        name,
-        signature.description,
-        signature.schema,
-        validate=validate,
-        approvals=_rule(approval, signature) if callable(approval) else _count(approval),
-        run=run,
-        repeatable=repeatable,
-        timeout=timeout,
-    )
+
+async def _run(bind: Binder, arguments: Json, context: Context) -> str:
+    bound = bind(arguments, context)
+
+    def call() -> object:  # A cursor can be read only in the thread that made it.
+        result = bound()
+        return result if inspect.isawaitable(result) else _as_text(result)
+
+    result = call() if inspect.iscoroutinefunction(bound) else await in_own_thread(call)
+    try:
+        # A plain wrapper around an async function also hands back a coroutine.
+        return _as_text(await result if inspect.isawaitable(result) else result)
+    except SystemExit as error:  # It would end the bot.
+        raise RuntimeError(repr(error)) from error
 
 
 def _count(approval: object) -> int:
@@ -173,23 +229,11 @@ def _count(approval: object) -> int:
     return int(approval)
 
 
-def _rule(decide: Callable[..., bool | int], signature: Signature) -> Callable[[Json], int]:
+def _rule(decide: Callable[..., bool | int], signature: Signature) -> Callable[[Json, Context], int]:
     if inspect.iscoroutinefunction(decide):
         raise TypeError("the approval function cannot be async")
-    parameters = inspect.signature(decide).parameters.values()
-    takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
-    wanted = [name for name in signature.names if takes_all or any(p.name == name for p in parameters)]
-    try:
-        inspect.signature(decide).bind(**dict.fromkeys(wanted))
-    except TypeError as error:
-        names = ", ".join(signature.names)
-        raise TypeError(f"the approval function must take the tool's arguments by name ({names}): {error}") from None
-
-    def approvals(arguments: Json) -> int:
-        values = signature.parse(arguments)
-        return _count(decide(**{name: values[name] for name in wanted}))
-
-    return approvals
+    bind = _binder(decide, "approval", signature)
+    return lambda arguments, context: _count(bind(arguments, context)())
 
 
 def _as_text(result: object) -> str:

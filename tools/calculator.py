@@ -26,7 +26,7 @@ _TOKEN = re.compile(r"(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[-+]?\d+)?|x(?![a-z])|[a-z
 _GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 
 
-@tool(repeatable=True)
+@tool(repeatable=True, trusted_result=True)
 def calculator(expression: str) -> str:
     """Do arithmetic exactly, such as 12.5 * (3 + 4)^2 or sqrt(2). Use it for every calculation."""
     try:

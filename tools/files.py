@@ -8,6 +8,7 @@ from cachetools import TTLCache
 
 from tools import Context, ToolError, tool
 from tools._child import in_child
+from tools._file_previews import changes, loss
 from tools._folder import MAX_BYTES, cache_entry, explained, remove, resolve, save, sizes
 from tools._threads import in_own_thread
 from tools._workers.pages import SECONDS, paginate, stored_page
@@ -42,7 +43,7 @@ async def read_file(path: str, context: Context, page: int = 1, encoding: str = 
     return _numbered(text, page, count) or "The file is empty."
 
 
-@tool(repeatable=True)
+@tool(repeatable=True, preview=changes, trusted_result=True)
 def write_file(path: str, content: str, context: Context) -> str:
     """Save text to a file, replacing what it held.
 
@@ -63,7 +64,7 @@ def list_files(context: Context, page: int = 1) -> str:
     return _numbered("".join(pages[page - 1 : page]), page, len(pages)) or "This chat has no files."
 
 
-@tool(approval=True)
+@tool(approval=True, preview=loss, destinations=["path"])
 def delete_file(path: str, context: Context) -> str:
     """Delete a file.
 

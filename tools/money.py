@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import Field, PlainValidator, StringConstraints
+from pydantic import Field, PlainValidator, StringConstraints, WithJsonSchema
 
 from tools import Context, ToolError, _http, tool
 from tools._registry import Off
-from tools._schema import Currency, Json, ShownAsText
+from tools._schema import Currency, Json
 from tools._settings import Settings, Url, require
 from tools._threads import in_own_thread
 from tools._tool import Tool, built
@@ -44,7 +44,7 @@ def _amounts(text: str) -> dict[str, Decimal]:
 
 Amounts = Annotated[dict[str, Decimal], PlainValidator(_amounts)]
 Account = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^acct_[A-Za-z0-9]{1,64}$")]
-Amount = Annotated[Decimal, Field(gt=0), ShownAsText]
+Amount = Annotated[Decimal, Field(gt=0), WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "number"}]})]
 
 
 class MoneySettings(Settings):
@@ -64,7 +64,7 @@ def provide() -> Iterator[Tool | Off]:
     def admins(amount: Decimal, currency: str) -> int:
         return 2 if amount > settings.bot_transfer_two_admins_above.get(currency, 0) else 1
 
-    @tool(approval=admins, timeout=SECONDS + 30)
+    @tool(approval=admins, destinations=["destination"], timeout=SECONDS + 30)
     async def transfer_money(destination: Account, amount: Amount, currency: Currency, context: Context) -> str:
         """Send money to a connected Stripe account.
 

@@ -121,7 +121,9 @@ class Asking:
         turn, offered = question.turn, {tool.name: tool for tool in question.tools}
         origin = Origin("turn", turn.id, turn.route, turn.sender, turn.text)
         checked = [
-            await validate(origin, proposal.name, proposal.arguments, offered, question.policy, self.redact)
+            await validate(
+                origin, proposal.name, proposal.arguments, offered, question.policy, self.redact, self.data_dir
+            )
             for proposal in proposals[:MOST_CALLS]
         ]
         if surplus := proposals[MOST_CALLS:]:

@@ -25,7 +25,7 @@ _DAYS = {"none": 0, "daily": 1, "weekly": 7}
 
 
 def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
-    @tool
+    @tool(trusted_result=True)
     async def set_reminder(
         text: str, when: str, context: Context, repeat: Literal["none", "daily", "weekly"] = "none"
     ) -> str:
@@ -47,7 +47,7 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
         """Cancel a reminder."""
         return await store.persist(lambda tx: _cancel(tx, context.chat, reminder_id.strip()))
 
-    @tool(repeatable=True)
+    @tool(repeatable=True, trusted_result=True)
     async def set_timezone(zone: str, context: Context) -> str:
         """Set this chat's time zone, such as Europe/Berlin or UTC+7."""
         try:

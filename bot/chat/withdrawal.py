@@ -23,7 +23,7 @@ def end_turns(tx: Transaction, gate: Gate, chat: str, ended: Collection[Turn], b
 
 
 def withdraw_tool(store: Store, gate: Gate) -> Tool:
-    @tool
+    @tool(trusted_result=True)
     async def withdraw_request(request_id: str, context: Context) -> str:
         """Take back a call that waits for approval, when the person no longer wants it."""
 

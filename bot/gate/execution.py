@@ -10,14 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from bot.core.folders import chat_folder
 from bot.core.records import Call, CallState
 from bot.core.redaction import Redactor
 from bot.core.retry import backoff
 from bot.gate import cards
 from bot.gate.gate import Gate
 from bot.gate.policy import Policy
-from bot.gate.validation import TOOL_CHANGED, approvals_of, fingerprint, why_not
+from bot.gate.validation import TOOL_CHANGED, approvals_of, context_of, fingerprint, why_not
 from bot.store import calls, chats
 from bot.store.base import Commit, Store, Transaction
 from bot.store.lease import Lease, LeaseLost
@@ -101,7 +100,7 @@ class Execution:
             return self.gate.start(tx, current, approvals) if current and may_start else None
 
         try:
-            approvals = await _check(tool, call, policy)
+            approvals = await _check(tool, call, context_of(call, self.data_dir), policy)
             running = await self.store.persist(partial(under_lock, partial(start, approvals)))
         except LeaseLost:
             raise
@@ -114,17 +113,12 @@ class Execution:
         await self.store.persist(partial(under_lock, outcome))
 
     async def _run(self, tool: Tool, call: Call, lease: Lease) -> Commit:
-        folder = chat_folder(self.data_dir, call.chat)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            return self._settled(call, CallState.FAILED, f"the chat's folder cannot be made ({error.strerror})")
-        context = Context(user=call.requester, chat=call.chat, folder=folder, call_id=call.id)
         await lease.confirm()
         deadline = asyncio.timeout(tool.timeout)
         try:
             async with deadline:
-                return self._settled(call, CallState.DONE, await tool.run(json.loads(call.arguments), context))
+                result = await tool.run(json.loads(call.arguments), context_of(call, self.data_dir))
+            return self._settled(call, CallState.DONE, result)
         except ToolError as error:
             return self._settled(call, CallState.FAILED, str(error))
         except (Exception, SystemExit) as error:
@@ -154,7 +148,7 @@ class Execution:
         return f"{result[:LONGEST_RESULT]}\n[Cut: this is the first {LONGEST_RESULT} of {len(result)} characters.]"
 
 
-async def _check(tool: Tool, call: Call, policy: Policy) -> int:
+async def _check(tool: Tool, call: Call, context: Context, policy: Policy) -> int:
     """Raises unless the tool still takes the arguments as they are. Returns how many admins it asks for now."""
     stored = json.loads(call.arguments)
     try:
@@ -163,7 +157,7 @@ async def _check(tool: Tool, call: Call, policy: Policy) -> int:
         raise ToolError(f"the arguments are no longer valid: {error}") from None
     if valid | stored != valid:
         raise ToolError(TOOL_CHANGED)
-    return await approvals_of(tool, valid, policy)
+    return await approvals_of(tool, valid, context, policy)
 
 
 def _is_passing(error: BaseException | None) -> bool:

@@ -8,13 +8,15 @@ import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from pydantic_core import from_json
 
+from bot.core.folders import chat_folder
 from bot.core.records import Call, CallState, Json, Origin, new_id
 from bot.core.redaction import Redactor
 from bot.gate.policy import Policy
-from tools._host import Tool, ToolError, in_own_thread
+from tools._host import Context, Tool, ToolError, in_own_thread
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +24,13 @@ TOOL_CHANGED = "the tool was removed or changed, so the call did not run"
 
 
 async def validate(
-    origin: Origin, name: str, arguments: str, offered: Mapping[str, Tool], policy: Policy, redact: Redactor
+    origin: Origin,
+    name: str,
+    arguments: str,
+    offered: Mapping[str, Tool],
+    policy: Policy,
+    redact: Redactor,
+    data_dir: Path,
 ) -> Call:
     """The call is `ready` to be judged, or has `failed`."""
     call = Call(id=new_id(), origin=origin, tool=redact(name), arguments="{}", state=CallState.FAILED)
@@ -42,7 +50,7 @@ async def validate(
             call,
             arguments=stored,
             state=CallState.READY,
-            tool_approvals=await approvals_of(tool, valid, policy),
+            tool_approvals=await approvals_of(tool, valid, context_of(call, data_dir), policy),
             repeatable=tool.repeatable,
             fingerprint=fingerprint(tool, valid),
         )
@@ -50,14 +58,23 @@ async def validate(
         return replace(call, result=redact(why_not(error, call))[:2000])
 
 
-async def approvals_of(tool: Tool, arguments: Json, policy: Policy) -> int:
+def context_of(call: Call, data_dir: Path) -> Context:
+    folder = chat_folder(data_dir, call.chat)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ToolError(f"the chat's folder cannot be made ({error.strerror})") from None
+    return Context(user=call.requester, chat=call.chat, folder=folder, call_id=call.id)
+
+
+async def approvals_of(tool: Tool, arguments: Json, context: Context, policy: Policy) -> int:
     """How many admins the tool itself asks for. Its function may be slow, so it gets a thread and a deadline."""
     if not callable(tool.approvals):
         return tool.approvals
     if policy.override(tool.name) is not None:
         return 0
     async with asyncio.timeout(tool.timeout):
-        return await in_own_thread(partial(tool.approvals, arguments))
+        return await in_own_thread(partial(tool.approvals, arguments, context))
 
 
 def why_not(error: Exception, call: Call) -> str:

@@ -108,7 +108,7 @@ def test_bad_arguments_are_named(arguments, named):
 )
 def test_the_stored_form_gives_the_function_python_values(hint, sent, received):
     found = taking(hint, approval=lambda value: value == received)
-    assert found.approvals(json.loads(json.dumps(found.validate({"value": sent})))) == 1
+    assert found.approvals(json.loads(json.dumps(found.validate({"value": sent}))), None) == 1
 
 
 @pytest.mark.parametrize(
@@ -268,14 +268,14 @@ def test_an_approval_function_takes_the_arguments_it_names():
         """Pay."""
 
     found = definition(pay)
-    assert [found.approvals({"payee": "a", "cents": cents}) for cents in (1, 50, 5000)] == [0, 1, 2]
-    assert taking(int, approval=lambda **values: values["value"]).approvals({"value": 3}) == 3
+    assert [found.approvals({"payee": "a", "cents": cents}, None) for cents in (1, 50, 5000)] == [0, 1, 2]
+    assert taking(int, approval=lambda **values: values["value"]).approvals({"value": 3}, None) == 3
 
 
 @pytest.mark.parametrize("answer", [None, "yes", -1])
 def test_an_unclear_answer_from_an_approval_function_is_not_taken_as_none_needed(answer):
     with pytest.raises(TypeError, match="approval must be"):
-        taking(int, approval=lambda value: answer).approvals({"value": 1})
+        taking(int, approval=lambda value: answer).approvals({"value": 1}, None)
 
 
 def undocumented(): ...
@@ -381,3 +381,22 @@ async def test_an_error_in_a_thread_keeps_its_type_and_cause(use):
     with pytest.raises(ToolError) as raised:
         await use(fetch)
     assert isinstance(raised.value.__cause__, ConnectionError)
+
+
+async def test_a_preview_and_an_approval_function_take_any_of_the_arguments_and_a_context(tmp_path):
+    async def show(order, about: Context):
+        return f"{order} for {about.user}"
+
+    @tool(approval=lambda cents, context: cents + len(context.chat), preview=show)
+    def refund(order: str, cents: int) -> None:
+        """Refund."""
+
+    arguments, context = {"order": "A-1", "cents": 1}, Context(user="ann", chat="ab", folder=tmp_path, call_id="1")
+    assert await definition(refund).preview(arguments, context) == "A-1 for ann"
+    assert definition(refund).approvals(arguments, context) == 3
+
+
+@pytest.mark.parametrize("option", [{"destinations": "value"}, {"destinations": ["to"]}, {"preview": lambda to: to}])
+def test_an_option_that_names_no_argument_is_refused(option):
+    with pytest.raises(TypeError, match="value"):
+        taking(int, **option)

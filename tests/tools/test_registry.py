@@ -108,5 +108,5 @@ def test_a_tool_that_is_off_names_its_setting_and_leaves_its_name_free(load_file
 async def test_the_example_in_the_docs_runs(load_files, use):
     page = (Path(__file__).parents[2] / "docs" / "tools.md").read_text("utf-8")
     refund = load_files({"orders.py": page.partition("```python\n")[2].partition("```")[0]}).tools["refund"]
-    assert [refund.approvals({"order": "A-1", "cents": cents}) for cents in (1000, 1001)] == [0, 1]
+    assert [refund.approvals({"order": "A-1", "cents": cents}, None) for cents in (1000, 1001)] == [0, 1]
     assert await use(refund, order="A-1", cents=500) == "Refunded 500 cents."

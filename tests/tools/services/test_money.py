@@ -94,7 +94,7 @@ async def test_a_bad_transfer_never_reaches_an_admin(transfer, bad):
     [("100", "USD", 1), ("100.01", "USD", 2), ("15000", "JPY", 1), ("15001", "JPY", 2), ("0.01", "EUR", 2)],
 )
 async def test_each_currency_has_its_own_threshold_for_two_admins(transfer, amount, currency, admins):
-    assert transfer.approvals(transfer.validate(PAYMENT | {"amount": amount, "currency": currency})) == admins
+    assert transfer.approvals(transfer.validate(PAYMENT | {"amount": amount, "currency": currency}), None) == admins
 
 
 async def test_a_limit_lowered_while_the_call_waited_holds(stripe, transfer, provided, context):
