@@ -13,6 +13,8 @@ run: .venv/for-run
 test: .venv/for-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/deptry .
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto $(ARGS)
 
