@@ -2,7 +2,14 @@
 
 import contextlib
 
+from procrastinate import App, SyncPsycopgConnector
+
 from tests.support.postgres import query
+
+
+def jobs_in(url):
+    with App(connector=SyncPsycopgConnector(conninfo=url, min_size=1)).open() as app:
+        return [(job.lock, job.status) for job in app.job_manager.list_jobs()]
 
 
 class Replica:
@@ -27,7 +34,7 @@ class Fleet:
         """The database's own, if replicas reach it through a proxy."""
 
     async def start(self, count=1, **settings):
-        """Starts them together, and returns once all send heartbeats. The first that a test starts polls Telegram."""
+        """Starts them together, and returns once all listen for jobs. The first that a test starts polls Telegram."""
         self.stage.env |= settings
         before = self.workers()
         for _ in range(count):
@@ -48,12 +55,15 @@ class Fleet:
         return query(self.url or self.stage.env["DATABASE_URL"], sql)
 
     def workers(self):
-        installed = self.rows("SELECT to_regclass('procrastinate_workers')") != [(None,)]
-        return set(self.rows("SELECT id FROM procrastinate_workers")) if installed else set()
+        """Those that have lately begun to listen for jobs."""
+        return set(
+            self.rows("SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND query ^@ 'LISTEN'")
+        )
 
     async def until_idle(self):
-        work = "SELECT 1 FROM procrastinate_jobs UNION SELECT 1 FROM outbox UNION SELECT 1 FROM turns WHERE open"
-        await self.stage.until(lambda: not self.rows(work), "all work to end")
+        work = "SELECT 1 FROM outbox UNION SELECT 1 FROM turns WHERE open"
+        url = self.url or self.stage.env["DATABASE_URL"]
+        await self.stage.until(lambda: not self.rows(work) and not jobs_in(url), "all work to end")
 
     async def kill(self):
         for replica in self.replicas:

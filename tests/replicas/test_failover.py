@@ -125,8 +125,7 @@ async def test_a_database_that_is_down_for_longer_than_a_heartbeat_lasts_is_nobo
         await asyncio.to_thread(postgres.start)
 
     await servers.sees(OTHER_USER, meanwhile.answer)
-    fresh = "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > pg_postmaster_start_time()"
-    await servers.until(lambda: fleet.rows(fresh) == [(2,)], "both heartbeats")
+    await servers.until(lambda: len(fleet.workers()) == 2, "both workers to be back")
     (servers.folder / "gate").touch()
     await servers.sees(USER, payment.answer)
     assert servers.results(payment) == ["receiptAnn"]

@@ -3,18 +3,22 @@
 import asyncio
 import contextlib
 import math
+from collections import Counter
 
 import pytest
 from procrastinate.exceptions import ConnectorException
+from procrastinate.jobs import Status
 from procrastinate.manager import JobManager
 
 from bot.runtime.runners import replicas
 from bot.runtime.runners.leader import on_one_replica
+from bot.runtime.runners.queue import open_queue
 from bot.runtime.runners.tasks import cancel
 from bot.store.base import Job
 from bot.store.lease import FencedLease, LeaseLost
 from bot.store.postgres import PostgresStore, open_postgres
 from bot.store.postgres_connection import conninfo_for
+from tests.replicas.fleet import jobs_in
 from tests.support.postgres import query
 
 JOB, OTHER_JOB = Job("turns", "slack:C1"), Job("outbox", "slack:C1")
@@ -30,11 +34,12 @@ class Bench:
         opening = replicas.open_runner(conninfo_for(self.url), self.store, [platform], self._work)
         return await self._stack.enter_async_context(opening)
 
-    def jobs(self):
-        return query(self.url, "SELECT lock, status::text FROM procrastinate_jobs ORDER BY id")
+    async def queue(self):
+        app, _ = await self._stack.enter_async_context(open_queue(conninfo_for(self.url), {}))
+        return app
 
-    def workers(self):
-        return dict(query(self.url, "SELECT id, last_heartbeat FROM procrastinate_workers"))
+    def jobs(self):
+        return jobs_in(self.url)
 
     async def until(self, found):
         async with asyncio.timeout(30):
@@ -70,24 +75,26 @@ def fail_once(monkeypatch, method, after_it_worked):
     return lost
 
 
-def count_reviews(monkeypatch):
-    look, looks = JobManager.get_stalled_jobs, []
+def count_calls(monkeypatch, method):
+    """Counts those that worked, by their first argument, which may be a worker's id."""
+    usual, calls = getattr(JobManager, method), Counter()
 
-    async def counted(*arguments, **options):
-        looks.append(1)
-        return await look(*arguments, **options)
+    async def counted(manager, *arguments, **options):
+        result = await usual(manager, *arguments, **options)
+        calls[arguments[0] if arguments else None] += 1
+        return result
 
-    monkeypatch.setattr(JobManager, "get_stalled_jobs", counted)
-    return looks
+    monkeypatch.setattr(JobManager, method, counted)
+    return calls
 
 
 async def test_ensuring_a_running_job_adds_none_and_finished_jobs_are_deleted(bench, monkeypatch):
     first = await bench.runner()
     first.ensure(JOB)
     lease = await bench.begun.get()
-    reviews = count_reviews(monkeypatch)
+    reviews = count_calls(monkeypatch, "get_stalled_jobs")
     second = await bench.runner()
-    await bench.until(lambda: len(reviews) >= 4)
+    await bench.until(lambda: reviews.total() >= 4)
     for number, runner in enumerate([first, second]):
         runner.ensure(JOB)
         runner.ensure(Job("outbox", f"slack:D{number}"))
@@ -117,7 +124,9 @@ async def test_a_lease_that_was_taken_away_fails_even_if_the_same_replica_has_th
     runner.wake(JOB)
     old = await bench.begun.get()
     await bench.store.transact(old.check)
-    query(bench.url, "DELETE FROM procrastinate_jobs")
+    manager = (await bench.queue()).job_manager
+    [job] = await manager.list_jobs_async()
+    await manager.finish_job(job, Status.ABORTED, delete_job=True)
     await bench.until(lambda: runner.ensure(JOB) or not bench.begun.empty())
     new = await bench.begun.get()
 
@@ -157,32 +166,33 @@ async def test_a_job_whose_end_could_not_be_reported_does_not_block_its_chat(ben
 
 
 async def test_a_job_outlives_its_worker_with_a_heartbeat_while_a_new_worker_takes_others(bench, monkeypatch):
+    beats, left = count_calls(monkeypatch, "update_heartbeat"), count_calls(monkeypatch, "unregister_worker")
     runner = await bench.runner()
     runner.wake(JOB)
     lease = await bench.begun.get()
-    [old] = bench.workers()
+    await bench.until(lambda: beats)
+    [old] = beats
     fail_once(monkeypatch, "fetch_job", after_it_worked=False)
-    await bench.until(lambda: len(bench.workers()) == 2)
+    await bench.until(lambda: len(beats) == 2)
     runner.wake(OTHER_JOB)
     await bench.begun.get()
-    beat = bench.workers()[old]
-    await bench.until(lambda: bench.workers()[old] > beat)
+    before = beats[old]
+    await bench.until(lambda: beats[old] > before)
     await bench.store.transact(lease.check)
     bench.finish.set()
-    await bench.until(lambda: old not in bench.workers())
+    await bench.until(lambda: old in left)
 
 
-async def test_a_draining_replica_takes_no_job_and_goes_on_with_its_heartbeat(bench):
+async def test_a_draining_replica_takes_no_job_and_goes_on_with_its_heartbeat(bench, monkeypatch):
     runner = await bench.runner()
     runner.wake(JOB)
     lease = await bench.begun.get()
     stopping = asyncio.create_task(runner.stop(grace=60))
     await lease.nudged.wait()
-    for _ in range(2):
-        before = bench.workers()
-        await bench.until(lambda: bench.workers() != before)  # noqa: B023
-        runner.wake(OTHER_JOB)
-    await bench.until(lambda: len(bench.jobs()) == 2)
+    beats = count_calls(monkeypatch, "update_heartbeat")
+    await bench.until(lambda: beats)
+    runner.wake(OTHER_JOB)
+    await bench.until(lambda: beats.total() >= 3 and len(bench.jobs()) == 2)
     assert lease.draining
     assert bench.jobs() == [("turns slack:C1", "doing"), ("outbox slack:C1", "todo")]
     bench.finish.set()
@@ -194,26 +204,27 @@ async def test_a_replica_that_closes_hands_back_its_jobs(bench):
     runner.wake(JOB)
     await bench.begun.get()
     await runner.close()
-    assert (bench.jobs(), bench.workers()) == ([], {})
+    assert bench.jobs() == []
 
 
 async def test_a_replica_that_was_forgotten_registers_again(bench):
     runner = await bench.runner()
-    await bench.until(lambda: query(bench.url, "DELETE FROM procrastinate_workers RETURNING 1"))
+    manager = (await bench.queue()).job_manager
+    while not await manager.prune_stalled_workers(seconds_since_heartbeat=0):
+        await asyncio.sleep(0.02)
     runner.wake(JOB)
     await bench.store.transact((await asyncio.wait_for(bench.begun.get(), 30)).check)
 
 
 async def test_after_an_outage_the_others_get_time_to_reconnect_before_their_jobs_are_taken(bench, monkeypatch):
-    query(bench.url, "INSERT INTO procrastinate_workers (last_heartbeat) VALUES (now() - interval '1 hour')")
-    columns = "queue_name, task_name, lock, status, worker_id"
-    query(
-        bench.url, f"INSERT INTO procrastinate_jobs ({columns}) VALUES ('slack', 'work', 'turns slack:C1', 'doing', 1)"
-    )
-    reviews = count_reviews(monkeypatch)
+    app = await bench.queue()
+    await app.configure_task("work", queue="slack", lock=JOB.name).defer_async()
+    assert await app.job_manager.fetch_job(["slack"], await app.job_manager.register_worker())
+    monkeypatch.setattr(replicas, "DEAD_AFTER", 0)
+    reviews = count_calls(monkeypatch, "get_stalled_jobs")
     monkeypatch.setattr(replicas, "TIME_TO_RECONNECT", 3600)
     await bench.runner()
-    await bench.until(lambda: len(reviews) >= 2)
+    await bench.until(lambda: reviews.total() >= 2)
     assert bench.begun.empty()
     monkeypatch.setattr(replicas, "TIME_TO_RECONNECT", 0)
     assert (await asyncio.wait_for(bench.begun.get(), 30)).job == JOB

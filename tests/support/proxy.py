@@ -22,6 +22,7 @@ class Proxy:
     def __init__(self, url):
         self._target = urlsplit(url)
         self._links = set()
+        self._serving = set()
         self._fault = None
 
     async def __aenter__(self):
@@ -32,13 +33,15 @@ class Proxy:
 
     async def __aexit__(self, *_):
         self._server.close()
-        self.cut()
+        while self._serving:
+            self.cut()
+            await asyncio.wait(self._serving, timeout=0.1)
 
     def cut(self):
         """Break every connection, and each new one until `heal`."""
         self._fault = "cut"
-        while self._links:
-            self._links.pop().abort()
+        for link in list(self._links):
+            link.abort()
 
     def silence(self):
         """Every connection stays open and never carries anything again. So does each new one until `heal`."""
@@ -52,6 +55,8 @@ class Proxy:
     async def _serve(self, reader, writer):
         link = _Link([writer], silent=self._fault == "silent")
         self._links.add(link)
+        self._serving.add(task := asyncio.current_task())
+        task.add_done_callback(self._serving.discard)
         with contextlib.suppress(OSError):
             if self._fault != "cut":
                 far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._target.port)
