@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import aiohttp
 
@@ -20,7 +21,7 @@ from bot.core.settings.process import Address
 from bot.platforms.base import Finding
 from bot.runtime.app import Rules
 from bot.store.base import StoreUnavailable
-from tools._host import SettingError, tidy
+from tools._host import SettingError, ToolSpec, tidy
 
 
 async def run(arguments: Namespace) -> int:
@@ -28,7 +29,8 @@ async def run(arguments: Namespace) -> int:
     found = [Finding("warning", text) for text in (*likely_mistakes(), *_env_file())]
     report(found, Redactor(os.environ))
     config = Config.load()
-    for check in (_start, _platforms, _models):
+    tools: list[ToolSpec] = []
+    for check in (partial(_start, tools=tools), _platforms, partial(_models, tools=tools)):
         report(new := await check(config), config.redact)
         found += new
     levels = Counter(finding.level for finding in found)
@@ -49,8 +51,8 @@ def _env_file() -> Iterator[str]:
         yield f"Other users can open {ENV_FILE}; run chmod 600 {ENV_FILE}"
 
 
-async def _start(config: Config) -> list[Finding]:
-    """What would stop the bot fails, and what it would warn of is a warning."""
+async def _start(config: Config, tools: list[ToolSpec]) -> list[Finding]:
+    """What would stop the bot fails, and what it would warn of is a warning. Adds the tools that are on to `tools`."""
     with logs.collect_warnings() as warnings:
         try:
             async with serve.started(await _for_rehearsal(config), rehearsal=True) as app:
@@ -59,7 +61,8 @@ async def _start(config: Config) -> list[Finding]:
                     if not any(f"server {name} is down" in text for text in warnings):
                         warnings.append(f"MCP server {name} is down: {why}")
                 warnings += _quorum(app.rules) if config.platforms and config.chat.bot_admins else ()
-                outcome = Finding("ok", f"The store opens, and {len(toolbox.offered())} tools are on")
+                tools += toolbox.offered()
+                outcome = Finding("ok", f"The store opens, and {len(tools)} tools are on")
         except SettingError as error:
             outcome = Finding("failure", str(error))
         except StoreUnavailable as error:
@@ -112,5 +115,5 @@ async def _platforms(config: Config) -> list[Finding]:
     return found
 
 
-async def _models(config: Config) -> list[Finding]:
-    return [*await model_checks.check_main(config.model), *await model_checks.check_others(config.model)]
+async def _models(config: Config, tools: list[ToolSpec]) -> list[Finding]:
+    return [*await model_checks.check_main(config.model, tools), *await model_checks.check_others(config.model, tools)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Flag, StrEnum
 from typing import Protocol
 
 from bot.core.history import AssistantMessage, UserMessage
@@ -11,6 +11,7 @@ from tools._host import ToolSpec
 
 LOOKUP = "find_tools"
 """The tool with which a model finds those that it was not offered."""
+NO_VERSION = "the base URL probably lacks /v1 at its end"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Request:
     tools: tuple[ToolSpec, ...] = ()
     may_call: bool | Force = True
     """False at the step limit: the model must answer from what it has."""
+    patient: bool = True
+    """Whether an outage or a rate limit is waited out."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,34 @@ class Failure(StrEnum):
     OVER_BUDGET = "over_budget"
 
 
-class ModelError(Exception):
-    """`detail` may quote the provider, so it goes to the log and never to a chat."""
+class Suspect(Flag):
+    """What in a request may be why it failed."""
 
-    def __init__(self, failure: Failure, detail: str = "") -> None:
+    NOTHING = 0
+    SIZE = 1
+    FAILED_TURNS = 2
+    THE_REST = 4
+    ANYTHING = SIZE | FAILED_TURNS | THE_REST
+
+
+class ModelError(Exception):
+    """Its text may quote the provider, so it goes to the log and never to a chat."""
+
+    def __init__(
+        self,
+        failure: Failure,
+        detail: str = "",
+        *,
+        suspects: Suspect = Suspect.NOTHING,
+        tools: frozenset[str] = frozenset(),
+        correction: str = "",
+    ) -> None:
+        """`tools` are those that the provider named. `correction` tells the model what was wrong with its call."""
         super().__init__(f"{failure}: {detail}" if detail else failure)
         self.failure = failure
+        self.suspects = suspects
+        self.tools = tools
+        self.correction = correction
 
 
 @dataclass

@@ -2,30 +2,35 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
 from bot.llm.base import Force, ProposedCall, Request
-from bot.llm.habits import Habit
-from bot.llm.refusal import Refusal
-from bot.llm.schemas import plain_fields, to_json
-from bot.llm.wire import Target, Wire, legal_name, text_and_images, well_formed
+from bot.llm.errors import ProviderError
+from bot.llm.quirks import Quirk
+from bot.llm.schemas import plain_fields, to_json, wire_name
+from bot.llm.wire import Target, Wire, call_ids, text_and_images, well_formed
 from tools._host import ToolSpec
 
 # Gemini's stand-in for the signature of a call that another model made.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_DETAIL_TEXT = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
 
 @dataclass
 class _Call:
     id: str = ""
     name: str = ""
-    arguments: str = ""
+    pieces: list[str] = field(default_factory=list)
     signature: Json | None = None
     doubtful: bool = False
     """It opened with the id and name of the call before, so without arguments it is only that call's echo."""
+
+    @property
+    def arguments(self) -> str:
+        return "".join(self.pieces)
 
 
 class ChatCompletions(Wire):
@@ -36,19 +41,21 @@ class ChatCompletions(Wire):
         self._calls: list[_Call] = []
         self._at_index: dict[int | None, _Call] = {}
         self._reasoning: dict[str, list[str]] = {}
-        self._details: list[Json] = []
+        self._details: list[list[Json]] = []
+        self._ids = call_ids()
+        self._has_choice = False
 
     def body(self, request: Request, images: Mapping[Path, str]) -> bytes:
-        habits = self.target.habits
+        quirks = self.target.quirks
         messages: list[Json] = [{"role": "system", "content": request.system}] if request.system else []
         for message in request.messages:
             messages += [_user(message, images)] if isinstance(message, UserMessage) else self._assistant(message)
         body: Json = {"messages": messages}
-        if not habits & {Habit.NO_STREAM_OPTIONS, Habit.NO_STREAM}:
+        if not quirks & {Quirk.NO_STREAM_OPTIONS, Quirk.NO_STREAM}:
             body["stream_options"] = {"include_usage": True}
         if self.target.max_tokens:
-            body["max_completion_tokens" if Habit.NO_MAX_TOKENS in habits else "max_tokens"] = self.target.max_tokens
-        if Habit.LACKS_RESPONSES in habits and request.tools:
+            body["max_completion_tokens" if Quirk.NO_MAX_TOKENS in quirks else "max_tokens"] = self.target.max_tokens
+        if Quirk.LACKS_RESPONSES in quirks and request.tools:
             body["reasoning_effort"] = "none"
         return self._encode(body, map(self._tool, request.tools), _tool_choice(request.may_call))
 
@@ -58,57 +65,60 @@ class ChatCompletions(Wire):
         return f'{{"type":"function","function":{{{fields}}}}}'
 
     def _assistant(self, message: AssistantMessage) -> list[Json]:
-        extra, habits = self.target.replayed(message), self.target.habits
+        extra, quirks = self.target.replayed(message), self.target.quirks
         said: Json = {"role": "assistant", "content": message.text, **extra.get("fields", {})}
-        if Habit.NEEDS_REASONING in habits:
+        if Quirk.NEEDS_REASONING in quirks:
             said.setdefault("reasoning_content", "")
         if not message.calls:
             return [said]
         signatures = dict(enumerate(extra.get("signatures", ())))
-        if Habit.NEEDS_SIGNATURE in habits and not signatures.get(0):
+        if Quirk.NEEDS_SIGNATURE in quirks and not signatures.get(0):
             signatures[0] = _UNSIGNED
-        said["content"] = message.text or None
-        said["tool_calls"] = [
-            {
-                "id": call.id,
-                "type": "function",
-                "function": {"name": legal_name(call.name), "arguments": call.arguments},
-            }
-            | ({"extra_content": signatures[place]} if signatures.get(place) else {})
-            for place, call in enumerate(message.calls)
-        ]
-        return [said, *({"role": "tool", "tool_call_id": call.id, "content": call.result} for call in message.calls)]
+        if not message.text:
+            del said["content"]  # Gemini refuses null, and others an empty text.
+        calls, results = [], []
+        for place, call in enumerate(message.calls):
+            call_id, function = next(self._ids), {"name": wire_name(call.name), "arguments": call.arguments}
+            signature = {"extra_content": signatures[place]} if signatures.get(place) else {}
+            calls.append({"id": call_id, "type": "function", "function": function, **signature})
+            results.append({"role": "tool", "tool_call_id": call_id, "content": call.result})
+        said["tool_calls"] = calls
+        return [said, *results]
 
     def take(self, event: Json) -> None:
         if usage := event.get("usage"):
             self.tokens = int(usage.get("total_tokens") or 0)
         if not event.get("choices"):
             return
-        choice = event["choices"][0]
+        choice, self._has_choice = event["choices"][0], True
         delta = choice.get("delta") or choice.get("message") or {}
         if text := delta.get("content") or delta.get("refusal"):
             self.pieces.append(text if isinstance(text, str) else "".join(part.get("text", "") for part in text))
-        for field in ("reasoning_content", "reasoning"):
-            if isinstance(delta.get(field), str):
-                self._reasoning.setdefault(field, []).append(delta[field])
+            self.written += len(self.pieces[-1])
+        for name in ("reasoning_content", "reasoning"):
+            if isinstance(delta.get(name), str):
+                self._reasoning.setdefault(name, []).append(delta[name])
+                self.written += len(delta[name])
         for detail in delta.get("reasoning_details") or ():
             self._take_detail(detail)
         for fragment in delta.get("tool_calls") or ():
             self._take_fragment(fragment)
         if reason := choice.get("finish_reason"):
             if reason in ("error", "abort", "insufficient_system_resource"):
-                raise Refusal(f"the answer ended with {reason}")
+                raise ProviderError(f"the answer ended with {reason}")
             self.finished = True
             self.cut_off |= reason in ("length", "content_filter")
 
+    def end(self) -> None:
+        self.finished = self._has_choice  # Snowflake gives no finish reason.
+
     def _take_detail(self, detail: Json) -> None:
-        """OpenRouter streams a block of reasoning in parts, and its signature holds only for the whole."""
-        last = self._details[-1] if self._details else {}
-        if last.get("type") == detail.get("type") == "reasoning.text" and last.get("index") == detail.get("index"):
-            text = (last.get("text") or "") + (detail.get("text") or "")
-            last |= {key: value for key, value in detail.items() if value} | {"text": text}
+        last = self._details[-1][0] if self._details else {}
+        if detail.get("type") in _DETAIL_TEXT and all(last.get(key) == detail.get(key) for key in ("type", "index")):
+            self._details[-1].append(detail)
         else:
-            self._details.append(detail)
+            self._details.append([detail])
+        self.written += 1 + len(detail.get("text") or detail.get("summary") or detail.get("data") or "")
 
     def _take_fragment(self, fragment: Json) -> None:
         """Indexes and ids may be missing or repeated, so neither alone can tell where a call begins."""
@@ -120,11 +130,12 @@ class ChatCompletions(Wire):
             call = next((known for known in reversed(self._calls) if known.id == call_id), call)
         if call is None or (name and call.name and (name != call.name or call_id not in ("", call.id))):
             self._calls.append(call := _Call())
-        elif name and _is_whole(call.arguments):
+        elif name and call.pieces and call.pieces[-1].rstrip()[-1:] in "}" and _is_whole(call.arguments):
             self._calls.append(call := _Call(doubtful=True))
         self._at_index[index] = self._at_index[None] = call
         call.id, call.name = call.id or call_id, call.name or str(name)
-        call.arguments += arguments if isinstance(arguments, str) else to_json(arguments)
+        call.pieces.append(arguments if isinstance(arguments, str) else to_json(arguments))
+        self.written += 1 + len(name) + len(call.pieces[-1])
         call.signature = fragment.get("extra_content") or call.signature
 
     def _real_calls(self) -> list[_Call]:
@@ -134,11 +145,18 @@ class ChatCompletions(Wire):
         return [ProposedCall(call.name, call.arguments) for call in self._real_calls()]
 
     def extra(self) -> Json:
-        fields: Json = {field: well_formed("".join(parts)) for field, parts in self._reasoning.items()}
+        fields: Json = {name: well_formed("".join(parts)) for name, parts in self._reasoning.items()}
         if self._details:
-            fields["reasoning_details"] = self._details
+            fields["reasoning_details"] = list(map(_joined, self._details))
         signatures = [call.signature for call in self._real_calls()]
         return ({"fields": fields} if fields else {}) | ({"signatures": signatures} if any(signatures) else {})
+
+
+def _joined(parts: list[Json]) -> Json:
+    """OpenRouter streams a block of reasoning in parts, and wants it back whole."""
+    whole = parts[0] | {key: value for part in parts for key, value in part.items() if value}
+    text = _DETAIL_TEXT.get(whole.get("type", ""))
+    return whole | {text: well_formed("".join(part.get(text) or "" for part in parts))} if text else whole
 
 
 def _user(message: UserMessage, images: Mapping[Path, str]) -> Json:
@@ -149,12 +167,12 @@ def _user(message: UserMessage, images: Mapping[Path, str]) -> Json:
 
 def _tool_choice(may_call: bool | Force) -> object:
     if isinstance(may_call, Force):
-        return {"type": "function", "function": {"name": may_call.name}} if may_call.name else "required"
+        return {"type": "function", "function": {"name": wire_name(may_call.name)}} if may_call.name else "required"
     return None if may_call else "none"
 
 
 def _is_whole(arguments: str) -> bool:
     try:
-        return arguments.rstrip().endswith("}") and isinstance(json.loads(arguments), dict)
+        return isinstance(json.loads(arguments), dict)
     except ValueError:
         return False

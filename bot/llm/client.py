@@ -1,11 +1,11 @@
-"""HTTP to one provider: its events as plain dicts, a deadline, and retries."""
+"""HTTP to one provider: its events as plain dicts, within a deadline and a size, and retries."""
 
 import asyncio
 import contextlib
 import json
 import logging
-import random
-from collections.abc import Awaitable, Callable, Iterator
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -13,15 +13,19 @@ import httpx2
 import openai
 
 from bot.core.records import Json
-from bot.llm.base import Failure, ModelError
-from bot.llm.refusal import Refusal
+from bot.core.retry import retrying
+from bot.llm.base import NO_VERSION, Failure, ModelError, Request
+from bot.llm.errors import ProviderError
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 TIMEOUT = 180.0
-PAUSES = (0.5, 1.0, 2.0, 4.0)
+TRIES = 5
 LONGEST_PAUSE = 60.0
+MOST_EVENT_BYTES = 8 << 20
+MOST_STREAM_BYTES = 64 << 20
+"""Each token comes wrapped in some 300 bytes."""
 
 
 class Client:
@@ -29,6 +33,7 @@ class Client:
         self._api_key = api_key
         self._timeout = timeout
         self._has_connection = False
+        self._has_version = bool(re.search(r"/v\d", urlsplit(base_url).path))
         http = openai.DefaultAioHttpClient(
             # Zero is aiohttp's "no limit". None would get its default of 100.
             limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
@@ -47,46 +52,58 @@ class Client:
     async def close(self) -> None:
         await self._openai.close()
 
-    async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Repeat `attempt` while its Refusal may pass, all within one deadline."""
-        pauses = iter(PAUSES)
+    async def persist(self, attempt: Callable[[], Awaitable[T]], request: Request) -> T:
+        """Repeat `attempt` while its ProviderError may pass, all within one deadline. Raises only ModelError."""
+
+        async def once() -> T:
+            try:
+                return await attempt()
+            except ProviderError as error:
+                if error.failure is Failure.UNAVAILABLE and error.seconds <= min(LONGEST_PAUSE, self._timeout):
+                    raise
+                raise self._explained(error, request) from None
+
+        def note(error: Exception) -> None:
+            if isinstance(error, ProviderError):
+                log.info("Asking the model again after: %s", self._explained(error, request))
+
         try:
             async with asyncio.timeout(self._timeout):
-                while True:
-                    try:
-                        return await attempt()
-                    except Refusal as refusal:
-                        error, pause = refusal.as_error(self._api_key), next(pauses, None)
-                        hopeless = refusal.retry_after > min(LONGEST_PAUSE, self._timeout)
-                        if pause is None or hopeless or not refusal.passing:
-                            raise error from None
-                        log.info("Asking the model again after: %s", error)
-                        await asyncio.sleep(max(refusal.retry_after, pause * random.uniform(0.75, 1.25)))
+                return await retrying(once, ProviderError, tries=TRIES if request.patient else 1, notify=note)
+        except ProviderError as error:
+            raise self._explained(error, request) from None
         except TimeoutError:
             raise ModelError(Failure.UNAVAILABLE, f"no whole answer within {self._timeout:g} s") from None
 
-    async def stream(self, path: str, body: bytes, take: Callable[[Json], None]) -> None:
-        """Give `take` each event. A server that does not stream sends its whole answer as one."""
-        with _as_refusal():
+    async def stream(self, path: str, body: bytes, take: Callable[[Json], None]) -> bool:
+        """Give `take` each event, and tell whether the end was marked. An answer that is not streamed is one event."""
+        with _as_provider_error():
             response = await self._post(path, body)
             async with contextlib.aclosing(response):
-                kind = response.headers.get("content-type", "")
+                kind, ended = response.headers.get("content-type", ""), False
                 if "html" in kind:
-                    raise Refusal("the base URL leads to a web page; does it lack /v1?", response.status_code)
-                if "json" in kind:
-                    take(_event(await response.aread()))
-                    return
-                rest = b""
-                async for chunk in response.aiter_bytes():
-                    *lines, rest = (rest + chunk).split(b"\n")
+                    hint = "" if self._has_version else f"; {NO_VERSION}"
+                    raise ModelError(Failure.REJECTED, f"the base URL leads to a web page{hint}")
+                async for lines in _lines(response, whole="json" in kind):
                     for line in lines:
-                        _take_line(line, take)
-                _take_line(rest, take)
+                        field, _, data = (b"data", b"", line) if "json" in kind else line.partition(b":")
+                        if field in (b"data", b"error") and (data := data.strip()):
+                            ended = data == b"[DONE]"
+                            if not ended:
+                                take(_event(data))
+                return ended or "json" in kind
 
     async def transcribe(self, model: str, name: str, audio: bytes) -> str:
-        with _as_refusal():
+        with _as_provider_error():
             result = await self._openai.audio.transcriptions.create(model=model, file=(name, audio))
             return result.text.strip()
+
+    def _explained(self, error: ProviderError, request: Request) -> ModelError:
+        explained = error.as_model_error(self._api_key, request)
+        # LM Studio reports an unknown path with status 200.
+        if not self._has_version and error.status in (200, 404, 405) and "model" not in error.words:
+            explained.args = (f"{explained}; {NO_VERSION}",)
+        return explained
 
     async def _post(self, path: str, body: bytes) -> httpx2.Response:
         """The raw response, because the library's own stream builds an object for every chunk."""
@@ -102,29 +119,41 @@ class Client:
         return response
 
 
-def _take_line(line: bytes, take: Callable[[Json], None]) -> None:
-    if line.startswith(b"data:") and (data := line[5:].strip()) and data != b"[DONE]":
-        take(_event(data))
+async def _lines(response: httpx2.Response, whole: bool) -> AsyncIterator[list[bytes]]:
+    """The lines that each chunk completes, or the `whole` body as one. The library's own reader has no limit."""
+    rest, total = bytearray(), 0
+    async for chunk in response.aiter_bytes():
+        rest += chunk
+        total += len(chunk)
+        if len(rest) > MOST_EVENT_BYTES or total > MOST_STREAM_BYTES:
+            raise ModelError(Failure.UNUSABLE, f"the answer had not ended after {total} bytes")
+        if not whole and b"\n" in chunk:
+            *lines, last = bytes(rest).split(b"\n")
+            rest[:] = last
+            yield lines
+    yield [bytes(rest)]
 
 
 def _event(data: bytes) -> Json:
     event: Json = json.loads(data.decode(errors="replace"))
     if not isinstance(event, dict) or event.get("error") or event.get("type") == "error":
-        raise Refusal.from_body(event)
+        raise ProviderError.from_body(event)
     return event
 
 
 @contextlib.contextmanager
-def _as_refusal() -> Iterator[None]:
+def _as_provider_error() -> Iterator[None]:
     try:
         yield
-    except Refusal:
+    except (ProviderError, ModelError):
         raise
     except openai.APIStatusError as error:
         wait = error.response.headers.get("retry-after", "")
         seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else 0
-        raise Refusal.from_body(error.body, error.status_code, seconds) from None
+        raise ProviderError.from_body(error.body, error.status_code, seconds) from None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        # Nothing validates an answer. These errors' messages would quote it.
+        raise ProviderError(f"the answer has an unknown form ({type(error).__name__})") from None
     except Exception as error:
-        # Besides the network's errors: nothing validates an answer, so one of the wrong shape can raise anything.
         cause = error.__cause__ or error
-        raise Refusal(f"{type(cause).__name__}: {cause}") from None
+        raise ProviderError(f"{type(cause).__name__}: {cause}") from None

@@ -26,6 +26,8 @@ class Connected:
     model: Model
     context_tokens: int
     most_tools: int
+    fallback: Model | None
+    """`model` turns to it by itself in an outage, but not after a refusal."""
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
         return await self.model.complete(request, meter, show)
@@ -45,7 +47,7 @@ async def open_model(settings: ModelSettings) -> AsyncIterator[Connected]:
         if settings.answer:
             writer = await _hosted(settings.answer, settings, stack)
             model = WithWriter(model, WithFallback(writer, fallback) if fallback else writer)
-        yield Connected(model, min(window, settings.bot_context_tokens), settings.bot_max_tools or most_tools)
+        yield Connected(model, min(window, settings.bot_context_tokens), settings.bot_max_tools or most_tools, fallback)
 
 
 async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitStack) -> Model:

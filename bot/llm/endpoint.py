@@ -10,18 +10,21 @@ from urllib.parse import urlsplit
 from bot.core.history import UserMessage
 from bot.core.records import Json
 from bot.core.settings.model import is_openai
-from bot.llm.base import Completion, Failure, Force, Meter, ProposedCall, Request, Show
+from bot.llm.base import Completion, Failure, Force, Meter, ModelError, ProposedCall, Request, Show
 from bot.llm.chat_api import ChatCompletions
 from bot.llm.client import TIMEOUT, Client
-from bot.llm.habits import Habit, lesson, uses_responses
-from bot.llm.refusal import Refusal
+from bot.llm.errors import ProviderError
+from bot.llm.quirks import Quirk, quirk_behind, uses_responses
 from bot.llm.responses_api import Responses
-from bot.llm.schemas import without_added_nulls
-from bot.llm.thinking import draft_text, final_text, unopened_thought
+from bot.llm.schemas import wire_name, without_added_nulls
+from bot.llm.thinking import draft_text, final_text
 from bot.llm.tokens import request_tokens, text_tokens
 from bot.llm.wire import Target, Wire, read_images, well_formed
 
 log = logging.getLogger(__name__)
+
+MOST_CHARACTERS = 500_000
+"""Of text, reasoning and calls in one reply. A model that writes more is repeating itself."""
 
 
 class Endpoint:
@@ -41,7 +44,6 @@ class Endpoint:
         self._client = Client(base_url, api_key, timeout)
         source = f"{urlsplit(base_url).hostname} {model}"
         self._target = Target(model, source, temperature, max_tokens, is_openai(base_url) if strict is None else strict)
-        self._starts_in_thought = False
 
     async def __aenter__(self) -> Self:
         return self
@@ -50,9 +52,10 @@ class Endpoint:
         await self._client.close()
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
-        completion = await self._client.persist(lambda: self._negotiate(request, meter, show))
+        completion = await self._client.persist(lambda: self._negotiate(request, meter, show), request)
         if _disobeys(request, completion):  # Ollama ignores tool_choice.
-            completion = await self._client.persist(lambda: self._negotiate(_insistent(request), meter, show))
+            insistent = _insistent(request)
+            completion = await self._client.persist(lambda: self._negotiate(insistent, meter, show), insistent)
         return completion if request.may_call else replace(completion, calls=())
 
     async def _negotiate(self, request: Request, meter: Meter, show: Show) -> Completion:
@@ -60,58 +63,60 @@ class Endpoint:
         images = await self._images(request)
         while True:
             meter.check()
-            # This request's own copy: it must still be retried when another has learned the lesson meanwhile.
+            # This request's own copy: it must still be retried when another has learned the quirk meanwhile.
             target = self._target
-            wire = Responses(target) if uses_responses(target.habits) else ChatCompletions(target)
-            asked = _insistent(request) if Habit.NO_TOOL_CHOICE in target.habits else request
-            if Habit.NO_IMAGES in target.habits:
+            wire = Responses(target) if uses_responses(target.quirks) else ChatCompletions(target)
+            asked = _insistent(request) if Quirk.NO_TOOL_CHOICE in target.quirks else request
+            if Quirk.NO_IMAGES in target.quirks:
                 images = {}
             body = wire.body(asked, images)
             try:
                 await self._send(wire, body, asked, meter, show)
-            except Refusal as refusal:
-                if habit := lesson(refusal, body, target.habits):
-                    self._learn(habit)
-                elif images and (refusal.failure is Failure.REJECTED or refusal.status in (413, 500)):
+            except ProviderError as error:
+                if quirk := quirk_behind(error, body, target.quirks):
+                    self._learn(quirk)
+                elif images and (error.failure is Failure.REJECTED or error.status in (413, 500)):
                     images = {}  # Perhaps just this picture is at fault, so nothing is remembered.
                 else:
-                    if Habit.LACKS_RESPONSES in target.habits and refusal.failure is Failure.REJECTED:
+                    if Quirk.LACKS_RESPONSES in target.quirks and error.failure is Failure.REJECTED:
                         # Neither way works, so the 404 that led here may have been a passing one.
-                        self._target = replace(target, habits=target.habits - {Habit.LACKS_RESPONSES})
+                        self._target = replace(target, quirks=target.quirks - {Quirk.LACKS_RESPONSES})
                     raise
             else:
-                return self._completion(wire, asked)
+                return _completion(wire, asked)
 
     async def _images(self, request: Request) -> dict[Path, str]:
         paths = [path for message in request.messages if isinstance(message, UserMessage) for path in message.images]
-        wanted = paths and Habit.NO_IMAGES not in self._target.habits
+        wanted = paths and Quirk.NO_IMAGES not in self._target.quirks
         return await asyncio.to_thread(read_images, paths) if wanted else {}
 
-    def _learn(self, habit: Habit) -> None:
-        if habit not in self._target.habits:
-            log.info("The server of %s %s; adapting", self._target.model, habit)
-            self._target = replace(self._target, habits=self._target.habits | {habit})
+    def _learn(self, quirk: Quirk) -> None:
+        if quirk not in self._target.quirks:
+            log.info("The server of %s %s; adapting", self._target.model, quirk)
+            self._target = replace(self._target, quirks=self._target.quirks | {quirk})
 
     async def _send(self, wire: Wire, body: bytes, request: Request, meter: Meter, show: Show) -> None:
         begun = False
 
         def draft() -> str:
-            text = wire.text()
-            return "" if self._starts_in_thought and not unopened_thought(text) else draft_text(text)
+            return draft_text(wire.text())
 
         def take(event: Json) -> None:
             nonlocal begun
             begun, before = True, len(wire.pieces)
             wire.take(event)
+            if wire.written > MOST_CHARACTERS:
+                raise ModelError(Failure.UNUSABLE, f"the reply is over {MOST_CHARACTERS} characters")
             if len(wire.pieces) > before:
                 show(draft)
 
         billed = True
         try:
-            await self._client.stream(wire.path, body, take)
+            if await self._client.stream(wire.path, body, take) and not wire.finished:
+                wire.end()
             if not wire.finished:
-                raise Refusal("the answer ended without a finish reason")
-        except Refusal:
+                raise ProviderError("the answer broke off")
+        except ProviderError:
             billed = begun
             if not wire.finished:  # After the finish reason, only the token count can be missing.
                 raise
@@ -119,23 +124,23 @@ class Endpoint:
             if billed:
                 meter.spent += wire.tokens or _estimate(request, wire)
 
-    def _completion(self, wire: Wire, request: Request) -> Completion:
-        text, extra = wire.text(), wire.extra()
-        if text and not wire.cut_off:
-            self._starts_in_thought = unopened_thought(text) > 0
-        elif self._starts_in_thought and not unopened_thought(text):
-            text = ""
-        # One call of a batch that was cut off may be whole, but the plan that it belongs to is not.
-        calls = () if wire.cut_off else tuple(_as_meant(call, request, wire.target) for call in wire.calls())
-        return Completion(final_text(text), calls, extra and extra | {"source": wire.target.source}, wire.cut_off)
+
+def _completion(wire: Wire, request: Request) -> Completion:
+    # One call of a batch that was cut off may be whole, but the plan that it belongs to is not.
+    calls = [] if wire.cut_off else wire.calls()
+    proposed = tuple(_as_meant(call, request, wire.target) for call in calls)
+    extra = wire.extra()
+    extra = extra and extra | {"source": wire.target.source}
+    return Completion(final_text(wire.text()), proposed, extra, wire.cut_off)
 
 
 def _as_meant(call: ProposedCall, request: Request, target: Target) -> ProposedCall:
+    """Undoes what was done to the tool's name and schema for the wire."""
     arguments = well_formed(call.arguments).strip() or "{}"
-    for tool in request.tools:
-        if tool.name == call.name and target.strict_form(tool):
-            arguments = without_added_nulls(tool, arguments)
-    return ProposedCall(well_formed(call.name), arguments)
+    tool = next((tool for tool in request.tools if call.name in (tool.name, wire_name(tool.name))), None)
+    if tool and target.strict_form(tool):
+        arguments = without_added_nulls(tool, arguments)
+    return ProposedCall(tool.name if tool else well_formed(call.name), arguments)
 
 
 def _estimate(request: Request, wire: Wire) -> int:

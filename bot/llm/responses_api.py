@@ -6,10 +6,10 @@ from pathlib import Path
 from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
 from bot.llm.base import Force, ProposedCall, Request
-from bot.llm.habits import Habit
-from bot.llm.refusal import Refusal
-from bot.llm.schemas import plain_fields
-from bot.llm.wire import Target, Wire, legal_name, text_and_images
+from bot.llm.errors import ProviderError
+from bot.llm.quirks import Quirk
+from bot.llm.schemas import plain_fields, wire_name
+from bot.llm.wire import Target, Wire, call_ids, text_and_images
 from tools._host import ToolSpec
 
 
@@ -20,13 +20,14 @@ class Responses(Wire):
         super().__init__(target)
         self._items: list[Json] = []
         self._calls: list[ProposedCall] = []
+        self._ids = call_ids()
 
     def body(self, request: Request, images: Mapping[Path, str]) -> bytes:
         items: list[Json] = []
         for message in request.messages:
             items += [_user(message, images)] if isinstance(message, UserMessage) else self._assistant(message)
         body: Json = {"instructions": request.system, "input": items, "store": False}
-        if Habit.NO_REASONING not in self.target.habits:
+        if Quirk.NO_REASONING not in self.target.quirks:
             body["include"] = ["reasoning.encrypted_content"]
         if self.target.max_tokens:
             body["max_output_tokens"] = self.target.max_tokens
@@ -44,16 +45,18 @@ class Responses(Wire):
         if message.text:
             phase = {"phase": extra["phase"]} if "phase" in extra else {}
             items.append({"role": "assistant", "content": message.text} | phase)
-        items += [
-            {"type": "function_call", "call_id": call.id, "name": legal_name(call.name), "arguments": call.arguments}
-            for call in message.calls
-        ]
-        return items + [{"type": "function_call_output", "call_id": c.id, "output": c.result} for c in message.calls]
+        results = []
+        for call in message.calls:
+            call_id, name = next(self._ids), wire_name(call.name)
+            items.append({"type": "function_call", "call_id": call_id, "name": name, "arguments": call.arguments})
+            results.append({"type": "function_call_output", "call_id": call_id, "output": call.result})
+        return items + results
 
     def take(self, event: Json) -> None:
         match event.get("type"):
             case "response.output_text.delta" | "response.refusal.delta":
                 self.pieces.append(str(event["delta"]))
+                self.written += len(self.pieces[-1])
             case "response.output_item.done":
                 self._items.append(event["item"])
             case "response.completed" | "response.incomplete" | "response.failed":
@@ -61,10 +64,15 @@ class Responses(Wire):
             case None if event.get("object") == "response":
                 self._finish(event)
 
+    def end(self) -> None:
+        """Here only the last event proves an answer whole."""
+
     def _finish(self, response: Json) -> None:
         self.tokens = int((response.get("usage") or {}).get("total_tokens") or 0)
         if response.get("status") == "failed":
-            raise Refusal.from_body(response.get("error"))
+            raise ProviderError.from_body(response.get("error"))
+        if response.get("status") in ("queued", "in_progress", "cancelled"):
+            return
         self._items = response.get("output") or self._items
         messages = [
             "".join(part.get("text") or part.get("refusal") or "" for part in item["content"])
@@ -72,6 +80,7 @@ class Responses(Wire):
         ]
         if messages:
             self.pieces[:] = ["\n\n".join(messages)]
+        self.written = sum(map(len, self.pieces))
         self._calls = [ProposedCall(str(i["name"]), str(i["arguments"])) for i in self._of_type("function_call")]
         self.finished = True
         self.cut_off = response.get("status") == "incomplete"
@@ -97,5 +106,5 @@ def _user(message: UserMessage, images: Mapping[Path, str]) -> Json:
 
 def _tool_choice(may_call: bool | Force) -> object:
     if isinstance(may_call, Force):
-        return {"type": "function", "name": may_call.name} if may_call.name else "required"
+        return {"type": "function", "name": wire_name(may_call.name)} if may_call.name else "required"
     return None if may_call else "none"

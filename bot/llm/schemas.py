@@ -1,9 +1,14 @@
-"""A tool's description as JSON, plain or in OpenAI's strict form."""
+"""A tool as it goes on the wire: in a form that every provider takes, or in OpenAI's strict form.
+
+Only the request changes. Calls are stored under the tool's own name, and validated against its own schema.
+"""
 
 import functools
 import json
+import re
+import zlib
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bot.core.records import Json
 from tools._host import ToolSpec
@@ -17,6 +22,13 @@ _STRICT_KEYWORDS = frozenset(
     {"type", "description", "title", "enum", "items", "anyOf"}
     | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minItems", "maxItems"}
 )
+_COMBINATIONS = ("allOf", "anyOf", "oneOf")
+_NOT_AT_THE_ROOT = (*_COMBINATIONS, "$ref", "enum", "const", "not", "if", "then", "else")
+_HOLD_SCHEMAS = (*_COMBINATIONS, "items", "prefixItems", "additionalProperties", "not", "if", "then", "else")
+_HOLD_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
+_COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
+_LARGEST_COUNT = 1000
+"""llama.cpp writes a count out as a grammar, and refuses one of 2,000."""
 
 
 def once_per_tool(derive: Callable[[ToolSpec], T]) -> Callable[[ToolSpec], T]:
@@ -33,10 +45,17 @@ def once_per_tool(derive: Callable[[ToolSpec], T]) -> Callable[[ToolSpec], T]:
     return cached
 
 
+@functools.lru_cache(maxsize=1024)
+def wire_name(name: str) -> str:
+    """Gemini refuses a leading digit. A model can also make up a name that its own server refuses to be sent back."""
+    legal = re.sub(r"^(?![A-Za-z_])", "_", re.sub(r"[^A-Za-z0-9_-]", "_", name))
+    return legal if len(legal) <= 64 else f"{legal[:55]}_{zlib.crc32(legal.encode()):08x}"
+
+
 @once_per_tool
 def plain_fields(tool: ToolSpec) -> str:
     """The members of a JSON object, without its braces."""
-    return _fields(tool, tool.parameters)
+    return _fields(tool, _portable(_one_object(tool.parameters)))
 
 
 @once_per_tool
@@ -73,7 +92,57 @@ def without_added_nulls(tool: ToolSpec, arguments: str) -> str:
 
 
 def _fields(tool: ToolSpec, parameters: Json) -> str:
-    return to_json({"name": tool.name, "description": tool.description, "parameters": parameters})[1:-1]
+    return to_json({"name": wire_name(tool.name), "description": tool.description, "parameters": parameters})[1:-1]
+
+
+def _one_object(root: Json) -> Json:
+    """OpenAI and Anthropic take only a plain object at the root, so its branches' properties are merged into one."""
+    options: dict[str, list[Any]] = {}
+    required: list[str] = []
+    choices: list[str] = []
+    parts, seen = [(root, True)], set()
+    for part, always in parts:  # It grows meanwhile.
+        if not isinstance(part, dict) or id(part) in seen:
+            continue
+        seen.add(id(part))
+        for name, value in (part.get("properties") or {}).items():
+            if value not in options.setdefault(name, []) and name not in (root.get("properties") or {}):
+                options[name].append(value)
+        if isinstance(needs := part.get("required"), list) and needs:
+            required += needs if always else ()
+            choices += () if always else [" and ".join(needs)]
+        folder, _, name = str(part.get("$ref")).removeprefix("#/").partition("/")
+        parts.append((root.get(folder, {}).get(name), always))
+        parts += [(branch, always and key == "allOf") for key in _COMBINATIONS for branch in part.get(key, ())]
+    merged = {name: values[0] if len(values) == 1 else {"anyOf": values} for name, values in options.items()}
+    schema = {key: value for key, value in root.items() if key not in _NOT_AT_THE_ROOT}
+    schema |= {"type": "object", "properties": merged | (root.get("properties") or {})}
+    if required:
+        schema["required"] = list(dict.fromkeys(required))
+    if choices:
+        schema["description"] = f"{root.get('description', '')} Give {', or '.join(choices)}.".strip()
+    return schema
+
+
+def _portable(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return list(map(_portable, schema))
+    if not isinstance(schema, dict):
+        return schema
+    result: Json = {}
+    for key, value in schema.items():
+        if key in _HOLD_NAMED_SCHEMAS and isinstance(value, dict):
+            result[key] = {name: _portable(part) if isinstance(part, dict) else {} for name, part in value.items()}
+        elif key in _HOLD_SCHEMAS:
+            result[key] = _portable(value)
+        elif key != "$schema" and not (key in _COUNTS and isinstance(value, int | float) and value > _LARGEST_COUNT):
+            result[key] = value
+    if "array" in str(result.get("type")) and not isinstance(items := result.get("items"), dict):
+        places = items if isinstance(items, list) else result.get("prefixItems")
+        result["items"] = {"anyOf": places} if places else {}  # OpenAI refuses an array without them.
+    if isinstance(result.get("required"), list):  # Gemini refuses a name that is not among the properties.
+        result["required"] = [name for name in result["required"] if name in result.get("properties", [name])]
+    return result
 
 
 def _made_nullable(schema: Json) -> set[str]:

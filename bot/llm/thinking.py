@@ -1,33 +1,15 @@
-"""Reasoning that a model writes into its text, between <think> tags."""
+"""Reasoning that a model writes ahead of its answer, between <think> tags. Anywhere else the tags are text."""
 
 import re
 
-_OPEN, _CLOSE = "<think>", "</think>"
-# In code or in a JSON string the tags are the subject, and stay.
-_QUOTED = r'(```.*?(?:```|\Z)|`[^`\n]*`|"(?:[^"\\\n]|\\.)*")'
-_BLOCK = re.compile(rf"{_QUOTED}|<think>.*?</think>|^[ \t]*<think>.*", re.DOTALL | re.MULTILINE)
-_BLOCK_SO_FAR = re.compile(rf"{_QUOTED}|<think>.*?(?:</think>|\Z)", re.DOTALL)
-_LONE_CLOSE = re.compile(r"^</think>|</think>$", re.MULTILINE)
-
-
-def unopened_thought(text: str) -> int:
-    """Where the leading thought ends, or 0. Some chat templates open it for the model, so only its end is marked."""
-    close = _LONE_CLOSE.search(text) if _CLOSE in text else None
-    return close.end() if close and _OPEN not in text[: close.start()] else 0
+_THOUGHTS = re.compile(r"(?:\s*+(?:<think>.*?(?:</think>|\Z)|</think>))*+", re.DOTALL)
 
 
 def final_text(text: str) -> str:
-    return _without(_BLOCK, text)
+    return _THOUGHTS.sub("", text, count=1).strip()
 
 
 def draft_text(text: str) -> str:
-    """Also holds back an end that may yet become a tag."""
-    start = text.rfind("<", -len(_CLOSE))
-    if start >= 0 and any(tag.startswith(text[start:]) and tag != text[start:] for tag in (_OPEN, _CLOSE)):
-        text = text[:start]
-    return _without(_BLOCK_SO_FAR, text)
-
-
-def _without(block: re.Pattern[str], text: str) -> str:
-    text = text[unopened_thought(text) :]
-    return (block.sub(r"\1", text) if _OPEN in text else text).strip()
+    """Also holds back a start that may yet become a tag."""
+    text = final_text(text)
+    return "" if "<think>".startswith(text) or "</think>".startswith(text) else text

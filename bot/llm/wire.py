@@ -1,10 +1,10 @@
 """What the two wire formats, Chat Completions and Responses, have in common."""
 
 import base64
+import itertools
 import mimetypes
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -12,7 +12,7 @@ from typing import ClassVar
 from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
 from bot.llm.base import ProposedCall, Request
-from bot.llm.habits import Habit, Habits
+from bot.llm.quirks import Quirk, Quirks
 from bot.llm.schemas import strict_fields, to_json
 from tools._host import ToolSpec
 
@@ -27,14 +27,14 @@ class Target:
     temperature: float | None
     max_tokens: int | None
     strict: bool
-    habits: Habits = frozenset()
+    quirks: Quirks = frozenset()
 
     def replayed(self, message: AssistantMessage) -> Json:
         own = message.extra.get("source") == self.source
-        return message.extra if own and Habit.NO_REASONING not in self.habits else {}
+        return message.extra if own and Quirk.NO_REASONING not in self.quirks else {}
 
     def strict_form(self, tool: ToolSpec) -> str | None:
-        return strict_fields(tool) if self.strict and Habit.NO_STRICT not in self.habits else None
+        return strict_fields(tool) if self.strict and Quirk.NO_STRICT not in self.quirks else None
 
 
 class Wire(ABC):
@@ -45,6 +45,8 @@ class Wire(ABC):
     def __init__(self, target: Target) -> None:
         self.target = target
         self.pieces: list[str] = []
+        self.written = 0
+        """Characters of text, reasoning and calls so far."""
         self.finished = False
         self.cut_off = False
         self.tokens: int | None = None
@@ -54,6 +56,10 @@ class Wire(ABC):
 
     @abstractmethod
     def take(self, event: Json) -> None: ...
+
+    @abstractmethod
+    def end(self) -> None:
+        """The server has marked the end of its answer."""
 
     @abstractmethod
     def calls(self) -> list[ProposedCall]: ...
@@ -67,12 +73,12 @@ class Wire(ABC):
     def _encode(self, body: Json, tools: Iterable[str], tool_choice: object) -> bytes:
         target = self.target
         body["model"] = target.model
-        if Habit.NO_STREAM not in target.habits:
+        if Quirk.NO_STREAM not in target.quirks:
             body["stream"] = True
-        if target.temperature is not None and Habit.NO_TEMPERATURE not in target.habits:
+        if target.temperature is not None and Quirk.NO_TEMPERATURE not in target.quirks:
             body["temperature"] = target.temperature
         listed = ",".join(tools)
-        if listed and tool_choice and Habit.NO_TOOL_CHOICE not in target.habits:
+        if listed and tool_choice and Quirk.NO_TOOL_CHOICE not in target.quirks:
             body["tool_choice"] = tool_choice
         # The tools are most of a short request, so their JSON is made once and spliced in.
         text = f'{to_json(body)[:-1]},"tools":[{listed}]}}' if listed else to_json(body)
@@ -84,9 +90,9 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def legal_name(name: str) -> str:
-    """A model can make up a name that its own server refuses to be sent back."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64] or "_"
+def call_ids() -> Iterator[str]:
+    """For one request. Mistral takes only nine letters or digits, and nothing is ever looked up by these."""
+    return map("call{:05}".format, itertools.count())
 
 
 def read_images(paths: Iterable[Path]) -> dict[Path, str]:

@@ -11,7 +11,7 @@ from tests.support.stage import ADMIN, TWO_ADMINS
 @pytest.fixture(autouse=True)
 def healthy(servers, monkeypatch):
     servers.model.will(Reply(calls=[("calculator", {"expression": "1234 * 5678"})]))
-    monkeypatch.setattr("bot.llm.client.PAUSES", ())
+    monkeypatch.setattr("bot.llm.client.TRIES", 1)
 
 
 @pytest.fixture
@@ -80,6 +80,25 @@ async def test_each_model_is_checked_by_itself(servers, doctor, down, status, le
     servers.model.override = lambda request: Failure(503, "Away") if request["model"] == down else healthy(request)
     found, (line,) = await doctor(BOT_ANSWER_MODEL="writer", BOT_FALLBACK_MODEL="spare")
     assert (found, line.split()[0]) == (status, level)
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [("Invalid schema for 'ledger_pay'", "refuses ledger_pay"), ("No.", "refuses the bot's tools")],
+)
+async def test_every_tool_is_offered_and_one_that_is_refused_is_warned_of(servers, doctor, message, words):
+    healthy = servers.model.override
+    servers.model.override = lambda request: Failure(400, message) if "ledger_pay" in str(request) else healthy(request)
+    status, (line,) = await doctor(BOT_MAX_TOOLS="4")
+    assert status == 0
+    assert words in line
+    assert max(len(request["tools"]) for request in servers.model.requests) == 4
+
+
+async def test_a_base_url_without_v1_gets_its_cure(servers, doctor):
+    status, (line,) = await doctor(OPENAI_BASE_URL=servers.env["OPENAI_BASE_URL"].removesuffix("/v1"))
+    assert status == 1
+    assert line.startswith("FAILED  OPENAI_BASE_URL: no model answers there; add /v1")
 
 
 async def test_a_platform_that_never_answers_is_given_up_on(servers, doctor, monkeypatch):

@@ -4,8 +4,8 @@ import pytest
 from aiohttp import web
 
 from bot.agent.context import open_responder
+from bot.core import retry
 from bot.core.settings.model import ModelSettings
-from bot.llm import client
 from bot.llm.endpoint import Endpoint
 from tests.llm.samples import ask, respond
 from tests.support.fake_model import API_KEY, FakeModel
@@ -13,7 +13,7 @@ from tests.support.fake_model import API_KEY, FakeModel
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr(client, "PAUSES", (0.001,) * len(client.PAUSES))
+    monkeypatch.setattr(retry, "FIRST_PAUSE", 0.0002)
 
 
 @pytest.fixture

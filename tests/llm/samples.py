@@ -38,8 +38,8 @@ async def ask(model, *messages, tools=TOOLS, may_call=True, meter=None, show=sho
     return await model.complete(Request("Be brief.", messages or (HELLO,), tools, may_call), meter or Meter(), show)
 
 
-async def respond(responder, *exchanges, tools=TOOLS, may_call=True, summary=None, meter=None, show=show_nothing):
-    conversation = Conversation("Be brief.", summary or Summary(), exchanges or (Exchange(1, HELLO),), tools, may_call)
+async def respond(responder, *exchanges, tools=TOOLS, summary=None, meter=None, show=show_nothing, **more):
+    conversation = Conversation("Be brief.", summary or Summary(), exchanges or (Exchange(1, HELLO),), tools, **more)
     return await responder.respond(conversation, meter or Meter(), show)
 
 

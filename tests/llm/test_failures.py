@@ -44,7 +44,7 @@ async def test_passing_failures_are_ridden_out(server, endpoint):
 async def test_an_outage_or_a_garbled_answer_is_retried_and_then_reported(server, endpoint, answer):
     server.will(answer)
     assert await failure(ask(endpoint)) is Failure.UNAVAILABLE
-    assert len(server.requests) == 1 + len(client.PAUSES)
+    assert len(server.requests) == client.TRIES
 
 
 @pytest.mark.parametrize(
@@ -78,11 +78,6 @@ async def test_a_lasting_refusal_is_named_and_not_repeated(server, endpoint, ans
     assert len(server.requests) == 1
 
 
-async def test_a_call_that_the_server_could_not_parse_is_asked_for_again(server, endpoint):
-    server.will(Refused(400, "Failed to call a function.", "tool_use_failed"), Reply("Hello."))
-    assert (await ask(endpoint)).text == "Hello."
-
-
 @chat_only
 async def test_retry_after_is_waited_out_unless_it_is_too_far_off(server, connect, monkeypatch):
     pauses, sleep = [], asyncio.sleep
@@ -93,6 +88,51 @@ async def test_retry_after_is_waited_out_unless_it_is_too_far_off(server, connec
     server.will(Refused(429, "slow down", headers={"Retry-After": "3600"}))
     assert await failure(ask(endpoint)) is Failure.UNAVAILABLE
     assert max(pauses) == 7
+
+
+@chat_only
+async def test_a_wait_that_only_the_body_states_is_kept(server, endpoint, monkeypatch):
+    pauses, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
+    error = {"code": 429, "message": "Quota", "details": [{"@type": "RetryInfo", "retryDelay": "11s"}]}
+    server.will(body([{"error": error}], 429), Reply("Hello."))
+    await ask(endpoint)
+    assert max(pauses) == 11
+
+
+@chat_only
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Raw("x" * 3000),
+        Raw(" " * 3000, "application/json"),
+        Raw(": ping\n" * 9000),
+        deltas(*[{"content": "again "}] * 200),
+        deltas(*[{"reasoning": "again "}] * 200),
+        deltas(*[{"tool_calls": [{"function": {"arguments": "again "}}]}] * 200),
+    ],
+    ids=["line", "body", "comments", "text", "reasoning", "arguments"],
+)
+async def test_an_answer_past_its_limit_is_given_up_at_once(server, endpoint, monkeypatch, answer):
+    monkeypatch.setattr(client, "MOST_EVENT_BYTES", 2000 if len(answer.body) == 3000 else 1 << 20)
+    monkeypatch.setattr(client, "MOST_STREAM_BYTES", 50_000)
+    monkeypatch.setattr("bot.llm.endpoint.MOST_CHARACTERS", 1000)
+    server.will(answer)
+    assert await failure(ask(endpoint)) is Failure.UNUSABLE
+    assert len(server.requests) == 1
+
+
+@chat_only
+@pytest.mark.parametrize("status", [400, 500])
+@pytest.mark.parametrize("quote", [str, json.dumps, ascii, str.upper, lambda text: f"{text[:9]}...{text[-14:]}"])
+async def test_what_was_said_reaches_no_log_though_the_provider_quotes_it(server, endpoint, caplog, status, quote):
+    caplog.set_level(logging.INFO, "bot")
+    said = "Zebulon\nowes 4471 to 张三丰"
+    server.will(Refused(status, f"Flagged input: {quote(said)}", "content_filter"))
+    with pytest.raises(ModelError, match="content_filter Flagged input") as caught:
+        await ask(endpoint, UserMessage(said))
+    logged = f"{caplog.messages} {caught.value}".lower()
+    assert [word for word in ("zebul", "owes", "4471", "张", "5f20") if word in logged] == []
 
 
 async def test_a_trickle_meets_the_deadline_and_is_paid_for(server, connect):

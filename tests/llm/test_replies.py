@@ -106,25 +106,27 @@ async def test_half_a_character_breaks_neither_direction(server, endpoint):
     ("written", "shown"),
     [
         ("<think>secret plans</think>\n\nHello.", "Hello."),
-        ("\n<think>secret\n```\n`plans</think>Hello <think>secret</think>you.", "Hello you."),
+        ("\n<think>secret\n```\n`plans</think>Hello <think>a</think>.", "Hello <think>a</think>."),
+        ("It ends so:\n</think>\nand\n<think> opens it", "It ends so:\n</think>\nand\n<think> opens it"),
+        ("</think>\n\nHello.", "Hello."),
         ("<think>secret plans without an end", ""),
         ("Strip `<think>` and `</think>`.", "Strip `<think>` and `</think>`."),
         ('{"text": "<think>a</think>"}', '{"text": "<think>a</think>"}'),
         ("Is 1 <", "Is 1 <"),
     ],
 )
-async def test_a_thought_in_the_text_is_never_shown(server, endpoint, written, shown):
+async def test_a_thought_is_hidden_only_where_it_opens_the_reply(server, endpoint, written, shown):
     server.will(Reply(written))
     assert (await ask(endpoint, show=(drafts := Drafts()))).text == shown
     assert [draft for draft in drafts if not shown.startswith(draft)] == []
 
 
-async def test_a_thought_that_the_template_opened_is_dropped_and_then_kept_out_of_drafts(server, endpoint):
-    server.will(Reply("secret plans\n</think>\n\nHello there."))
-    assert (await ask(endpoint)).text == "Hello there."
-    await ask(endpoint, show=(drafts := Drafts()))
-    assert drafts[-1] == "Hello there."
-    assert [draft for draft in drafts if not "Hello there.".startswith(draft)] == []
+@chat_only
+@pytest.mark.parametrize("kind", ["text/event-stream", "application/json"])
+async def test_an_answer_whose_end_is_marked_needs_no_finish_reason(server, endpoint, kind):
+    event = json.dumps({"choices": [{"delta": {"content": "Hello."}, "finish_reason": ""}]})
+    server.will(Raw(event if "json" in kind else f"data: {event}\n\ndata: [DONE]\n\n", kind))
+    assert (await ask(endpoint)).text == "Hello."
 
 
 @pytest.mark.parametrize(

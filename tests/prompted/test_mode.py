@@ -53,7 +53,9 @@ async def test_auto_changes_mode_for_good_when_tools_are_refused(server, endpoin
     assert len(server.requests) == 1
 
 
-@pytest.mark.parametrize(("reply", "failure"), [(REFUSAL, Failure.TOOLS_REFUSED), (Reply(PAY), Failure.UNUSABLE)])
+@pytest.mark.parametrize(
+    ("reply", "failure"), [(REFUSAL, Failure.TOOLS_REFUSED), (Reply(f"<tool_call>{PAY}"), Failure.UNUSABLE)]
+)
 async def test_native_mode_never_takes_a_written_call_nor_posts_it(server, endpoint, reply, failure):
     server.will(reply)
     with pytest.raises(ModelError) as raised:
@@ -74,6 +76,23 @@ async def test_auto_neither_runs_nor_posts_markup_amid_prose_but_asks_again(serv
     server.will(Reply(f"Let me see.\n<tool_call>{written('balance')}</tool_call>"), Reply("", [PAID]))
     reply = await ask(ToolMode(endpoint, "auto"))
     assert (reply.text, calls(reply)) == ("", [PAID])
+
+
+@pytest.mark.parametrize(
+    "sample", [PAY, f"```json\n{PAY}\n```", "[pay(to='Ann', cents=5)]", f"~~~\n<tool_call>{PAY}\n~~~"]
+)
+async def test_what_a_model_that_calls_natively_writes_is_shown_and_not_run(server, endpoint, sample):
+    server.will(Reply("", [PAID]), Reply(sample))
+    model = ToolMode(endpoint, "auto")
+    await ask(model)
+    reply = await ask(model)
+    assert (reply.text, reply.calls) == (sample, ())
+
+
+async def test_a_call_that_the_provider_refused_goes_back_with_its_reason(server, endpoint):
+    refusal = fake_model.Failure(400, "missing properties: 'cents'", "tool_use_failed")
+    server.override = lambda request: Reply("", [PAID]) if "'cents'" in transcript(request) else refusal
+    assert calls(await ask(ToolMode(endpoint, "auto"))) == [PAID]
 
 
 async def test_a_native_call_that_is_also_written_out_runs_once(server, endpoint):

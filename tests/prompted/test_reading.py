@@ -42,6 +42,9 @@ def found(text, *sources, among_prose=True):
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("among_prose", [True, False])
 def test_every_family_s_form_is_read_and_none_of_it_is_shown(form, among_prose):
+    if form.startswith("`") and not among_prose:  # Where tools are sent natively, that is an example.
+        assert read(form, SCHEMAS, (), among_prose=False) == Reading(form)
+        return
     assert found(form, among_prose=among_prose) == [PAID]
     assert read(form, SCHEMAS, (), among_prose=among_prose).prose == ""
     assert {draft(form[:end], SCHEMAS, among_prose=among_prose) for end in range(len(form) + 1)} == {""}

@@ -16,4 +16,5 @@ async def open_responder(settings: ModelSettings) -> AsyncIterator[Responder]:
     from bot.llm.connect import open_model  # Importing openai is slow, and listing tools does not need it.
 
     async with open_model(settings) as model:
-        yield FittingResponder(model, model.context_tokens, model.most_tools)
+        limits = model.context_tokens, model.most_tools
+        yield FittingResponder(model, *limits, FittingResponder(model.fallback, *limits) if model.fallback else None)

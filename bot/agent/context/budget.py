@@ -15,6 +15,8 @@ SHORT_RESULT = 100
 """Tokens left of an old result."""
 EXCHANGES_WITH_IMAGES = 4
 """Each request uploads its images anew, so only this many of the newest exchanges keep theirs."""
+MOST_CALLS_SHOWN = 40
+"""Of one reply, when room is short. Later ones were never run, and those before them already say why."""
 
 _CUT = "\n[…shortened…]\n"
 _UNANSWERED = AssistantMessage("[This turn ended without an answer.]")
@@ -94,8 +96,12 @@ def _shortened(exchange: Exchange, result_tokens: int, text_limit: int) -> Excha
 
 def _short_replies(exchange: Exchange, result_tokens: int, text_limit: int) -> tuple[AssistantMessage, ...]:
     return tuple(
-        AssistantMessage(clip(r.text, text_limit), tuple(_short_call(c, result_tokens) for c in r.calls), r.extra)
-        for r in exchange.replies
+        AssistantMessage(
+            clip(reply.text, text_limit),
+            tuple(_short_call(call, result_tokens) for call in reply.calls[:MOST_CALLS_SHOWN]),
+            reply.extra,
+        )
+        for reply in exchange.replies
     )
 
 

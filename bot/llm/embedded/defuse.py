@@ -24,11 +24,11 @@ class Defused:
         self._first_character = re.compile(f"(?={'|'.join(map(re.escape, self._tokens)) or '(?!)'}).", re.DOTALL)
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
-        defused = Request(
-            self._defuse(request.system),
-            tuple(map(self._message, request.messages)),
-            tuple(map(self._tool, request.tools)),
-            request.may_call,
+        defused = replace(
+            request,
+            system=self._defuse(request.system),
+            messages=tuple(map(self._message, request.messages)),
+            tools=tuple(map(self._tool, request.tools)),
         )
         reply = await self._model.complete(defused, meter, show)
         calls = tuple(replace(call, arguments=self._restore(call.arguments)) for call in reply.calls)

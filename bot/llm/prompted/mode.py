@@ -22,6 +22,7 @@ class ToolMode:
     def __init__(self, model: Model, mode: Literal["auto", "native", "prompt"]) -> None:
         self._model = model
         self._mode = mode
+        self._calls_natively = mode == "native"
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
         if self._mode != "prompt":
@@ -46,12 +47,19 @@ class ToolMode:
         for attempt in range(1 + RETRIES):
             if attempt:
                 meter.check()
-            reply = await self._model.complete(sent, meter, show_prose)
-            reading = read(reply.text, schemas, _sources(request), among_prose=prompted)
+            try:
+                reply = await self._model.complete(sent, meter, show_prose)
+            except ModelError as error:
+                if not error.correction or attempt == RETRIES:
+                    raise
+                sent = followed_by(sent, UserMessage(f"Error: your last reply was refused. {error.correction}"))
+                continue
+            # Beside a native call, a text that is nothing but a call is only its echo.
+            never_runs = not prompted and self._calls_natively and not reply.calls
+            reading = read(reply.text, schemas, _sources(request), among_prose=prompted, never_runs=never_runs)
+            self._calls_natively |= bool(reply.calls)
             if not prompted and (reply.calls or not (reading.calls or reading.problem)):
                 return replace(reply, text=reading.prose)
-            if self._mode == "native":
-                raise ModelError(Failure.UNUSABLE, "the model wrote a call as text: set BOT_TOOL_MODE to auto")
             if not (objection := _objection(request, reading, reply)):
                 calls = (ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
                 return replace(reply, text=reading.prose, calls=tuple(calls))

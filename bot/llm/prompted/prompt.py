@@ -47,7 +47,8 @@ def as_plain_chat(request: Request) -> Request:
         messages.append(UserMessage(_AFTER_RESULTS if request.may_call else _AFTER_LAST_RESULTS))
     elif request.may_call is not True:
         messages.append(UserMessage(demand(request.may_call)))
-    return followed_by(Request(f"{request.system}\n\n{describe(request.tools)}".strip(), ()), *messages)
+    system = f"{request.system}\n\n{describe(request.tools)}".strip()
+    return followed_by(Request(system, (), patient=request.patient), *messages)
 
 
 def without_calls(request: Request) -> Request:
@@ -61,7 +62,7 @@ def without_calls(request: Request) -> Request:
             messages.append(message)
     if _ends_in_results(request):
         messages.append(UserMessage(_FROM_RESULTS))
-    return followed_by(Request(request.system, ()), *messages)
+    return followed_by(Request(request.system, (), patient=request.patient), *messages)
 
 
 def demand(may_call: bool | Force) -> str:

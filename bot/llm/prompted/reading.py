@@ -11,6 +11,8 @@ _GAP = "\0"
 _FENCED_GAP = re.compile(rf"(?:```\w*|`)\s*+(?:{_GAP}\s*+)++(?:```|`|\Z)")
 _MARKUP = re.compile(rf"{MARKER}|<function=|{RESULT}")
 _OPENING = re.compile(rf"[{{｛]|{_MARKUP.pattern}")
+_BARE = re.compile(r"\s*[{｛<\[]")
+_CODE_BLOCK = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^[> ]+", re.MULTILINE)
 _ESCAPES = re.compile(r'(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+')
 _AMONG_PROSE = "it stands in the text of an answer, where only an example in a code block belongs"
@@ -23,12 +25,15 @@ class Reading:
     problem: str = ""
 
 
-def read(text: str, schemas: Schemas, sources: Iterable[str], *, among_prose: bool) -> Reading:
+def read(
+    text: str, schemas: Schemas, sources: Iterable[str], *, among_prose: bool, never_runs: bool = False
+) -> Reading:
     """Split a reply into prose and calls.
 
     Args:
         sources: What people and tools wrote. A call that stands there is a quotation when the model repeats it.
-        among_prose: A call counts even with prose around it.
+        among_prose: A call counts even with prose around it. Otherwise it must be the whole reply, and not set as code.
+        never_runs: The model calls natively, so what it writes is an example, or a call that its server failed to read.
     """
     found: list[Block] = []
     for block in blocks(text, schemas):
@@ -38,11 +43,10 @@ def read(text: str, schemas: Schemas, sources: Iterable[str], *, among_prose: bo
         return Reading(text)
     quoted = _quoted(sources, schemas, {call.name for block in found for call in block.calls})
     echoes = [block for block in found if any(_repeats(block, source) for source in quoted)]
-    if _without(text, found):
+    if _without(text, found) or not (among_prose or (_BARE.match(text) and not never_runs)):
         found = [block for block in found if block not in echoes and _is_meant(text, block, schemas)]
         if not among_prose:
-            attempted = any(_is_attempt(text, block) for block in found)
-            return Reading("", problem=_AMONG_PROSE) if attempted else Reading(text)
+            return Reading("", problem=_AMONG_PROSE) if _has_attempt(text, found) else Reading(text)
     elif echoes:
         return Reading("", problem="it only repeats a call quoted in the conversation, and those are never run")
     elif not among_prose and all(_is_data(block, schemas) for block in found):
@@ -81,10 +85,10 @@ def _is_meant(text: str, block: Block, schemas: Schemas) -> bool:
     return not _is_data(block, schemas)
 
 
-def _is_attempt(text: str, block: Block) -> bool:
+def _has_attempt(text: str, found: list[Block]) -> bool:
     """Markup that opens a line outside a code block is no example: the server failed to parse a native call."""
-    before = text[: block.start]
-    return block.marked and not before.rpartition("\n")[2].strip() and not before.count("```") % 2
+    prose = "\n" + _CODE_BLOCK.sub(lambda code: _GAP * len(code[0]), text)
+    return any(block.marked and prose[block.start] == "\n" and prose[block.start + 1] != _GAP for block in found)
 
 
 def _is_data(block: Block, schemas: Schemas) -> bool:

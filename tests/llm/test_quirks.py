@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 
 import pytest
 
@@ -25,6 +26,7 @@ from tests.llm.samples import (
     responses_only,
 )
 from tests.support.fake_model import Failure, Reply, events, transcript
+from tools._tool import ToolSpec
 
 THOUGHTFUL = Reply(calls=[CALL], extra={"reasoning_content": "let me think"})
 FOREIGN = AssistantMessage("", (AnsweredCall("a", "counter", "{}", "done"),))
@@ -151,12 +153,13 @@ async def test_a_server_that_demands_signatures_can_take_over_a_chat(server, end
 
 
 @chat_only
-async def test_streamed_reasoning_details_go_back_whole(server, endpoint):
-    block, sealed = {"type": "reasoning.text", "index": 0}, {"type": "reasoning.encrypted", "data": "xyz"}
-    parts = [block | {"text": "let me "}, block | {"text": "think"}, block | {"signature": "abc"}, sealed]
+@pytest.mark.parametrize("kind", ["text", "summary"])
+async def test_streamed_reasoning_details_go_back_whole(server, endpoint, kind):
+    block, sealed = {"type": f"reasoning.{kind}", "index": 0}, {"type": "reasoning.encrypted", "data": "xyz"}
+    parts = [block | {kind: "let me "}, block | {kind: "think"}, block | {"signature": "abc"}, sealed]
     server.will(deltas(*({"reasoning_details": [part]} for part in parts), {"content": "Hello."}))
     await ask(endpoint, HELLO, answered(await ask(endpoint)), HELLO)
-    whole = block | {"text": "let me think", "signature": "abc"}
+    whole = block | {kind: "let me think", "signature": "abc"}
     assert server.requests[-1]["messages"][2]["reasoning_details"] == [whole, sealed]
 
 
@@ -185,6 +188,50 @@ async def test_only_openai_is_sent_strict_schemas(server, endpoint):
     assert [tool["function"]["parameters"] for tool in server.requests[0]["tools"]] == [t.parameters for t in TOOLS]
     assert is_openai(OPENAI_URL)
     assert not is_openai("https://api.openai.com.example/v1")
+
+
+async def test_names_and_ids_are_adapted_on_the_wire_only(server, endpoint):
+    names = ["3d__print", "9" * 64]
+    server.override = lambda request: Reply(calls=[(name, {}) for name in offered(request)])
+    tools = tuple(ToolSpec(name, "", {}) for name in names)
+    completion = await ask(endpoint, tools=tools, may_call=Force(names[0]))
+    assert [call.name for call in completion.calls] == names
+    await ask(endpoint, HELLO, answered(completion), answered(completion), tools=tools)
+    said = server.requests[-1]["messages"]
+    calls = [call for message in said for call in message.get("tool_calls", ())]
+    assert all(re.fullmatch(r"[A-Za-z_]\w*", call["function"]["name"]) for call in calls)
+    assert len({call["id"] for call in calls if re.fullmatch("[A-Za-z0-9]{9}", call["id"])}) == 4
+
+
+TEXT, LIST = {"type": "string"}, {"type": "array"}
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [
+        ({}, {"properties": {}}),
+        ({"properties": {"a": True}, "required": ["a", "b"]}, {"properties": {"a": {}}, "required": ["a"]}),
+        ({"properties": {"a": {"anyOf": [LIST]}}}, {"properties": {"a": {"anyOf": [LIST | {"items": {}}]}}}),
+        ({"properties": {"maxLength": TEXT | {"maxLength": 5000}}}, {"properties": {"maxLength": TEXT}}),
+        (
+            {"oneOf": [{"properties": {key: TEXT}, "required": [key]} for key in "ab"]},
+            {"properties": {"a": TEXT, "b": TEXT}, "description": "Give a, or b."},
+        ),
+        (
+            {
+                "allOf": [{"$ref": "#/$defs/A"}],
+                "$defs": (DEFS := {"A": {"properties": {"a": TEXT}, "required": ["a"]}}),
+            },
+            {"properties": {"a": TEXT}, "required": ["a"], "$defs": DEFS},
+        ),
+    ],
+)
+@chat_only
+async def test_a_schema_is_sent_as_the_strictest_provider_takes_it(server, endpoint, given, sent):
+    before = json.dumps(given)
+    await ask(endpoint, tools=(ToolSpec("odd", "", given),))
+    assert server.requests[-1]["tools"][0]["function"]["parameters"] == {"type": "object"} | sent
+    assert json.dumps(given) == before
 
 
 @pytest.fixture
