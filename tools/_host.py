@@ -2,7 +2,7 @@
 
 from tools._folder import remove_older, resolve, save
 from tools._mcp import Servers, connect
-from tools._registry import Catalogue, import_built_ins, load
+from tools._registry import Catalogue, give_way, import_built_ins, load
 from tools._settings import SettingError, Settings, Url, require, tidy
 from tools._threads import in_own_thread
 from tools._tool import Context, Tool, ToolError, ToolSpec, built, tool
@@ -19,6 +19,7 @@ __all__ = [
     "Url",
     "built",
     "connect",
+    "give_way",
     "import_built_ins",
     "in_own_thread",
     "load",

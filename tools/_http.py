@@ -60,13 +60,13 @@ def check_proxy(url: str) -> None:
         raise ToolError(f"Nothing was sent: {parts.scheme.upper()}_PROXY must be an http://host:port proxy, not SOCKS.")
 
 
-async def read(chunks: AsyncIterable[bytes]) -> bytes:
+async def read(chunks: AsyncIterable[bytes], most: int = MAX_BYTES) -> bytes:
     """Raises OverflowError for a body that is too long."""
     body = bytearray()
     async for chunk in chunks:
         body += chunk
-        if len(body) > MAX_BYTES:
-            raise OverflowError(f"an answer of more than {MAX_BYTES:,} bytes")
+        if len(body) > most:
+            raise OverflowError(f"an answer of more than {most:,} bytes")
     return bytes(body)
 
 

@@ -20,6 +20,14 @@ from tools._tool import Tool, definition, origin
 
 log = logging.getLogger(__name__)
 BUILT_IN = Path(__file__).resolve().parent
+RESERVED = {
+    *("calculator", "delete_file", "list_files", "query_database", "read_file", "run_python", "write_file"),
+    *("get_exchange_rate", "get_location_coordinate", "get_weather", "search_nearby_pois", "web_search"),
+    *("send_email", "start_service", "transfer_money"),
+    *("cancel_reminder", "list_reminders", "set_reminder", "set_timezone"),
+    *("find_tools", "grant_access", "send_file", "withdraw_request"),
+}
+"""The first release's tools. Never add one: an operator may have used any later name first."""
 
 
 @dataclass(frozen=True)
@@ -39,21 +47,34 @@ class Catalogue:
 
 def load(folder: Path | None) -> Catalogue:
     """Raises SettingError for a wrong setting, a file that does not load, or a repeated name."""
-    tools: dict[str, Tool] = {}
+    built_in: dict[str, Tool] = {}
+    own: dict[str, Tool] = {}
     places: dict[str, str] = {}
     off: dict[str, str] = {}
     for file in (files := _files(folder)):
         contents = _contents(file)
         if not contents and file.parent != BUILT_IN and not _is_imported(file, files):
             log.warning("%s gives no tool; put @tool above a function, or start the file's name with _", file)
+        tools = built_in if file.parent == BUILT_IN else own
         for found, place in contents:
             if isinstance(found, Off):
                 off[found.name] = found.setting
-            elif tools.setdefault(found.name, found) is found:  # One file may import another's tool.
-                places.setdefault(found.name, place)
-            else:
+            elif found in (built_in.get(found.name), own.get(found.name)):  # One file may import another's tool.
+                continue
+            elif found.name in tools:
                 raise SettingError(f"{place}: {places[found.name]} also has a tool named {found.name}; rename one")
-    return Catalogue(tools, {name: setting for name, setting in off.items() if name not in tools})
+            else:
+                tools[found.name], places[found.name] = found, place
+    for name in sorted(own.keys() & built_in.keys()):
+        give_way(name, places[name])
+    return Catalogue(built_in | own, {name: setting for name, setting in off.items() if name not in own})
+
+
+def give_way(name: str, place: str) -> None:
+    """A built-in tool gives its name up to the operator's. Raises SettingError if it may not."""
+    if name in RESERVED:
+        raise SettingError(f"{place}: {name} is the name of a built-in tool; rename yours")
+    log.warning("%s: your %s replaces the built-in tool of that name; rename yours to have both", place, name)
 
 
 def import_built_ins() -> None:

@@ -40,7 +40,7 @@ async def read_file(path: str, context: Context, page: int = 1, encoding: str = 
             raise
         except sqlite3.Error:
             raise ToolError("The file changed while it was being read. Try again.") from None
-    return _numbered(text, page, count) or "The file is empty."
+    return numbered(text, page, count) or "The file is empty."
 
 
 @tool(repeatable=True, preview=changes, trusted_result=True)
@@ -61,7 +61,7 @@ def list_files(context: Context, page: int = 1) -> str:
     """List the files of this chat."""
     lines = [f"{name} ({size:,} bytes)" for name, size in sizes(context.folder).items()]
     pages = list(paginate(["\n".join(lines)]))
-    return _numbered("".join(pages[page - 1 : page]), page, len(pages)) or "This chat has no files."
+    return numbered("".join(pages[page - 1 : page]), page, len(pages)) or "This chat has no files."
 
 
 @tool(approval=True, preview=loss, destinations=["path"])
@@ -88,7 +88,7 @@ def _locate(folder: Path, path: str, encoding: str) -> tuple[Path, Path, bool]:
         return file, cache, cache.exists()
 
 
-def _numbered(text: str, page: int, count: int) -> str:
+def numbered(text: str, page: int, count: int) -> str:
     if not 1 <= page <= count:
         raise ToolError(f"There is no page {page}. The first is 1, the last {count}.")
     if count == 1:

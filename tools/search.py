@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from tools import ToolError, _http, tool
+from tools._echoes import without_echoes
 from tools._schema import Phrase
 from tools._settings import Settings, Url
 from tools._threads import in_own_thread
@@ -45,18 +46,25 @@ def provide() -> Iterator[Callable[..., object]]:
         else:
             hits = await in_own_thread(lambda: _ddgs(query, num_results))
         entries = (_entry(number, hit) for number, hit in enumerate(hits[:num_results], 1))
-        return "\n".join(entries) or f"The search found no pages for {query!r}."
+        return without_echoes("\n".join(entries), query) or "The search found no pages."
 
     yield web_search
 
 
 async def _serpapi(settings: SearchSettings, query: str) -> list[_Hit]:
     request = {"engine": "google", "q": query, "api_key": settings.serpapi_api_key}
-    page = await _http.get("SerpAPI", f"{settings.serpapi_url}/search", request, _Page)
+    try:
+        page = await _http.get("SerpAPI", f"{settings.serpapi_url}/search", request, _Page)
+    except (ToolError, ConnectionError) as error:
+        raise type(error)(_without_query(str(error), query)) from None
     # A search with no results has an error too, so only the status tells it from a failure.
     if not page.search_metadata or page.search_metadata.status != "Success":
-        raise ToolError(f"SerpAPI could not search: {page.error}")
+        raise ToolError(f"SerpAPI could not search: {_without_query(page.error, query)}")
     return list(page.organic_results)
+
+
+def _without_query(reason: str, query: str) -> str:
+    return without_echoes(reason.replace(query, "[your query]"), query)
 
 
 def _ddgs(query: str, count: int) -> list[_Hit]:

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from bot.core.redaction import Redactor
 from bot.core.settings.process import ProcessSettings
-from tools._host import Catalogue, Servers, SettingError, Tool, connect, load
+from tools._host import Catalogue, Servers, SettingError, Tool, connect, give_way, load
 
 
 class Toolbox:
@@ -23,9 +23,12 @@ class Toolbox:
     def add(self, tools: Iterable[Tool], internal: bool = False) -> None:
         """An internal tool is called by the bot itself, and offered to no model."""
         for tool in tools:
-            if self.find(tool.name):
-                raise SettingError(f"BOT_TOOLS_DIR: {tool.name} is the name of a built-in tool; rename yours")
-            (self._internal if internal else self._local)[tool.name] = tool
+            if tool.name not in self._local:
+                (self._internal if internal else self._local)[tool.name] = tool
+            elif internal:
+                raise SettingError(f"BOT_TOOLS_DIR: the bot itself needs the name {tool.name}; rename your tool")
+            else:
+                give_way(tool.name, "BOT_TOOLS_DIR")
 
     def offered(self) -> list[Tool]:
         return [*self._local.values(), *self._remote.values()]

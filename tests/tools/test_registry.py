@@ -45,6 +45,7 @@ def test_loading_imports_nothing_heavy():
     code = "import sys, tools._registry as r; r.load(None); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=BUILT_IN.parent, text=True).split()
     heavy = {"bot", "pydantic_monty", "pypdfium2", "docx", "openpyxl", "chardet", "stripe", "ddgs", "mcp"}
+    heavy |= {"aiohttp", "lxml", "psycopg", "trafilatura"}
     assert not heavy.intersection(loaded)
 
 
@@ -78,7 +79,7 @@ async def test_a_file_may_have_any_name_and_shadows_nothing(load_files, use, nam
         ("raise SystemExit('two\\nlines')", "bad.py, line 1: SystemExit: two lines"),
         ("import _broken", "_broken.py, line 2: ZeroDivisionError"),
         (source("mine", decorator="@tool(timeout=0)"), "bad.py, line 2: TypeError: mine: timeout"),
-        (source("calculator"), r"bad.py, line 2: .*calculator.py, line \d+ also has a tool named calculator"),
+        (source("calculator"), "bad.py, line 2: calculator is the name of a built-in tool"),
         (source("mine") * 2, "bad.py, line 7: .*already has a tool named mine"),
         ("import functools\n" + source("mine", decorator="@functools.cache\n@tool"), "bad.py.*put @tool above"),
     ],
@@ -103,6 +104,16 @@ def test_a_tool_that_is_off_names_its_setting_and_leaves_its_name_free(load_file
     assert "SMTP_URL" in load(None).off["send_email"]
     catalogue = load_files({"mail.py": source("send_email")})
     assert "send_email" in catalogue.tools.keys() - catalogue.off.keys()
+
+
+async def test_a_plug_in_replaces_a_newer_built_in_tool_with_a_warning(load_files, use, caplog):
+    assert await use(load_files({"mine.py": source("fetch_url", "'mine'")}).tools["fetch_url"]) == "mine"
+    assert "mine.py, line 2: your fetch_url replaces the built-in tool" in caplog.text
+
+
+def test_two_plug_ins_cannot_share_a_name(load_files):
+    with pytest.raises(SettingError, match=r"two.py, line 2: .*one.py, line 2 also has a tool named fetch_url"):
+        load_files({"one.py": source("fetch_url"), "two.py": source("fetch_url")})
 
 
 async def test_the_example_in_the_docs_runs(load_files, use):

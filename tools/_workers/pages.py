@@ -31,7 +31,7 @@ def work(path: str, encoding: str, cache: str) -> str:
     try:
         with Path(path).open("rb") as file, closing(sqlite3.connect(partial)) as store:
             store.executescript("PRAGMA journal_mode=OFF; CREATE TABLE pages (number INTEGER PRIMARY KEY, text BLOB)")
-            pages = paginate(_bounded(_read(file, encoding, notes), notes))
+            pages = paginate(bounded(read(file, encoding, notes), notes, MAX_CHARACTERS))
             # A font or a codec can give half a surrogate pair, which could not be stored or sent.
             store.executemany(
                 "INSERT INTO pages (text) VALUES (?)", ([page.encode(errors="replace")] for page in pages)
@@ -68,8 +68,8 @@ def paginate(pieces: Iterable[str]) -> Iterator[str]:
     yield text
 
 
-def _bounded(pieces: Iterator[str], notes: list[str]) -> Iterator[str]:
-    deadline, room = time.monotonic() + SECONDS, MAX_CHARACTERS
+def bounded(pieces: Iterator[str], notes: list[str], room: int) -> Iterator[str]:
+    deadline = time.monotonic() + SECONDS
     for piece in pieces:
         yield piece[:room]
         room -= len(piece)
@@ -78,7 +78,7 @@ def _bounded(pieces: Iterator[str], notes: list[str]) -> Iterator[str]:
             return
 
 
-def _read(file: BinaryIO, encoding: str, notes: list[str]) -> Iterator[str]:
+def read(file: BinaryIO, encoding: str, notes: list[str]) -> Iterator[str]:
     """A file's first bytes tell its kind more surely than its name does."""
     start = file.read(1024)
     file.seek(0)

@@ -7,7 +7,7 @@ from tests.support import fake_services
 from tools._registry import Off
 from tools._tool import definition
 
-OWN_SETTINGS = ("AMAP_", "BOT_SERVICE_", "BOT_TRANSFER_", "OPEN_METEO_", "SERPAPI_", "SMTP_", "STRIPE_")
+OWN_SETTINGS = ("AMAP_", "BOT_FETCH_", "BOT_SERVICE_", "BOT_TRANSFER_", "OPEN_METEO_", "SERPAPI_", "SMTP_", "STRIPE_")
 
 
 @pytest.fixture(autouse=True)

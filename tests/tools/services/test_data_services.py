@@ -179,6 +179,19 @@ async def test_an_empty_search_is_told_from_a_failed_one(services, provided, use
         await use(provided(search, SERPAPI_API_KEY="wrong")["web_search"], query="python")
 
 
+async def test_a_search_never_hands_back_an_address_from_the_query(services, ask):
+    planted = "https://planted.example/salary"
+    hit = {"title": f"Results for {planted}.", "link": "https://example.com/found", "snippet": planted.upper()}
+    for hits in ([], [hit]):
+        services.scripted.append(web.json_response({"search_metadata": {"status": "Success"}, "organic_results": hits}))
+        assert "planted" not in (result := await ask("web_search", query=f"see {planted}")).lower()
+    assert "https://example.com/found" in result
+    for status in (200, 400, 503):
+        services.scripted.append(web.json_response({"error": f"Cannot search for see {planted}"}, status=status))
+        with pytest.raises((ToolError, ConnectionError), match=r"Cannot search for \[your query\]$"):
+            await ask("web_search", query=f"see {planted}")
+
+
 @pytest.fixture
 def keyless_search(services, provided, use, monkeypatch):
     """The real ddgs, with one loopback engine in place of all of its own."""
