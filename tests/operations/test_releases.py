@@ -1,41 +1,132 @@
+"""What a release left unfinished, on each database: make_release_store.py tells how it came about."""
+
+import json
 import sqlite3
 import time
 from contextlib import closing
 
+import psycopg
 import pytest
+from procrastinate.schema import SchemaManager
 
-from tests.operations.make_release_store import RELEASES
+from tests.operations.make_release_store import RELEASES, UNANSWERED, UNCARDED, UNTOLD, configure
+from tests.support import fake_slack, fake_telegram
 from tests.support.fake_model import Reply, transcript
-from tests.support.fake_telegram import Message
-from tests.support.stage import ADMIN, USER
+from tests.support.fake_slack import JOINED
+from tests.support.stage import ADMIN, OTHER_USER, SECOND_ADMIN, SLACK_ADMIN, STRANGER, USER
 
-STORES = sorted(RELEASES.glob("*.sql"))
-
-
-def test_a_store_is_kept():
-    assert STORES
+ANSWER = "Written after the upgrade."
+UNKNOWN = "I don't know whether ledger_pay took effect"
 
 
-@pytest.mark.parametrize("script", STORES, ids=lambda path: path.stem)
-async def test_a_release_s_store_keeps_its_history_its_waiting_approval_and_its_reminder(servers, script):
-    (servers.folder / "data").mkdir()
-    with closing(sqlite3.connect(servers.folder / "data/countersign.db")) as store:
-        store.executescript(script.read_text(encoding="utf-8"))
-        ((call, requested_at),) = store.execute("SELECT call, at FROM audit WHERE event = 'requested'")
-        refs = [ref.split("/") for (ref,) in store.execute("SELECT ref FROM cards")]
-    cards = {int(chat): Message(int(number), int(chat), None, "a card", {}, []) for chat, number in refs}
-    servers.telegram.messages |= {card.id: card for card in cards.values()}
-    servers.time_ahead = requested_at + 60 - time.time()
-    servers.model.will(Reply("It is paid."))
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """Without this release's tables."""
+    return (
+        {"DATABASE_URL": request.getfixturevalue("postgres").create_database()} if request.param == "postgres" else {}
+    )
 
-    await servers.start()
-    await servers.press(ADMIN, cards[ADMIN], data=f"approve:{call}")
-    await servers.sees(USER, "It is paid.")
-    await servers.sees(ADMIN, "Done: receiptAnn")
 
-    assert servers.ledger() == ["paid Ann 4200"]
-    history = transcript(servers.model.requests[-1])
-    assert all(words in history for words in ("Look up plum, 李子.", "receiptplum", "receiptAnn"))
-    assert "Water the plants" not in servers.shown(USER)
-    servers.time_ahead += 2 * 3600
-    await servers.sees(USER, "⏰ Water the plants")
+@pytest.fixture(params=["0.1.0"])
+def start(request, stage):
+    """Starts the bot a minute after the release's backup. Without its mark, a backup is the store as it was."""
+    url = stage.env.get("DATABASE_URL")
+    kept = RELEASES / request.param / ("postgres" if url else "sqlite")
+    shown = json.loads(kept.with_suffix(".json").read_text(encoding="utf-8"))
+    stage.telegram.messages |= {m["id"]: fake_telegram.Message(**m) for m in shown["telegram"]}
+    stage.slack.messages |= {m["ts"]: fake_slack.Message(**m) for m in shown["slack"]}
+    stage.time_ahead = shown["time"] + 60 - time.time()
+    stage.model.will(Reply(ANSWER))
+    configure(stage)
+
+    async def start(restored=False):
+        script = kept.with_suffix(".sql").read_text(encoding="utf-8") + ("" if restored else "DELETE FROM copied;")
+        if url:
+            with psycopg.connect(url) as store:
+                store.execute(SchemaManager.get_schema())
+                store.execute(script)
+                store.execute("UPDATE procrastinate_workers SET last_heartbeat = now() - interval '1 minute'")
+        else:
+            (stage.folder / "data").mkdir()
+            with closing(sqlite3.connect(stage.folder / "data/countersign.db")) as store:
+                store.executescript(script)
+        await stage.start()
+
+    return start
+
+
+async def test_a_half_voted_request_keeps_its_vote_its_buttons_and_its_history(stage, start):
+    first, second = (stage.telegram.card("Ann", admin) for admin in (ADMIN, SECOND_ADMIN))
+    old_buttons = first.button("approve"), second.button("approve")
+    assert "(0 of 2)" in first.text
+    await start()
+    await stage.until(lambda: all("(1 of 2)" in card.text for card in (first, second)), "the unsent edits")
+    assert await stage.press(ADMIN, first, data=old_buttons[0]) == "You have already approved this."
+    assert stage.ledger() == []
+
+    await stage.press(SECOND_ADMIN, second, data=old_buttons[1])
+    await stage.sees(USER, ANSWER)
+    await stage.until(lambda: all("Done: receiptAnn" in card.text for card in (first, second)), "the outcome")
+    assert stage.ledger() == ["paid Ann 4200"]
+    (history,) = (transcript(request) for request in stage.model.requests if "receiptAnn" in transcript(request))
+    assert all(words in history for words in ("Look up plum, 李子.", "receiptplum"))
+
+
+async def test_unfinished_work_is_finished_once(stage, start):
+    await start()
+    await stage.sees(UNANSWERED, ANSWER)
+    await stage.sees(UNTOLD, "Written before the upgrade.")
+    await stage.sees(OTHER_USER, UNKNOWN)
+    for admin in (ADMIN, SECOND_ADMIN):
+        await stage.press(admin, await stage.card("Bob", admin), "approve")
+    await stage.sees(UNCARDED, ANSWER)
+    await stage.sees(UNCARDED, "Done: receiptBob")
+    assert "⏰ Water the plants" not in stage.shown(USER)
+    stage.time_ahead += 2 * 3600
+    await stage.sees(USER, "⏰ Water the plants")
+    assert stage.ledger() == ["paid Bob 4200"]
+    assert [len(stage.telegram.seen(user)) for user in (UNANSWERED, UNTOLD)] == [1, 1]
+    assert stage.shown(ADMIN).count('"Bob"') == 1
+
+
+async def test_an_old_card_lets_a_stranger_in(stage, start):
+    card = stage.telegram.card("grant_access", ADMIN)
+    approve = card.button("approve")
+    await start()
+    await stage.press(ADMIN, card, data=approve)
+    await stage.sees(STRANGER, "can use this bot now")
+    stage.telegram.say(STRANGER, "Thanks")
+    await stage.sees(STRANGER, ANSWER)
+
+
+async def test_old_cards_on_slack_approve_and_the_answer_goes_to_the_thread(stage, start):
+    card = stage.slack.card("Dee", JOINED)
+    approve = card.button("approve")
+    await start()
+    await stage.slack.press(SLACK_ADMIN, card, approve)
+    await stage.until(lambda: "(1 of 2)" in card.text, "the vote")
+    await stage.press(ADMIN, stage.telegram.card("Dee", ADMIN), "approve")
+    await stage.sees(JOINED, ANSWER)
+    assert {message.thread for message in stage.slack.seen(JOINED)} == {card.thread} != {None}
+    assert stage.ledger() == ["paid Dee 4200"]
+
+
+async def test_a_restored_backup_runs_nothing_and_keeps_the_rest(stage, start):
+    card = stage.telegram.card("Ann", SECOND_ADMIN)
+    approve = card.button("approve")
+    await start(restored=True)
+    for chat in (ADMIN, USER, UNANSWERED, UNTOLD, JOINED):
+        await stage.sees(chat, "I was restored from a backup")
+    for chat in (USER, OTHER_USER, UNCARDED, JOINED):
+        await stage.sees(chat, UNKNOWN)
+    assert await stage.press(SECOND_ADMIN, card, data=approve) == "This request is already decided."
+    await stage.until(lambda: not card.buttons, "the card to close")
+    assert await stage.press(STRANGER, stage.telegram.seen(STRANGER)[0], "request") == "Your request was sent."
+    assert (stage.ledger(), stage.model.requests, stage.telegram.card("Bob")) == ([], [], None)
+    assert "before the upgrade" not in stage.shown(UNTOLD)
+
+    stage.telegram.say(USER, "What did I look up?")
+    await stage.sees(USER, ANSWER)
+    assert "receiptplum" in transcript(stage.model.requests[-1])
+    stage.time_ahead += 2 * 3600
+    await stage.sees(USER, "⏰ Water the plants")
