@@ -12,10 +12,12 @@ from urllib.parse import urlsplit
 import httpx2
 import openai
 
+from bot.core.proxy import proxy_for
 from bot.core.records import Json
 from bot.core.retry import retrying
 from bot.llm.base import NO_VERSION, Failure, ModelError, Request
 from bot.llm.errors import ProviderError
+from tools._host import SettingError
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -37,8 +39,10 @@ class Client:
         http = openai.DefaultAioHttpClient(
             # Zero is aiohttp's "no limit". None would get its default of 100.
             limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
-            # A proxy named in the environment cannot reach this machine's loopback.
-            trust_env=urlsplit(base_url).hostname not in ("127.0.0.1", "::1", "localhost"),
+            proxy=_proxy(base_url),
+            # It would stumble over any proxy that it cannot use, even one that is not meant for this URL.
+            trust_env=False,
+            verify=httpx2.create_ssl_context(),  # This still reads SSL_CERT_FILE.
         )
         self._openai = openai.AsyncOpenAI(
             base_url=base_url,
@@ -132,6 +136,20 @@ async def _lines(response: httpx2.Response, whole: bool) -> AsyncIterator[list[b
             rest[:] = last
             yield lines
     yield [bytes(rest)]
+
+
+def _proxy(base_url: str) -> httpx2.Proxy | None:
+    """A proxy cannot reach this machine's loopback."""
+    host = urlsplit(base_url).hostname
+    if host in ("127.0.0.1", "::1", "localhost") or not (proxy := proxy_for(base_url, or_all_proxy=True)):
+        return None
+    try:
+        return httpx2.Proxy(proxy)
+    except (ValueError, httpx2.InvalidURL):
+        raise SettingError(
+            f"{urlsplit(base_url).scheme.upper()}_PROXY or ALL_PROXY: the model needs a proxy such as "
+            f"http://host:3128, and takes no SOCKS; name one, or add {host} to NO_PROXY"
+        ) from None
 
 
 def _event(data: bytes) -> Json:

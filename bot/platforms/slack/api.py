@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import urllib.request
 from collections.abc import AsyncIterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -14,6 +13,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
+from bot.core.proxy import proxy_for
 from bot.core.records import Json
 from bot.core.settings.platforms import SlackSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
@@ -82,7 +82,7 @@ class Api:
     def __init__(self, settings: SlackSettings) -> None:
         self._settings = settings
         self._url = URL(settings.slack_api_url)
-        self._proxy = _proxy_for(self._url)
+        self._proxy = _http_proxy_for(self._url)
 
     @cached_property
     def session(self) -> aiohttp.ClientSession:
@@ -176,11 +176,9 @@ async def _file_content(response: aiohttp.ClientResponse) -> bytes:
     return bytes(content)
 
 
-def _proxy_for(url: URL) -> str | None:
-    proxy = urllib.request.getproxies().get(url.scheme)
-    if not proxy or urllib.request.proxy_bypass(url.raw_authority):
+def _http_proxy_for(url: URL) -> str | None:
+    if not (proxy := proxy_for(str(url))):
         return None
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
     with contextlib.suppress(ValueError):
         if URL(proxy).scheme in ("http", "https"):
             return proxy

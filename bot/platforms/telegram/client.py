@@ -4,19 +4,18 @@ import contextlib
 import json
 import logging
 import re
-import urllib.request
 import warnings
 from collections.abc import Iterator
 from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlsplit
 
 import aiohttp
 from telegram import Bot
 from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, NetworkError, RetryAfter, TelegramError
 from telegram.request import BaseRequest, RequestData
 
+from bot.core.proxy import proxy_for
 from bot.core.records import Json
 from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
@@ -57,7 +56,7 @@ class AiohttpRequest(BaseRequest):
     """Costs a fraction of the default transport's CPU, and keeps the token out of every error."""
 
     def __init__(self, settings: TelegramSettings) -> None:
-        self._proxy = _proxy_for(settings.telegram_api_url)
+        self._proxy = proxy_for(settings.telegram_api_url)
         self._secret = settings.telegram_bot_token.partition(":")[2]
         self._session: aiohttp.ClientSession | None = None
         self._way_is_open = False
@@ -117,15 +116,6 @@ class AiohttpRequest(BaseRequest):
             timeout=aiohttp.ClientTimeout(total=TRANSFER_SECONDS, sock_connect=10, sock_read=READ_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
-
-
-def _proxy_for(url: str) -> str | None:
-    """aiohttp's own `trust_env` looks it up again, in a thread, for every request."""
-    server = urlsplit(url)
-    proxy = urllib.request.getproxies().get(server.scheme)
-    if not proxy or urllib.request.proxy_bypass(server.netloc):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def _bot_api_reply(payload: bytes) -> Json:
