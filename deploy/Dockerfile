@@ -6,12 +6,13 @@ WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
 COPY bot bot
 COPY tools tools
-RUN python -m venv /opt/countersign && /opt/countersign/bin/pip install --no-cache-dir ".[${EXTRAS}]"
+# uv brings `uvx`, which starts many MCP servers.
+RUN python -m venv /opt/countersign && /opt/countersign/bin/pip install --no-cache-dir ".[${EXTRAS}]" uv
 
 FROM python:3.13-slim-trixie
-# For `countersign backup`. pg_dump must be no older than the server in compose.yaml.
+# ssh is for BOT_SERVICE_COMMAND. pg_dump is for `countersign backup`, and must be no older than compose.yaml's server.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends postgresql-client-17 \
+    && apt-get install --yes --no-install-recommends openssh-client postgresql-client-17 \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home countersign \
     && install -d -o countersign -g countersign -m 700 /data

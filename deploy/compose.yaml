@@ -18,6 +18,8 @@ services:
     # ports: ["127.0.0.1:8080:8080"]
     volumes:
       - data:/data
+      # The rest is read-only. uvx keeps its packages here, and ssh its keys and known hosts.
+      - home:/home/countersign
     depends_on:
       postgres:
         condition: service_healthy
@@ -51,4 +53,5 @@ services:
 
 volumes:
   data:
+  home:
   postgres:

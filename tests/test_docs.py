@@ -8,6 +8,7 @@ import pytest
 from bot.core.settings.config import Config, setting_names
 from bot.core.settings.environment import read_env_file
 from bot.core.texts import words
+from tests.support.stage import ADMIN
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,3 +39,14 @@ def test_every_link_within_the_project_leads_somewhere(page):
     assert [
         (to.name, anchor) for to, anchor in targets if not to.exists() or (anchor and anchor not in anchors(to))
     ] == []
+
+
+async def test_the_readme_s_tool_runs_with_one_admin(servers, monkeypatch):
+    (source,) = re.findall(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)
+    monkeypatch.chdir(servers.folder)
+    servers.add_tools(source)
+    await servers.start()
+    _, card = await servers.request(("announce", {"text": "All is well"}), "All is well", user=ADMIN)
+    await servers.press(ADMIN, card, "approve")
+    await servers.sees(ADMIN, "Done: Published.")
+    assert (servers.folder / "status.txt").read_text(encoding="utf-8") == "All is well"
