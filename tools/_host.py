@@ -2,13 +2,15 @@
 
 from tools._folder import remove_older, resolve, save
 from tools._mcp import Servers, connect
-from tools._registry import Catalogue, give_way, import_built_ins, load
-from tools._settings import SettingError, Settings, Url, require, tidy
+from tools._registry import TOOLS_OFF, Catalogue, give_way, import_built_ins, load, matches
+from tools._settings import CommaList, SettingError, Settings, Url, require, tidy
 from tools._threads import in_own_thread
 from tools._tool import Context, Tool, ToolError, ToolSpec, built, tool
 
 __all__ = [
+    "TOOLS_OFF",
     "Catalogue",
+    "CommaList",
     "Context",
     "Servers",
     "SettingError",
@@ -23,6 +25,7 @@ __all__ = [
     "import_built_ins",
     "in_own_thread",
     "load",
+    "matches",
     "remove_older",
     "require",
     "resolve",

@@ -11,7 +11,8 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from types import ModuleType
 
@@ -20,6 +21,7 @@ from tools._tool import Tool, definition, origin
 
 log = logging.getLogger(__name__)
 BUILT_IN = Path(__file__).resolve().parent
+TOOLS_OFF = "BOT_TOOLS_OFF"
 RESERVED = {
     *("calculator", "delete_file", "list_files", "query_database", "read_file", "run_python", "write_file"),
     *("get_exchange_rate", "get_location_coordinate", "get_weather", "search_nearby_pois", "web_search"),
@@ -42,10 +44,18 @@ class Off:
 class Catalogue:
     tools: dict[str, Tool]
     off: dict[str, str]
-    """For each tool that is not offered, the setting that would turn it on."""
+    """For each tool that is not offered, the setting that would turn it on, or TOOLS_OFF."""
+    unwanted: tuple[str, ...] = ()
+    """The names and patterns in TOOLS_OFF."""
+    withheld: dict[str, Tool] = field(default_factory=dict)
+    """The operator's tools that are off. One may yet turn out to stand in for a tool that the bot adds."""
 
 
-def load(folder: Path | None) -> Catalogue:
+def matches(name: str, *patterns: str) -> bool:
+    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+
+
+def load(folder: Path | None, unwanted: tuple[str, ...] = ()) -> Catalogue:
     """Raises SettingError for a wrong setting, a file that does not load, or a repeated name."""
     built_in: dict[str, Tool] = {}
     own: dict[str, Tool] = {}
@@ -65,15 +75,21 @@ def load(folder: Path | None) -> Catalogue:
                 raise SettingError(f"{place}: {places[found.name]} also has a tool named {found.name}; rename one")
             else:
                 tools[found.name], places[found.name] = found, place
+    off |= {name: TOOLS_OFF for name in (*built_in, *off) if matches(name, *unwanted)}
+    built_in = {name: tool for name, tool in built_in.items() if name not in off}
     for name in sorted(own.keys() & built_in.keys()):
         give_way(name, places[name])
-    return Catalogue(built_in | own, {name: setting for name, setting in off.items() if name not in own})
+    # Under the name of a built-in tool that is off, the operator's stands in for it.
+    withheld = {name: tool for name, tool in own.items() if name not in off and matches(name, *unwanted)}
+    tools = built_in | {name: tool for name, tool in own.items() if name not in withheld}
+    off = {name: setting for name, setting in off.items() if name not in tools} | dict.fromkeys(withheld, TOOLS_OFF)
+    return Catalogue(tools, off, unwanted, withheld)
 
 
 def give_way(name: str, place: str) -> None:
     """A built-in tool gives its name up to the operator's. Raises SettingError if it may not."""
     if name in RESERVED:
-        raise SettingError(f"{place}: {name} is the name of a built-in tool; rename yours")
+        raise SettingError(f"{place}: {name} is the name of a built-in tool; rename yours, or list it in {TOOLS_OFF}")
     log.warning("%s: your %s replaces the built-in tool of that name; rename yours to have both", place, name)
 
 

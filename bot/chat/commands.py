@@ -15,7 +15,7 @@ from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Capabilities, Message
 from bot.store import chats, people, reminders, turns
 from bot.store.base import Transaction
-from tools._host import Tool
+from tools._host import TOOLS_OFF, Tool
 
 NAMES = (*words("en").commands, "start")
 
@@ -27,7 +27,9 @@ def menu(language: str) -> dict[str, str]:
 
 def list_tools(toolbox: Toolbox, policy: Policy, say: English) -> str:
     lines = [_tool_line(tool, policy, say) for tool in toolbox.offered()]
-    lines += [f"{name} ({say.tool_off.format(setting=setting)})" for name, setting in toolbox.off.items()]
+    for name, setting in toolbox.off.items():
+        why = say.tool_turned_off if setting == TOOLS_OFF else say.tool_off
+        lines.append(f"{name} ({why.format(setting=setting)})")
     lines += [say.server_down.format(server=server) for server in toolbox.servers_down]
     return "\n".join(lines)
 

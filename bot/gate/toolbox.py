@@ -1,34 +1,50 @@
 """All the tools that this process has."""
 
+import logging
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 
 from bot.core.redaction import Redactor
 from bot.core.settings.process import ProcessSettings
-from tools._host import Catalogue, Servers, SettingError, Tool, connect, give_way, load
+from tools._host import TOOLS_OFF, Catalogue, Servers, SettingError, Tool, connect, give_way, load, matches
+
+log = logging.getLogger(__name__)
 
 
 class Toolbox:
     def __init__(self, catalogue: Catalogue, servers: Servers | None = None) -> None:
-        self.off = catalogue.off
-        """For each tool that is not set up, the setting that would turn it on."""
+        self._off = dict(catalogue.off)
+        self._unwanted, self._withheld = catalogue.unwanted, catalogue.withheld
         self._local = dict(catalogue.tools)
         self._internal: dict[str, Tool] = {}
         self._servers = servers
+
+    @property
+    def off(self) -> dict[str, str]:
+        """For each tool that is known but not offered, the setting that would turn it on, or TOOLS_OFF."""
+        return self._off | {name: TOOLS_OFF for name in self._listed if matches(name, *self._unwanted)}
 
     @property
     def servers_down(self) -> Mapping[str, str]:
         return self._servers.down if self._servers else {}
 
     def add(self, tools: Iterable[Tool], internal: bool = False) -> None:
-        """An internal tool is called by the bot itself, and offered to no model."""
+        """An internal tool is called by the bot itself, is offered to no model, and is never off or replaced."""
         for tool in tools:
-            if tool.name not in self._local:
-                (self._internal if internal else self._local)[tool.name] = tool
-            elif internal:
-                raise SettingError(f"BOT_TOOLS_DIR: the bot itself needs the name {tool.name}; rename your tool")
+            name = tool.name
+            if internal:
+                if name in self._local:
+                    raise SettingError(f"BOT_TOOLS_DIR: the bot itself needs the name {name}; rename your tool")
+                self._internal[name] = tool
+            elif name in self._withheld:  # What was turned off is the built-in tool, and the operator's stands in.
+                self._local[name] = self._withheld[name]
+                del self._off[name]
+            elif name in self._local:
+                give_way(name, "BOT_TOOLS_DIR")
+            elif matches(name, *self._unwanted):
+                self._off[name] = TOOLS_OFF
             else:
-                give_way(tool.name, "BOT_TOOLS_DIR")
+                self._local[name] = tool
 
     def offered(self) -> list[Tool]:
         return [*self._local.values(), *self._remote.values()]
@@ -37,23 +53,32 @@ class Toolbox:
         return self._local.get(name) or self._internal.get(name) or self._remote.get(name)
 
     def check_names(self, names: Iterable[str]) -> None:
-        """A misspelt name in BOT_APPROVALS would leave the tool that was meant unguarded."""
+        """A misspelt name in BOT_APPROVALS or BOT_TOOLS_OFF would leave the tool that was meant unguarded, or on."""
         known = {name.lower() for name in (*self._local, *self._remote, *self.off)}
-        for name in names:
-            if name.lower() not in known and not (self._servers and self._servers.may_offer(name)):
-                raise SettingError(
-                    f"BOT_APPROVALS: no tool is named {name}; without it, `countersign tools` lists them"
-                )
+        patterns = [entry for entry in self._unwanted if {*entry} & {*"*?["}]
+        for setting, exact in (("BOT_APPROVALS", names), (TOOLS_OFF, sorted({*self._unwanted} - {*patterns}))):
+            for name in exact:
+                if name.lower() not in known and not (self._servers and self._servers.may_offer(name)):
+                    raise SettingError(
+                        f"{setting}: no tool is named {name}; without it, `countersign tools` lists them"
+                    )
+        for pattern in patterns:
+            if not self.servers_down and not any(matches(name, pattern) for name in known):
+                log.warning("%s: %s matches no tool", TOOLS_OFF, pattern)
 
     @property
     def _remote(self) -> Mapping[str, Tool]:
+        return {name: tool for name, tool in self._listed.items() if not matches(name, *self._unwanted)}
+
+    @property
+    def _listed(self) -> Mapping[str, Tool]:
         """Read anew each time, as an MCP server may come up late."""
         return self._servers.tools if self._servers else {}
 
 
 @asynccontextmanager
 async def open_toolbox(settings: ProcessSettings, redact: Redactor) -> AsyncIterator[Toolbox]:
-    catalogue = load(settings.bot_tools_dir)
+    catalogue = load(settings.bot_tools_dir, settings.bot_tools_off)
     if settings.bot_mcp_config is None:
         yield Toolbox(catalogue)
         return

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from tools._host import Settings, Url
+from tools._host import CommaList, Settings, Url
 
 UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
@@ -21,6 +21,7 @@ class ProcessSettings(Settings):
     database_url: Annotated[str, AfterValidator(postgres_url)] | None = Field(None, repr=False)
     bot_data_dir: UserPath = Field(Path("data"), validate_default=True)
     bot_tools_dir: UserPath | None = None
+    bot_tools_off: CommaList[str] = ()
     bot_mcp_config: UserPath | None = None
     bot_log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
     bot_log_format: Annotated[Literal["text", "json"], BeforeValidator(str.lower)] = "text"

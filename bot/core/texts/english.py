@@ -39,6 +39,7 @@ class English:
     needs_approvals = "needs {count} approvals"
     may_need_approval = "approval depends on the arguments"
     tool_off = "off: set {setting}"
+    tool_turned_off = "off: listed in {setting}"
     server_down = "MCP server {server} is down"
 
     # Access
