@@ -1,46 +1,102 @@
+import logging
+import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import Field
+
 from tools import Context, ToolError, tool
 from tools._child import in_child
-from tools._settings import SettingError, Settings
+from tools._settings import SettingError, Settings, require
 from tools._tool import Tool, built
 from tools._workers.sql import connect
 
+log = logging.getLogger(__name__)
 SECONDS = 10.0
 MAX_SCHEMA = 4000
+SAMPLE = "[This is a made-up sample shop, not real data: say so. The operator can set BOT_SQL_DATABASE.]"
 
 
 class DatabaseSettings(Settings):
-    bot_sql_database: Path | None = None
+    bot_sql_database: str = Field("", repr=False)
     bot_data_dir: Path = Path("data")
 
 
 def provide() -> Iterator[Tool]:
     settings = DatabaseSettings.load()
     try:
-        schema = _schema(_database(settings))
+        is_url = settings.bot_sql_database.startswith(("postgresql://", "postgres://"))
+        yield _postgres(settings.bot_sql_database) if is_url else _sqlite(settings)
     except (ToolError, sqlite3.Error) as error:
-        raise SettingError(f"BOT_SQL_DATABASE: {error}; name a SQLite file of your own data") from None
+        raise SettingError(
+            f"BOT_SQL_DATABASE: {error}; name a SQLite file of your own data, or a postgresql:// URL"
+        ) from None
+    except ValueError as error:
+        raise SettingError(f"BOT_SQL_DATABASE: {error}") from None
+
+
+def _postgres(url: str) -> Tool:
+    require("postgres", "psycopg", setting="BOT_SQL_DATABASE")
+    from tools._workers.postgres import survey
+
+    if not re.fullmatch(r"\w+://([^@/]*@)?[^@]*", url):  # Part of the password would be quoted as a host.
+        raise ValueError("in the user name and password, write @ as %40 and / as %2F")
+    tables, is_superuser = survey(url, SECONDS)
+    if is_superuser:
+        log.warning("BOT_SQL_DATABASE: a superuser's SELECT can reach the server's files; use a role that only reads")
+    environment = {name: value for name, value in os.environ.items() if name.startswith("PG")}
 
     @tool(repeatable=True)
     async def query_database(sql: str, context: Context) -> str:
-        """Run one SQLite SELECT on"""
-        return await in_child("sql", chat=context.chat, seconds=SECONDS, database=_database(settings), sql=sql)
+        """Run one PostgreSQL SELECT on"""
+        # The server stops the query. The child's own deadline is for a server that has gone silent.
+        return await in_child(
+            "postgres",
+            chat=context.chat,
+            seconds=SECONDS + 10,
+            url=url,
+            environment=environment,
+            sql=sql,
+            timeout=SECONDS,
+        )
 
-    found = built(query_database)
-    subject = "the database" if settings.bot_sql_database else "a sample shop database"
-    yield replace(found, description=f"{found.description} {subject}: {schema}")
+    schema = _schema(tables, "information_schema.tables", "query information_schema.columns")
+    return _described(built(query_database), f"the database: {schema}")
+
+
+def _sqlite(settings: DatabaseSettings) -> Tool:
+    @tool(repeatable=True)
+    async def query_database(sql: str, context: Context) -> str:
+        """Run one SQLite SELECT on"""
+        rows = await in_child("sql", chat=context.chat, seconds=SECONDS, database=_database(settings), sql=sql)
+        return rows if settings.bot_sql_database else f"{SAMPLE}\n{rows}"
+
+    subject = "the database" if settings.bot_sql_database else "a made-up sample shop"
+    schema = _schema(_tables(_database(settings)), "sqlite_master", "run PRAGMA table_info(name)")
+    return _described(built(query_database), f"{subject}: {schema}")
+
+
+def _described(found: Tool, subject: str) -> Tool:
+    return replace(found, description=f"{found.description} {subject}")
+
+
+def _schema(tables: dict[str, str], catalogue: str, for_columns: str) -> str:
+    if len(schema := "; ".join(f"{name}({columns})" for name, columns in tables.items())) <= MAX_SCHEMA:
+        return schema or "it has no tables yet"
+    if len(listed := ", ".join(tables)) > MAX_SCHEMA:
+        listed = f"{listed[:MAX_SCHEMA].rpartition(', ')[0]} and more, listed in {catalogue}"
+    return f"{listed}. For a table's columns, {for_columns}."
 
 
 def _database(settings: DatabaseSettings) -> str | None:
     """Checked at every call, since a link can be pointed elsewhere while the bot runs."""
     if not settings.bot_sql_database:
         return None
-    database = settings.bot_sql_database.expanduser().resolve()
+    database = Path(settings.bot_sql_database).expanduser().resolve()
     for ending in ("", "-wal", "-shm"):
         store = (settings.bot_data_dir.expanduser() / f"countersign.db{ending}").resolve()
         if database == store or (database.exists() and store.exists() and database.samefile(store)):
@@ -50,29 +106,23 @@ def _database(settings: DatabaseSettings) -> str | None:
     return str(database)
 
 
-def _schema(database: str | None) -> str:
+def _tables(database: str | None) -> dict[str, str]:
     with closing(connect(database)) as connection:
         query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
-        names = [name for (name,) in connection.execute(query)]
-        tables = []
-        for name in names:
+        tables = {}
+        for (name,) in connection.execute(query).fetchall():
             with suppress(sqlite3.OperationalError):  # A broken view, or a table that needs an extension.
-                tables.append(_describe(connection, name))
-    if len(schema := "; ".join(tables)) <= MAX_SCHEMA:
-        return schema or "it has no tables yet"
-    listed = ", ".join(map(_quoted, names))
-    if len(listed) > MAX_SCHEMA:
-        listed = f"{listed[:MAX_SCHEMA].rpartition(', ')[0]} and more, listed in sqlite_master"
-    return f"{listed}. For a table's columns, run PRAGMA table_info(name)."
+                tables[_quoted(name)] = _columns(connection, name)
+    return tables
 
 
-def _describe(connection: sqlite3.Connection, table: str) -> str:
+def _columns(connection: sqlite3.Connection, table: str) -> str:
     parents = dict(connection.execute('SELECT "from", "table" FROM pragma_foreign_key_list(?)', [table]))
     columns = [
         f"{_quoted(name)} {kind}".strip() + (f" REFERENCES {_quoted(parents[name])}" if name in parents else "")
         for name, kind in connection.execute("SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden != 1", [table])
     ]
-    return f"{_quoted(table)}({', '.join(columns)})"
+    return ", ".join(columns)
 
 
 def _quoted(name: str) -> str:

@@ -51,7 +51,9 @@ async def test_without_a_setting_there_is_a_sample_shop(use, provide):
     sample = provide()
     assert "sample shop" in sample.description
     assert "products(id INT, name TEXT" in sample.description
-    assert await use(sample, sql="SELECT name FROM products WHERE stock = 0") == "name\nCoffee grinder"
+    notice, *rows = (await use(sample, sql="SELECT name FROM products WHERE stock = 0")).splitlines()
+    assert "made-up sample" in notice
+    assert rows == ["name", "Coffee grinder"]
 
 
 def test_the_model_is_shown_the_schema(provide, file):

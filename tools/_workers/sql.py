@@ -35,7 +35,7 @@ def work(database: str | None, sql: str) -> str:
             cursor = connection.execute(sql)
             if not cursor.description:
                 raise ValueError("Send one SELECT statement.")
-            return _table([column[0] for column in cursor.description], cursor)
+            return as_csv([column[0] for column in cursor.description], cursor)
         except sqlite3.DatabaseError as error:
             if str(error) in ("not authorized", "authorization denied"):  # The error code varies by statement.
                 raise ValueError("The database is read-only, and only SELECT is allowed.") from None
@@ -53,7 +53,7 @@ def _authorize(action: int, first: str | None, second: str | None, *_: str | Non
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
-def _table(columns: list[str], rows: Iterable[Iterable[object]]) -> str:
+def as_csv(columns: list[str], rows: Iterable[Iterable[object]]) -> str:
     text = _line(columns)
     if len(text) > MAX_CHARACTERS:
         raise ValueError("The result has too many columns. Select fewer.")
