@@ -1,7 +1,7 @@
 """All that the bot needs of this package, and the only module of it that the bot imports. Private."""
 
 from tools._folder import remove_older, resolve, save
-from tools._mcp import Servers, connect
+from tools._mcp import Servers, connect, sign_in_for
 from tools._registry import TOOLS_OFF, Catalogue, give_way, import_built_ins, load, matches
 from tools._settings import CommaList, SettingError, Settings, Url, require, tidy
 from tools._threads import in_own_thread
@@ -30,6 +30,7 @@ __all__ = [
     "require",
     "resolve",
     "save",
+    "sign_in_for",
     "tidy",
     "tool",
 ]

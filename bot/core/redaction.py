@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import filterfalse
 from urllib.parse import quote, unquote
 
@@ -30,6 +30,8 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 class Redactor:
     def __init__(self, environment: Mapping[str, str]) -> None:
+        self.changing: Callable[[], Iterable[str]] = tuple
+        """Gives the secrets that are renewed while the bot runs, and would pile up if each were added."""
         self._secrets: list[str] = []
         for name, raw in environment.items():
             value = tidy(raw)
@@ -50,7 +52,7 @@ class Redactor:
                 self._hide([secret, unquote(secret), quote(secret, safe="", errors="ignore"), json.dumps(secret)[1:-1]])
 
     def __call__(self, text: str) -> str:
-        for secret in self._secrets:
+        for secret in (*self.changing(), *self._secrets):
             text = text.replace(secret, "[secret]")
         return _UNSTORABLE.sub("\ufffd", text)
 

@@ -83,6 +83,7 @@ async def open_toolbox(settings: ProcessSettings, redact: Redactor) -> AsyncIter
         yield Toolbox(catalogue)
         return
 
-    async with connect(settings.bot_mcp_config, taken=catalogue.tools) as servers:
+    async with connect(settings.bot_mcp_config, taken=catalogue.tools, data_dir=settings.bot_data_dir) as servers:
         redact.add(servers.secrets)
+        redact.changing = servers.tokens
         yield Toolbox(catalogue, servers)

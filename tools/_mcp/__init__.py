@@ -12,6 +12,8 @@ from tools._settings import SettingError, require
 from tools._tool import Tool
 
 if TYPE_CHECKING:
+    from tools._mcp.config import Entry
+    from tools._mcp.oauth import SignIn
     from tools._mcp.server import Server
 
 START_WAIT_SECONDS = 15
@@ -32,6 +34,10 @@ class Servers:
         """Why each server that is not up is not."""
         return {server.name: server.connection.problem for server in self._servers if server.connection.problem}
 
+    def tokens(self) -> list[str]:
+        """The secrets of sign-ins, as of now. Unlike `secrets`, they change with each refresh."""
+        return [token for server in self._servers for token in server.connection.tokens]
+
     def may_offer(self, name: str) -> bool:
         """Whether the name could belong to a server that has not listed its tools yet."""
         waiting = (server for server in self._servers if server.listing is None)
@@ -39,13 +45,12 @@ class Servers:
 
 
 @contextlib.asynccontextmanager
-async def connect(config: Path, taken: Collection[str]) -> AsyncIterator[Servers]:
+async def connect(config: Path, taken: Collection[str], data_dir: Path) -> AsyncIterator[Servers]:
     """Keep the servers in this file running. None of their tools gets a name in `taken`."""
-    require("mcp", "mcp", "jsonschema", "json5", setting="BOT_MCP_CONFIG")
-    from tools._mcp.config import load
+    entries = _entries(config)
     from tools._mcp.server import Server
 
-    servers = [Server(name, entry, taken) for name, entry in load(config).items()]
+    servers = [Server(name, entry, taken, data_dir) for name, entry in entries.items()]
     for server in servers:
         if (twin := next(other for other in servers if other.prefix == server.prefix)) is not server:
             raise SettingError(
@@ -64,3 +69,23 @@ async def connect(config: Path, taken: Collection[str]) -> AsyncIterator[Servers
             connection.close()
         if tasks:
             await asyncio.wait(tasks)
+
+
+def sign_in_for(config: Path, name: str, data_dir: Path, port: int) -> "SignIn":
+    entries = _entries(config)
+    from tools._mcp.oauth import SignIn
+
+    if name not in entries:
+        raise SettingError(
+            f"BOT_MCP_CONFIG: no server that is on is named {name}; it has {', '.join(entries) or 'none'}"
+        )
+    if not entries[name].may_sign_in:
+        raise SettingError(f'{name} takes no sign-in: that is for a "url" with no password or Authorization header')
+    return SignIn(name, entries[name].url, data_dir, port)
+
+
+def _entries(config: Path) -> dict[str, "Entry"]:
+    require("mcp", "mcp", "jsonschema", "json5", setting="BOT_MCP_CONFIG")
+    from tools._mcp.config import load
+
+    return load(config)

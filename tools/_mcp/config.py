@@ -148,6 +148,12 @@ class Entry(BaseModel):
     def uses_sse(self) -> bool:
         return self.type == "sse" if self.type else urlsplit(self.url).path.rstrip("/").endswith("/sse")
 
+    @property
+    def may_sign_in(self) -> bool:
+        """Not if the file gives credentials, which OAuth's header would replace."""
+        has_own = "authorization" in map(str.lower, self.headers) or "@" in urlsplit(self.url).netloc
+        return bool(self.url) and not has_own
+
     def offers(self, tool: str) -> bool:
         return tool not in self.exclude and (self.include is None or tool in self.include)
 

@@ -4,15 +4,19 @@ import asyncio
 import contextlib
 import logging
 import math
+import shlex
 from collections.abc import Callable
+from pathlib import Path
 
 import anyio
 from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, types
 from mcp.client import ClientSession, IncomingMessage, MCPMessage, SendNext
+from mcp.client.oauth import AuthorizationRequiredError
 from mcp.types.methods import validate_server_result
 from pydantic import ValidationError
 
 from tools._mcp.config import Entry, secrets_in
+from tools._mcp.oauth import SignIn
 from tools._mcp.transport import open_streams
 from tools._schema import Json
 from tools._tool import ToolError
@@ -27,12 +31,13 @@ MAX_PAGES = 100
 
 
 class Connection:
-    def __init__(self, name: str, entry: Entry, on_listing: Callable[[list[types.Tool]], None]) -> None:
+    def __init__(self, name: str, entry: Entry, data_dir: Path, on_listing: Callable[[list[types.Tool]], None]) -> None:
         self.problem = "still starting"
         """Empty while the server is up."""
         self.tried = asyncio.Event()
         self.secrets = secrets_in(entry)
         self._name, self._entry, self._on_listing = name, entry, on_listing
+        self._sign_in = SignIn(name, entry.url, data_dir) if entry.may_sign_in else None
         self._client: Client | None = None
         self._up, self._lost, self._wanted = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._stale = asyncio.Event()
@@ -41,6 +46,10 @@ class Connection:
         self._last_words = ""
         # Task.cancel() would also interrupt the SDK's own clean-up, and leave the child process running.
         self._lifetime = anyio.CancelScope()
+
+    @property
+    def tokens(self) -> tuple[str, ...]:
+        return self._sign_in.secrets if self._sign_in else ()
 
     async def keep_open(self) -> None:
         pause = FIRST_PAUSE
@@ -52,7 +61,7 @@ class Connection:
                     await self._connect()
                     problem = "the connection was lost"
                 except Exception as error:
-                    problem = _describe(error)
+                    problem = self._describe(error)
                 await anyio.lowlevel.checkpoint()
                 self.problem = self._redact(f"{problem}: {self._last_words}" if self._last_words else problem)[:500]
                 if self.problem != reported:
@@ -89,7 +98,9 @@ class Connection:
         try:
             return await client.call_tool(tool, arguments, read_timeout_seconds=self._entry.timeout_seconds)
         except Exception as error:
-            problem = self._redact(_describe(error))
+            problem = self._redact(self._describe(error))
+            if isinstance(error, AuthorizationRequiredError):
+                raise ToolError(f"The MCP server {self._name} did not take the call: {problem}") from None
             if self._is_servers_own(error):
                 raise ToolError(f"The server reported an error: {problem}") from None
             raise ConnectionError(f"The MCP server {self._name} gave no result: {problem}") from None
@@ -118,7 +129,7 @@ class Connection:
     async def _hold(self, mode: str) -> None:
         self._lost.clear()
         client = Client(
-            open_streams(self._entry, on_remark=self._hear, on_close=self._drop),
+            open_streams(self._entry, self._sign_in, on_remark=self._hear, on_close=self._drop),
             mode=mode,
             cache=None,
             validate_tool_results=False,
@@ -208,18 +219,19 @@ class Connection:
         self._last_words = self._redact(line)
         log.debug("MCP server %s: %s", self._name, self._last_words)
 
+    def _describe(self, error: BaseException) -> str:
+        if isinstance(error := _first(error), FileNotFoundError):
+            return f"{error}; install it where the bot runs, or give its full path"
+        if isinstance(error, AuthorizationRequiredError):
+            return f"it wants a key, or a sign-in with `countersign mcp login {shlex.quote(self._name)}`"
+        return " ".join(str(error).split()) or type(error).__name__
+
     def _redact(self, text: str) -> str:
         # The whole URL too: a key in its path may not look like one.
-        for secret in filter(None, (self._entry.url, *sorted(self.secrets, key=len, reverse=True))):
+        for secret in filter(None, (self._entry.url, *sorted({*self.secrets, *self.tokens}, key=len, reverse=True))):
             text = text.replace(secret, "***")
         return text
 
 
 def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
-
-
-def _describe(error: BaseException) -> str:
-    if isinstance(error := _first(error), FileNotFoundError):
-        return f"{error}; install it where the bot runs, or give its full path"
-    return " ".join(str(error).split()) or type(error).__name__

@@ -6,6 +6,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Collection
+from pathlib import Path
 
 from jsonschema import ValidationError
 from mcp import types
@@ -23,12 +24,12 @@ BASE64 = re.compile(r"(?<=;base64,)[\w+/=]+|(?<![\w+/])(?=[\w+/]*?[a-z])(?=[\w+/
 
 
 class Server:
-    def __init__(self, name: str, entry: Entry, taken: Collection[str]) -> None:
+    def __init__(self, name: str, entry: Entry, taken: Collection[str], data_dir: Path) -> None:
         self.name = name
         self.prefix = prefix(name)
         self.tools: dict[str, Tool] = {}
         self.listing: dict[str, types.Tool] | None = None
-        self.connection = Connection(name, entry, self._adopt)
+        self.connection = Connection(name, entry, data_dir, self._adopt)
         self._entry = entry
         self._taken = frozenset(taken)
 

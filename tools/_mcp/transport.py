@@ -14,6 +14,7 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from tools._mcp.config import Entry
+from tools._mcp.oauth import SignIn
 
 Streams = tuple[Any, Any]
 MAX_BYTES = 16_000_000  # Room for a screenshot.
@@ -21,7 +22,7 @@ MAX_BYTES = 16_000_000  # Room for a screenshot.
 
 @contextlib.asynccontextmanager
 async def open_streams(
-    entry: Entry, on_remark: Callable[[str], None], on_close: Callable[[], None]
+    entry: Entry, sign_in: SignIn | None, on_remark: Callable[[str], None], on_close: Callable[[], None]
 ) -> AsyncIterator[Streams]:
     """The SDK's client does not say when its server has gone, so messages pass through a relay that does."""
     sender, relayed = anyio.create_memory_object_stream[Any]()
@@ -33,14 +34,14 @@ async def open_streams(
         on_close()
 
     with sender, relayed:
-        async with _open(entry, on_remark) as (incoming, outgoing), anyio.create_task_group() as group:
+        async with _open(entry, sign_in, on_remark) as (incoming, outgoing), anyio.create_task_group() as group:
             group.start_soon(relay)
             yield relayed, outgoing
             group.cancel_scope.cancel()
 
 
 @contextlib.asynccontextmanager
-async def _open(entry: Entry, on_remark: Callable[[str], None]) -> AsyncIterator[Streams]:
+async def _open(entry: Entry, sign_in: SignIn | None, on_remark: Callable[[str], None]) -> AsyncIterator[Streams]:
     if entry.command:
         command = os.path.expanduser(entry.command)  # noqa: ASYNC240, PTH111  # Path would drop the ./ of ./server.
         cwd = Path(entry.cwd).expanduser() if entry.cwd else None  # noqa: ASYNC240
@@ -50,12 +51,14 @@ async def _open(entry: Entry, on_remark: Callable[[str], None]) -> AsyncIterator
                 yield streams
     elif entry.uses_sse:
         async with sse_client(
-            entry.url, httpx_client_factory=lambda *_, **__: _http(entry, on_remark), max_sse_event_size=MAX_BYTES
+            entry.url,
+            httpx_client_factory=lambda *_, **__: _http(entry, sign_in, on_remark),
+            max_sse_event_size=MAX_BYTES,
         ) as streams:
             yield streams
     else:
         async with (
-            _http(entry, on_remark) as http,
+            _http(entry, sign_in, on_remark) as http,
             # Unless it is kept open, one dropped request would end every other call in progress.
             streamable_http_client(
                 entry.url, http_client=http, max_sse_event_size=MAX_BYTES, keep_open_on_network_error=True
@@ -64,7 +67,7 @@ async def _open(entry: Entry, on_remark: Callable[[str], None]) -> AsyncIterator
             yield streams
 
 
-def _http(entry: Entry, on_remark: Callable[[str], None]) -> httpx2.AsyncClient:
+def _http(entry: Entry, sign_in: SignIn | None, on_remark: Callable[[str], None]) -> httpx2.AsyncClient:
     async def inspect(response: httpx2.Response) -> None:
         if not response.headers.get("content-type", "").lower().startswith("text/event-stream"):
             response.stream = _Bounded(response.stream)
@@ -78,7 +81,10 @@ def _http(entry: Entry, on_remark: Callable[[str], None]) -> httpx2.AsyncClient:
     headers = {"Accept-Encoding": "identity"} | entry.headers  # So that the bound is on the real size.
     # A stream of notices may be silent for ever. Each request has its own deadline.
     return httpx2.AsyncClient(
-        headers=headers, timeout=httpx2.Timeout(30, read=None), event_hooks={"response": [inspect]}
+        headers=headers,
+        auth=sign_in.auth if sign_in else None,
+        timeout=httpx2.Timeout(30, read=None),
+        event_hooks={"request": [sign_in.note_secrets] if sign_in else [], "response": [inspect]},
     )
 
 

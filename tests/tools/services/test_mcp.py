@@ -29,7 +29,7 @@ def _short_pauses(monkeypatch):
 def connect(tmp_path):
     def with_servers(taken=(), **servers):
         (config := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
-        return _mcp.connect(config, taken)
+        return _mcp.connect(config, taken, tmp_path)
 
     return with_servers
 
