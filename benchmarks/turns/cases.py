@@ -31,13 +31,15 @@ async def paced(rounds: int) -> None:
 
 async def scale(rounds: int) -> None:
     with tempfile.TemporaryDirectory() as name:
-        crowd, full, long = (Path(name, store) for store in ("crowd", "full", "long"))
+        crowd, all_full, full, long = (Path(name, store) for store in ("crowd", "all_full", "full", "long"))
         await seed.make_store(crowd, partial(seed.crowd, idle=100_000, waiting=10_000))
-        await seed.make_store(full, partial(seed.long_chat, length=FOLD_AT))
-        await seed.make_store(long, partial(seed.long_chat, length=10_000))
+        await seed.make_store(all_full, partial(seed.long_chats, length=FOLD_AT - TURNS, count=CHATS))
+        await seed.make_store(full, partial(seed.long_chats, length=FOLD_AT))
+        await seed.make_store(long, partial(seed.long_chats, length=10_000))
         cycle = FOLD_AT - KEEP_AFTER_FOLD  # The turns from one summary to the next.
         cases = {
             f"{CHATS} chats at once": partial(_at_scale, None, CHATS, TURNS),
+            f"{CHATS} chats at once, each with a full context": partial(_at_scale, all_full, CHATS, TURNS),
             "1,000 chats at once": partial(_at_scale, None, 1000, TURNS),
             f"{CHATS} chats at once, with rate limits": partial(_at_scale, None, CHATS, TURNS, COUNTERSIGN),
             "1,000 chats at once, with rate limits": partial(_at_scale, None, 1000, TURNS, COUNTERSIGN),

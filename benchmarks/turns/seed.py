@@ -26,9 +26,10 @@ async def make_store(folder: Path, fill: Callable[[Transaction], None]) -> None:
         await store.transact(fill)
 
 
-def long_chat(tx: Transaction, length: int) -> None:
+def long_chats(tx: Transaction, length: int, count: int = 1) -> None:
     for _ in range(length):
-        _answered(tx, FIRST_CHAT)
+        for room in range(FIRST_CHAT, FIRST_CHAT + count):
+            _answered(tx, room)
 
 
 def crowd(tx: Transaction, idle: int, waiting: int) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -52,6 +52,7 @@ class Asking:
     settings: ChatSettings
     redact: Redactor
     data_dir: Path
+    reader: history.HistoryReader = field(default_factory=partial(history.HistoryReader, tell))
 
     def claim(self, tx: Transaction, turn: Turn) -> bool:
         """Count an attempt and make this the chat's latest turn. False if the turn had to be ended instead."""
@@ -69,7 +70,7 @@ class Asking:
         if not self.claim(tx, turn):
             return None
         chat = chats.lock(tx, turn.chat)
-        exchanges = history.exchanges(tx, chat, chat_folder(self.data_dir, chat.id), tell)
+        exchanges = self.reader.exchanges(tx, chat, chat_folder(self.data_dir, chat.id))
         can_withdraw = any(call.state is CallState.WAITING for call in unsettled)
         tools = tuple(tool for tool in self.gate.toolbox.offered() if can_withdraw or tool.name != WITHDRAW_TOOL)
         timezone = chats.timezone(tx, chat) or self.settings.bot_timezone

@@ -9,7 +9,7 @@ MOST_EXCHANGES = 200
 """The loop reads no more than this many, so older ones must be in the summary by then."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class AnsweredCall:
     """A call carries its result, so that neither can be sent without the other."""
 
@@ -20,13 +20,13 @@ class AnsweredCall:
     result: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class UserMessage:
     text: str
     images: tuple[Path, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class AssistantMessage:
     text: str
     calls: tuple[AnsweredCall, ...] = ()
@@ -34,7 +34,7 @@ class AssistantMessage:
     """The `Completion.extra` of this message."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Exchange:
     """One turn. It is kept or dropped whole."""
 

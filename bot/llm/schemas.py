@@ -15,7 +15,7 @@ from tools._host import ToolSpec
 
 T = TypeVar("T")
 
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 _STRICT_TYPES = ("string", "number", "integer", "boolean", "null")
 _STRICT_KEYWORDS = frozenset(

@@ -13,36 +13,58 @@ from bot.store.base import Row, Transaction
 Tell = Callable[[str, CallState, str], str]
 """From a call's id, state and stored result to what the model is told."""
 
+MOST_CACHED = 16 << 20
+"""Roughly in bytes."""
+_ROW_BYTES = 300
+_FINAL = frozenset({None, CallState.DONE, CallState.FAILED, CallState.DENIED, CallState.EXPIRED, CallState.WITHDRAWN})
+"""The states that a row's call can never leave. None is a row without a call."""
+_TURNS_FROM = """
+    SELECT turns.id, turns.open, turns.position, turns.prompt, turns.images, replies.number, replies.text,
+           replies.extra, calls.id, calls.tool, calls.arguments, calls.state, calls.result
+    FROM turns
+    LEFT JOIN replies ON replies.turn = turns.id
+    LEFT JOIN calls ON calls.origin = replies.turn AND calls.batch = replies.number
+    WHERE turns.chat = ? AND turns.position >= ?
+    ORDER BY turns.position, replies.number, calls.arrival
+"""
 
-def exchanges(tx: Transaction, chat: Chat, folder: Path, tell: Tell) -> tuple[Exchange, ...]:
-    rows = tx.rows(
-        """
-        SELECT turn.position, turn.prompt, turn.images, replies.number, replies.text, replies.extra,
-               calls.id, calls.tool, calls.arguments, calls.state, calls.result
-        FROM (
-            SELECT id, position, prompt, images FROM turns
-            WHERE chat = ? AND position > ? ORDER BY position DESC LIMIT ?
-        ) AS turn
-        LEFT JOIN replies ON replies.turn = turn.id
-        LEFT JOIN calls ON calls.origin = replies.turn AND calls.batch = replies.number
-        ORDER BY turn.position, replies.number, calls.arrival
-        """,
-        chat.id,
-        chat.summary.through,
-        MOST_EXCHANGES,
-    )
-    return tuple(
-        Exchange(
-            position,
-            UserMessage(prompt, () if images == "[]" else tuple(folder / name for name in json.loads(images))),
-            tuple(
-                _reply(text, extra, [row[6:] for row in of_reply], tell)
-                for (number, text, extra), of_reply in groupby(of_turn, itemgetter(3, 4, 5))
-                if number is not None
-            ),
+
+class HistoryReader:
+    """Reads a finished turn once, as it cannot change. Which turns there are is always asked of the store."""
+
+    def __init__(self, tell: Tell) -> None:
+        self._tell = tell
+        self._finished: dict[str, Exchange] = {}
+        self._size = 0
+
+    def exchanges(self, tx: Transaction, chat: Chat, folder: Path) -> tuple[Exchange, ...]:
+        sql = "SELECT id, position, open FROM turns WHERE chat = ? AND position > ? ORDER BY position DESC LIMIT ?"
+        turns = tx.rows(sql, chat.id, chat.summary.through, MOST_EXCHANGES)[::-1]
+        for turn in (turn for turn, _, is_open in turns if is_open):
+            self._finished.pop(turn, None)  # It may have been closed by a transaction that then rolled back.
+        known = {turn: self._finished.get(turn) for turn, _, _ in turns}
+        first = next((position for turn, position, _ in turns if not known[turn]), None)
+        for turn, of_turn in groupby(tx.rows(_TURNS_FROM, chat.id, first) if first else (), itemgetter(0)):
+            if turn in known and not known[turn]:
+                known[turn] = self._exchange(list(of_turn), folder)
+        return tuple(filter(None, known.values()))
+
+    def _exchange(self, rows: list[Row], folder: Path) -> Exchange:
+        turn, is_open, position, prompt, images = rows[0][:5]
+        replies = tuple(
+            _reply(text, extra, [row[8:] for row in of_reply], self._tell)
+            for (number, text, extra), of_reply in groupby(rows, itemgetter(5, 6, 7))
+            if number is not None
         )
-        for (position, prompt, images), of_turn in groupby(rows, itemgetter(0, 1, 2))
-    )
+        paths = () if images == "[]" else tuple(folder / name for name in json.loads(images))
+        exchange = Exchange(position, UserMessage(prompt, paths), replies)
+        if not is_open and all(row[-2] in _FINAL for row in rows):
+            self._size += _ROW_BYTES * len(rows) + sum(len(cell) for row in rows for cell in row if type(cell) is str)
+            if self._size > MOST_CACHED:
+                self._finished, self._size = {}, 0
+            else:
+                self._finished[turn] = exchange
+        return exchange
 
 
 def _reply(text: str, extra: str, rows: list[Row], tell: Tell) -> AssistantMessage:

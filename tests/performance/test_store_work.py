@@ -6,12 +6,13 @@ from contextlib import closing
 
 import pytest
 
+from bot.core.history import Exchange
 from bot.runtime.sweep import Sweep
+from bot.store import history
 from tests.support.stage import ADMIN, USER, pay
 
 SUM = [("calculator", {"expression": "6 * 7"})]
 SMALL = {
-    "turn": "the history's subquery, which has a LIMIT",
     "copied": "empty, except just after a restore",
 }
 
@@ -38,7 +39,7 @@ async def test_a_turn_with_one_call_keeps_to_its_budget_of_store_work(warm, watc
 
     assert len(watched.transactions) == 7
     assert watched.writes == 6
-    assert sum(map(len, watched.transactions)) <= 42
+    assert sum(map(len, watched.transactions)) <= 44
 
 
 async def test_store_work_does_not_grow_with_the_history_or_the_length_of_the_stream(warm, watched, at_rest):
@@ -50,6 +51,16 @@ async def test_store_work_does_not_grow_with_the_history_or_the_length_of_the_st
         counts.append([len(statements) for statements in watched.transactions])
 
     assert counts[-1] == counts[0]
+
+
+async def test_a_finished_turn_is_read_once(warm, monkeypatch):
+    built = []
+    monkeypatch.setattr(history, "Exchange", lambda *parts: built.append(parts[0]) or Exchange(*parts))
+    for _ in range(4):
+        await warm.ask()
+
+    assert built == [1, 2, 2, 3, 3, 4, 4, 5]  # Each while it is open, and once after.
+    assert len(warm.model.requests[-1]["messages"]) == 10
 
 
 async def test_new_turns_go_to_the_end_of_the_indexes_on_their_ids(warm):
