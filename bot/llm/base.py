@@ -109,6 +109,10 @@ Show = Callable[[Callable[[], str]], None]
 """Told that the visible text has grown. It gets a function for the text so far, as most drafts are never read."""
 
 
+def show_nothing(draft: object) -> None:
+    """The Show for text that is not meant for people."""
+
+
 class Model(Protocol):
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
         """Raises only ModelError."""

@@ -56,7 +56,7 @@ class Client:
     async def close(self) -> None:
         await self._openai.close()
 
-    async def persist(self, attempt: Callable[[], Awaitable[T]], request: Request) -> T:
+    async def with_retries(self, attempt: Callable[[], Awaitable[T]], request: Request) -> T:
         """Repeat `attempt` while its ProviderError may pass, all within one deadline. Raises only ModelError."""
 
         async def once() -> T:

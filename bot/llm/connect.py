@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from bot.core.settings.model import ModelSettings, Provider
 from bot.llm.base import Completion, Meter, Model, Request, Show
 from bot.llm.client import TIMEOUT
+from bot.llm.combined import WithFallback, WithWriter
 from bot.llm.endpoint import Endpoint
-from bot.llm.pairs import WithFallback, WithWriter
 from bot.llm.prompted import Cautious, ToolMode
 
 MOST_TOOLS = 64
@@ -20,7 +20,7 @@ EMBEDDED_MAX_TOKENS = 1024
 
 
 @dataclass(frozen=True)
-class Connected:
+class ConnectedModel:
     """A Model that knows how much it can be sent."""
 
     model: Model
@@ -34,7 +34,7 @@ class Connected:
 
 
 @asynccontextmanager
-async def open_model(settings: ModelSettings) -> AsyncIterator[Connected]:
+async def open_model(settings: ModelSettings) -> AsyncIterator[ConnectedModel]:
     async with AsyncExitStack() as stack:
         if settings.main:
             main = await _hosted(settings.main, settings, stack)
@@ -47,7 +47,9 @@ async def open_model(settings: ModelSettings) -> AsyncIterator[Connected]:
         if settings.answer:
             writer = await _hosted(settings.answer, settings, stack)
             model = WithWriter(model, WithFallback(writer, fallback) if fallback else writer)
-        yield Connected(model, min(window, settings.bot_context_tokens), settings.bot_max_tools or most_tools, fallback)
+        yield ConnectedModel(
+            model, min(window, settings.bot_context_tokens), settings.bot_max_tools or most_tools, fallback
+        )
 
 
 async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitStack) -> Model:
@@ -62,7 +64,7 @@ async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitS
 
 
 async def _embedded(settings: ModelSettings, stack: AsyncExitStack) -> tuple[Model, int]:
-    from bot.llm.embedded import Defused, serve
+    from bot.llm.embedded import EscapingModel, serve
 
     # Not in a thread: nothing else runs yet, and Ctrl-C could not interrupt a download there.
     with _interruptible():
@@ -78,7 +80,7 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack) -> tuple[Mod
     await stack.enter_async_context(endpoint)
     # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
-    model = ToolMode(Defused(endpoint, server.control_tokens), mode)
+    model = ToolMode(EscapingModel(endpoint, server.control_tokens), mode)
     return Cautious(model) if mode == "prompt" and not server.supports_tools else model, server.context_tokens
 
 

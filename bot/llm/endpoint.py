@@ -17,7 +17,6 @@ from bot.llm.errors import ProviderError
 from bot.llm.quirks import Quirk, quirk_behind, uses_responses
 from bot.llm.responses_api import Responses
 from bot.llm.schemas import wire_name, without_added_nulls
-from bot.llm.thinking import draft_text, final_text
 from bot.llm.tokens import request_tokens, text_tokens
 from bot.llm.wire import Target, Wire, read_images, well_formed
 
@@ -52,13 +51,13 @@ class Endpoint:
         await self._client.close()
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
-        completion = await self._client.persist(lambda: self._negotiate(request, meter, show), request)
-        if _disobeys(request, completion):  # Ollama ignores tool_choice.
-            insistent = _insistent(request)
-            completion = await self._client.persist(lambda: self._negotiate(insistent, meter, show), insistent)
+        completion = await self._client.with_retries(lambda: self._send_adapting(request, meter, show), request)
+        if _ignores_choice(request, completion):  # Ollama ignores tool_choice.
+            in_words = _choice_in_words(request)
+            completion = await self._client.with_retries(lambda: self._send_adapting(in_words, meter, show), in_words)
         return completion if request.may_call else replace(completion, calls=())
 
-    async def _negotiate(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def _send_adapting(self, request: Request, meter: Meter, show: Show) -> Completion:
         """Send the request, and again at once in another form for as long as a refusal suggests one."""
         images = await self._images(request)
         while True:
@@ -66,7 +65,7 @@ class Endpoint:
             # This request's own copy: it must still be retried when another has learned the quirk meanwhile.
             target = self._target
             wire = Responses(target) if uses_responses(target.quirks) else ChatCompletions(target)
-            asked = _insistent(request) if Quirk.NO_TOOL_CHOICE in target.quirks else request
+            asked = _choice_in_words(request) if Quirk.NO_TOOL_CHOICE in target.quirks else request
             if Quirk.NO_IMAGES in target.quirks:
                 images = {}
             body = wire.body(asked, images)
@@ -98,9 +97,6 @@ class Endpoint:
     async def _send(self, wire: Wire, body: bytes, request: Request, meter: Meter, show: Show) -> None:
         begun = False
 
-        def draft() -> str:
-            return draft_text(wire.text())
-
         def take(event: Json) -> None:
             nonlocal begun
             begun, before = True, len(wire.pieces)
@@ -108,7 +104,7 @@ class Endpoint:
             if wire.written > MOST_CHARACTERS:
                 raise ModelError(Failure.UNUSABLE, f"the reply is over {MOST_CHARACTERS} characters")
             if len(wire.pieces) > before:
-                show(draft)
+                show(wire.draft)
 
         billed = True
         try:
@@ -131,7 +127,7 @@ def _completion(wire: Wire, request: Request) -> Completion:
     proposed = tuple(_as_meant(call, request, wire.target) for call in calls)
     extra = wire.extra()
     extra = extra and extra | {"source": wire.target.source}
-    return Completion(final_text(wire.text()), proposed, extra, wire.cut_off)
+    return Completion(wire.text(), proposed, extra, wire.cut_off)
 
 
 def _as_meant(call: ProposedCall, request: Request, target: Target) -> ProposedCall:
@@ -144,11 +140,11 @@ def _as_meant(call: ProposedCall, request: Request, target: Target) -> ProposedC
 
 
 def _estimate(request: Request, wire: Wire) -> int:
-    written = wire.text() + str(wire.extra()) + "".join(call.arguments for call in wire.calls())
+    written = "".join(wire.pieces) + str(wire.extra()) + "".join(call.arguments for call in wire.calls())
     return request_tokens(request) + text_tokens(written)
 
 
-def _disobeys(request: Request, completion: Completion) -> bool:
+def _ignores_choice(request: Request, completion: Completion) -> bool:
     if not request.tools or request.may_call is True:
         return False
     if isinstance(request.may_call, Force):
@@ -156,7 +152,7 @@ def _disobeys(request: Request, completion: Completion) -> bool:
     return bool(completion.calls)
 
 
-def _insistent(request: Request) -> Request:
+def _choice_in_words(request: Request) -> Request:
     """The request with its `may_call` put in words, and only the tools that it allows."""
     if not request.tools or request.may_call is True:
         return request

@@ -28,7 +28,7 @@ async def open_transcriber(settings: ModelSettings) -> AsyncIterator[Transcriber
         # Providers go by the suffix, and know Telegram's .oga only as .ogg.
         suffix = PurePath(name).suffix.lower()
         upload = "voice" + (".ogg" if suffix in ("", ".oga", ".opus") else suffix)
-        if text := await client.persist(lambda: client.transcribe(model, upload, audio), Request("", ())):
+        if text := await client.with_retries(lambda: client.transcribe(model, upload, audio), Request("", ())):
             return text
         raise ModelError(Failure.UNUSABLE, "the transcript is empty")
 

@@ -3,6 +3,7 @@
 import base64
 import itertools
 import mimetypes
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from bot.llm.base import ProposedCall, Request
 from bot.llm.quirks import Quirk, Quirks
 from bot.llm.schemas import strict_fields, to_json
 from tools._host import ToolSpec
+
+_THOUGHTS = re.compile(r"(?:\s*+(?:<think>.*?(?:</think>|\Z)|</think>))*+", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,13 @@ class Wire(ABC):
     def extra(self) -> Json: ...
 
     def text(self) -> str:
-        return well_formed("".join(self.pieces))
+        """Without the reasoning that opens it. Anywhere else, <think> tags are text."""
+        return _THOUGHTS.sub("", well_formed("".join(self.pieces)), count=1).strip()
+
+    def draft(self) -> str:
+        """Holds back a start that may yet become a tag."""
+        text = self.text()
+        return "" if "<think>".startswith(text) or "</think>".startswith(text) else text
 
     def _encode(self, body: Json, tools: Iterable[str], tool_choice: object) -> bytes:
         target = self.target

@@ -14,7 +14,7 @@ from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.settings.model import ModelSettings
 from bot.llm import connect
 from bot.llm.base import Completion, Meter, ProposedCall, Request
-from bot.llm.embedded import Defused, serve
+from bot.llm.embedded import EscapingModel, serve
 from bot.llm.embedded import server as server_module
 from bot.llm.embedded.header import read_header
 from tools._settings import SettingError
@@ -165,9 +165,9 @@ async def test_no_text_becomes_a_control_token_and_what_the_model_copies_is_unch
         text, (UserMessage(text), AssistantMessage(text, (call,))), (ToolSpec("save", text, {"title": text}),)
     )
     with serve(str(tiny.converted())) as server:
-        reply = await Defused(parrot := Parrot(), server.control_tokens).complete(request, Meter(), print)
+        reply = await EscapingModel(parrot := Parrot(), server.control_tokens).complete(request, Meter(), print)
         raw = await post(server, "/tokenize", {"content": text})
-        defused = await post(server, "/tokenize", {"content": repr(parrot.request).replace("\\u200b", "\u200b")})
+        escaped = await post(server, "/tokenize", {"content": repr(parrot.request).replace("\\u200b", "\u200b")})
     assert {257, 258} <= set(raw["tokens"])
-    assert not {257, 258} & set(defused["tokens"])
+    assert not {257, 258} & set(escaped["tokens"])
     assert (reply.text, reply.calls[0].arguments) == (text, call.arguments)

@@ -8,8 +8,7 @@ import pytest
 from bot.agent.conversation import Conversation
 from bot.core.history import MOST_EXCHANGES, AnsweredCall, AssistantMessage, Exchange, UserMessage
 from bot.core.records import Summary
-from bot.llm.base import Meter, ModelError, Request
-from bot.llm.pairs import show_nothing
+from bot.llm.base import Meter, ModelError, Request, show_nothing
 from tests.support.fake_model import events
 from tools._tool import definition, tool
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from bot.core.settings.model import OPENAI_MODEL, OPENAI_URL, ModelSettings, Provider
-from bot.llm import base, pairs, transcription
+from bot.llm import base, combined, transcription
 from bot.llm import embedded as local
 from bot.llm.connect import open_model
 from bot.llm.transcription import open_transcriber
@@ -98,7 +98,7 @@ async def test_the_fallback_takes_over_while_the_first_model_is_down(server, sta
     server.requests.clear()
     server.override = lambda request: None
     await respond(responder)
-    monkeypatch.setattr(pairs, "time", SimpleNamespace(monotonic=lambda: float("inf")))
+    monkeypatch.setattr(combined, "time", SimpleNamespace(monotonic=lambda: float("inf")))
     await respond(responder)
     assert [request["model"] for request in server.requests] == ["spare", "scripted"]
 

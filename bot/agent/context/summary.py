@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from bot.agent.context.budget import SHORT_RESULT, clip
 from bot.core.history import AssistantMessage, Exchange, UserMessage
 from bot.core.records import Summary
-from bot.llm.base import Failure, Meter, Model, ModelError, Request
-from bot.llm.pairs import show_nothing
+from bot.llm.base import Failure, Meter, Model, ModelError, Request, show_nothing
 from bot.llm.tokens import message_tokens, text_tokens
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,7 @@ from dataclasses import replace
 from bot.cli.setup.findings import PATIENCE
 from bot.core.history import UserMessage
 from bot.core.settings.model import ModelSettings, Provider
-from bot.llm.base import NO_VERSION, Completion, Failure, Meter, Model, ModelError, Request, Suspect
-from bot.llm.pairs import show_nothing
+from bot.llm.base import NO_VERSION, Completion, Failure, Meter, Model, ModelError, Request, Suspect, show_nothing
 from bot.platforms.base import Finding
 from tools._host import SettingError, ToolSpec, require
 

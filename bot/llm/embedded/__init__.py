@@ -1,6 +1,6 @@
 """The embedded model: llama.cpp inside this process, for running with no API key."""
 
-from bot.llm.embedded.defuse import Defused
+from bot.llm.embedded.escaping import EscapingModel
 from bot.llm.embedded.server import LocalServer, serve
 
-__all__ = ["Defused", "LocalServer", "serve"]
+__all__ = ["EscapingModel", "LocalServer", "serve"]

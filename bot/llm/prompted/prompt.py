@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.llm.base import Force, Request
-from bot.llm.prompted.catalogue import entry
+from bot.llm.prompted.tool_list import entry
 from tools._host import ToolSpec
 
 _INSTRUCTIONS = """\

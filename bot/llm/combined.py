@@ -4,16 +4,12 @@ import logging
 import time
 from dataclasses import dataclass, replace
 
-from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show
+from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
 
 log = logging.getLogger(__name__)
 
 REST = 60.0
 """Seconds for which a model that is down is left alone, so that not every request waits out its retries."""
-
-
-def show_nothing(draft: object) -> None:
-    """The Show for text that is not meant for people."""
 
 
 @dataclass

@@ -16,7 +16,7 @@ from tools._host import ToolSpec
 _BREAK = "\u200b"
 
 
-class Defused:
+class EscapingModel:
     def __init__(self, model: Model, control_tokens: Iterable[str]) -> None:
         self._model = model
         self._tokens = [token for token in control_tokens if len(token) > 1]
@@ -24,31 +24,31 @@ class Defused:
         self._first_character = re.compile(f"(?={'|'.join(map(re.escape, self._tokens)) or '(?!)'}).", re.DOTALL)
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
-        defused = replace(
+        escaped = replace(
             request,
-            system=self._defuse(request.system),
+            system=self._escape(request.system),
             messages=tuple(map(self._message, request.messages)),
             tools=tuple(map(self._tool, request.tools)),
         )
-        reply = await self._model.complete(defused, meter, show)
+        reply = await self._model.complete(escaped, meter, show)
         calls = tuple(replace(call, arguments=self._restore(call.arguments)) for call in reply.calls)
         return replace(reply, text=self._restore(reply.text), calls=calls)
 
     def _message(self, message: UserMessage | AssistantMessage) -> UserMessage | AssistantMessage:
         if isinstance(message, UserMessage):
-            return replace(message, text=self._defuse(message.text))
-        calls = (replace(c, arguments=self._defuse(c.arguments), result=self._defuse(c.result)) for c in message.calls)
-        return replace(message, text=self._defuse(message.text), calls=tuple(calls))
+            return replace(message, text=self._escape(message.text))
+        calls = (replace(c, arguments=self._escape(c.arguments), result=self._escape(c.result)) for c in message.calls)
+        return replace(message, text=self._escape(message.text), calls=tuple(calls))
 
     def _tool(self, tool: ToolSpec) -> ToolSpec:
-        parameters = self._defuse(json.dumps(tool.parameters, ensure_ascii=False))
-        return ToolSpec(tool.name, self._defuse(tool.description), json.loads(parameters))
+        parameters = self._escape(json.dumps(tool.parameters, ensure_ascii=False))
+        return ToolSpec(tool.name, self._escape(tool.description), json.loads(parameters))
 
-    def _defuse(self, text: str) -> str:
+    def _escape(self, text: str) -> str:
         return self._first_character.sub(rf"\g<0>{_BREAK}", text)
 
     def _restore(self, text: str) -> str:
         """What the model copies, into a file for instance, should be what the person wrote."""
         for token in self._tokens if _BREAK in text else ():
-            text = text.replace(self._defuse(token), token)
+            text = text.replace(self._escape(token), token)
         return text
