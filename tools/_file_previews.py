@@ -4,7 +4,7 @@ import difflib
 import hashlib
 from itertools import islice
 
-from tools import Context, ToolError
+from tools import Context
 from tools._folder import explained, resolve
 
 _MOST_LINES_COMPARED = 2000
@@ -27,7 +27,7 @@ def changes(path: str, content: str, context: Context) -> str:
 
 def loss(path: str, context: Context) -> str:
     if (old := _read(path, context)) is None:
-        raise ToolError(f"There is no file {path!r}. Call list_files for the names.")
+        return "There is no such file."
     return f"Deletes {_describe(old)}"
 
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from bot.agent import exposure
 from bot.agent.activities import Activity
 from bot.agent.conversation import WITHDRAW_TOOL, Conversation, Responder, Response
 from bot.agent.prompts import system_prompt, tell
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Answer, notice
-from bot.core.records import Call, CallState, Origin, Turn, new_id
+from bot.core.records import Call, CallState, Exposure, Origin, Turn, new_id
 from bot.core.redaction import Redactor
 from bot.core.settings.chat import ChatSettings
 from bot.core.texts import words
@@ -39,6 +40,7 @@ class _Question:
     tools: Sequence[Tool]
     meter: Meter
     policy: Policy
+    exposed: bool
 
     @property
     def rounds(self) -> int:
@@ -71,8 +73,9 @@ class Asking:
             return None
         chat = chats.lock(tx, turn.chat)
         exchanges = self.reader.exchanges(tx, chat, chat_folder(self.data_dir, chat.id))
+        theirs = self.gate.tools_for(tx, turn.sender.account)
         can_withdraw = any(call.state is CallState.WAITING for call in unsettled)
-        tools = tuple(tool for tool in self.gate.toolbox.offered() if can_withdraw or tool.name != WITHDRAW_TOOL)
+        tools = tuple(tool for tool in theirs if can_withdraw or tool.name != WITHDRAW_TOOL)
         timezone = chats.timezone(tx, chat) or self.settings.bot_timezone
         conversation = Conversation(
             system_prompt(self.settings.bot_system_prompt, turn, timezone, tx.now),
@@ -82,7 +85,8 @@ class Asking:
             self._may_call(turn, tools, rounds=len(exchanges[-1].replies)),
             chat.id,
         )
-        question = _Question(turn, conversation, tools, Meter(self._allowance(tx, turn)), self.gate.policy(tx))
+        meter, exposed = Meter(self._allowance(tx, turn)), exposure.is_exposed(tx, self.gate, chat, turn)
+        question = _Question(turn, conversation, tools, meter, self.gate.policy(tx), exposed)
         # Not set on the activity: that cycle would keep the whole history in memory until the collector ran.
         latest: deque[Callable[[], str]] = deque([str], maxlen=1)
         return Activity(turn.id, turn.id, partial(self._ask, question, latest.append), draft=lambda: latest[0]())
@@ -119,7 +123,8 @@ class Asking:
         return commit
 
     async def _validate(self, question: _Question, proposals: Sequence[ProposedCall]) -> list[Call]:
-        turn, offered = question.turn, {tool.name: tool for tool in question.tools}
+        # Also the tools that were held back, so that the policy refuses a call of one, says why and audits it.
+        turn, offered = question.turn, {tool.name: tool for tool in (*self.gate.toolbox.governed(), *question.tools)}
         origin = Origin("turn", turn.id, turn.route, turn.sender, turn.text)
         checked = [
             await validate(
@@ -134,7 +139,14 @@ class Asking:
             checked.append(
                 Call(id=new_id(), origin=origin, tool=name, arguments="{}", state=CallState.FAILED, result=why)
             )
-        return [replace(call, batch=question.rounds) for call in checked]
+        return [replace(call, batch=question.rounds, exposure=await self._exposure(question, call)) for call in checked]
+
+    async def _exposure(self, question: _Question, call: Call) -> Exposure | None:
+        if not question.exposed:
+            return None
+        if names := question.policy.destinations(call.tool, self.gate.toolbox.find(call.tool)):
+            return await asyncio.to_thread(exposure.trace, call, names, question.turn, question.conversation)
+        return Exposure()
 
     def _record(self, question: _Question, response: Response, proposed: list[Call], tx: Transaction) -> None:
         turn, completion, say = question.turn, response.completion, words(question.turn.sender.language)
@@ -146,8 +158,7 @@ class Asking:
             chats.summarise(tx, turn.chat, question.conversation.summary, summary)
         if text.strip():
             outbox.add(tx, turn.route, Answer(text))
-        for call in proposed:
-            self.gate.submit(tx, call)
+        self.gate.submit(tx, *proposed)
         if proposed:
             turns.clear_attempts(tx, turn.id)
         elif not question.conversation.may_call:

@@ -35,7 +35,9 @@ def tell(call: str, state: CallState, result: str) -> str:
         case CallState.READY | CallState.RUNNING:
             return "Still running. Do not call it again."
         case CallState.DENIED if result:
-            return f"This call was denied, so it did not run. You may propose a corrected one. Reason: {result}"
+            return (
+                f"It was denied and did not run. Say so, or correct the call if the reason says how. Reason: {result}"
+            )
         case CallState.DENIED:
             return "An admin denied this call, so it did not run. Tell the person, and do not try again."
         case CallState.EXPIRED:

@@ -8,7 +8,7 @@ from bot.core.records import Call, CallState, Origin, new_id
 from bot.core.texts import words
 from bot.core.visible import who
 from bot.gate.gate import Gate
-from bot.gate.policy import ADMIN
+from bot.gate.policy_file import ADMIN
 from bot.platforms.base import Message, Press
 from bot.store import audit, calls, chats, outbox, people, turns
 from bot.store.base import Store, Transaction
@@ -95,5 +95,5 @@ def revoke(tx: Transaction, gate: Gate, press: Press, account: str) -> str:
             chats.lock(tx, chat)
             theirs = [turn for turn in turns.open_in(tx, chat) if turn.sender.account == account]
             end_turns(tx, gate, chat, theirs, press.sender)
-        audit.record_revocation(tx, press.sender.account, account, press.route.chat)
+        audit.record_other(tx, "access_revoked", press.sender.account, account, press.route.chat)
     return say.revoked.format(account=account)

@@ -8,11 +8,11 @@ from bot.core.outgoing import Button, Part, pieces
 from bot.core.records import Call, CallState, Card, Person, Route
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
-from bot.core.visible import excerpt, literal, who
+from bot.core.visible import excerpt, literal, visible, who
 from bot.gate import votes
 from bot.gate.policy import Policy
 from bot.platforms.base import Capabilities
-from bot.store import calls
+from bot.store import audit, calls
 from bot.store.base import Transaction
 
 # With the rest of a card, these stay within what every platform shows in one message.
@@ -28,34 +28,43 @@ class Request:
     call: Call
     voters: Sequence[Person]
     tally: votes.Tally
-    timezone: str
+    policy: Policy
+    last_hash: str
+    """Of its audit entries, once it is over."""
 
 
 def read_request(tx: Transaction, policy: Policy, call: Call) -> Request:
     voters = calls.voters(tx, call.id)
     tally = votes.tally(policy, call, (voter.account for voter in voters))
-    return Request(call, votes.counted(policy, call, voters), tally, policy.settings.bot_timezone)
+    is_over = call.state not in (CallState.WAITING, CallState.READY, CallState.RUNNING)
+    last_hash = audit.last_hash(tx, call.id) if is_over else ""
+    return Request(call, votes.counted(policy, call, voters), tally, policy, last_hash)
 
 
 def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part, ...]:
-    """The card is the last part. Before it comes whatever does not fit on it."""
+    """The card is the last part, and starts with what will happen. Before it comes whatever does not fit on it."""
     call, origin, say = request.call, request.call.origin, words(card.language)
-    message = literal(origin.message) if origin.message else ""
-    arguments = "\n".join(f"{_name(key)}: {literal(value)}" for key, value in json.loads(call.arguments).items())
-    head = [
-        say.card_title.format(request=call.short_id, tool=call.tool),
-        say.card_asker.format(person=who(origin.sender), place=place_of(origin.route, say)),
-    ]
+    for_approvers = card.can_decide and (card.route.private or request.policy.is_approval_chat(card.route.chat))
+    doubts = _doubts(call, say)
+    exact = [_argument(name, value) for name, value in json.loads(call.arguments).items()] + doubts
+    if call.preview and for_approvers:
+        exact += ["", say.card_preview, _lines(call.preview)]
+    body, message = "\n".join(exact).strip("\n"), literal(origin.message) if origin.message else ""
+    head = [say.card_title.format(request=call.short_id, tool=call.tool)]
+    foot = [say.card_asker.format(person=who(origin.sender), place=place_of(origin.route, say))]
     overflow = []
+    if len(body) > _ARGUMENTS_ROOM:
+        overflow += pieces(body, _PART_ROOM)
+        head += [say.card_arguments_above, *([say.card_doubts_above] if doubts else [])]
+        body = ""
     if len(message) > _MESSAGE_ROOM:
         overflow += pieces(say.card_message.format(text=message), _PART_ROOM)
-        head.append(say.card_message_above)
+        foot.append(say.card_message_above)
     elif message:
-        head.append(say.card_message.format(text=message))
-    if len(arguments) > _ARGUMENTS_ROOM:
-        overflow += pieces(arguments, _PART_ROOM)
-        head.append(say.card_arguments_above)
-        arguments = ""
+        foot.append(say.card_message.format(text=message))
+    if call.has_cards and call.preview and card.can_decide and not for_approvers:
+        foot.append(say.card_preview_elsewhere)
+    foot += [*_grounds(call, say), "", *_status(request, card, platform, say)]
     ahead = [
         _framed(
             say.card_part.format(request=call.short_id, number=number, total=len(overflow)),
@@ -64,8 +73,7 @@ def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part,
         )
         for number, piece in enumerate(overflow, start=1)
     ]
-    status = "\n".join(_status(request, card, platform, say))
-    return (*ahead, _framed("\n".join(head), arguments, status, _buttons(call, card, say)))
+    return (*ahead, _framed("\n".join(head), body, "\n".join(foot), _buttons(call, card, say)))
 
 
 def _framed(head: str, exact: str, foot: str, buttons: tuple[Button, ...] = ()) -> Part:
@@ -73,6 +81,39 @@ def _framed(head: str, exact: str, foot: str, buttons: tuple[Button, ...] = ()) 
         return Part(f"{head}\n\n{foot}", buttons=buttons)
     start = len(head) + 2
     return Part(f"{head}\n\n{exact}\n\n{foot}", verbatim=(start, start + len(exact)), buttons=buttons)
+
+
+def _argument(name: str, value: object) -> str:
+    if isinstance(value, str) and "\n" in value:
+        return f"{_name(name)}:\n{_lines(value)}"
+    return f"{_name(name)}: {literal(value)}"
+
+
+def _lines(text: str) -> str:
+    """Behind a bar, so that none can pass for another argument or for the rest of the card."""
+    return "\n".join(f"│ {visible(line)}" for line in text.split("\n"))
+
+
+def _doubts(call: Call, say: English) -> list[str]:
+    """Of a call from format 1 or from a program, nothing is known of what its requester wrote."""
+    doubts, sources = [], call.exposure.sources if call.exposure else {}
+    for name, value in call.latest.untyped:
+        if source := sources.get(value):
+            where = say.card_sources.get(source) or say.card_from_tool.format(tool=excerpt(source, 64))
+            facts = {
+                "name": _name(name),
+                "value": literal(excerpt(value, 100)),
+                "person": excerpt(call.origin.sender.name, 40),
+            }
+            doubts.append(say.card_untyped.format(source=where, **facts))
+    return ["", *doubts] if doubts else []
+
+
+def _grounds(call: Call, say: English) -> list[str]:
+    """The rules and limits that asked for the card."""
+    passed = {*call.verdict.limits_passed, *call.latest.limits_passed}
+    entries = dict.fromkeys(seats.entry for seats in call.seats if seats.entry)
+    return [(say.card_limit if name in passed else say.card_rule).format(name=visible(name)) for name in entries]
 
 
 def _name(key: str) -> str:
@@ -89,15 +130,22 @@ def _status(request: Request, card: Card, platform: Capabilities, say: English) 
     call = request.call
     facts = {
         "people": call.decided_by,
-        "time": local_time(call.decided_at or call.expires_at, request.timezone),
+        "time": local_time(call.decided_at or call.expires_at, request.policy.settings.bot_timezone),
         "result": excerpt(call.result, 200),
+        "roles": ", ".join(
+            say.card_seats.format(count=count, role=role) for role, count in request.tally.missing.items()
+        ),
+        "hash": request.last_hash[:16],
+        "tool": call.tool,
+        "duration": call.latest.offers_grant,
     }
     approved = [say.card_approved] if call.decided_by else []
     match call.state:
         case CallState.WAITING:
             facts |= {"people": ", ".join(map(who, request.voters))}
-            lines = [say.card_waiting]
+            lines = [say.card_waiting, say.card_missing]
             lines += [say.card_votes] if request.voters else []
+            lines += [say.card_grant] if card.can_decide and call.latest.offers_grant else []
             takes_replies = platform.replies == "to_message" or (
                 platform.replies == "in_thread" and not card.route.thread
             )
@@ -116,12 +164,18 @@ def _status(request: Request, card: Card, platform: Capabilities, say: English) 
             lines = [say.card_expired]
         case CallState.WITHDRAWN:
             lines = [say.card_withdrawn if call.decided_by else say.card_lapsed]
+    lines += [say.card_hash] if request.last_hash else []
     return [line.format(count=request.tally.filled, needed=request.tally.needed, **facts) for line in lines]
 
 
 def _buttons(call: Call, card: Card, say: English) -> tuple[Button, ...]:
     if call.state is not CallState.WAITING:
         return ()
-    decide = (Button(say.approve, f"approve:{call.id}", "primary"), Button(say.deny, f"deny:{call.id}", "danger"))
+    decide: tuple[Button, ...] = (
+        Button(say.approve, f"approve:{call.id}", "primary"),
+        Button(say.deny, f"deny:{call.id}", "danger"),
+    )
+    if duration := call.latest.offers_grant:
+        decide += (Button(say.allow_for.format(duration=duration), f"allow:{call.id}:{duration}"),)
     cancel = (Button(say.cancel, f"cancel:{call.id}"),)
     return (decide if card.can_decide else ()) + (cancel if card.can_cancel else ())

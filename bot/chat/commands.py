@@ -1,6 +1,6 @@
 """The commands that people type. They act at once, ahead of the chat's queue."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.chat import access, approvals, questions
@@ -11,6 +11,7 @@ from bot.core.texts import English, words
 from bot.core.visible import excerpt
 from bot.gate.gate import Gate
 from bot.gate.policy import Policy
+from bot.gate.reload import reload
 from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Capabilities, Message
 from bot.store import chats, people, reminders, turns
@@ -25,8 +26,8 @@ def menu(language: str) -> dict[str, str]:
     return {name: purpose for name, purpose in words(language).commands.items() if name != "forget"}
 
 
-def list_tools(toolbox: Toolbox, policy: Policy, say: English) -> str:
-    lines = [_tool_line(tool, policy, say) for tool in toolbox.offered()]
+def list_tools(tools: Sequence[Tool], toolbox: Toolbox, policy: Policy, say: English) -> str:
+    lines = [_tool_line(tool, policy, say) for tool in tools]
     for name, setting in toolbox.off.items():
         why = say.tool_turned_off if setting == TOOLS_OFF else say.tool_off
         lines.append(f"{name} ({why.format(setting=setting)})")
@@ -37,7 +38,9 @@ def list_tools(toolbox: Toolbox, policy: Policy, say: English) -> str:
 def _tool_line(tool: Tool, policy: Policy, say: English) -> str:
     override = policy.override(tool.name)
     needed = tool.approvals if override is None else override
-    if callable(needed):
+    if policy.rules_about(tool.name):
+        approval = say.policy_decides
+    elif callable(needed):
         approval = say.may_need_approval
     else:
         approval = say.needs_approvals.format(count=needed) if needed > 1 else say.needs_approval if needed else ""
@@ -62,6 +65,8 @@ class Commands:
             "reset": self._reset,
             "forget": self._forget,
             "pending": lambda tx, message: approvals.show_pending(tx, self.gate, message),
+            "grants": lambda tx, message: approvals.list_grants(tx, self.gate.policy(tx), message),
+            "reload": self._reload,
             "tools": self._tools,
             "usage": self._usage,
             "revoke": lambda tx, message: access.list_granted(tx, self.gate, message),
@@ -72,7 +77,9 @@ class Commands:
 
     def _use(self, tx: Transaction, message: Message) -> list[Notice]:
         name, request, *_ = *message.text.split(maxsplit=1), "", ""
-        choices = {tool.name.lower(): tool.name for tool in self.gate.toolbox.offered()} | {"any": ""}
+        choices = {tool.name.lower(): tool.name for tool in self.gate.tools_for(tx, message.sender.account)} | {
+            "any": ""
+        }
         if name.lower() in choices and request:
             return questions.ask(tx, replace(message, text=request), forced_tool=choices[name.lower()])
         if not self.platforms[message.route.platform].slash_commands and request:
@@ -92,9 +99,10 @@ class Commands:
         return self._end(tx, message, ended, say.stopped if ended else say.nothing_to_stop)
 
     def _reset(self, tx: Transaction, message: Message) -> list[Notice]:
+        said = self._end(tx, message, self._may_end(tx, message), words(message.sender.language).was_reset)
         chats.start_afresh(tx, message.route.chat)
         chats.read_thread(tx, message.route.chat, message.at)
-        return self._end(tx, message, self._may_end(tx, message), words(message.sender.language).was_reset)
+        return said
 
     def _forget(self, tx: Transaction, message: Message) -> list[Notice]:
         say, chat = words(message.sender.language), message.route.chat
@@ -113,8 +121,16 @@ class Commands:
         turns.add(tx, turn)
         return said
 
+    def _reload(self, tx: Transaction, message: Message) -> list[Notice]:
+        say, account = words(message.sender.language), message.sender.account
+        if not self.gate.policy(tx).is_admin(account):
+            return [notice(say.admins_only)]
+        reload(self.gate, tx, by=account)
+        return [] if message.route.private else [notice(say.reload_reported)]
+
     def _tools(self, tx: Transaction, message: Message) -> list[Notice]:
-        return [notice(list_tools(self.gate.toolbox, self.gate.policy(tx), words(message.sender.language)))]
+        theirs, say = self.gate.tools_for(tx, message.sender.account), words(message.sender.language)
+        return [notice(list_tools(theirs, self.gate.toolbox, self.gate.policy(tx), say))]
 
     def _usage(self, tx: Transaction, message: Message) -> list[Notice]:
         say, budget = words(message.sender.language), self.gate.policy(tx).settings.bot_daily_tokens

@@ -196,7 +196,7 @@ async def _lay_out(item: Item, copy: Copy | None, platform: Platform) -> Sequenc
             # Markup such as an empty code block renders to nothing, and is then shown as it was written.
             return rendered or notice(markdown).parts
         case _, Copy(card, request=Request(call) as request):
-            size = len(call.arguments) + len(call.origin.message)
+            size = len(call.arguments) + len(call.origin.message) + len(call.preview or "")
             return await _off_loop(partial(lay_out, request, card, platform.capabilities), size)
         case _, Copy(card, call_id):
             return notice(words(card.language).card_erased.format(request=call_id[:6])).parts

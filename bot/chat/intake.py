@@ -141,7 +141,7 @@ class Intake:
             return ""
         verb, _, subject = self._redact(press.data).partition(":")
         if verb in approvals.VERBS:
-            return approvals.decide(tx, self._gate, verb, subject, press.sender)
+            return approvals.take_press(tx, self._gate, verb, subject, press.sender)
         if verb == "access":
             return access.request(tx, self._gate, press)
         if verb == "revoke":

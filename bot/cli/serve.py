@@ -12,6 +12,7 @@ from functools import partial
 from bot.chat import commands
 from bot.core.folders import InUse, exclusive_use
 from bot.core.settings.config import Config
+from bot.gate import reload
 from bot.platforms.base import Platform
 from bot.runtime import lifecycle
 from bot.runtime.app import App
@@ -26,7 +27,7 @@ async def run(arguments: Namespace) -> int:
     if not config.platforms:
         return await _chat_instead(arguments)
     stop = asyncio.Event()
-    await serve(config, stop, stop_on=(signal.SIGTERM, signal.SIGINT))
+    await serve(config, stop, on_signals=True)
     return 0
 
 
@@ -42,6 +43,8 @@ async def started(config: Config, rehearsal: bool = False) -> AsyncIterator[App]
             stack.enter_context(exclusive_use(config.process.bot_data_dir, "server"))
         store = await stack.enter_async_context(open_store(config.process))
         app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config), rehearsal))
+        if not rehearsal:
+            await store.persist(partial(reload.at_start, app.rules.gate))
         if config.operations.listens:
             from bot.runtime.web import listening
 
@@ -49,11 +52,13 @@ async def started(config: Config, rehearsal: bool = False) -> AsyncIterator[App]
         yield app
 
 
-async def serve(config: Config, stop: asyncio.Event, stop_on: tuple[signal.Signals, ...] = ()) -> None:
+async def serve(config: Config, stop: asyncio.Event, on_signals: bool = False) -> None:
     process = config.process
     async with started(config) as app:
-        for number in stop_on:
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        if on_signals:
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, app.sweep.reload_wanted.set)
         log.info("Serving %s", " and ".join(name.title() for name in app.platforms))
         if process.database_url:
             await _run_as_replica(config, process.database_url, app, stop)

@@ -18,5 +18,5 @@ async def run(arguments: Namespace) -> int:
         if arguments.prompt:
             print(describe(toolbox.offered()))
         else:
-            print(list_tools(toolbox, policy, words(config.chat.bot_language)))
+            print(list_tools(toolbox.offered(), toolbox, policy, words(config.chat.bot_language)))
     return 0

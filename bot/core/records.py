@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -103,6 +104,8 @@ class Chat:
     timezone: str
     preview_route: Route | None
     """Set while the chat may be showing a preview."""
+    exposed: bool = False
+    """The model has read outside text here since the last reset."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +146,8 @@ class Turn:
 class Origin:
     """Where a call comes from. The gate shows this on cards and wakes its chat, and never looks behind `id`."""
 
-    kind: Literal["turn", "access"]
+    kind: Literal["turn", "access", "action", "mcp"]
+    """With `action`, a program asks to do something itself. With `mcp`, it calls one of the bot's tools."""
     id: str
     route: Route
     sender: Person
@@ -164,6 +168,10 @@ class Seats:
     count: int
     self_approval: bool = True
     """Whether the requester may be one of them."""
+    entry: str = ""
+    """The name of the rule or limit that asks for them."""
+    chat: str = ""
+    """Where that rule sends its cards."""
 
 
 Quorum = tuple[Seats, ...]
@@ -171,11 +179,44 @@ Quorum = tuple[Seats, ...]
 
 
 @dataclass(frozen=True)
+class Charge:
+    """What a call adds to one of a limit's totals."""
+
+    counter: str
+    per: str
+    amount: Decimal
+
+
+@dataclass(frozen=True)
 class Verdict:
-    """What a call needs. It is stored as JSON, so its field names are part of the store's format."""
+    """What a call needs, and why. It is stored as JSON, so its field names are part of the store's format."""
 
     quorums: tuple[Quorum, ...] = ()
     refusal: str = ""
+    rule: str = ""
+    charges: tuple[Charge, ...] = ()
+    limits_passed: tuple[str, ...] = ()
+    grant: str = ""
+    """The id of the grant that spares it the rule's approval."""
+    offers_grant: str = ""
+    """For how long, as the rule has it."""
+    untyped: tuple[tuple[str, str], ...] = ()
+    """If it is exposed, the destinations that its requester did not write: each argument's name, and a value."""
+
+    @property
+    def audited(self) -> bool:
+        return bool(self.quorums or self.refusal or self.rule or self.charges)
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """What the guard needs to know of a call that was proposed after outside text. Stored as JSON."""
+
+    own_words: str = ""
+    linked: tuple[str, ...] = ()
+    """Addresses that a search or a page gave, and that the model cannot have put there."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """Where each destination first appears: a tool's name, `(message)`, `(summary)` or `(model)`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -193,6 +234,9 @@ class Call:
     result: str = ""
     tool_approvals: int = 0
     """How many admins the tool itself asked for, when it was last asked."""
+    exposure: Exposure | None = None
+    preview: str | None = ""
+    """What its tool shows to approvers. None while that is still to be made, which is only ever done for a card."""
     verdict: Verdict = Verdict()
     """The first, from when the call was made. The call must meet both this and the latest."""
     latest: Verdict = Verdict()
@@ -226,7 +270,12 @@ class Call:
 
     @property
     def audited(self) -> bool:
-        return self.verdict != Verdict() or self.latest != Verdict()
+        return self.verdict.audited or self.latest.audited
+
+    @property
+    def has_cards(self) -> bool:
+        """Whether it is there to be decided."""
+        return self.state is CallState.WAITING and self.preview is not None
 
 
 @dataclass(frozen=True)
@@ -239,6 +288,20 @@ class Card:
     can_decide: bool
     can_cancel: bool
     undelivered: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grant:
+    """Lets one person call one tool in one chat, under one rule, without a card."""
+
+    id: str
+    holder: Person
+    giver: Person
+    route: Route
+    tool: str
+    rule: str
+    rule_digest: str
+    expires_at: float
 
 
 @dataclass(frozen=True, kw_only=True)

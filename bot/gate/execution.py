@@ -1,6 +1,7 @@
 """Moving a stored call on: reminding, expiring, running it, and judging what a failure means."""
 
 import asyncio
+import hashlib
 import json
 import logging
 import socket
@@ -26,10 +27,11 @@ log = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 LONGEST_RESULT = 16_000
+LONGEST_PREVIEW = 6000
 
 
 class CallStep(NamedTuple):
-    action: Literal["expire", "remind", "run", "recover"]
+    action: Literal["expire", "preview", "remind", "run", "recover"]
     call: Call
 
 
@@ -38,6 +40,8 @@ def step_of(call: Call, now: float) -> CallStep | None:
     match call.state:
         case CallState.WAITING if now >= call.expires_at:
             return CallStep("expire", call)
+        case CallState.WAITING if call.preview is None:
+            return CallStep("preview", call)
         case CallState.WAITING if now >= call.due_at > 0:
             return CallStep("remind", call)
         case CallState.READY if now >= call.due_at:
@@ -65,6 +69,8 @@ class Execution:
         match step.action:
             case "expire":
                 self.gate.settle(tx, call, CallState.EXPIRED)
+            case "preview":
+                return partial(self._first_preview, call)
             case "remind":
                 calls.update(tx, call, replace(call, due_at=0))
                 cards.remind(tx, self.gate.policy(tx), call)
@@ -73,6 +79,32 @@ class Execution:
             case "run":
                 return self._begin(tx, call, lease)
         return None
+
+    async def _first_preview(self, call: Call) -> Commit:
+        try:
+            return partial(self.gate.show_preview, call_id=call.id, preview=await self._preview(call))
+        except Exception as error:
+            return partial(self.gate.show_preview, call_id=call.id, preview="", failure=self._fit(why_not(error, call)))
+
+    async def _preview(self, call: Call) -> str:
+        tool = self.gate.toolbox.find(call.tool)
+        if not tool or not tool.preview:
+            raise ToolError(TOOL_CHANGED)
+        async with asyncio.timeout(tool.timeout):
+            text = self.redact(await tool.preview(json.loads(call.arguments), context_of(call, self.data_dir))) or "-"
+        if len(text) <= LONGEST_PREVIEW:
+            return text
+        rest = hashlib.sha256(text.encode()).hexdigest()[:16]  # So that a change in it is noticed too.
+        return f"{text[:LONGEST_PREVIEW]}\n[{len(text) - LONGEST_PREVIEW:,} more characters are not shown: {rest}]"
+
+    async def _check_preview(self, call: Call) -> None:
+        try:
+            same = await self._preview(call) == call.preview
+        except Exception as error:
+            log.warning("The preview of %s failed before its start (%s)", call.tool, type(error).__name__)
+            same = False
+        if not same:
+            raise ToolError("what the approvers were shown is no longer true, so the call did not run")
 
     def _begin(self, tx: Transaction, call: Call, lease: Lease) -> Callable[[], Awaitable[Commit | None]] | None:
         tool = self.gate.toolbox.find(call.tool)
@@ -101,6 +133,8 @@ class Execution:
 
         try:
             approvals = await _check(tool, call, context_of(call, self.data_dir), policy)
+            if call.preview:
+                await self._check_preview(call)
             running = await self.store.persist(partial(under_lock, partial(start, approvals)))
         except LeaseLost:
             raise

@@ -3,65 +3,75 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
 from bot.core.records import Call, CallState, Card, Person, Route, new_id, route_to
-from bot.core.texts import English, words
+from bot.core.redaction import Redactor
+from bot.core.texts import words
 from bot.core.visible import who
 from bot.gate import cards, votes
+from bot.gate.obstacles import obstacle_to
+from bot.gate.policies import Policies
 from bot.gate.policy import Policy
+from bot.gate.policy_file import seconds
 from bot.gate.toolbox import Toolbox
 from bot.gate.verdict import Facts, judge
-from bot.store import audit, calls, chats, people
+from bot.store import audit, calls, chats, limits, people
 from bot.store import cards as stored_cards
+from bot.store import policy as stored_policy
 from bot.store.base import CallEnded, Transaction
+from bot.store.codec import VERDICT
+from tools._host import Tool
 
-MOST_WAITING = 10
-"""For each person."""
-LONGEST_FOR_APPROVAL = 40_000
-"""Characters of arguments. Nobody can be said to have checked more."""
 _REMIND_AFTER = 0.75
 """Of the time until expiry."""
-_REPEATS = {
-    CallState.WAITING: "is already waiting for approval",
-    CallState.READY: "is already approved and about to run",
-    CallState.RUNNING: "is already running",
-    CallState.DENIED: "was just denied",
-    CallState.UNKNOWN: "may already have taken effect",
-}
 
 
 @dataclass(frozen=True)
 class Gate:
-    _policy: Policy
+    policies: Policies
     toolbox: Toolbox
+    redact: Redactor
 
     def policy(self, tx: Transaction) -> Policy:
-        return self._policy
+        return self.policies.current(tx)
 
     def admits(self, tx: Transaction, account: str, route: Route) -> bool:
         return self.policy(tx).admits(account, route) or people.access_of(tx, account) == "granted"
 
-    def submit(self, tx: Transaction, call: Call) -> None:
-        """Store a call that has been through validation, with its first verdict, and ask whoever must approve it."""
-        if call.state is CallState.FAILED:
-            calls.add(tx, call)
-            tx.facts.append(CallEnded(call.tool, call.state))
+    def tools_for(self, tx: Transaction, account: str) -> list[Tool]:
+        """Without those that this person can never call."""
+        policy, toolbox = self.policy(tx), self.toolbox
+        return [t for t in toolbox.offered() if toolbox.is_machinery(t.name) or policy.may_ever_call(account, t.name)]
+
+    def facts(self, tx: Transaction, call: Call) -> Facts:
+        is_tool = call.origin.kind != "action"
+        return Facts(
+            now=tx.now,
+            tool=self.toolbox.find(call.tool) if is_tool else None,
+            has_access=self.admits(tx, call.requester, call.origin.route),
+            machinery=is_tool and self.toolbox.is_machinery(call.tool),
+            grants=lambda: stored_policy.grants_for(tx, call.chat, call.tool),
+            total=lambda limit, pers: limits.total(tx, call.id, limit.counter, pers, seconds(limit.window)),
+        )
+
+    def submit(self, tx: Transaction, *batch: Call) -> None:
+        """Store calls that have been through validation, with their first verdicts, and ask whoever must approve."""
+        waiting = {call.tool: call for call in batch if self._submit(tx, call)}
+        for call in waiting.values():
+            cards.offer_all(tx, call)
+
+    def show_preview(self, tx: Transaction, call_id: str, preview: str, failure: str = "") -> None:
+        """A call's cards wait for this. If the preview could not be made, nobody is asked."""
+        call = calls.get(tx, call_id)
+        if call is None or call.state is not CallState.WAITING or call.has_cards:
             return
-        policy = self.policy(tx)
-        verdict = judge(call, policy, self._facts(tx, call))
-        call = replace(call, verdict=verdict, latest=verdict, expires_at=tx.now + policy.settings.bot_approval_timeout)
-        obstacle = _obstacle(tx, policy, call) if call.quorums else ""
-        if call.quorums:
-            call = _waiting(call, tx.now)
-        calls.add(tx, call)
-        if call.audited:
-            _record_request(tx, policy, call)
-        if verdict.refusal or obstacle:
-            self.settle(
-                tx, call, CallState.DENIED if verdict.refusal else CallState.FAILED, verdict.refusal or obstacle
-            )
-        elif call.quorums:
-            cards.invite(tx, policy, call)
+        if failure:
+            self.settle(tx, call, CallState.FAILED, failure)
+        elif calls.update(tx, call, shown := replace(call, preview=preview)):
+            audit.record(tx, "previewed", shown, preview=preview)
+            cards.invite(tx, self.policy(tx), shown)
+        cards.offer_all(tx, call)
 
     def decide(self, tx: Transaction, verb: str, call_id: str, person: Person, reason: str = "") -> str:
         """Approve, deny or cancel. A button proves nothing, so all is checked here. Returns the name of a text."""
@@ -75,7 +85,7 @@ class Gate:
         if verb == "cancel":
             self.settle(tx, call, CallState.WITHDRAWN, by=person)
             return "was_withdrawn"
-        audit.record(tx, "voted", call, person.account, vote=verb)
+        audit.record(tx, "voted", call, person.account, vote=verb, name=person.name)
         if verb == "deny":
             self.settle(tx, call, CallState.DENIED, reason, by=person)
             return "was_denied"
@@ -83,6 +93,12 @@ class Gate:
         if self._judge_again(tx, call) == call:
             cards.update(tx, call)
         return "vote_counted"
+
+    def approve_all(self, tx: Transaction, offer: str, person: Person) -> str:
+        """A vote on each call that the offer listed, unless it has since come to need a look of its own."""
+        listed = filter(None, (calls.lock(tx, call) for call in stored_cards.calls_in_offer(tx, offer)))
+        outcomes = [self.decide(tx, "approve", call.id, person) for call in listed if cards.is_routine(call)]
+        return "vote_counted" if "vote_counted" in outcomes else next(iter(outcomes), "no_such_request")
 
     def start(self, tx: Transaction, call: Call, tool_approvals: int | None = None) -> Call | None:
         """None if it may not start. The commit comes before the tool: after a crash it is the only sign of it."""
@@ -94,6 +110,7 @@ class Gate:
             return None
         if running.audited:
             audit.record(tx, "started", running)
+            limits.start(tx, running.id)
         return running
 
     def settle(self, tx: Transaction, call: Call, state: CallState, result: str = "", by: Person | None = None) -> None:
@@ -106,6 +123,9 @@ class Gate:
         tx.facts.append(CallEnded(call.tool, state))
         if call.audited:
             audit.record(tx, state, call, by.account if by else "", **({"result": result} if result else {}))
+            # A program that was let start may have acted, whatever it reports.
+            acted = call.origin.kind == "action" and call.state is CallState.RUNNING
+            limits.release(tx, call.id, took_effect=acted or state in (CallState.DONE, CallState.UNKNOWN))
             cards.update(tx, settled)
         if state is CallState.UNKNOWN:
             cards.report_unknown(tx, settled)
@@ -125,8 +145,7 @@ class Gate:
     def review(self, tx: Transaction) -> None:
         """Judge all that has not started by the present rules and people, which may have changed."""
         policy = self.policy(tx)
-        for chat in filter(policy.serves, calls.chats_with_unstarted(tx)):
-            chats.lock(tx, chat)
+        for chat in self.lock_unstarted(tx):
             for call in calls.unsettled(tx, chat):
                 if call.state is CallState.RUNNING or (call.state is CallState.WAITING and tx.now >= call.expires_at):
                     continue
@@ -134,6 +153,10 @@ class Gate:
                     chats.wake(tx, chat)
                 elif call.state is CallState.WAITING:
                     cards.invite(tx, policy, call)
+
+    def lock_unstarted(self, tx: Transaction) -> list[str]:
+        """The chats with calls that have not started. All are locked at once, as the audit trail's lock comes last."""
+        return [chats.lock(tx, chat).id for chat in filter(self.policy(tx).serves, calls.chats_with_unstarted(tx))]
 
     def card_refused(self, tx: Transaction, card: Card, call_id: str) -> None:
         """A platform would not deliver a copy. If that leaves too few approvers who know, the requester is told."""
@@ -156,18 +179,44 @@ class Gate:
             chats.wake(tx, call.chat)
         cards.tell_requester(tx, call, text)
 
-    def _facts(self, tx: Transaction, call: Call) -> Facts:
-        return Facts(self.admits(tx, call.requester, call.origin.route))
+    def _submit(self, tx: Transaction, call: Call) -> bool:
+        """True if it waits for approval."""
+        if call.state is CallState.FAILED:
+            calls.add(tx, call)
+            tx.facts.append(CallEnded(call.tool, call.state))
+            return False
+        policy = self.policy(tx)
+        verdict = judge(call, policy, self.facts(tx, call))
+        call = replace(call, verdict=verdict, latest=verdict, expires_at=tx.now + policy.settings.bot_approval_timeout)
+        obstacle = obstacle_to(tx, policy, call) if call.audited and not verdict.refusal else ""
+        if call.quorums:
+            call = _waiting(call, tx.now)
+        calls.add(tx, call)
+        if call.audited:
+            _record_request(tx, policy, call)
+        if verdict.refusal:
+            cards.report_refusal(tx, call)
+            self.settle(tx, call, CallState.DENIED, verdict.refusal)
+        elif obstacle:
+            self.settle(tx, replace(call, preview=""), CallState.FAILED, obstacle)
+        else:
+            limits.hold(tx, call)
+            cards.invite(tx, policy, call)
+            return bool(call.quorums)
+        return False
 
     def _judge_again(self, tx: Transaction, old: Call, tool_approvals: int | None = None) -> Call | None:
         """Put a call that has not started in the state that its verdicts and votes call for. None if it is over."""
-        policy, tool = self.policy(tx), self.toolbox.find(old.tool)
+        policy, facts = self.policy(tx), self.facts(tx, old)
+        tool = facts.tool
         if tool_approvals is None:  # A function is asked only before the start, and outside any transaction.
             tool_approvals = tool.approvals if tool and not callable(tool.approvals) else old.tool_approvals
         call = replace(old, tool_approvals=tool_approvals)
-        latest = judge(call, policy, self._facts(tx, call))
+        latest = judge(call, policy, facts)
         if latest.refusal:
-            self.settle(tx, old, CallState.WITHDRAWN, latest.refusal)
+            if not old.audited:
+                _record_request(tx, policy, replace(call, latest=latest))
+            self.settle(tx, old if old.audited else replace(old, latest=latest), CallState.WITHDRAWN, latest.refusal)
             return None
         call = replace(call, latest=latest)
         voters = calls.voters(tx, call.id) if call.quorums else []
@@ -181,10 +230,11 @@ class Gate:
             return call
         if not calls.update(tx, old, call):
             return None
+        limits.hold(tx, call)
         if call.audited and not old.audited:
             _record_request(tx, policy, call)
         elif call.audited and (latest != old.latest or (old.state, call.state) == (CallState.READY, CallState.WAITING)):
-            audit.record(tx, "judged_again", call, needed=votes.tally(policy, call, ()).needed)
+            audit.record(tx, "judged_again", call, **_grounds(policy, call))
         if (old.state, call.state) == (CallState.WAITING, CallState.READY):
             audit.record(tx, "approved", call, by=[voter.account for voter in voters])
         cards.update(tx, call)
@@ -200,32 +250,12 @@ def _waiting(call: Call, now: float) -> Call:
 
 
 def _record_request(tx: Transaction, policy: Policy, call: Call) -> None:
-    needed = votes.tally(policy, call, ()).needed
-    audit.record(tx, "requested", call, call.requester, arguments=json.loads(call.arguments), needed=needed)
+    detail = {"arguments": json.loads(call.arguments), "name": call.origin.sender.name, "origin": call.origin.kind}
+    known = {"tool_approvals": call.tool_approvals, "exposed": bool(call.exposure)}
+    audit.record(tx, "requested", call, call.requester, **detail, **known, **_grounds(policy, call))
 
 
-def _obstacle(tx: Transaction, policy: Policy, call: Call) -> str:
-    """Why it would be pointless to ask anyone, or "". The requester is told too, where they can act on it."""
-    if len(call.arguments) > LONGEST_FOR_APPROVAL:
-        return f"the arguments are over {LONGEST_FOR_APPROVAL} characters, too long for an admin to check"
-    wanted = json.loads(call.arguments)
-    # Only a new origin, such as a person's next message, can ask again for what was denied or may have happened.
-    for other in (*calls.unsettled(tx, call.chat), *calls.of_origin(tx, call.origin.id)):
-        if other.state in _REPEATS and other.tool == call.tool and json.loads(other.arguments) == wanted:
-            return f"the same call {_REPEATS[other.state]}, so it was not requested again"
-    waiting = len(calls.waiting_for(tx, call.requester))
-    if reason := _cannot_be_approved(policy, call, waiting, words("en")):
-        cards.tell_requester(tx, call, _cannot_be_approved(policy, call, waiting, words(call.origin.sender.language)))
-    return reason
-
-
-def _cannot_be_approved(policy: Policy, call: Call, waiting: int, say: English) -> str:
-    if call.origin.anonymous and not all(seats.self_approval for seats in call.seats):
-        return say.no_anonymous.format(tool=call.tool)  # It could be an approver, who would then approve it.
-    possible = votes.tally(policy, call, votes.all_approvers(policy, call))
-    if possible.missing:
-        text = say.too_few_admins if possible.filled else say.no_admin
-        text = text.format(tool=call.tool, needed=possible.needed, count=possible.filled)
-        barred = votes.may_deny(policy, call, call.requester) and not votes.may_approve(policy, call, call.requester)
-        return f"{text} {say.no_other_admin}" if barred else text
-    return say.too_many_requests.format(tool=call.tool, count=waiting) if waiting >= MOST_WAITING else ""
+def _grounds(policy: Policy, call: Call) -> dict[str, Any]:
+    verdict = json.loads(VERDICT.dump(call.latest))
+    said = {name: value for name, value in verdict.items() if value}
+    return {"needed": votes.tally(policy, call, ()).needed, "verdict": said, "policy": policy.digest}

@@ -1,22 +1,28 @@
-"""Who is who: which accounts are one person, which roles they hold, and who may chat."""
+"""The settings and the policy file, read together: who is who, and which entries concern a call."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
 from bot.core.records import Route, platform_of
 from bot.core.settings.chat import ChatSettings
+from bot.gate.policy_file import ADMIN, Entry, Rule, digest_of, parse
+from tools._host import Tool
 
-ADMIN = "admin"
-TERMINAL = "terminal"
+TERMINAL, API = "terminal", "api"
 
 
 class Policy:
-    def __init__(self, settings: ChatSettings, platforms: Collection[str]) -> None:
-        self.settings = settings
-        self._platforms = platforms
-        self._people = {account: person for person in settings.bot_admins for account in person}
-        self.roles = {ADMIN: frozenset(self._people)}
+    def __init__(self, settings: ChatSettings, platforms: Collection[str], text: str = "") -> None:
+        self.settings, self.platforms, self.text, self.digest = settings, platforms, text, digest_of(text)
+        self.file = file = parse(text)
+        self._people = _joined([*settings.bot_admins, *(person for each in file.roles.values() for person in each)])
+        self.roles = {
+            role: frozenset(linked for person in people for account in person for linked in self._people[account])
+            for role, people in file.roles.items()
+        }
+        self.roles[ADMIN] = frozenset(account for person in settings.bot_admins for account in person)
         self._listed = {*settings.bot_allowed, *self._people}
         self._overrides = {name.lower(): count for name, count in settings.bot_approvals}
+        self._rules: dict[str, list[Rule]] = {}
 
     def accounts_of(self, account: str) -> frozenset[str]:
         """All the accounts of this account's person."""
@@ -24,6 +30,9 @@ class Policy:
 
     def holders(self, role: str) -> frozenset[str]:
         return self.roles.get(role, frozenset())
+
+    def roles_of(self, account: str) -> list[str]:
+        return sorted(role for role, holders in self.roles.items() if account in holders)
 
     def is_admin(self, account: str) -> bool:
         return account in self.roles[ADMIN]
@@ -33,10 +42,58 @@ class Policy:
         rooms = [f"{route.platform}:{room}" for room in ("*", route.room, route.first_room)]
         return route.platform == TERMINAL or not self._listed.isdisjoint([account, *rooms])
 
+    def serves(self, name: str) -> bool:
+        """Whether this process is on the platform of an account or a chat."""
+        return platform_of(name) in self.platforms
+
+    def is_approval_chat(self, chat: str) -> bool:
+        return chat in (self.settings.bot_approval_chat, *(rule.chat for rule in self.file.rule))
+
     def override(self, tool: str) -> int | None:
         """What BOT_APPROVALS puts in place of the tool's own number."""
         return self._overrides.get(tool.lower())
 
-    def serves(self, name: str) -> bool:
-        """Whether this process is on the platform of an account or a chat."""
-        return platform_of(name) in self._platforms
+    def rules_about(self, name: str, action: bool = False) -> list[Rule]:
+        if not action and name in self._rules:
+            return self._rules[name]
+        rules = [rule for rule in self.file.rule if rule.covers(name, action)]
+        if not action:  # Programs make up the names of actions, so there is no end to those.
+            self._rules[name] = rules
+        return rules
+
+    def names_exactly(self, name: str, action: bool = False) -> bool:
+        return any(name in rule.names(action) for rule in self.rules_about(name, action))
+
+    def rule_named(self, name: str) -> Rule | None:
+        return next((rule for rule in self.file.rule if rule.name == name), None)
+
+    def applies_to(self, entry: Entry, account: str) -> bool:
+        accounts = self.accounts_of(account)
+        return entry.by is None or any(name in accounts or account in self.holders(name) for name in entry.by)
+
+    def may_ever_call(self, account: str, tool: str) -> bool:
+        for rule in self.rules_about(tool):
+            if self.applies_to(rule, account) and not (rule.deny and rule.when):
+                return not rule.deny
+        return not self.names_exactly(tool)
+
+    def destinations(self, name: str, tool: Tool | None) -> tuple[str, ...]:
+        options = self.file.tools.get(name)
+        if options and options.destinations is not None:
+            return options.destinations
+        return tool.destinations if tool else ()
+
+    def trusts_result(self, name: str, tool: Tool | None) -> bool:
+        options = self.file.tools.get(name)
+        if options and options.trusted_result is not None:
+            return options.trusted_result
+        return bool(tool and tool.trusted_result)
+
+
+def _joined(groups: Iterable[frozenset[str]]) -> Mapping[str, frozenset[str]]:
+    """Accounts that are joined anywhere are one person everywhere."""
+    people: dict[str, frozenset[str]] = {}
+    for group in groups:
+        person = group.union(*(people.get(account, ()) for account in group))
+        people |= dict.fromkeys(person, person)
+    return people

@@ -1,7 +1,9 @@
 """All the tools that this process has."""
 
+import fnmatch
 import logging
-from collections.abc import AsyncIterator, Iterable, Mapping
+import re
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping
 from contextlib import asynccontextmanager
 
 from bot.core.redaction import Redactor
@@ -17,6 +19,7 @@ class Toolbox:
         self._unwanted, self._withheld = catalogue.unwanted, catalogue.withheld
         self._local = dict(catalogue.tools)
         self._internal: dict[str, Tool] = {}
+        self._machinery: set[str] = set()
         self._servers = servers
 
     @property
@@ -45,6 +48,24 @@ class Toolbox:
                 self._off[name] = TOOLS_OFF
             else:
                 self._local[name] = tool
+
+    def add_machinery(self, tools: Collection[Tool], internal: bool = False) -> None:
+        """Tools of the bot's own working, which are outside the policy."""
+        self.add(tools, internal)
+        self._machinery.update(tool.name for tool in tools if self.find(tool.name) is tool)
+
+    def is_machinery(self, name: str) -> bool:
+        return name in self._machinery
+
+    def governed(self) -> list[Tool]:
+        return [tool for tool in self.offered() if tool.name not in self._machinery]
+
+    def knows(self, pattern: str) -> bool:
+        """Whether a name or a pattern stands for any tool, be it off or on a server that is down."""
+        if fnmatch.filter([*(tool.name for tool in self.governed()), *self.off], pattern):
+            return True
+        may_be_remote = self._servers and self._servers.may_offer(re.sub(r"\W", "x", pattern))
+        return bool(may_be_remote or (self.servers_down and pattern.startswith("*")))
 
     def offered(self) -> list[Tool]:
         return [*self._local.values(), *self._remote.values()]

@@ -51,6 +51,7 @@ async def validate(
             arguments=stored,
             state=CallState.READY,
             tool_approvals=await approvals_of(tool, valid, context_of(call, data_dir), policy),
+            preview=None if tool.preview else "",
             repeatable=tool.repeatable,
             fingerprint=fingerprint(tool, valid),
         )
@@ -81,7 +82,8 @@ def why_not(error: Exception, call: Call) -> str:
     if isinstance(error, ToolError):
         return str(error)
     log.error("Checking a call of %s failed", call.tool, exc_info=error)
-    return f"the call could not be checked ({type(error).__name__}: {error})"
+    # Without its message, which may hold outside text, or what only an approver may see.
+    return f"the call could not be checked ({type(error).__name__})"
 
 
 def fingerprint(tool: Tool, names: Iterable[str]) -> str:

@@ -1,11 +1,12 @@
 """Whose vote counts, and whether there are enough. Pure, and always by the roles that people hold now."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from bot.core.records import Call, CallState, Person, Quorum, Seats, platform_of
-from bot.gate.policy import TERMINAL, Policy
+from bot.gate.policy import API, TERMINAL, Policy
+from bot.gate.policy_file import ADMIN, REQUESTER
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,9 @@ class Tally:
 
 def tally(policy: Policy, call: Call, accounts: Iterable[str]) -> Tally:
     """If these accounts approve. Each quorum of the call's verdicts must be met, and a vote may count in several."""
-    people: dict[frozenset[str], list[str]] = {}
-    for account in accounts:
-        people.setdefault(policy.accounts_of(account), []).append(account)
-    needed, short, missing = 0, 0, Counter[str]()
+    needed, short, missing, voters = 0, 0, Counter[str](), list(accounts)
     for quorum in call.quorums:
-        empty = _empty_seats(policy, call, quorum, list(people.values()))
+        empty = empty_seats(policy, call.requester, quorum, voters)
         needed, short = max(needed, sum(seats.count for seats in quorum)), max(short, empty.total())
         missing |= empty
     return Tally(needed, needed - short, missing)
@@ -37,8 +35,10 @@ def counted(policy: Policy, call: Call, voters: Iterable[Person]) -> list[Person
 
 def approvers(policy: Policy, call: Call, seats: Seats) -> list[str]:
     """The accounts that could fill these seats, and that this process can reach."""
-    accounts = sorted({*policy.holders(seats.role), call.requester})
-    return [account for account in accounts if policy.serves(account) and _may_fill(policy, call, seats, account)]
+    accounts = sorted({*policy.holders(seats.role), *policy.accounts_of(call.requester)})
+    return [
+        account for account in accounts if policy.serves(account) and may_fill(policy, call.requester, seats, account)
+    ]
 
 
 def all_approvers(policy: Policy, call: Call) -> set[str]:
@@ -46,13 +46,13 @@ def all_approvers(policy: Policy, call: Call) -> set[str]:
 
 
 def may_approve(policy: Policy, call: Call, account: str) -> bool:
-    return any(_may_fill(policy, call, seats, account) for seats in call.seats)
+    return any(may_fill(policy, call.requester, seats, account) for seats in call.seats)
 
 
 def may_deny(policy: Policy, call: Call, account: str) -> bool:
     if platform_of(call.requester) == TERMINAL:
         return account == call.requester
-    return policy.is_admin(account) or any(_holds(policy, call, seats, account) for seats in call.seats)
+    return policy.is_admin(account) or any(_holds(policy, call.requester, seats, account) for seats in call.seats)
 
 
 def objection(policy: Policy, call: Call, verb: str, account: str, voters: Sequence[Person], now: float) -> str:
@@ -60,40 +60,60 @@ def objection(policy: Policy, call: Call, verb: str, account: str, voters: Seque
     if verb == "cancel" and account != call.requester:
         return "not_yours"
     if verb != "cancel" and not may_deny(policy, call, account):
-        return "not_an_admin"
+        return "not_an_admin" if all(seats.role == ADMIN for seats in call.seats) else "not_an_approver"
     if call.state is CallState.EXPIRED or (call.state is CallState.WAITING and now >= call.expires_at):
         return "has_expired"
     if call.state is not CallState.WAITING:
         return "already_decided"
     if verb != "approve":
         return ""
+    if not call.has_cards:
+        return "no_such_request"
+    if not any(_holds(policy, call.requester, seats, account) for seats in call.seats):
+        return "not_an_approver"
     if not may_approve(policy, call, account):
         return "own_request"
     earlier = [voter.account for voter in voters if voter.account in policy.accounts_of(account)]
-    theirs = (seats for seats in call.seats if _may_fill(policy, call, seats, account))
-    repeated = all(any(_may_fill(policy, call, seats, voter) for voter in earlier) for seats in theirs)
+    theirs = (seats for seats in call.seats if may_fill(policy, call.requester, seats, account))
+    repeated = all(any(may_fill(policy, call.requester, seats, voter) for voter in earlier) for seats in theirs)
     return "already_voted" if repeated else ""
 
 
-def _holds(policy: Policy, call: Call, seats: Seats, account: str) -> bool:
-    """The terminal's user decides their own calls, and nobody else's."""
-    if platform_of(call.requester) == TERMINAL:
-        return account == call.requester
-    return account in policy.holders(seats.role)
+def as_they_fall(requester: str, quorum: Quorum) -> Quorum:
+    """A key never votes, so where its call would need the requester, it needs an admin."""
+    is_key = platform_of(requester) == API
+    return tuple(replace(seats, role=ADMIN) if is_key and seats.role == REQUESTER else seats for seats in quorum)
 
 
-def _may_fill(policy: Policy, call: Call, seats: Seats, account: str) -> bool:
-    own = account in policy.accounts_of(call.requester)
-    return _holds(policy, call, seats, account) and (seats.self_approval or not own)
+def may_fill(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
+    own = account in policy.accounts_of(requester) and not _decides_alone(policy, requester)
+    return _holds(policy, requester, seats, account) and (seats.self_approval or not own)
 
 
-def _empty_seats(policy: Policy, call: Call, quorum: Quorum, people: list[list[str]]) -> Counter[str]:
+def empty_seats(policy: Policy, requester: str, quorum: Quorum, accounts: Collection[str]) -> Counter[str]:
+    """By role, if these accounts approve."""
+    if _decides_alone(policy, requester) and requester in accounts:
+        return Counter()
     chairs = [seats for seats in quorum for _ in range(seats.count)]
     taken: dict[int, list[int]] = {}
-    for person in people:
-        fits = [any(_may_fill(policy, call, chair, account) for account in person) for chair in chairs]
+    for person in dict.fromkeys(map(policy.accounts_of, accounts)):
+        voted = person.intersection(accounts)
+        fits = [any(may_fill(policy, requester, chair, account) for account in voted) for chair in chairs]
         _seat([place for place, fit in enumerate(fits) if fit], taken, set())
     return Counter(chair.role for place, chair in enumerate(chairs) if place not in taken)
+
+
+def _decides_alone(policy: Policy, requester: str) -> bool:
+    """Under a policy file, the terminal's user fills every seat. Without one they are a single admin."""
+    return platform_of(requester) == TERMINAL and bool(policy.digest)
+
+
+def _holds(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
+    """The terminal's user decides their own calls, and nobody else's."""
+    if platform_of(requester) == TERMINAL:
+        return account == requester
+    holders = policy.accounts_of(requester) if seats.role == REQUESTER else policy.holders(seats.role)
+    return account in holders and platform_of(account) not in (API, TERMINAL)
 
 
 def _seat(choices: list[int], taken: dict[int, list[int]], tried: set[int]) -> bool:

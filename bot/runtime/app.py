@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from bot.agent.asking import Asking
 from bot.agent.context import lookup_tool
@@ -20,6 +21,7 @@ from bot.core.logs import current_chat, current_turn
 from bot.core.settings.config import Config
 from bot.gate.execution import Execution
 from bot.gate.gate import Gate
+from bot.gate.policies import Policies
 from bot.gate.policy import Policy
 from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Platform
@@ -29,6 +31,7 @@ from bot.runtime.restore import Restore
 from bot.runtime.sweep import Sweep
 from bot.store.base import Job, Store
 from bot.store.lease import Lease
+from tools._host import Tool
 
 
 @dataclass(frozen=True)
@@ -59,14 +62,17 @@ class App:
 
 
 def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[str]) -> Rules:
-    policy = Policy(config.chat, platforms)
-    gate = Gate(policy, toolbox)
+    gate = Gate(Policies(config.chat, platforms, toolbox), toolbox, config.redact)
+
+    async def tools_for(account: str) -> list[Tool]:
+        return await store.persist(partial(gate.tools_for, account=account))
+
     metrics = CountingStore(store, toolbox) if config.operations.bot_metrics_listen else None
-    toolbox.add(reminder_tools(store, config.chat.bot_timezone))
-    toolbox.add([send_file_tool(store), lookup_tool(toolbox.offered), withdraw_tool(metrics or store, gate)])
-    toolbox.add([grant_tool(store)], internal=True)
+    toolbox.add([*reminder_tools(store, config.chat.bot_timezone), send_file_tool(store)])
+    toolbox.add_machinery([lookup_tool(tools_for), withdraw_tool(metrics or store, gate)])
+    toolbox.add_machinery([grant_tool(store)], internal=True)
     toolbox.check_names(name for name, _ in config.chat.bot_approvals)
-    return Rules(store, policy, gate, metrics)
+    return Rules(store, gate.policies.at_start, gate, metrics)
 
 
 def wire(
@@ -89,6 +95,6 @@ def wire(
         LiveReplies(store, platforms, pacers, redact),
     )
     delivery = Delivery(store, platforms, pacers, gate, data_dir)
-    restore = Restore(gate, config.chat, config.platforms)
+    restore = Restore(gate, config.chat)
     sweep = Sweep(store, gate, restore, list(platforms), config.operations.bot_retention_days, data_dir)
     return App(rules.store, platforms, intake, agent, delivery, sweep, rules.metrics, rules)

@@ -1,17 +1,18 @@
 """Starting from a copy of the store. What was unfinished in it may have been finished since, so none of it goes on."""
 
 import logging
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from bot.core.outgoing import notice
-from bot.core.records import CallState, Route, platform_of, route_to
+from bot.core.records import CallState, Route
 from bot.core.settings.chat import ChatSettings
 from bot.core.texts import English, choose_language, words
 from bot.core.timezones import local_time
+from bot.gate import cards, grants
 from bot.gate.gate import Gate
-from bot.store import calls, chats, copies, outbox, people, turns
+from bot.store import audit, calls, chats, copies, outbox, people, turns
+from bot.store import policy as stored_policy
 from bot.store.base import Transaction
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,6 @@ _NOTE = "\n[The bot was then restored from a backup. This request may have been 
 class Restore:
     gate: Gate
     settings: ChatSettings
-    platforms: Collection[str]
 
     def review(self, tx: Transaction) -> None:
         """Does nothing unless the store is marked as a copy."""
@@ -37,13 +37,17 @@ class Restore:
         unsent = copies.empty_outbox(tx)
         open_turns = [turn for chat in unfinished for turn in turns.open_in(tx, chat)]
         when = copied_at and datetime.fromtimestamp(copied_at, UTC).isoformat(timespec="seconds")
-        copies.record_restore(tx, copied_at=when, open_turns=len(open_turns), unsent_messages=len(unsent))
+        audit.record_other(tx, "restored", copied_at=when, open_turns=len(open_turns), unsent_messages=len(unsent))
         readers = {route.chat: (route, self._language(tx, route)) for route in unsent}
         readers |= {turn.chat: (turn.route, turn.sender.language) for turn in open_turns}
         for route, language in readers.values():
             say = words(language)
             outbox.add(tx, route, notice(say.restored_to_chat.format(time=self._time(copied_at, say))))
-        self._tell_admins(tx, copied_at)
+        cards.tell_admins(
+            tx, self.gate.policy(tx), lambda say: say.restored_to_admin.format(time=self._time(copied_at, say))
+        )
+        for grant in stored_policy.grants(tx):  # It may have been revoked since.
+            grants.end(tx, grant, "the store was restored")
         for turn in open_turns:
             turns.close(tx, turn.id, _NOTE)
         for chat in unfinished:
@@ -57,13 +61,6 @@ class Restore:
             undone = call.origin.kind == "access" and call.state is not CallState.RUNNING
             self.gate.settle(tx, call, CallState.FAILED if call.repeatable or undone else CallState.UNKNOWN, why)
         chats.wake(tx, chat)
-
-    def _tell_admins(self, tx: Transaction, copied_at: float | None) -> None:
-        for account in sorted(account for admin in self.settings.bot_admins for account in admin):
-            if platform_of(account) in self.platforms:
-                route = route_to(account)
-                say = words(self._language(tx, route))
-                outbox.add(tx, route, notice(say.restored_to_admin.format(time=self._time(copied_at, say))))
 
     def _language(self, tx: Transaction, route: Route) -> str:
         return choose_language(self.settings.bot_language, people.language_of(tx, f"{route.platform}:{route.room}"))

@@ -1,9 +1,10 @@
 """Finding what is due. Deadlines, retries and recovery after a crash all start here, from stored times."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from bot.chat.reminders import fire_due
 from bot.core.folders import chat_folders
 from bot.core.records import platform_of
 from bot.gate.gate import Gate
+from bot.gate.reload import reload
 from bot.runtime.restore import Restore
 from bot.store import cards, chats, outbox, reminders, retention, seen
 from bot.store.base import Job, Store, Transaction
@@ -31,12 +33,16 @@ class Sweep:
     platforms: Collection[str]
     retention_days: int | None
     data_dir: Path
+    reload_wanted: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def run(self, runner: Runner) -> None:
         await self.store.persist(self.gate.review)
         tidy_at = self.store.clock() + 60
         while True:
             try:
+                if self.reload_wanted.is_set():
+                    self.reload_wanted.clear()
+                    await self.store.persist(partial(reload, self.gate))
                 for job in await self.once():
                     runner.ensure(job)
                 if self.store.clock() >= tidy_at:
@@ -50,7 +56,9 @@ class Sweep:
                 raise
             except Exception:
                 log.exception("The sweep failed")
-            await asyncio.sleep(_EVERY)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_EVERY):
+                    await self.reload_wanted.wait()
 
     async def once(self) -> list[Job]:
         """Fires the reminders that are due, and returns the jobs that are."""

@@ -1,12 +1,14 @@
-"""The audit trail. Rows are only ever added."""
+"""The audit trail. Rows are only ever added, and each has a hash over its content and the hash before it."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 
 from bot.core.records import Call, Json
-from bot.store.base import Transaction
+from bot.store.base import Row, Transaction
 
 PAGE = 1000
+_CONTENT = "at, event, actor, requester, chat, tool, call, detail"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Entry:
     tool: str
     call: str
     detail: Json
+    hash: str
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,26 @@ class Filter:
     tool: str | None = None
 
 
+def lock(tx: Transaction) -> None:
+    """Comes after the chats' locks. It guards the limits' totals too, as whatever changes one is audited."""
+    if "audit" not in tx.memo:
+        tx.lock("audit")
+        tx.memo["audit"] = tx.value("SELECT hash FROM audit WHERE id = (SELECT MAX(id) FROM audit)") or ""
+
+
 def record(tx: Transaction, event: str, call: Call, actor: str = "", **detail: object) -> None:
     _add(tx, event, actor, call.requester, call.chat, call.tool, call.id, json.dumps(detail))
 
 
-def record_revocation(tx: Transaction, admin: str, account: str, chat: str) -> None:
-    _add(tx, "access_revoked", admin, account, chat, "", "", "{}")
+def record_other(
+    tx: Transaction, event: str, actor: str = "", account: str = "", chat: str = "", tool: str = "", **detail: object
+) -> None:
+    """For what happens to no call."""
+    _add(tx, event, actor, account, chat, tool, "", json.dumps(detail))
+
+
+def last_hash(tx: Transaction, call: str) -> str:
+    return str(tx.value("SELECT hash FROM audit WHERE call = ? ORDER BY id DESC LIMIT 1", call) or "")
 
 
 def page(tx: Transaction, only: Filter, after: int = 0) -> list[Entry]:
@@ -50,16 +67,35 @@ def page(tx: Transaction, only: Filter, after: int = 0) -> list[Entry]:
     }
     given = {condition: value for condition, value in conditions.items() if value is not None}
     rows = tx.rows(
-        "SELECT id, at, event, actor, requester, chat, tool, call, detail FROM audit"
-        f" WHERE {' AND '.join(given)} ORDER BY id LIMIT {PAGE}",
-        *given.values(),
+        f"SELECT id, {_CONTENT}, hash FROM audit WHERE {' AND '.join(given)} ORDER BY id LIMIT {PAGE}", *given.values()
     )
-    return [Entry(*row[:-1], detail=json.loads(row[-1])) for row in rows]  # type: ignore[misc]
+    return [Entry(*row[:-2], detail=json.loads(row[-2]), hash=row[-1]) for row in rows]  # type: ignore[misc]
+
+
+def hash_old_entries(tx: Transaction) -> bool:
+    """Finishes the migration from format 1, a page at a time. True if there may be more."""
+    if not tx.row("SELECT 1 FROM audit_hashed"):
+        return False
+    tx.lock("audit")
+    for (through,) in tx.rows("DELETE FROM audit_hashed RETURNING through"):
+        last = tx.value("SELECT hash FROM audit WHERE id = ?", through) or ""
+        rows = tx.rows(f"SELECT id, {_CONTENT} FROM audit WHERE id > ? ORDER BY id LIMIT {PAGE}", through)
+        for number, *content in rows:
+            tx.run("UPDATE audit SET hash = ? WHERE id = ?", last := hash_of(last, content), number)
+        if rows:
+            tx.run("INSERT INTO audit_hashed VALUES (?)", rows[-1][0])
+    return True
+
+
+def hash_of(previous: str, content: Row) -> str:
+    """Part of the store's format. The time is in whole microseconds, which every database gives back alike."""
+    at, *texts = content
+    return hashlib.sha256(json.dumps([previous, round(at * 1e6), *texts]).encode()).hexdigest()
 
 
 def _add(tx: Transaction, *values: str) -> None:
+    lock(tx)
+    tx.memo["audit"] = hash_of(tx.memo["audit"], (tx.now, *values))
     tx.run(
-        "INSERT INTO audit (at, event, actor, requester, chat, tool, call, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        tx.now,
-        *values,
+        f"INSERT INTO audit ({_CONTENT}, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", tx.now, *values, tx.memo["audit"]
     )

@@ -63,6 +63,8 @@ class Transaction:
     jobs: list[Job] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     """What it did that is worth counting, once it is committed."""
+    memo: dict[str, Any] = field(default_factory=dict)
+    """What was read once, and holds for the rest of the transaction."""
 
     def rows(self, sql: str, *values: object) -> Sequence[Row]:
         return self.execute(sql, values)

@@ -5,13 +5,23 @@ from operator import attrgetter
 from bot.core.records import Call, CallState, Origin, Person
 from bot.store import chats
 from bot.store.base import Row, Transaction
-from bot.store.codec import PERSON, ROUTE, VERDICT
+from bot.store.codec import EXPOSURE, PERSON, ROUTE, VERDICT
 
 _FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "expires_at")
-_CHANGING = ("state", "result", "tool_approvals", "repeatable", "attempts", "due_at", "decided_by", "decided_at")
+_CHANGING = (
+    "state",
+    "result",
+    "tool_approvals",
+    "preview",
+    "repeatable",
+    "attempts",
+    "due_at",
+    "decided_by",
+    "decided_at",
+)
 """With `latest`, all that an update writes. The tool, the arguments and the first verdict are not among them."""
 _PLAIN = (*_FIXED, *_CHANGING)
-_COLUMNS = ", ".join(("origin_kind", "origin", "route", "sender", "message", "verdict", "latest", *_PLAIN))
+_COLUMNS = ", ".join(("origin_kind", "origin", "route", "sender", "message", "exposure", "verdict", "latest", *_PLAIN))
 _UNSETTLED = "state IN ('waiting', 'ready', 'running')"
 
 
@@ -20,7 +30,12 @@ def add(tx: Transaction, call: Call) -> None:
     values = (
         *(call.chat, call.requester, tx.now),
         *(origin.kind, origin.id, ROUTE.dump(origin.route), PERSON.dump(origin.sender), origin.message),
-        *(VERDICT.dump(call.verdict), VERDICT.dump(call.latest), *attrgetter(*_PLAIN)(call)),
+        *(
+            EXPOSURE.dump(call.exposure),
+            VERDICT.dump(call.verdict),
+            VERDICT.dump(call.latest),
+            *attrgetter(*_PLAIN)(call),
+        ),
     )
     marks = ", ".join("?" * len(values))
     tx.run(f"INSERT INTO calls (chat, requester, created_at, {_COLUMNS}) VALUES ({marks})", *values)
@@ -97,11 +112,12 @@ def _select(tx: Transaction, condition: str, *values: object) -> list[Call]:
 
 
 def _call(row: Row) -> Call:
-    kind, origin, route, sender, message, verdict, latest, *plain = row
+    kind, origin, route, sender, message, exposure, verdict, latest, *plain = row
     values = dict(zip(_PLAIN, plain, strict=True))
     values.update(state=CallState(values["state"]), repeatable=bool(values["repeatable"]))
     return Call(
         origin=Origin(kind, origin, ROUTE.load(route), PERSON.load(sender), message),
+        exposure=EXPOSURE.load(exposure),
         verdict=VERDICT.load(verdict),
         latest=VERDICT.load(latest),
         **values,

@@ -41,6 +41,15 @@ def call_at(tx: Transaction, ref: str) -> str:
     return str(tx.value("SELECT call FROM cards WHERE ref = ? AND ref <> ''", ref) or "")
 
 
+def put_in_offer(tx: Transaction, card: str, offer: str) -> None:
+    tx.run("UPDATE cards SET offer = ? WHERE id = ?", offer, card)
+
+
+def calls_in_offer(tx: Transaction, offer: str) -> list[str]:
+    """Without those whose card never arrived."""
+    return [call for (call,) in tx.rows("SELECT call FROM cards WHERE offer = ? AND NOT undelivered", offer)]
+
+
 def drop_orphans(tx: Transaction) -> None:
     """A card outlives its call only until its last edit has left the outbox."""
     tx.run(

@@ -10,13 +10,13 @@ from bot.store.codec import ROUTE
 def lock(tx: Transaction, chat: str) -> Chat:
     """Comes first in every transaction that changes a chat, and creates the chat if it is new."""
     row = tx.row(
-        f"SELECT summary, summary_through, timezone, preview_route FROM chats WHERE id = ? {tx.row_lock}", chat
+        f"SELECT summary, summary_through, timezone, preview_route, exposed FROM chats WHERE id = ? {tx.row_lock}", chat
     )
     if row is None:
         tx.run("INSERT INTO chats (id, platform) VALUES (?, ?) ON CONFLICT DO NOTHING", chat, platform_of(chat))
         return lock(tx, chat)
-    summary, through, timezone, preview_route = row
-    return Chat(chat, Summary(summary, through), timezone, ROUTE.load(preview_route) if preview_route else None)
+    summary, through, timezone, route, exposed = row
+    return Chat(chat, Summary(summary, through), timezone, ROUTE.load(route) if route else None, bool(exposed))
 
 
 def wake(tx: Transaction, chat: str) -> None:
@@ -45,12 +45,20 @@ def summarise(tx: Transaction, chat: str, old: Summary, new: Summary) -> None:
 
 
 def start_afresh(tx: Transaction, chat: str) -> None:
-    """It takes up a position, so that a turn which outlives it gets a later one when it goes on."""
+    """It takes up a position, so that a turn which outlives it gets a later one when it goes on.
+
+    Such a turn brings back what it has read, so the chat stays exposed.
+    """
     tx.run(
         "UPDATE chats SET summary = '', position = position + 1, summary_after = position + 1,"
-        " summary_through = position + 1 WHERE id = ?",
+        " summary_through = position + 1, exposed = EXISTS (SELECT 1 FROM turns WHERE chat = chats.id AND open)"
+        " WHERE id = ?",
         chat,
     )
+
+
+def expose(tx: Transaction, chat: str) -> None:
+    tx.run("UPDATE chats SET exposed = TRUE WHERE id = ?", chat)
 
 
 def timezone(tx: Transaction, chat: Chat) -> str:

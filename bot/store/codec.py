@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import Field, TypeAdapter
 
 from bot.core.outgoing import Outgoing
-from bot.core.records import Attachment, Person, Route, Verdict
+from bot.core.records import Attachment, Exposure, Grant, Person, Route, Verdict
 
 T = TypeVar("T")
 
@@ -24,5 +24,7 @@ class Codec(Generic[T]):
 ROUTE: Codec[Route] = Codec(Route)
 PERSON: Codec[Person] = Codec(Person)
 VERDICT: Codec[Verdict] = Codec(Verdict)
+EXPOSURE: Codec[Exposure | None] = Codec(Exposure | None)
+GRANT: Codec[Grant] = Codec(Grant)
 ATTACHMENTS: Codec[tuple[Attachment, ...]] = Codec(tuple[Attachment, ...])
 OUTGOING: Codec[Outgoing] = Codec(Annotated[Outgoing, Field(discriminator="kind")])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bot.core.folders import prepare
 from bot.core.settings.process import ProcessSettings
+from bot.store import audit
 from bot.store.base import Store
 from bot.store.sqlite import FILE_NAME, open_sqlite
 from tools._host import SettingError, require
@@ -20,7 +21,15 @@ class MoveState(IntEnum):
     MOVED = 2
 
 
-def open_store(settings: ProcessSettings, create: bool = True) -> AbstractAsyncContextManager[Store]:
+@asynccontextmanager
+async def open_store(settings: ProcessSettings, create: bool = True) -> AsyncIterator[Store]:
+    async with _open(settings, create) as store:
+        while await store.transact(audit.hash_old_entries):
+            pass
+        yield store
+
+
+def _open(settings: ProcessSettings, create: bool) -> AbstractAsyncContextManager[Store]:
     if settings.database_url:
         require_postgres("DATABASE_URL")
         from bot.store.postgres import open_postgres

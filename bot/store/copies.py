@@ -1,7 +1,5 @@
 """The mark on a copy of the store, and clearing what a copy cannot be trusted with."""
 
-import json
-
 from bot.core.outgoing import Preview
 from bot.core.records import Route
 from bot.store.base import Transaction
@@ -33,11 +31,3 @@ def empty_outbox(tx: Transaction) -> list[Route]:
     tx.run("UPDATE chats SET preview_route = '' WHERE preview_route <> ''")
     dropped = tx.rows("DELETE FROM outbox RETURNING route, body")
     return [ROUTE.load(route) for route, body in dropped if not isinstance(OUTGOING.load(body), Preview)]
-
-
-def record_restore(tx: Transaction, **detail: object) -> None:
-    tx.run(
-        "INSERT INTO audit (at, event, actor, requester, chat, tool, call, detail)"
-        " VALUES (?, 'restored', '', '', '', '', '', ?)",
-        *(tx.now, json.dumps(detail)),
-    )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from operator import attrgetter
 
+from bot.core.history import MOST_EXCHANGES
 from bot.core.records import Json, Turn
 from bot.store.base import Row, Transaction
 from bot.store.codec import ATTACHMENTS, PERSON, ROUTE
@@ -61,6 +62,28 @@ def gathering(tx: Transaction, chat: str, account: str) -> Turn | None:
     return _turn(row) if row else None
 
 
+def speakers_and_tools(tx: Transaction, chat: str) -> Sequence[Row]:
+    """Of the turns that the model can read: who spoke, whether other words came too, and each tool that said anything.
+
+    A tool speaks by running, or by a preview that fails. A denial's reason is another person's words.
+    """
+    return tx.rows(
+        """
+        SELECT DISTINCT turn.account, turn.outside_text OR COALESCE(calls.state = 'denied', FALSE), calls.tool
+        FROM (
+            SELECT id, account, outside_text FROM turns
+            WHERE chat = ? AND position > (SELECT summary_after FROM chats WHERE id = ?) ORDER BY position DESC LIMIT ?
+        ) AS turn
+        LEFT JOIN calls ON calls.origin = turn.id AND calls.result <> '' AND (
+            calls.attempts > 0
+            OR calls.state = 'failed' AND calls.preview IS NULL
+            OR calls.state = 'denied' AND calls.decided_by <> ''
+        )
+        """,
+        *(chat, chat, MOST_EXCHANGES),
+    )
+
+
 def chats_of_open(tx: Transaction, account: str) -> list[str]:
     """The chat of each open turn of one person."""
     return [chat for (chat,) in tx.rows("SELECT chat FROM turns WHERE account = ? AND open", account)]
@@ -99,7 +122,7 @@ def erase(tx: Transaction, chat: str) -> None:
     """A running call stays to take its outcome, and with it its turn, but both are emptied."""
     of_chat = "(SELECT id FROM turns WHERE chat = ?)"
     tx.run(f"DELETE FROM calls WHERE origin IN {of_chat} AND state <> 'running'", chat)
-    tx.run(f"UPDATE calls SET message = '' WHERE origin IN {of_chat}", chat)
+    tx.run(f"UPDATE calls SET message = '', exposure = '{{}}' WHERE origin IN {of_chat}", chat)
     tx.run("DELETE FROM turns WHERE chat = ? AND NOT EXISTS (SELECT 1 FROM calls WHERE origin = turns.id)", chat)
     tx.run("UPDATE turns SET text = '', own_words = '', prompt = '', images = '[]' WHERE chat = ?", chat)
     tx.run(f"DELETE FROM replies WHERE turn IN {of_chat}", chat)

@@ -84,7 +84,7 @@ async def test_a_misspelt_tool_in_the_setting_stops_start_up(stage):
 async def test_a_barred_requester_gets_no_approve_button_and_no_vote(stage):
     await stage.start(BOT_ADMINS=TWO_ADMINS, BOT_SELF_APPROVAL="false")
     _, card = await stage.request(pay("Ann"), "Ann", user=ADMIN, admin=SECOND_ADMIN)
-    assert await stage.press(ADMIN, card, "approve") == "Another admin must approve your own request."
+    assert await stage.press(ADMIN, card, "approve") == "Someone else must approve your own request."
     await stage.sees(ADMIN, "Waiting for approval")
     assert [list(message.buttons) for message in stage.telegram.seen(ADMIN)] == [["Cancel"]]
 

@@ -13,7 +13,8 @@ from tests.support.stage import ADMIN, OTHER_USER, SECOND_ADMIN, TWO_ADMINS, USE
 async def trail():
     async with open_store(ProcessSettings.load(os.environ)) as store:
         entries = await store.transact(lambda tx: audit.page(tx, audit.Filter()))
-    return [(entry.event, entry.actor, entry.detail) for entry in entries]
+    told = ("arguments", "needed", "vote", "pressed", "reason", "by", "result")
+    return [(entry.event, entry.actor, {k: v for k, v in entry.detail.items() if k in told}) for entry in entries]
 
 
 @pytest.mark.parametrize("command", ["/reset", "/forget"])

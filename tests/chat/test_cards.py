@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from bot.chat.cards import Request, lay_out
 from bot.core.records import Call, CallState, Card, Origin, Person, Route
-from bot.core.visible import literal
+from bot.core.settings.chat import ChatSettings
+from bot.core.visible import literal, visible
+from bot.gate.policy import Policy
 from bot.gate.votes import Tally
 from bot.platforms.slack import Slack
 from bot.platforms.telegram import Telegram
@@ -20,13 +22,14 @@ from tests.support.stage import ADMIN, SLACK_ADMIN, USER, pay
 
 ASKER = Person("telegram:101", "Ann")
 ORIGIN = Origin("turn", "t", Route("telegram", "-1", private=False, title="Ops"), ASKER, "Pay Bob")
+POLICY = Policy(ChatSettings.load({"BOT_TIMEZONE": "Asia/Shanghai"}), ["telegram"])
 CARD = Card("c", Route("telegram", "1"), "en", can_decide=True, can_cancel=False)
 
 
 def parts(arguments, origin=ORIGIN, state=CallState.WAITING, **fields):
     fields |= {"arguments": json.dumps(arguments), "state": state, "expires_at": 1_900_000_000}
     call = Call(id="abcdef123", origin=origin, tool="pay", **fields)
-    request = Request(call, [Person("slack:U2", "Cy")], Tally(2, 1, Counter(admin=1)), "Asia/Shanghai")
+    request = Request(call, [Person("slack:U2", "Cy")], Tally(2, 1, Counter(admin=1)), POLICY, "")
     return lay_out(request, CARD, Telegram.capabilities)
 
 
@@ -34,18 +37,28 @@ def test_a_card_says_who_where_what_and_until_when():
     (card,) = parts({"payee": "Bob", "cents": 4200, "tags": ["a"]})
     assert card.text.splitlines() == [
         "Request abcdef: pay",
-        "Asked by Ann (telegram:101) in Ops (telegram:-1)",
-        'Message: "Pay Bob"',
         "",
         'payee: "Bob"',
         "cents: 4200",
         'tags: ["a"]',
         "",
+        "Asked by Ann (telegram:101) in Ops (telegram:-1)",
+        'Message: "Pay Bob"',
+        "",
         "⏳ Waiting for approval (1 of 2). Expires 2030-03-18 01:46 Asia/Shanghai.",
+        "Still needed: admin × 1.",
         "Approved so far by Cy (slack:U2).",
         'To deny with a reason, reply to this card with "deny" and the reason.',
     ]
     assert card.text[slice(*card.verbatim)] == 'payee: "Bob"\ncents: 4200\ntags: ["a"]'
+
+
+def test_several_lines_are_shown_as_lines_that_cannot_pass_for_the_card():
+    (card,) = parts({"memo": "Hello\ncents: 1\n\n✅ Approved\r"}, preview="old\nnew")
+    assert card.text[slice(*card.verbatim)].split("\n") == [
+        *("memo:", "│ Hello", "│ cents: 1", "│ ", "│ ✅ Approved\\r"),
+        *("", "— Preview —", "│ old", "│ new"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +82,8 @@ def test_any_argument_is_shown_whole_and_plainly_before_the_buttons(value, repea
     origin = replace(ORIGIN, message=words * 30, sender=replace(ASKER, name=words * 30))
     *ahead, card = parts({"memo": value * repeats}, origin, state, result=value * repeats)
     exact = "".join(part.text[slice(*part.verbatim)] for part in (*ahead, card) if part.verbatim)
-    assert exact.endswith("memo: " + literal(value * repeats))
+    lines = "".join(f"\n│ {visible(line)}" for line in (value * repeats).split("\n"))
+    assert f"memo:{lines if chr(10) in value else ' ' + literal(value * repeats)}" in exact
     assert json.loads(literal(value)) == value
     assert not any(part.buttons for part in ahead)
     for part in (*ahead, card):

@@ -112,7 +112,7 @@ async def test_a_platform_that_never_answers_is_given_up_on(servers, doctor, mon
 async def test_privacy_mode_scopes_and_an_admin_out_of_reach_only_warn(servers, doctor):
     servers.add_slack()
     servers.telegram.privacy_mode, servers.telegram.unreachable, servers.slack.scopes = True, {ADMIN}, "chat:write"
-    status, (privacy, admin, scopes) = await doctor()
+    status, (privacy, admin, scopes, *_) = await doctor()
     assert status == 0
     assert "/setprivacy" in privacy
     assert "press Start" in admin

@@ -42,11 +42,11 @@ async def trail(servers):
 async def test_the_trail_is_a_table_or_json_lines(trail, command):
     head, *rows = (await command("audit"))[1].splitlines()
     entries = [json.loads(line) for line in (await command("audit", "--json"))[1].splitlines()]
-    events = ["requested", "voted", "approved", "started", "done", "requested", "voted", "denied"]
+    events = ["requested", "voted", "approved", "started", "done", "requested", "previewed", "voted", "denied"]
     assert head.split() == ["TIME", "CALL", "EVENT", "BY", "REQUESTER", "TOOL", "DETAIL"]
     assert [row.split()[2] for row in rows] == [entry["event"] for entry in entries] == events
     assert all(row.isprintable() for row in rows)
-    assert rows[1].split()[3:] == ["telegram:1", "telegram:101", "ledger_pay", 'vote="approve"']
+    assert rows[1].split()[3:] == ["telegram:1", "telegram:101", "ledger_pay", 'vote="approve"', 'name="User1"']
     assert entries[0]["detail"]["arguments"]["memo"] == "a\nb\x1b[2J"
 
 
@@ -55,7 +55,7 @@ async def test_each_filter_narrows_the_trail(trail, command):
         return [json.loads(line)["tool"] for line in (await command("audit", "--json", *flags))[1].splitlines()]
 
     between = (datetime.now(UTC) + timedelta(days=2)).date().isoformat()
-    paid, deleted = ["ledger_pay"] * 5, ["delete_file"] * 3
+    paid, deleted = ["ledger_pay"] * 5, ["delete_file"] * 4
     assert await tools("--until", between) == await tools("--tool", "ledger_pay") == paid
     assert await tools("--since", between) == await tools("--user", f"Telegram:{OTHER_USER}") == deleted
     assert await tools("--user", f"telegram:{ADMIN}", "--tool", "ledger_pay") == ["ledger_pay"]

@@ -1,11 +1,15 @@
 """Which of many tools a request offers."""
 
+import asyncio
+from pathlib import Path
+
 import pytest
 
 from bot.agent.context import lookup_tool
 from bot.core.history import AnsweredCall, AssistantMessage, Exchange, UserMessage
 from bot.llm.base import Force
 from tests.llm.samples import chat_only, offered, respond, turn
+from tools import Context
 from tools._tool import ToolSpec
 
 SUBJECTS = {
@@ -19,7 +23,8 @@ SPECS = tuple(
     ToolSpec(name, description, {"type": "object"})
     for name, description in ({f"report_{i}": f"Report sales figure {i}." for i in range(300)} | SUBJECTS).items()
 )
-LOOKUP = lookup_tool(lambda: MANY)
+LOOKUP = lookup_tool(lambda account: asyncio.sleep(0, MANY))
+CONTEXT = Context(user="telegram:1", chat="telegram:1", folder=Path(), call_id="1")
 MANY = (*SPECS, LOOKUP)
 
 
@@ -74,7 +79,7 @@ async def test_a_forced_tool_is_always_offered(offer, name):
 
 
 async def test_what_the_lookup_found_is_offered_from_then_on(offer):
-    result = await LOOKUP.run(LOOKUP.validate({"need": "unpaid invoices"}), None)
+    result = await LOOKUP.run(LOOKUP.validate({"need": "unpaid invoices"}), CONTEXT)
     looked = AssistantMessage("", (AnsweredCall("a", LOOKUP.name, "{}", result),))
     exchange = Exchange(1, UserMessage("report who owes us"), (looked,))
     assert "listOpenInvoices" in await offer(exchange, BOT_MAX_TOOLS=2)
@@ -82,4 +87,4 @@ async def test_what_the_lookup_found_is_offered_from_then_on(offer):
 
 
 async def test_the_lookup_says_when_nothing_matches():
-    assert (await LOOKUP.run({"need": "xylophone"}, None)).startswith("No tool matches")
+    assert (await LOOKUP.run({"need": "xylophone"}, CONTEXT)).startswith("No tool matches")

@@ -13,6 +13,8 @@ from tests.support.stage import ADMIN, USER, pay
 
 SUM = [("calculator", {"expression": "6 * 7"})]
 SMALL = {
+    "policy": "it has at most one row",
+    "turn": "the guard's subquery, which has a LIMIT",
     "copied": "empty, except just after a restore",
 }
 
@@ -39,7 +41,7 @@ async def test_a_turn_with_one_call_keeps_to_its_budget_of_store_work(warm, watc
 
     assert len(watched.transactions) == 7
     assert watched.writes == 6
-    assert sum(map(len, watched.transactions)) <= 44
+    assert sum(map(len, watched.transactions)) <= 50
 
 
 async def test_store_work_does_not_grow_with_the_history_or_the_length_of_the_stream(warm, watched, at_rest):

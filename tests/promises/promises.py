@@ -37,7 +37,7 @@ class Request:
 def requests(world):
     found = {}
     for card in reversed(world.platform.cards()):
-        lines = card.first.text[slice(*card.first.verbatim)].splitlines()
+        lines = card.first.text[slice(*card.first.verbatim)].partition("\n\n")[0].splitlines()
         arguments = {name: json.loads(value) for name, value in (line.split(": ") for line in lines)}
         found[call_of(card)] = Request(call_of(card), arguments, world.questions[arguments["question"]], card.at)
     return found

@@ -1,7 +1,7 @@
 """Which tools a request offers, and the tool that finds the others."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from bot.agent.context.budget import clip
 from bot.agent.context.relevance import scores
@@ -9,22 +9,22 @@ from bot.agent.conversation import WITHDRAW_TOOL, Conversation
 from bot.core.history import AnsweredCall
 from bot.llm.base import LOOKUP, Force
 from bot.llm.tokens import tool_tokens
-from tools._host import Tool, ToolSpec, built, tool
+from tools._host import Context, Tool, ToolSpec, built, tool
 
 MOST_FOUND = 5
 _RECENT_EXCHANGES = 4
 _QUERY_TOKENS = 600
 
 
-def lookup_tool(tools: Callable[[], Sequence[ToolSpec]]) -> Tool:
-    @tool(repeatable=True)
-    async def find_tools(need: str) -> str:
+def lookup_tool(tools_for: Callable[[str], Awaitable[Sequence[ToolSpec]]]) -> Tool:
+    @tool(repeatable=True, trusted_result=True)
+    async def find_tools(need: str, context: Context) -> str:
         """Find more tools, when none of those offered fits. What it finds can then be called.
 
         Args:
             need: A few keywords for the job.
         """
-        others = [spec for spec in tools() if spec.name != LOOKUP]
+        others = [spec for spec in await tools_for(context.user) if spec.name != LOOKUP]
         ranked = sorted(zip(scores(others, clip(need, _QUERY_TOKENS)), others, strict=True), key=lambda pair: -pair[0])
         lines = [f"- {spec.name}: {' '.join(spec.description.split())[:150]}" for score, spec in ranked if score]
         return "\n".join(lines[:MOST_FOUND]) or "No tool matches. Try other keywords, or English ones."

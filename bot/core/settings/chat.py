@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
+from bot.core.settings.process import UserPath
 from bot.core.timezones import parse_zone
 from tools._host import Settings
 
@@ -62,7 +63,7 @@ def _allowed(value: str) -> str:
     return _id(value, "telegram:1,telegram:-1002,slack:C3,slack:*", r"-?[0-9]+|\*", r"[UWCGD][A-Z0-9]+|\*")
 
 
-def _chat(value: str) -> str:
+def parse_chat(value: str) -> str:
     return _id(value, "telegram:-1002 or slack:C3", r"-?[0-9]+(/[0-9]+)?", r"[UWCGD][A-Z0-9]+")
 
 
@@ -81,8 +82,9 @@ class ChatSettings(Settings):
     bot_admins: Items[Annotated[frozenset[str], BeforeValidator(_person)]] = ()
     bot_allowed: Items[Annotated[str, AfterValidator(_allowed)]] = ()
     bot_approvals: Items[Annotated[tuple[str, int], BeforeValidator(_override)]] = ()
-    bot_approval_chat: Annotated[str, AfterValidator(_chat)] | None = None
+    bot_approval_chat: Annotated[str, AfterValidator(parse_chat)] | None = None
     bot_approval_timeout: float = Field(86_400, gt=0, le=366 * 86_400)
+    bot_policy: UserPath | None = None
     bot_self_approval: bool = True
     bot_daily_tokens: int | None = Field(None, gt=0)
     bot_max_steps: int = Field(8, gt=0)

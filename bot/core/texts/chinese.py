@@ -13,10 +13,12 @@ class Chinese(English):
         "stop": "停止正在为你处理的事",
         "reset": "开始新的对话",
         "pending": "查看等待审批的请求",
+        "grants": "查看你可以撤销的临时授权",
         "tools": "列出我的工具",
         "usage": "查看你今天用掉的 token",
         "forget": "清除本聊天的记录、文件和提醒",
         "revoke": "管理员：收回已批准的使用权限",
+        "reload": "管理员：重新读取策略文件",
         "help": "显示本帮助",
     }
     greeting = "有问题尽管问。我会在需要时使用工具，有风险的操作要等管理员批准。"
@@ -126,7 +128,7 @@ class Chinese(English):
     was_denied = "已拒绝。"
     was_withdrawn = "已撤回。"
     not_an_admin = "只有管理员可以决定。"
-    own_request = "你自己的请求需要由其他管理员批准。"
+    own_request = "你自己的请求需要由其他人批准。"
     not_yours = "只有发起人可以撤回。"
     has_expired = "该请求已过期。"
     already_decided = "该请求已有结果。"
@@ -134,13 +136,50 @@ class Chinese(English):
     no_admin = "{tool} 需要审批，但没有可以审批的管理员（BOT_ADMINS），未执行。"
     too_few_admins = "{tool} 需要 {needed} 人批准，但只有 {count} 人可以批准（BOT_ADMINS），未执行。"
     no_other_admin = "你不能批准自己的请求（BOT_SELF_APPROVAL）。"
-    no_anonymous = "{tool} 需要审批，请以本人身份发起（BOT_SELF_APPROVAL），未执行。"
+    no_anonymous = "{tool} 需要审批，请以本人身份发起，未执行。"
     too_many_requests = "你已有 {count} 个请求在等待，因此没有发起 {tool}。用 /pending 查看。"
     unreachable = "联系不上任何管理员，因此没有执行 {tool}。管理员需要先和我私聊一次。"
     too_few_reached = "{tool} 需要 {needed} 人批准，但只联系上 {count} 人。请其他管理员向我发送 /pending。"
     unreachable_in_group = "无法直接联系到管理员。管理员仍可在这里的卡片上决定。"
 
     # After a restore
+    policy_decides = "由策略决定"
+    refused = "{tool} 被拒绝，没有执行：{reason}"
+    not_an_approver = "你不具备这个请求所需的角色。"
+    too_few_approvers = "{tool} 所需的审批人除你之外人数不足：{roles}。没有执行任何操作。"
+    card_rule = "规则：{name}"
+    card_limit = "⚠️ 已超出限额：{name}"
+    card_missing = "还需要：{roles}。"
+    card_seats = "{role} × {count}"
+    card_hash = "审计哈希：{hash}"
+    card_preview = "— 预览 —"
+    card_preview_elsewhere = "审批人自己的副本上有预览。在私聊中发送 /pending 即可查看。"
+    card_untyped = "⚠️ {name} {value} 不在 {person} 的消息里；{source}。"
+    card_from_tool = "它来自 {tool}"
+    card_sources: Mapping[str, str] = {
+        "(message)": "它来自对话中的其他文字，如引用、文件或更早的消息",
+        "(summary)": "它来自较早消息的摘要",
+        "(model)": "它最早是模型写出的",
+    }
+    card_doubts_above = "⚠️ 有一个目标不是请求人写的。详情见上方。"
+    allow_for = "允许 {duration}"
+    card_grant = (
+        "“允许 {duration}”会批准本次请求，并让此人在这段时间内、在该对话中按此规则任意调用 {tool}，不再需要审批。"
+    )
+    approve_all = "全部批准（{count} 个）"
+    offer_all = "一次批准以上请求：{requests}"
+    grant = "{holder} 在 {time} 之前可在{place}免审批调用 {tool}。由 {giver} 按规则 {rule} 授予。"
+    grant_given = "已批准并授权。/grants 可以查看。"
+    grant_not_offered = "这个请求不再提供该授权。"
+    grant_not_yours = "只有授予人、持有人或管理员可以撤销授权。"
+    grant_ended = "授权已结束。"
+    no_grants = "这里没有你可以撤销的授权。"
+    reloaded = "策略 {digest} 已生效。规则：{rules} 条。限额：{limits} 条。"
+    policy_removed = "现在没有任何策略生效：BOT_POLICY 未设置，或其文件为空。"
+    totals_dropped = "以下限额已被删除或修改，此前的累计已作废：{limits}"
+    reload_refused = "策略没有重新加载，原策略继续生效。\n{problem}"
+    reload_reported = "重新加载的结果已私聊告知每位管理员。"
+
     restored_to_chat = (
         "我已从备份（时间：{time}）恢复，不记得此后的内容。这里当时有未完成的事项，我不会继续处理。"
         "如果你仍在等待答复，请重新提问。"

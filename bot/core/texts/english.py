@@ -11,10 +11,12 @@ class English:
         "stop": "Stop what I am doing for you",
         "reset": "Start a new conversation",
         "pending": "Show the requests that wait for approval",
+        "grants": "Show the standing grants that you can revoke",
         "tools": "List my tools",
         "usage": "Show the tokens you used today",
         "forget": "Erase this chat's history, files and reminders",
         "revoke": "For admins: take back access that was granted",
+        "reload": "For admins: read the policy file again",
         "help": "Show this help",
     }
     greeting = "Ask me anything. I use tools where they help, and a risky action waits for an admin's approval."
@@ -129,7 +131,7 @@ class English:
     was_denied = "Denied."
     was_withdrawn = "Withdrawn."
     not_an_admin = "Only an admin can decide this."
-    own_request = "Another admin must approve your own request."
+    own_request = "Someone else must approve your own request."
     not_yours = "Only the person who asked can cancel this."
     has_expired = "This request has expired."
     already_decided = "This request is already decided."
@@ -137,11 +139,50 @@ class English:
     no_admin = "{tool} needs approval, but there is no admin who could give it (BOT_ADMINS). Nothing was run."
     too_few_admins = "{tool} needs {needed} approvals, but only {count} could be given (BOT_ADMINS). Nothing was run."
     no_other_admin = "You may not approve your own request (BOT_SELF_APPROVAL)."
-    no_anonymous = "{tool} needs approval, so ask in your own name (BOT_SELF_APPROVAL). Nothing was run."
+    no_anonymous = "{tool} needs approval, so ask in your own name. Nothing was run."
     too_many_requests = "You already have {count} requests waiting, so {tool} was not requested. /pending shows them."
     unreachable = "I couldn't reach any admin, so {tool} was not run. An admin must first open a chat with me."
     too_few_reached = "{tool} needs {needed} approvals, but I could reach only {count}. The others can use /pending."
     unreachable_in_group = "I couldn't reach any admin directly. One can still decide on the card here."
+
+    # The policy
+    policy_decides = "the policy decides"
+    refused = "{tool} was refused, and nothing was run: {reason}"
+    not_an_approver = "You do not hold a role that this request needs."
+    too_few_approvers = "{tool} needs more approvers than there are besides you, from: {roles}. Nothing was run."
+    card_rule = "Rule: {name}"
+    card_limit = "⚠️ Past the limit: {name}"
+    card_missing = "Still needed: {roles}."
+    card_seats = "{role} × {count}"
+    card_hash = "Audit hash: {hash}"
+    card_preview = "— Preview —"
+    card_preview_elsewhere = "There is a preview on the approvers' own copies. /pending in a private chat shows it."
+    card_untyped = "⚠️ {name} {value} is not in {person}'s message; {source}."
+    card_from_tool = "it comes from {tool}"
+    card_sources: Mapping[str, str] = {
+        "(message)": "it comes from other text in the chat, such as a quote, a file or an earlier message",
+        "(summary)": "it comes from the summary of older messages",
+        "(model)": "the model was the first to write it",
+    }
+    card_doubts_above = "⚠️ A destination was not written by the person who asked. The details are above."
+    allow_for = "Allow for {duration}"
+    card_grant = (
+        '"Allow for {duration}" approves this, and lets this person make any call of {tool} in that chat, '
+        "under this rule, without a card for that long."
+    )
+    approve_all = "Approve all {count}"
+    offer_all = "One press for the requests above: {requests}"
+    grant = "{holder} may call {tool} in {place} without a card until {time}. Given by {giver}, under the rule {rule}."
+    grant_given = "Approved, and the grant is given. /grants lists it."
+    grant_not_offered = "This request no longer offers that grant."
+    grant_not_yours = "Only its giver, its holder or an admin can revoke a grant."
+    grant_ended = "The grant has ended."
+    no_grants = "There is no grant here that you could revoke."
+    reloaded = "Policy {digest} is in force. Rules: {rules}. Limits: {limits}."
+    policy_removed = "No policy is in force any more: BOT_POLICY is not set, or its file is empty."
+    totals_dropped = "These limits were removed or changed, so their totals so far are dropped: {limits}"
+    reload_refused = "The policy was not reloaded, and the old one stays in force.\n{problem}"
+    reload_reported = "I have told each admin in private how the reload went."
 
     # After a restore
     restored_to_chat = (

@@ -1,0 +1,170 @@
+"""The policy's CEL expressions. Whatever CEL would read in another way than the tool does is an error here."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from functools import cache, cached_property
+from typing import Any, Literal
+
+from bot.core.records import Json
+from tools._host import require
+
+Result = Literal["when", "sum", "per"]
+_RESULTS: Mapping[Result, tuple[str, tuple[str, ...]]] = {
+    "when": ("true or false", ("BOOL",)),
+    "sum": ("a number", ("INT", "UINT", "DOUBLE")),
+    "per": ("a text or a number", ("STRING", "INT", "UINT", "DOUBLE", "BOOL")),
+}
+_DIGITS = 15
+"""What a double keeps of any decimal."""
+
+
+class ExpressionError(ValueError):
+    pass
+
+
+def check(source: str, result: Result, schema: Json | None = None) -> str:
+    """Raises unless it is sound. With a tool's schema, it may name only that tool's arguments."""
+    expression = _compiled(source) if schema is None else _compile(_environment(_declare(schema)), source)
+    wanted, types = _RESULTS[result]
+    if expression.return_type().name() not in ("DYN", *types):
+        raise ExpressionError(f"it must give {wanted}")
+    return source
+
+
+class Scope:
+    """What the expressions see of one call."""
+
+    def __init__(self, arguments: Json, schema: Json, **variables: str | list[str] | bool | datetime) -> None:
+        self._arguments, self._schema, self._variables = arguments, schema, variables
+
+    def as_user(self, account: str) -> "Scope":
+        return Scope(self._arguments, self._schema, **self._variables | {"user": account})
+
+    def holds(self, source: str | None) -> bool:
+        return source is None or bool(self._evaluate(source, "when"))
+
+    def amount(self, source: str | None) -> Decimal:
+        value = 1 if source is None else self._evaluate(source, "sum")
+        if not math.isfinite(value) or value < 0:
+            raise ExpressionError(f"{value} cannot be added to a total")
+        return Decimal(_as_text(value))
+
+    def key(self, source: str | None) -> str:
+        """Cut to a length that an index takes. Two long keys that start alike share a total, which errs on caution."""
+        return "" if source is None else _as_text(self._evaluate(source, "per")).strip().casefold()[:200]
+
+    def _evaluate(self, source: str, result: Result) -> Any:
+        if "double" in source and re.search(r"""['"]\s*[-+]?nan\b""", repr(self._arguments), re.IGNORECASE):
+            raise ExpressionError("an argument is NaN, which is neither above nor below any number")
+        try:
+            value = _compiled(source).eval(self._activation)
+        except RuntimeError as error:
+            raise ExpressionError(_plain(error)) from None
+        wanted, types = _RESULTS[result]
+        if (found := value.type().name()) not in types:  # An error is a value too, and a true one.
+            raise ExpressionError(_plain(value.value()) if found == "ERROR" else f"it did not give {wanted}")
+        return value.value()
+
+    @cached_property
+    def _activation(self) -> Any:
+        absent = dict.fromkeys(self._schema.get("properties", ()))
+        arguments = _convert(absent | self._arguments, [self._schema], self._schema)
+        return _any_arguments().Activation(self._variables | {"args": arguments})
+
+
+def _as_text(value: object) -> str:
+    return f"{value:.{_DIGITS}g}" if isinstance(value, float) else str(value)
+
+
+def _convert(value: Any, schemas: list[Any], root: Json) -> Any:
+    """Decimals are stored as text, and become numbers here."""
+    forms = [form for schema in schemas for form in _forms(schema, root)]
+    match value:
+        case dict():
+            return {
+                _convert(key, [], root): _convert(item, [_member(form, key) for form in forms], root)
+                for key, item in value.items()
+            }
+        case list():
+            return [_convert(item, [form.get("items") for form in forms], root) for item in value]
+        case str() if "\0" in value:
+            raise ExpressionError("an argument holds a NUL character, where CEL would stop reading")
+        case str() | int() if "number" in _types(forms) and re.fullmatch(
+            r"-?\d+(\.\d+)?([eE][-+]?\d{1,3})?", str(value)
+        ):
+            if Decimal(_as_text(number := float(str(value)))) != Decimal(value):
+                raise ExpressionError(f"a number has over {_DIGITS} digits, and cannot be compared exactly")
+            return number
+    return value
+
+
+def _member(form: Json, key: str) -> Any:
+    return form.get("properties", {}).get(key, form.get("additionalProperties"))
+
+
+def _forms(schema: Any, root: Json, depth: int = 0) -> list[Json]:
+    """The alternatives that a schema allows."""
+    if not isinstance(schema, dict) or depth > 8:
+        return []
+    named = root.get("$defs", {}).get(str(schema.get("$ref", "")).rpartition("/")[2])
+    inner = [*schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("allOf", ()), *([named] if named else ())]
+    return [schema, *(form for each in inner for form in _forms(each, root, depth + 1))]
+
+
+def _types(forms: list[Json]) -> set[str]:
+    listed = (form.get("type", []) for form in forms)
+    return {name for types in listed for name in ([types] if isinstance(types, str) else types)}
+
+
+def _declare(schema: Json) -> Json:
+    """One variable for each argument, so that a misspelt one is found. Numbers are left open: 3 compares with 2.5."""
+    kinds, declared = _cel().Type, {}
+    for name, part in schema.get("properties", {}).items():
+        types = _types(_forms(part, schema)) | (set() if name in schema.get("required", ()) else {"null"})
+        declared[f"args.{name}"] = (
+            kinds.STRING if types == {"string"} else kinds.BOOL if types == {"boolean"} else kinds.DYN
+        )
+    return declared
+
+
+@cache
+def _compiled(source: str) -> Any:
+    return _compile(_any_arguments(), source)
+
+
+def _compile(environment: Any, source: str) -> Any:
+    try:
+        return environment.compile(source)
+    except RuntimeError as error:
+        raise ExpressionError(_plain(error)) from None
+
+
+@cache
+def _any_arguments() -> Any:
+    kinds = _cel().Type
+    return _environment({"args": kinds.Map(kinds.STRING, kinds.DYN)})
+
+
+def _environment(arguments: Json) -> Any:
+    cel = _cel()
+    from cel_expr_python.ext import ext_strings
+
+    texts = dict.fromkeys(("tool", "user", "chat"), cel.Type.STRING)
+    others = {"roles": cel.Type.List(cel.Type.STRING), "now": cel.Type.TIMESTAMP, "exposed": cel.Type.BOOL}
+    return cel.NewEnv(variables=arguments | texts | others, extensions=[ext_strings.ExtStrings()])
+
+
+def _cel() -> Any:
+    require("policy", "cel_expr_python", setting="BOT_POLICY")
+    from cel_expr_python import cel
+
+    return cel
+
+
+def _plain(error: object) -> str:
+    """Without the library's codes, and its drawing of the place."""
+    first_line = str(error).partition("\n")[0]
+    return re.sub(r"^[A-Z_]+: (ERROR: <input>:\d+:\d+: )?| \(in container ''\)| \[[A-Z_]+\]$", "", first_line)[:200]

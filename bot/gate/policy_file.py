@@ -1,0 +1,214 @@
+"""The form of the policy file. What can be checked only against the tools and the people is in policy_checks.py."""
+
+import difflib
+import hashlib
+import re
+import tomllib
+from collections.abc import Mapping
+from decimal import Decimal
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from bot.core.records import Seats
+from bot.core.settings.chat import parse_account, parse_chat
+from bot.core.visible import excerpt, visible
+from bot.gate import expressions
+from tools._host import SettingError
+
+ADMIN, REQUESTER = "admin", "requester"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_MOST_PROBLEMS = 5
+
+
+class PolicyError(SettingError):
+    def __init__(self, *problems: str) -> None:
+        super().__init__("\n".join(f"BOT_POLICY: {visible(problem)}" for problem in problems[:_MOST_PROBLEMS]))
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16] if text else ""
+
+
+def seconds(duration: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}[smhd]", duration):
+        raise ValueError('write a whole number from 1 up and one of s, m, h and d, as in "24h"')
+    return int(duration[:-1]) * _SECONDS[duration[-1]]
+
+
+def is_pattern(name: str) -> bool:
+    return not re.fullmatch(r"[\w-]+", name)
+
+
+def _duration(text: object) -> str:
+    seconds(duration := str(text).lower().replace(" ", ""))
+    return duration
+
+
+def _account(text: str) -> str:
+    found = re.fullmatch(r"\s*(api|terminal)\s*:\s*([\w.-]+)\s*", text, re.IGNORECASE)
+    return f"{found[1].lower()}:{found[2]}" if found else parse_account(text)
+
+
+def _person(text: object) -> frozenset[str]:
+    return frozenset(map(_account, str(text).split("+")))
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _by_role(value: object) -> object:
+    if type(value) is int and value >= 0:
+        return {ADMIN: value} if value else {}
+    if not value or not isinstance(value, dict):
+        raise ValueError("write a number of admins, or roles with their numbers, as in { finance = 1 }")
+    return value
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
+Names = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Asker = Annotated[Text, AfterValidator(lambda name: _account(name) if ":" in name else name)]
+Duration = Annotated[str, BeforeValidator(_duration)]
+Approvers = Annotated[Mapping[str, Annotated[StrictInt, Field(ge=1, le=100)]], BeforeValidator(_by_role)]
+People = Annotated[tuple[Annotated[frozenset[str], BeforeValidator(_person)], ...], BeforeValidator(_listed)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: object) -> object:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                close = difflib.get_close_matches(key.lower(), cls.model_fields, n=1)
+                advice = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(cls.model_fields)}"
+                raise ValueError(f"unknown key {key}; {advice}")
+        return table
+
+
+class Entry(_Table):
+    name: Name
+    tools: Names = ()
+    actions: Names = ()
+    by: Annotated[tuple[Asker, ...], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    when: Annotated[str, AfterValidator(partial(expressions.check, result="when"))] | None = None
+    approve: Approvers | None = None
+    self_approval: StrictBool = False
+
+    @property
+    def label(self) -> str:
+        return f'{type(self).__name__.lower()} "{self.name}"'
+
+    def names(self, action: bool) -> tuple[str, ...]:
+        return self.actions if action else self.tools
+
+    def covers(self, name: str, action: bool) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.names(action))
+
+    def seats(self, approvers: Mapping[str, int] | None, chat: str | None = None) -> tuple[Seats, ...]:
+        return tuple(
+            Seats(role, count, self.self_approval or role == REQUESTER, self.name, chat or "")
+            for role, count in (approvers or {}).items()
+        )
+
+    @model_validator(mode="after")
+    def _is_about_something(self) -> Self:
+        if not self.tools and not self.actions:
+            raise ValueError('say what it is about, as in tools = ["refund"]')
+        return self
+
+
+class Rule(Entry):
+    deny: Text | None = None
+    exposed: Approvers | None = None
+    chat: Annotated[str, AfterValidator(parse_chat)] | None = None
+    grant: Duration | None = None
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.model_dump_json(exclude_defaults=True))
+
+    @model_validator(mode="after")
+    def _decides(self) -> Self:
+        if (self.approve is None) == (self.deny is None):
+            raise ValueError("give it either approve or deny")
+        if self.approve == {} and self.exposed is None:
+            raise ValueError(
+                "approve = 0 needs exposed: who approves once the model has read outside text, or 0 for nobody"
+            )
+        if self.grant and sum((self.approve or {}).values()) != 1:
+            raise ValueError("a rule with grant must need exactly one approval")
+        return self
+
+
+class Limit(Entry):
+    sum: Annotated[str, AfterValidator(partial(expressions.check, result="sum"))] | None = None
+    max: Annotated[Decimal, Field(ge=0, max_digits=40)]
+    per: Annotated[str, AfterValidator(partial(expressions.check, result="per"))] | None = None
+    window: Duration
+
+    @property
+    def counter(self) -> str:
+        """Names its totals, which mean nothing once it adds up something else."""
+        return digest_of(repr((self.name, *("".join((part or "").split()) for part in (self.sum, self.per)))))
+
+    @model_validator(mode="after")
+    def _binds(self) -> Self:
+        if self.approve == {}:
+            raise ValueError("with approve = 0 it would limit nothing; leave that out to refuse calls past it")
+        return self
+
+
+class ToolOptions(_Table):
+    destinations: Names | None = None
+    trusted_result: StrictBool | None = None
+
+
+class PolicyFile(_Table):
+    roles: Mapping[str, People] = {}
+    rule: tuple[Rule, ...] = ()
+    limit: tuple[Limit, ...] = ()
+    tools: Mapping[str, ToolOptions] = {}
+
+
+def parse(text: str) -> PolicyFile:
+    try:
+        document = tomllib.loads(text, parse_float=Decimal)
+        return PolicyFile.model_validate(document)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else ""
+        advice = "; use straight quotes" if re.search("[“”‘’]", line) else ""
+        raise PolicyError(f"it is not valid TOML: {error}{advice}: {excerpt(line, 80)}".removesuffix(": ")) from None
+    except ValidationError as error:
+        raise PolicyError(*(_problem(document, each["loc"], each["msg"]) for each in error.errors())) from None
+
+
+def _problem(document: dict[str, Any], place: tuple[int | str, ...], message: str) -> str:
+    match place:
+        case ("rule" | "limit" as kind, int(number), *rest):
+            entry = document[kind][number]
+            name = entry.get("name") if isinstance(entry, dict) else None
+            steps = [f'{kind} "{name}"' if name else f"{kind} number {number + 1}", *rest]
+        case ("rule" | "limit" as kind,):
+            return f"start each {kind} with [[{kind}]], in two pairs of brackets"
+        case _:
+            steps = list(place)
+    cause = message.removeprefix("Value error, ").replace("Field required", "it is missing").replace("tuple", "list")
+    return ": ".join([*(step for step in steps if isinstance(step, str)), cause])

@@ -1,0 +1,69 @@
+"""The totals that limits are held to. Reading one costs the same however many calls are in it."""
+
+from collections.abc import Collection
+from decimal import Context, Decimal
+from functools import reduce
+from typing import NamedTuple
+
+from bot.core.records import Call
+from bot.store import audit
+from bot.store.base import Transaction
+
+EXACT = Context(prec=1000)
+"""Wide enough to add the largest amount to the smallest."""
+
+
+class Total(NamedTuple):
+    started: Decimal = Decimal(0)
+    waiting: Decimal = Decimal(0)
+
+
+def total(tx: Transaction, call: str, counter: str, pers: Collection[str], window: float) -> Total:
+    """Of the calls that have started, and of those that came before this one. It holds until the commit."""
+    audit.lock(tx)
+    started: list[Decimal] = []
+    waiting: list[Decimal] = []
+    for per in pers:
+        ever, before = (_total_at(tx, counter, per, time) for time in (float("inf"), tx.now - window))
+        started.append(EXACT.subtract(ever, before))
+        for state, amount in tx.rows(
+            "SELECT state, amount FROM holds JOIN calls ON calls.id = holds.call WHERE counter = ? AND per = ?"
+            " AND (state = 'running' OR state IN ('waiting', 'ready')"
+            " AND NOT EXISTS (SELECT 1 FROM calls AS this WHERE this.id = ? AND this.arrival <= calls.arrival))",
+            *(counter, per, call),
+        ):
+            (waiting if state == "waiting" else started).append(Decimal(amount))
+    return Total(reduce(EXACT.add, started, Decimal(0)), reduce(EXACT.add, waiting, Decimal(0)))
+
+
+def hold(tx: Transaction, call: Call) -> None:
+    for charge in call.latest.charges:
+        values = call.id, charge.counter, charge.per, str(charge.amount)
+        tx.run("INSERT INTO holds (call, counter, per, amount) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", *values)
+
+
+def start(tx: Transaction, call: str) -> None:
+    tx.run("UPDATE holds SET started_at = ? WHERE call = ?", tx.now, call)
+
+
+def release(tx: Transaction, call: str, took_effect: bool) -> None:
+    audit.lock(tx)
+    held = tx.rows("DELETE FROM holds WHERE call = ? RETURNING counter, per, amount, started_at", call)
+    for counter, per, amount, started_at in held if took_effect else ():
+        _count(tx, counter, per, started_at or tx.now, Decimal(amount))
+
+
+def _count(tx: Transaction, counter: str, per: str, at: float, amount: Decimal) -> None:
+    """The later rows are few: those of calls that began and ended while this one ran."""
+    before = _total_at(tx, counter, per, at)
+    tx.run("INSERT INTO totals VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", counter, per, at, str(before))
+    for time, old in tx.rows(
+        "SELECT at, total FROM totals WHERE counter = ? AND per = ? AND at >= ?", counter, per, at
+    ):
+        new = str(EXACT.add(Decimal(old), amount))
+        tx.run("UPDATE totals SET total = ? WHERE counter = ? AND per = ? AND at = ?", new, counter, per, time)
+
+
+def _total_at(tx: Transaction, counter: str, per: str, time: float) -> Decimal:
+    sql = "SELECT total FROM totals WHERE counter = ? AND per = ? AND at <= ? ORDER BY at DESC LIMIT 1"
+    return Decimal(tx.value(sql, counter, per, time) or 0)

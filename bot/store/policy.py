@@ -1,0 +1,44 @@
+"""The policy in force, and the grants that were given under it."""
+
+from bot.core.records import Grant
+from bot.store.base import Transaction
+from bot.store.codec import GRANT
+
+
+def digest(tx: Transaction) -> str:
+    if "policy" not in tx.memo:
+        tx.memo["policy"] = tx.value("SELECT digest FROM policy") or ""
+    return str(tx.memo["policy"])
+
+
+def text(tx: Transaction) -> str:
+    return str(tx.value("SELECT text FROM policy") or "")
+
+
+def replace(tx: Transaction, digest: str, text: str) -> None:
+    tx.run("DELETE FROM policy")
+    if digest:
+        tx.run("INSERT INTO policy VALUES (?, ?)", digest, text)
+    tx.memo["policy"] = digest
+
+
+def add_grant(tx: Transaction, grant: Grant) -> None:
+    values = grant.id, grant.route.chat, grant.tool, grant.expires_at, GRANT.dump(grant)
+    tx.run("DELETE FROM grants WHERE expires_at <= ?", tx.now)
+    tx.run("INSERT INTO grants VALUES (?, ?, ?, ?, ?)", *values)
+
+
+def grants(tx: Transaction) -> list[Grant]:
+    rows = tx.rows("SELECT body FROM grants WHERE expires_at > ? ORDER BY expires_at", tx.now)
+    return [GRANT.load(body) for (body,) in rows]
+
+
+def grants_for(tx: Transaction, chat: str, tool: str) -> list[Grant]:
+    rows = tx.rows(
+        "SELECT body FROM grants WHERE chat = ? AND tool = ? AND expires_at > ? ORDER BY id", chat, tool, tx.now
+    )
+    return [GRANT.load(body) for (body,) in rows]
+
+
+def remove_grant(tx: Transaction, grant: str) -> bool:
+    return bool(tx.row("DELETE FROM grants WHERE id = ? RETURNING 1", grant))
