@@ -32,7 +32,7 @@ class Agent:
             while True:
                 lease.nudged.clear()
                 finished = running.collect()
-                plan = await self.store.with_retries(partial(self._advance, chat, lease, finished, running.ids))
+                plan = await self.store.persist(partial(self._advance, chat, lease, finished, running.ids))
                 running.follow(plan)
                 if not running.ids:
                     return

@@ -35,7 +35,7 @@ async def run(arguments: Namespace) -> int:
 
 def _terminal(config: Config, store: Store) -> Terminal:
     async def status(chat: str) -> ChatStatus:
-        return await store.with_retries(partial(_status, chat))
+        return await store.persist(partial(_status, chat))
 
     folder = partial(chat_folder, config.process.bot_data_dir)
     if sys.stdin.isatty() and sys.stdout.isatty():
