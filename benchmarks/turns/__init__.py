@@ -1,1 +1,1 @@
-"""What a turn costs, beside two bots that keep no promises. docs/performance.md has the method and the figures."""
+"""What a turn costs, beside two bots that keep no promises. docs/explanation/performance.md has the method."""

@@ -69,7 +69,7 @@ async def _ask_telegram(draft: Draft) -> bool:
 
 
 async def _ask_slack(draft: Draft) -> bool:
-    print("For Slack, make an app at https://api.slack.com/apps as docs/slack.md says.")
+    print("For Slack, make an app at https://api.slack.com/apps as docs/how-to/set-up-slack.md says.")
     if token := await _setting(draft, "SLACK_BOT_TOKEN", "Slack bot token (xoxb-)", secret=True):
         await _setting(draft, "SLACK_APP_TOKEN", "Slack app-level token (xapp-)", secret=True)
     else:

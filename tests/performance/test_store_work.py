@@ -1,4 +1,4 @@
-"""Counts that stand guard for the timings in docs/performance.md."""
+"""Counts that stand guard for the timings in docs/explanation/performance.md."""
 
 import re
 import sqlite3

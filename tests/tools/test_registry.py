@@ -117,7 +117,7 @@ def test_two_plug_ins_cannot_share_a_name(load_files):
 
 
 async def test_the_example_in_the_docs_runs(load_files, use):
-    page = (Path(__file__).parents[2] / "docs" / "tools.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/tools.md").read_text("utf-8")
     refund = load_files({"orders.py": page.partition("```python\n")[2].partition("```")[0]}).tools["refund"]
     assert [refund.approvals({"order": "A-1", "cents": cents}, None) for cents in (1000, 1001)] == [0, 1]
     assert await use(refund, order="A-1", cents=500) == "Refunded 500 cents."

@@ -32,7 +32,7 @@ def likely_mistakes(environment: Mapping[str, str] = os.environ) -> Iterator[str
         if name.upper() not in values.keys() - {name}:  # From `.env`, a name is also set in upper case.
             meant = _meant(name.upper(), known, values, name in in_file)
             if (meant or name.startswith("BOT_")) and not _read_by_own_tools(name, values):
-                cure = f"did you mean {meant}?" if meant else "docs/settings.md lists the settings"
+                cure = f"did you mean {meant}?" if meant else "docs/reference/settings.md lists the settings"
                 yield f"{name} is not a setting, and is ignored; {cure}"
     for entry in entries:
         if entry.name.upper() in known and (problem := _misread(entry)):
