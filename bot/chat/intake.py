@@ -107,15 +107,15 @@ class Intake:
         answered = approvals.replied_to(tx, self._gate, message)
         if not (_is_for_us(message) or answered or questions.unfinished(tx, message)):
             return True
+        if not answered and not self._gate.admits(tx, account, route):
+            self._refuse(tx, message)
+            return False
         # Only now: on Slack, a copy that was ignored must not hide the one that addresses us.
-        if not seen.first_time(tx, f"{route.platform}:{message.id}"):
+        if not _is_new(tx, message):
             return True
         if answered:
             _say(tx, route, [approvals.take_reply(tx, self._gate, answered, message)])
             return True
-        if not self._gate.admits(tx, account, route):
-            self._refuse(tx, message)
-            return False
         chats.lock(tx, route.chat)
         people.meet(tx, message.sender)
         if turn := questions.unfinished(tx, message):
@@ -128,8 +128,9 @@ class Intake:
         return True
 
     def _refuse(self, tx: Transaction, message: Message) -> None:
+        """Most of a flood writes nothing to the store."""
         route = message.route
-        if tx.now - self._refused_at[0] < _REFUSAL_SECONDS:
+        if tx.now - self._refused_at[0] < _REFUSAL_SECONDS or not _is_new(tx, message):
             return
         # In a group, each refusal would hold up the members' answers.
         if route.private or seen.first_time(tx, f"refused:{route.chat}:{message.sender.account}:{tx.now // 3600}"):
@@ -189,6 +190,10 @@ class Intake:
 def _is_for_us(message: Message) -> bool:
     """In a group, a command that we do not know is probably another bot's."""
     return message.addressed and (message.route.private or message.command in ("", *NAMES))
+
+
+def _is_new(tx: Transaction, message: Message) -> bool:
+    return seen.first_time(tx, f"{message.route.platform}:{message.id}")
 
 
 def _say(tx: Transaction, route: Route, notices: list[Notice]) -> None:
