@@ -7,8 +7,10 @@ from unittest import mock
 
 import pytest
 
+from bot.core.settings.process import ProcessSettings
 from bot.platforms.slack import Slack
 from bot.platforms.telegram import Telegram
+from bot.store.connect import open_store
 from tests.support.stage import Stage
 
 pytest_plugins = ["tests.support.databases"]
@@ -31,6 +33,17 @@ async def servers(tmp_path, monkeypatch, unpaced):
         async with stage.serving():
             yield stage
     assert stage.faults() == []
+
+
+@pytest.fixture
+def sql(servers):
+    """Runs one statement on the stage's store."""
+
+    async def sql(statement, *values):
+        async with open_store(ProcessSettings.load(servers.env)) as store:
+            return [tuple(row) for row in await store.transact(lambda tx: tx.rows(statement, *values))]
+
+    return sql
 
 
 @pytest.fixture

@@ -83,10 +83,15 @@ def _parser() -> argparse.ArgumentParser:
     mcp.add_argument("server", metavar="SERVER", help="its name in BOT_MCP_CONFIG")
     mcp.add_argument("--port", type=int, default=0, help="the local port that the browser comes back to")
     audit = commands.add_parser("audit", help="print the audit trail of approvals")
-    audit.add_argument("--json", action="store_true", help="as JSON Lines")
+    form = audit.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="as JSON Lines")
+    form.add_argument("--csv", action="store_true", help="a row for each call, for a spreadsheet")
+    form.add_argument(
+        "--verify", nargs="?", const=True, metavar="HASH", help="check the hash chain, and that it holds HASH"
+    )
     audit.add_argument("--since", metavar="TIME", help="ISO 8601; in BOT_TIMEZONE unless it has an offset")
     audit.add_argument("--until", metavar="TIME", help="up to, but not including")
-    audit.add_argument("--user", metavar="ID", help="as requester or actor, such as telegram:1")
+    audit.add_argument("--user", metavar="ID", help="what this person asked for or decided, such as telegram:1")
     audit.add_argument("--tool", metavar="NAME")
     backup = commands.add_parser("backup", help="copy the store and the chats' files into one file")
     backup.add_argument("file", metavar="FILE", type=Path)

@@ -1,62 +1,91 @@
-"""`countersign audit`: the trail of approvals, as a table or as JSON Lines."""
+"""`countersign audit`: the trail as a table, JSON Lines or CSV, and the check of its hash chain."""
 
 import json
 import re
 from argparse import Namespace
-from collections.abc import AsyncIterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime, tzinfo
-from functools import partial
 
+from bot.cli import audit_csv
 from bot.core.settings.chat import ChatSettings, parse_account
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
 from bot.core.visible import literal, visible
-from bot.store import audit
-from bot.store.base import Store
+from bot.gate.policy import Policy
+from bot.store import audit_reading
+from bot.store import policy as stored_policy
+from bot.store.audit_reading import Entry, Filter
 from bot.store.connect import open_store
 from tools._host import SettingError
 
+_NOT_IN_TABLE = {"origin", "tool_approvals", "verdict", "policy", "text", "preview"}
+_OF_VERDICT = ("rule", "limits_passed", "granted_by")
 _ROW = "{:<25}  {:<6}  {:<14}  {:<20}  {:<20}  {:<18}  {}"
 _MOMENT = re.compile(r"\d{4}-?W?\d\d-?\d{0,2}(?P<time>[T ]\d\d(:?\d\d(:?\d\d([.,]\d+)?)?)? ?(Z|[+-][\d:]+)?)?")
 """`fromisoformat` alone takes any character for the T, and so reads 2030-01-31+07:00 as seven in the morning."""
 
 
 async def run(arguments: Namespace) -> int:
-    zone = parse_zone(ChatSettings.load().bot_timezone)
-    only = audit.Filter(
-        _moment(arguments.since, "--since", zone),
-        _moment(arguments.until, "--until", zone),
-        _account(arguments.user),
-        arguments.tool,
-    )
-    if only.since is not None and only.until is not None and only.since >= only.until:
+    settings = ChatSettings.load()
+    zone, account = parse_zone(settings.bot_timezone), _account(arguments.user)
+    since, until = _moment(arguments.since, "--since", zone), _moment(arguments.until, "--until", zone)
+    if since is not None and until is not None and since >= until:
         raise SettingError("--until: it must be later than --since, as it is not included; for one day, name the next")
+    only = Filter(since, until, tool=arguments.tool)
+    if arguments.verify is not None:
+        if account or only != Filter():
+            raise SettingError("--verify: it checks the whole trail, so leave the filters out")
+        return await _verify("" if arguments.verify is True else _hash(arguments.verify))
     async with open_store(ProcessSettings.load(), create=False) as store:
+        if account:
+            policy = Policy(settings, (), await store.transact(stored_policy.text))
+            only = replace(only, accounts=policy.accounts_of(account))
+        if arguments.csv:
+            await audit_csv.write(store, only, zone)
+            return 0
         if not arguments.json:
             print(_ROW.format("TIME", "CALL", "EVENT", "BY", "REQUESTER", "TOOL", "DETAIL"))
-        async for entry in _entries(store, only):
+        async for entry in audit_reading.entries(store, only):
             time = datetime.fromtimestamp(entry.at, zone).isoformat(timespec="seconds")
             print(_as_json(entry, time) if arguments.json else _as_row(entry, time))
     return 0
 
 
-async def _entries(store: Store, only: audit.Filter) -> AsyncIterator[audit.Entry]:
-    after = 0
-    while page := await store.transact(partial(audit.page, only=only, after=after)):
-        for entry in page:
-            yield entry
-        after = page[-1].id
+async def _verify(wanted: str) -> int:
+    async with open_store(ProcessSettings.load(), create=False) as store:
+        chain = await audit_reading.walk_chain(store, wanted)
+    if chain.bad_id is not None:
+        print(f"FAILED: entry {chain.bad_id} does not match its hash. It was changed, or one before it was removed.")
+        if chain.length:
+            print(f"The chain is whole up to entry {chain.last_id}, whose hash is {chain.last_hash}")
+        return 1
+    if not chain.holds_wanted:
+        print(f"FAILED: no entry has the hash {wanted}. The trail was cut short or rewritten, or is another bot's.")
+    elif chain.length:
+        print(f"The chain is whole{f', and holds {wanted}' if wanted else ''}.")
+    print(f"Entries: {chain.length}. Last hash: {chain.last_hash or 'none'}")
+    return 0 if chain.holds_wanted else 1
 
 
-def _as_json(entry: audit.Entry, time: str) -> str:
+def _as_json(entry: Entry, time: str) -> str:
     return json.dumps(asdict(entry) | {"at": time, "actor": entry.actor or None})
 
 
-def _as_row(entry: audit.Entry, time: str) -> str:
-    detail = " ".join(f"{name}={literal(value)}" for name, value in entry.detail.items())
-    cells = (time, entry.call[:6], entry.event, entry.actor or "-", entry.requester, visible(entry.tool), detail)
-    return _ROW.format(*cells).rstrip()
+def _as_row(entry: Entry, time: str) -> str:
+    """The workings of a verdict, and texts of many lines, are left to --json."""
+    verdict = entry.detail.get("verdict", {})
+    shown = {name: value for name, value in entry.detail.items() if name not in _NOT_IN_TABLE}
+    shown |= {name: verdict[name] for name in _OF_VERDICT if name in verdict}
+    shown |= {"policy": entry.detail.get("policy")} if entry.event == "reloaded" else {}
+    detail = " ".join(f"{name}={literal(value)}" for name, value in shown.items() if value or name == "arguments")
+    cells = (time, entry.call[:6], entry.event, entry.actor, entry.requester, entry.tool)
+    return _ROW.format(*(visible(cell) or "-" for cell in cells), visible(detail)).rstrip()
+
+
+def _hash(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{16,64}", digits := text.strip().lower()):
+        raise SettingError("--verify: give a hash as a card shows it: its first 16 hex digits, or all 64")
+    return digits
 
 
 def _moment(text: str | None, flag: str, zone: tzinfo) -> float | None:

@@ -198,6 +198,8 @@ class Verdict:
     limits_passed: tuple[str, ...] = ()
     grant: str = ""
     """The id of the grant that spares it the rule's approval."""
+    granted_by: str = ""
+    """The account that gave it."""
     offers_grant: str = ""
     """For how long, as the rule has it."""
     untyped: tuple[tuple[str, str], ...] = ()

@@ -97,12 +97,13 @@ def _by_rules(call: Call, policy: Policy, facts: Facts, scope: Scope, own: Quoru
 def _under(rule: Rule, call: Call, policy: Policy, facts: Facts, in_doubt: bool) -> Verdict:
     theirs = (each for each in (facts.grants() if rule.grant else ()) if each.rule == rule.name)
     accounts = policy.accounts_of(call.requester)
-    grant = next((each.id for each in theirs if each.holder.account in accounts and is_valid(each, policy)), "")
+    grant = next((each for each in theirs if each.holder.account in accounts and is_valid(each, policy)), None)
     approvers = rule.approve
     if grant or not approvers:
         approvers = None if not in_doubt else rule.approve if rule.exposed is None else rule.exposed
     offered = rule.grant if not grant and platform_of(call.requester) != TERMINAL else None
-    return Verdict((rule.seats(approvers, rule.chat),), rule=rule.name, grant=grant, offers_grant=offered or "")
+    verdict = Verdict((rule.seats(approvers, rule.chat),), rule=rule.name, offers_grant=offered or "")
+    return replace(verdict, grant=grant.id, granted_by=grant.giver.account) if grant else verdict
 
 
 def _with_limit(verdict: Verdict, limit: Limit, call: Call, policy: Policy, facts: Facts, scope: Scope) -> Verdict:

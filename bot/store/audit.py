@@ -2,36 +2,12 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
 
-from bot.core.records import Call, Json
+from bot.core.records import Call
 from bot.store.base import Row, Transaction
 
 PAGE = 1000
-_CONTENT = "at, event, actor, requester, chat, tool, call, detail"
-
-
-@dataclass(frozen=True)
-class Entry:
-    id: int
-    at: float
-    event: str
-    actor: str
-    """Who did it, or "" for the bot."""
-    requester: str
-    chat: str
-    tool: str
-    call: str
-    detail: Json
-    hash: str
-
-
-@dataclass(frozen=True)
-class Filter:
-    since: float | None = None
-    until: float | None = None
-    user: str | None = None
-    tool: str | None = None
+CONTENT = "at, event, actor, requester, chat, tool, call, detail"
 
 
 def lock(tx: Transaction) -> None:
@@ -56,22 +32,6 @@ def last_hash(tx: Transaction, call: str) -> str:
     return str(tx.value("SELECT hash FROM audit WHERE call = ? ORDER BY id DESC LIMIT 1", call) or "")
 
 
-def page(tx: Transaction, only: Filter, after: int = 0) -> list[Entry]:
-    """In pages, so that a long trail holds up no running bot."""
-    conditions = {
-        "id > ?": after,
-        "at >= ?": only.since,
-        "at < ?": only.until,
-        "? IN (actor, requester)": only.user,
-        "tool = ?": only.tool,
-    }
-    given = {condition: value for condition, value in conditions.items() if value is not None}
-    rows = tx.rows(
-        f"SELECT id, {_CONTENT}, hash FROM audit WHERE {' AND '.join(given)} ORDER BY id LIMIT {PAGE}", *given.values()
-    )
-    return [Entry(*row[:-2], detail=json.loads(row[-2]), hash=row[-1]) for row in rows]  # type: ignore[misc]
-
-
 def hash_old_entries(tx: Transaction) -> bool:
     """Finishes the migration from format 1, a page at a time. True if there may be more."""
     if not tx.row("SELECT 1 FROM audit_hashed"):
@@ -79,7 +39,7 @@ def hash_old_entries(tx: Transaction) -> bool:
     tx.lock("audit")
     for (through,) in tx.rows("DELETE FROM audit_hashed RETURNING through"):
         last = tx.value("SELECT hash FROM audit WHERE id = ?", through) or ""
-        rows = tx.rows(f"SELECT id, {_CONTENT} FROM audit WHERE id > ? ORDER BY id LIMIT {PAGE}", through)
+        rows = tx.rows(f"SELECT id, {CONTENT} FROM audit WHERE id > ? ORDER BY id LIMIT {PAGE}", through)
         for number, *content in rows:
             tx.run("UPDATE audit SET hash = ? WHERE id = ?", last := hash_of(last, content), number)
         if rows:
@@ -96,6 +56,4 @@ def hash_of(previous: str, content: Row) -> str:
 def _add(tx: Transaction, *values: str) -> None:
     lock(tx)
     tx.memo["audit"] = hash_of(tx.memo["audit"], (tx.now, *values))
-    tx.run(
-        f"INSERT INTO audit ({_CONTENT}, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", tx.now, *values, tx.memo["audit"]
-    )
+    tx.run(f"INSERT INTO audit ({CONTENT}, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", tx.now, *values, tx.memo["audit"])

@@ -45,6 +45,12 @@ def granted(tx: Transaction) -> list[Person]:
     return [Person(*row) for row in tx.rows("SELECT account, name FROM people WHERE access = 'granted' ORDER BY name")]
 
 
+def name_of(tx: Transaction, account: str) -> str:
+    """An approver may have pressed buttons and never written."""
+    name = tx.value("SELECT name FROM people WHERE account = ?", account)
+    return str(name or tx.value("SELECT name FROM votes WHERE account = ? ORDER BY at DESC LIMIT 1", account) or "")
+
+
 def language_of(tx: Transaction, account: str) -> str:
     return str(tx.value("SELECT language FROM people WHERE account = ?", account) or "")
 

@@ -5,14 +5,14 @@ import os
 import pytest
 
 from bot.core.settings.process import ProcessSettings
-from bot.store import audit
+from bot.store import audit_reading
 from bot.store.connect import open_store
 from tests.support.stage import ADMIN, OTHER_USER, SECOND_ADMIN, TWO_ADMINS, USER, pay
 
 
 async def trail():
     async with open_store(ProcessSettings.load(os.environ)) as store:
-        entries = await store.transact(lambda tx: audit.page(tx, audit.Filter()))
+        entries = [entry async for entry in audit_reading.entries(store, audit_reading.Filter())]
     told = ("arguments", "needed", "vote", "pressed", "reason", "by", "result")
     return [(entry.event, entry.actor, {k: v for k, v in entry.detail.items() if k in told}) for entry in entries]
 

@@ -58,7 +58,7 @@ async def test_each_filter_narrows_the_trail(trail, command):
     paid, deleted = ["ledger_pay"] * 5, ["delete_file"] * 4
     assert await tools("--until", between) == await tools("--tool", "ledger_pay") == paid
     assert await tools("--since", between) == await tools("--user", f"Telegram:{OTHER_USER}") == deleted
-    assert await tools("--user", f"telegram:{ADMIN}", "--tool", "ledger_pay") == ["ledger_pay"]
+    assert await tools("--user", f"telegram:{ADMIN}", "--tool", "ledger_pay") == paid
     assert await tools("--since", between, "--tool", "ledger_pay") == []
 
 

@@ -5,9 +5,6 @@ import socket
 import aiohttp
 import pytest
 
-from bot.core.settings.process import ProcessSettings
-from bot.store.connect import open_store
-
 
 @pytest.fixture
 def free_address():
@@ -25,17 +22,6 @@ def get():
             return response.status, await response.text()
 
     return get
-
-
-@pytest.fixture
-def sql(servers):
-    """Runs one statement on the stage's store."""
-
-    async def sql(statement, *values):
-        async with open_store(ProcessSettings.load(servers.env)) as store:
-            return [tuple(row) for row in await store.transact(lambda tx: tx.rows(statement, *values))]
-
-    return sql
 
 
 @pytest.fixture

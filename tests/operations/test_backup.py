@@ -86,6 +86,7 @@ async def test_a_card_that_was_decided_after_the_backup_approves_nothing(bot, ba
     assert (bot.ledger(), bot.shown(USER).count(question.answer)) == (paid, 1)
     events = await sql("SELECT event FROM audit ORDER BY id")
     assert events == [("requested",), ("restored",), ("unknown",), ("press_refused",)]
+    assert await bot.whole_chain() == 4
 
 
 async def test_a_press_that_comes_before_the_first_sweep_approves_nothing(bot, backup, restore):

@@ -1,5 +1,7 @@
 """What a release left unfinished, on each database: make_release_store.py tells how it came about."""
 
+import csv
+import io
 import json
 import sqlite3
 import time
@@ -70,6 +72,18 @@ async def test_a_half_voted_request_keeps_its_vote_its_buttons_and_its_history(s
     assert stage.ledger() == ["paid Ann 4200"]
     (history,) = (transcript(request) for request in stage.model.requests if "receiptAnn" in transcript(request))
     assert all(words in history for words in ("Look up plum, 李子.", "receiptplum"))
+
+
+async def test_old_audit_entries_are_hashed_and_new_ones_follow_them(stage, start, sql, monkeypatch):
+    monkeypatch.setattr("bot.store.audit.PAGE", 4)
+    await start()
+    await stage.sees(OTHER_USER, UNKNOWN)
+    await stage.stop()
+    assert [(await stage.whole_chain(),)] == await sql("SELECT COUNT(*) FROM audit")
+    _, output = await stage.run("audit", "--csv")
+    (row,) = (row for row in csv.DictReader(io.StringIO(output)) if '"Ann"' in row["arguments"])
+    assert (row["requester_name"], row["approvers"], row["outcome"]) == ("User101", "User1 (telegram:1)", "waiting")
+    assert row["verdict"].startswith("needs 2 of admin")
 
 
 async def test_unfinished_work_is_finished_once(stage, start):

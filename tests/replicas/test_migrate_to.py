@@ -11,6 +11,8 @@ from bot.cli.backup import back_up
 from bot.core.settings.process import ProcessSettings
 from bot.store import postgres_import
 from bot.store.connect import MoveState
+from bot.store.migrate import CREATE_TABLE, MIGRATIONS
+from tests.operations.make_release_store import RELEASES
 from tests.support.fake_model import transcript
 from tests.support.postgres import PASSWORD, query
 from tests.support.stage import ADMIN, USER, lookup, pay
@@ -48,7 +50,19 @@ async def test_everything_is_moved_and_a_waiting_approval_still_works(used, post
     await used.press(ADMIN, card, "approve")
     await used.sees(USER, question.answer)
     assert used.ledger("paid") == ["paid Ann 4200"]
+    assert await used.whole_chain() == 5
     assert "记住 50% \\N\ttab" in transcript(used.model.about(await used.ask())[-1])
+
+
+async def test_a_release_s_store_that_was_never_opened_gets_its_hashes_after_the_move(servers, postgres_url):
+    (servers.folder / "data").mkdir()
+    with closing(sqlite3.connect(servers.folder / "data/countersign.db")) as store:
+        dump = (RELEASES / "0.1.0/sqlite.sql").read_text(encoding="utf-8")
+        entries = "\n".join(line for line in dump.splitlines() if line.startswith('INSERT INTO "audit"'))
+        store.executescript(f"{CREATE_TABLE}; INSERT INTO migrations VALUES (1); {MIGRATIONS[0].read_text()} {entries}")
+    assert (await servers.run("migrate-to", postgres_url))[0] == 0
+    servers.env["DATABASE_URL"] = postgres_url
+    assert [(await servers.whole_chain(),)] == in_sqlite(servers, "SELECT COUNT(*) FROM audit") != [(0,)]
 
 
 async def test_a_table_of_many_pages_is_moved_whole(used, postgres_url):

@@ -10,6 +10,9 @@ from aiohttp import web
 
 from bot.cli.serve import serve
 from bot.core.settings.config import Config
+from bot.core.settings.process import ProcessSettings
+from bot.store.audit_reading import walk_chain
+from bot.store.connect import open_store
 from tests.support import fake_model, fake_slack, fake_telegram
 from tests.support.fake_model import content
 
@@ -177,6 +180,13 @@ class Stage:
         self.telegram.press(user, card, data or card.button(label))
         await self.until(lambda: len(self._press_answers()) > answers, "the press to be answered")
         return self._press_answers()[answers]
+
+    async def whole_chain(self):
+        """How many entries the audit trail has. Fails unless all their hashes are right."""
+        async with open_store(ProcessSettings.load(self.env)) as store:
+            chain = await walk_chain(store, "")
+        assert chain.bad_id is None
+        return chain.length
 
     def ledger(self, verb=""):
         path = self.folder / "ledger"

@@ -1,0 +1,32 @@
+"""Verdicts in plain words, for the commands that report on the policy and the audit trail."""
+
+import json
+from collections import Counter
+
+from bot.core.records import Json, Quorum, Seats, Verdict
+from bot.gate.policy_file import ADMIN, REQUESTER
+from bot.store.codec import VERDICT
+
+
+def recorded_verdict(detail: Json, self_approval: bool = True) -> Verdict:
+    """From an audit entry. One from format 1 has only the number of admins."""
+    if "verdict" in detail:
+        return VERDICT.load(json.dumps(detail["verdict"]))
+    return Verdict(((Seats(ADMIN, detail["needed"], self_approval),),) if detail.get("needed") else ())
+
+
+def needs(verdict: Verdict) -> str:
+    if verdict.refusal:
+        return f"refused: {verdict.refusal}"
+    if not verdict.quorums:
+        return "runs under a grant" if verdict.grant else "runs with no approval"
+    return "needs " + ", and also ".join(sorted({approvers(quorum) for quorum in verdict.quorums}))
+
+
+def approvers(quorum: Quorum) -> str:
+    """Two quorums that the same votes would meet read the same."""
+    counts = Counter((seats.role, seats.self_approval) for seats in quorum for _ in range(seats.count))
+    return " and ".join(
+        "the requester" if role == REQUESTER else f"{count} of {role}{' (the requester counts)' if own else ''}"
+        for (role, own), count in sorted(counts.items())
+    )

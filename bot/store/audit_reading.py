@@ -1,0 +1,134 @@
+"""Reading the audit trail. A transaction looks at one page of it, so a long trail holds up no running bot."""
+
+import json
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+
+from bot.core.records import Json
+from bot.store import audit
+from bot.store.base import Row, Store, Transaction
+
+_COLUMNS = f"id, {audit.CONTENT}, hash"
+_BEFORE_ANY_ID = -(2**63)
+_OF_SAME_CALL = "SELECT 1 FROM audit AS other WHERE audit.call <> '' AND other.call = audit.call"
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    at: float
+    event: str
+    actor: str
+    """Who did it, or "" for the bot."""
+    requester: str
+    chat: str
+    tool: str
+    call: str
+    detail: Json
+    hash: str
+
+
+@dataclass(frozen=True)
+class Filter:
+    since: float | None = None
+    until: float | None = None
+    accounts: Collection[str] = ()
+    """What they did, and the whole of each call that they asked for, voted on or had given a grant for."""
+    tool: str | None = None
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The entries from the first on whose hashes are right."""
+
+    length: int
+    last_id: int
+    last_hash: str
+    holds_wanted: bool
+    bad_id: int | None
+    """The entry that comes next, if there is one."""
+
+
+async def entries(store: Store, only: Filter) -> AsyncIterator[Entry]:
+    async for page in _pages(store, partial(_rows, only)):
+        for row in page:
+            yield _entry(row)
+
+
+async def calls(store: Store, only: Filter) -> AsyncIterator[list[Entry]]:
+    """All the entries of each call whose first entry passes the filter."""
+    async for page in _pages(store, partial(_rows_of_calls, only)):
+        for _, of_call in groupby(map(_entry, page), lambda entry: entry.call):
+            yield list(of_call)
+
+
+async def walk_chain(store: Store, wanted: str) -> Chain:
+    """Looks on the way for a hash that starts with `wanted`."""
+    length, last_id, last_hash, found = 0, 0, "", not wanted
+    async for page in _pages(store, partial(_rows, Filter())):
+        for number, *content, stored in page:
+            if not _follows(last_hash, content, stored):
+                return Chain(length, last_id, last_hash, found, number)
+            length, last_id, last_hash, found = length + 1, number, stored, found or stored.startswith(wanted)
+    return Chain(length, last_id, last_hash, found, None)
+
+
+def _follows(previous: str, content: Row, stored: object) -> bool:
+    try:
+        return audit.hash_of(previous, content) == stored
+    except (TypeError, ValueError, OverflowError):  # SQLite lets an editor put any type in any column.
+        return False
+
+
+async def _pages(store: Store, read: Callable[[Transaction, int, int], Sequence[Row]]) -> AsyncIterator[Sequence[Row]]:
+    def page(tx: Transaction, after: int) -> tuple[int, Sequence[Row]] | None:
+        ids = f"SELECT id FROM audit WHERE id > ? ORDER BY id LIMIT {audit.PAGE}"
+        through = tx.value(f"SELECT MAX(id) FROM ({ids}) AS page", after)
+        return None if through is None else (through, read(tx, after, through))
+
+    after = _BEFORE_ANY_ID
+    while found := await store.transact(partial(page, after=after)):
+        after, rows = found
+        yield rows
+
+
+def _rows(only: Filter, tx: Transaction, after: int, through: int) -> Sequence[Row]:
+    where, values = _where(only, after, through)
+    return tx.rows(f"SELECT {_COLUMNS} FROM audit WHERE {where} ORDER BY id", *values)
+
+
+def _rows_of_calls(only: Filter, tx: Transaction, after: int, through: int) -> Sequence[Row]:
+    where, values = _where(only, after, through)
+    is_first = f"call <> '' AND NOT EXISTS ({_OF_SAME_CALL} AND other.id < audit.id)"
+    firsts = f"SELECT id AS first_id, call AS first_call FROM audit WHERE {where} AND {is_first}"
+    sql = f"SELECT {_COLUMNS} FROM ({firsts}) AS firsts JOIN audit ON call = first_call ORDER BY first_id, id"
+    return tx.rows(sql, *values)
+
+
+def _where(only: Filter, after: int, through: int) -> tuple[str, list[object]]:
+    tests = {"id > ?": after, "id <= ?": through, "at >= ?": only.since, "at < ?": only.until, "tool = ?": only.tool}
+    given = {test: value for test, value in tests.items() if value is not None}
+    where = " AND ".join(given)
+    values: list[object] = [*given.values()]
+    if only.accounts:
+        approved = f"{_OF_SAME_CALL} AND (other.event = 'voted' AND other.actor = ? OR other.detail LIKE ?)"
+        theirs = f"? IN (actor, requester) OR EXISTS ({approved})"
+        where += f" AND ({' OR '.join([theirs] * len(only.accounts))})"
+        for account in only.accounts:
+            values += [account, account, f'%"granted_by": "{account}"%']
+    return where, values
+
+
+def _entry(row: Row) -> Entry:
+    return Entry(*row[:-2], detail=_detail(row[-2]), hash=row[-1])  # type: ignore[misc]
+
+
+def _detail(text: str) -> Json:
+    """A damaged entry must not hide the ones after it."""
+    with suppress(ValueError):
+        if isinstance(detail := json.loads(text), dict):
+            return detail
+    return {"unreadable": str(text)}
