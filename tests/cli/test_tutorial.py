@@ -1,0 +1,109 @@
+"""The tutorial's own commands, files and messages, with a scripted model."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from bot.core.settings.environment import read_env_file
+from tests.support import fake_telegram
+from tests.support.fake_model import API_KEY, Reply, content
+
+PAGE = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
+ANN, CODE = 42, "c0de1234"
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)\n```", PAGE, re.DOTALL)
+
+
+def steady(text):
+    """Without what differs from run to run."""
+    return re.sub(r"\b[0-9a-f]{6,}(?=:| is in force)|\d{4}-[\d :-]+UTC|Ann|User42", "…", text)
+
+
+def refund_as_asked(request):
+    last = request["messages"][-1]
+    asked = re.search(r"Refund \$(\d+) on order (\S+)", content(last))
+    if asked and last["role"] == "user":
+        return Reply(calls=[("refund", {"order": asked[2], "cents": int(asked[1]) * 100})])
+    return Reply(f"The tool said: {content(last)}") if last["role"] == "tool" else None
+
+
+class Reader:
+    """Goes down the page, taking the next block of each kind."""
+
+    def __init__(self, servers, command):
+        self.servers, self.command, self.urls = servers, command, dict(servers.env)
+        self.shell, self.shown = blocks("sh")[1:], blocks("text")  # The first block installs the package.
+        self.messages = re.findall(r"^> (.+)", PAGE, re.MULTILINE)
+
+    async def runs(self, typed=""):
+        await self.servers.stop()
+        self.servers.env, output = dict(self.urls), ""
+        for line in self.shell.pop(0).splitlines():
+            match shlex.split(line):
+                case ["countersign"]:
+                    await self.servers.start(**read_env_file(), BOT_SHUTDOWN_GRACE="0")
+                case ["countersign", *words]:
+                    status, output = await self.command(*words, typed=typed)
+                    assert status == 0, output
+                case _:
+                    subprocess.run(line, shell=True, check=True, env={"PATH": os.environ["PATH"]})
+        return output
+
+    def writes(self):
+        self.servers.telegram.say(ANN, self.messages.pop(0))
+
+    async def sees(self):
+        text = self.shown.pop(0)
+        await self.servers.until(lambda: steady(text) in steady(self.servers.shown(ANN)), text)
+
+
+@pytest.fixture
+def ann(servers, command, monkeypatch):
+    monkeypatch.setattr("bot.cli.setup.admins.new_code", lambda: CODE)
+    servers.env = {name: value for name, value in servers.env.items() if name.endswith("_URL")}
+    (servers.folder / "my_tools").mkdir()
+    return Reader(servers, command)
+
+
+async def test_the_tutorial_goes_as_it_says(servers, ann):
+    (tool,), (policy, higher_limit) = blocks("python"), blocks("toml")
+    servers.telegram.say(ANN, f"/start {CODE}")
+    await ann.runs(typed=f"{fake_telegram.TOKEN}\n\n\n{API_KEY}\nscripted\n\n")
+    (servers.folder / "my_tools/refunds.py").write_text(tool)
+    await ann.runs()
+    servers.model.override = refund_as_asked
+
+    ann.writes()
+    await ann.sees()
+    await servers.restart()
+    await servers.press(ANN, await servers.card("2000", ANN), "approve")
+    await ann.sees()
+    await servers.sees(ANN, "The tool said: Refunded 2000")
+
+    (servers.folder / "policy.toml").write_text(policy)
+    await ann.runs()
+    ann.writes()
+    await servers.sees(ANN, "The tool said: Refunded 3000")
+    ann.writes()
+    await ann.sees()
+    await servers.press(ANN, await servers.card("10000", ANN), "approve")
+    await servers.sees(ANN, "The tool said: Refunded 10000")
+    ann.writes()
+    await ann.sees()
+
+    (servers.folder / "policy.toml").write_text(policy.replace("max = 20000", higher_limit))
+    servers.telegram.say(ANN, "/reload")
+    await ann.sees()
+    ann.writes()
+    await servers.reply_to_card(ANN, await servers.card("9000", ANN), "deny wrong order")
+    await ann.sees()
+
+    trail = await ann.runs()
+    assert re.findall(r" (done|denied) ", trail) == ["done", "done", "done", "denied", "denied"]
+    assert ann.shell == ann.shown == ann.messages == []
