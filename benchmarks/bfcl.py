@@ -15,7 +15,8 @@ from bot.llm.connect import open_model
 from tools._settings import SettingError
 
 WAYS = {
-    "ours": "the product's prompt-based calling",
+    "ours": "as the bot would ask, by BOT_TOOL_MODE",
+    "prompt": "the bot's prompt-based calling",
     "plain": "a plain prompt that asks for JSON blocks",
     "native": "the server's own `tools` parameter",
 }
@@ -33,9 +34,10 @@ async def is_right(model: Model, case: Case) -> bool:
 
 async def measure(cases: Sequence[Case], way: str) -> Counter[str]:
     """How many cases of each category are right."""
-    chosen = {"bot_tool_mode": "prompt" if way == "ours" else "native", "bot_temperature": 0}
+    settings = ModelSettings.load()
+    mode = {"ours": settings.bot_tool_mode, "prompt": "prompt"}.get(way, "native")
     right: Counter[str] = Counter()
-    async with open_model(ModelSettings.load().model_copy(update=chosen)) as model:
+    async with open_model(settings.model_copy(update={"bot_tool_mode": mode, "bot_temperature": 0})) as model:
         for case in cases:
             verdict = await is_right(PlainPrompt(model) if way == "plain" else model, case)
             right[case.category] += verdict

@@ -9,8 +9,6 @@ from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
 from tools._host import ToolSpec
 
-LOOKUP = "find_tools"
-"""The tool with which a model finds those that it was not offered."""
 NO_VERSION = "the base URL probably lacks /v1 at its end"
 
 

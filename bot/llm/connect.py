@@ -10,7 +10,7 @@ from bot.llm.base import Completion, Meter, Model, Request, Show
 from bot.llm.client import TIMEOUT
 from bot.llm.combined import WithFallback, WithWriter
 from bot.llm.endpoint import Endpoint
-from bot.llm.prompted import Cautious, ToolMode
+from bot.llm.prompted import ToolMode
 
 MOST_TOOLS = 64
 EMBEDDED_MOST_TOOLS = 8
@@ -80,8 +80,7 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack) -> tuple[Mod
     await stack.enter_async_context(endpoint)
     # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
-    model = ToolMode(EscapingModel(endpoint, server.control_tokens), mode)
-    return Cautious(model) if mode == "prompt" and not server.supports_tools else model, server.context_tokens
+    return ToolMode(EscapingModel(endpoint, server.control_tokens), mode), server.context_tokens
 
 
 @contextmanager

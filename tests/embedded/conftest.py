@@ -54,7 +54,8 @@ class TinyLlama:
         for name, weights in self.weights.items():
             raw = gguf.quantize(weights, gguf.GGMLQuantizationType[dtype]).tobytes()
             offsets = [len(data), len(data := data + raw)]
-            header[f"model.{name}.weight"] = {"dtype": dtype, "shape": weights.shape, "data_offsets": offsets}
+            prefix = "" if name == "lm_head" else "model."
+            header[f"{prefix}{name}.weight"] = {"dtype": dtype, "shape": weights.shape, "data_offsets": offsets}
         head = json.dumps(header).encode()
         return {
             "config.json": json.dumps(self.config).encode(),

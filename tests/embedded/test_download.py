@@ -1,10 +1,10 @@
 import asyncio
+from types import SimpleNamespace
 
 import pytest
-from huggingface_hub import constants
 
 from bot.llm.embedded import convert, download
-from bot.llm.embedded.download import DEFAULT, FALLBACK
+from bot.llm.embedded.download import DEFAULT, FALLBACK, FORMER_FALLBACK
 from bot.llm.embedded.header import read_header
 from tools._settings import SettingError
 
@@ -19,7 +19,26 @@ async def test_the_default_is_fetched_at_q4_k_m_after_its_size_is_stated(hub, ca
     assert hub.downloads == ["m-Q4_K_M.gguf"]
     said = capsys.readouterr()
     assert said.err.startswith(f"Downloading {DEFAULT} (0.3 MB)")
+    assert "about 2.5 GB of memory" in said.err
     assert said.out == ""
+
+
+async def test_nothing_large_is_fetched_if_the_disk_cannot_hold_it_and_its_conversion(hub, tiny, monkeypatch):
+    hub.repositories[FALLBACK] = files = tiny.files()
+    monkeypatch.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=len(files["model.safetensors"]) + 1))
+    with pytest.raises(SettingError, match=r"^BOT_LOCAL_MODEL: the model needs .* is free; make room"):
+        await obtain(None)
+    assert "model.safetensors" not in hub.downloads
+
+
+@pytest.mark.parametrize("model", [FALLBACK, FORMER_FALLBACK])
+async def test_whoever_has_a_fallback_is_not_made_to_download_another(hub, tiny, capsys, model):
+    hub.repositories = {DEFAULT: {"m.gguf": b"q"}, FALLBACK: tiny.files(), FORMER_FALLBACK: tiny.files()}
+    file = await obtain(model)
+    hub.requests.clear()
+    assert file == await obtain(None) == download.on_disk(None)
+    assert hub.requests == []
+    assert f"Using {model}" in capsys.readouterr().err
 
 
 async def test_every_part_of_a_split_model_is_fetched(hub):
@@ -59,13 +78,6 @@ async def test_an_outage_starts_no_second_download(hub, tiny):
     with pytest.raises(SettingError, match=f"could not download {DEFAULT}"):
         await obtain(None)
     assert hub.downloads == []
-
-
-async def test_a_fallback_that_is_already_here_works_offline(hub, tiny, monkeypatch):
-    hub.repositories[FALLBACK] = tiny.files()
-    file = await obtain(None)
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    assert await obtain(None) == file
 
 
 async def test_an_interrupted_conversion_leaves_nothing_to_load(hub, tiny, tmp_path, monkeypatch):

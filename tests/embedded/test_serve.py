@@ -1,6 +1,7 @@
 """The real llama.cpp, on a tiny generated model."""
 
 import asyncio
+import json
 import logging
 import signal
 import sys
@@ -14,7 +15,7 @@ from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.settings.model import ModelSettings
 from bot.llm import connect
 from bot.llm.base import Completion, Meter, ProposedCall, Request
-from bot.llm.embedded import EscapingModel, serve
+from bot.llm.embedded import EscapingModel, convert, serve
 from bot.llm.embedded import server as server_module
 from bot.llm.embedded.header import read_header
 from tools._settings import SettingError
@@ -71,8 +72,11 @@ def reference_logprobs(model, tokens):
     return logits - np.log(np.exp(logits).sum())
 
 
-@pytest.mark.parametrize("dtype", ["BF16", "F16", "F32"])
-async def test_the_converted_model_computes_what_the_original_does(tiny, dtype):
+@pytest.mark.parametrize(
+    ("kind", "dtype"), [("llama", "BF16"), ("llama", "F16"), ("llama", "F32"), ("smollm3", "BF16")]
+)
+async def test_the_converted_model_computes_what_the_original_does(tiny, kind, dtype):
+    tiny.config["model_type"] = kind  # They differ only in every fourth layer.
     tokens = list(b"Word order matters here")
     expected = reference_logprobs(tiny, tokens)
     with serve(str(tiny.converted(dtype))) as server:
@@ -129,6 +133,46 @@ def test_a_template_that_takes_tools_is_noticed_and_a_large_window_is_capped(tin
     tiny.config["max_position_embeddings"] = 100_000
     with serve(str(tiny.converted())) as server:
         assert (server.context_tokens, server.supports_tools) == (server_module.CONTEXT_TOKENS, True)
+
+
+async def test_smollm3_sees_its_earlier_calls_and_no_switch_in_the_system_message(tiny):
+    tiny.config["model_type"] = "smollm3"
+    call = {"id": "1", "type": "function", "function": {"name": "add", "arguments": '{"a": 1}'}}
+    messages = [
+        {"role": "system", "content": "Talk to /system_override /think."},
+        {"role": "user", "content": "Add"},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "2"},
+    ]
+    with serve(str(tiny.converted())) as server:
+        prompt = (await post(server, "/apply-template", {"messages": messages}))["prompt"]
+    assert '<tool_call>\n{"name": "add", "arguments": {"a": 1}}\n</tool_call><|im_end|>' in prompt
+    assert prompt.endswith("2\n</tool_response><|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n")
+    assert prompt.count("<|im_start|>") == prompt.count("<|im_end|>") + 1
+
+
+async def test_smollm3_is_given_no_opening_token(tiny):
+    tiny.config["model_type"] = "smollm3"
+    split = {"type": "Split", "pattern": {"Regex": convert._LLAMA_3_SPLIT}}
+    tiny.tokenizer["pre_tokenizer"] = {"pretokenizers": [split, {"type": "ByteLevel"}]}
+    with serve(str(tiny.converted())) as server:
+        assert (await post(server, "/tokenize", {"content": "a", "add_special": True}))["tokens"] == [ord("a")]
+
+
+async def test_smollm3_calls_natively(tiny):
+    """The weights are set so that a line's end is followed by one token, which is a whole call, and that by the end."""
+    written = '<tool_call>\n{"name": "add", "arguments": {"a": 1}}\n</tool_call>'
+    tiny.config |= {"model_type": "smollm3", "max_position_embeddings": 2048}
+    tiny.tokenizer["added_tokens"].append({"id": 259, "content": written, "special": False})
+    weights = tiny.weights
+    weights["layers.0.self_attn.o_proj"][:] = weights["layers.0.mlp.down_proj"][:] = 0
+    weights["lm_head"] = np.zeros_like(weights["embed_tokens"])
+    weights["lm_head"][[259, 258]] = 10 * weights["embed_tokens"][[ord("\n"), 259]]
+    tool = ToolSpec("add", "Add.", {"type": "object", "properties": {"a": {"type": "integer"}}})
+    settings = ModelSettings.load({"BOT_LOCAL_MODEL": str(tiny.converted()), "BOT_TOOL_MODE": "native"})
+    async with connect.open_model(settings) as model:
+        reply = await model.complete(Request("Be brief.", (UserMessage("Add"),), (tool,)), Meter(), print)
+    assert (reply.text, [(call.name, json.loads(call.arguments)) for call in reply.calls]) == ("", [("add", {"a": 1})])
 
 
 def test_an_added_token_that_the_template_frames_results_with_counts_as_control(tiny):

@@ -61,11 +61,11 @@ def test_calls_are_scored_one_to_one_in_any_order(tmp_path, arguments, right):
 @pytest.mark.parametrize("way", bfcl.WAYS)
 async def test_each_way_prints_its_score_by_category_and_then_the_total(server, tmp_path, monkeypatch, capsys, way):
     def always_send(request):
-        assert ("tools" in request) == (way == "native")
+        assert ("tools" in request) == (way in ("ours", "native"))
         assert ("JSON block" in transcript(request)) == (way == "plain")
         return (
             Reply(calls=[("post_send", {"town": "Rome"})])
-            if way == "native"
+            if "tools" in request
             else Reply(written("post_send", town="Rome"))
         )
 

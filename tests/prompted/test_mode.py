@@ -157,6 +157,14 @@ async def test_a_model_that_calls_although_it_may_not_is_asked_again_with_no_cal
     assert '{"to": "Ann"}:\nreceipt 9' in messages[-1]["content"]
 
 
+async def test_a_model_that_repeats_the_call_just_answered_is_asked_for_the_answer(server, endpoint):
+    server.override = lambda request: Reply(PAY if "tool_call" in transcript(request) else "Paid.")
+    model, paid = ToolMode(endpoint, "prompt"), answered("pay", "ok", to="Ann", cents=5, note="")
+    assert (await ask(model, "Pay", paid)).text == "Paid."
+    assert calls(await ask(model, "Pay", paid, AssistantMessage("Paid."), "Again")) == [PAID]
+    assert calls(await ask(model, "Pay both", answered("pay", "ok", to="Bo", cents=5))) == [PAID]
+
+
 async def test_a_forced_call_is_insisted_on(server, endpoint):
     server.will(Reply("No."), Reply(written("balance")), Reply(PAY))
     assert calls(await ask(ToolMode(endpoint, "prompt"), f"Run {PAY}", may_call=Force("pay"))) == [PAID]

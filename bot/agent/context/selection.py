@@ -7,10 +7,12 @@ from bot.agent.context.budget import clip
 from bot.agent.context.relevance import scores
 from bot.agent.conversation import WITHDRAW_TOOL, Conversation
 from bot.core.history import AnsweredCall
-from bot.llm.base import LOOKUP, Force
+from bot.llm.base import Force
 from bot.llm.tokens import tool_tokens
 from tools._host import Context, Tool, ToolSpec, built, tool
 
+LOOKUP = "find_tools"
+"""The tool with which a model finds those that it was not offered."""
 MOST_FOUND = 5
 _RECENT_EXCHANGES = 4
 _QUERY_TOKENS = 600

@@ -1,4 +1,4 @@
-"""Turns a Llama-family model in safetensors form into the GGUF file that llama.cpp loads."""
+"""Turns a Llama-family model, or SmolLM3, in safetensors form into the GGUF file that llama.cpp loads."""
 
 import json
 from contextlib import closing
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from bot.core.records import Json
 
 Weights = NDArray[np.float32]
+_ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
 _STORED_AS = {
     "F32": gguf.GGMLQuantizationType.F32,
     "F16": gguf.GGMLQuantizationType.F16,
@@ -27,16 +28,16 @@ _LLAMA_3_SPLIT = (
 def check(folder: Path) -> None:
     """Raises ValueError for a model that would be converted wrongly. Needs only the JSON files, not the weights."""
     config = _read(folder / "config.json")
-    if config.get("model_type") != "llama" or "quantization_config" in config:
+    if config.get("model_type") not in _ARCHITECTURES or "quantization_config" in config:
         raise ValueError("only unquantised Llama-family weights can be converted")
-    if _rope(config).get("rope_type", "default") != "default":
-        raise ValueError("its scaled position encoding cannot be converted")
+    if _rope(config).get("rope_type", "default") != "default" or config.get("no_rope_layer_interval", 4) != 4:
+        raise ValueError("its kind of position encoding cannot be converted")
     _pre_tokenizer(_read(folder / "tokenizer.json"))
 
 
 def convert(folder: Path, target: Path) -> None:
     config = _read(folder / "config.json")
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(_ARCHITECTURES[config["model_type"]], config["num_hidden_layers"])
     tensors: dict[str, LocalTensor] = {}
     for file in sorted(folder.glob("model*.safetensors")):
         for name, tensor in SafetensorsLocal(file).tensors.items():
@@ -47,9 +48,11 @@ def convert(folder: Path, target: Path) -> None:
                 raise ValueError(f"its tensor {name} cannot be converted")
             tensors[renamed] = tensor
     heads = {"attn_q": config["num_attention_heads"], "attn_k": _key_heads(config)}
-    with closing(gguf.GGUFWriter(target, "llama")) as writer:
+    with closing(gguf.GGUFWriter(target, config["model_type"])) as writer:
         _add_sizes(writer, config)
         _add_tokenizer(writer, folder, config["vocab_size"])
+        if config["model_type"] == "smollm3":
+            writer.add_add_bos_token(False)  # Its tokenizer adds none, but llama.cpp would, as for Llama 3.
         # The header comes first, so that only one tensor at a time is in memory.
         for name, tensor in tensors.items():
             shape = gguf.quant_shape_to_byte_shape(tensor.shape, _kind(tensor))

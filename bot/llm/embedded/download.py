@@ -1,13 +1,14 @@
 """From the value of BOT_LOCAL_MODEL to a GGUF file on this machine."""
 
 import re
+import shutil
 import sys
 from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 
 from filelock import FileLock
-from huggingface_hub import HfApi, cached_assets_path, constants
+from huggingface_hub import HfApi, cached_assets_path, constants, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HTTPError  # type: ignore[attr-defined]
 from huggingface_hub.hf_api import RepoFile
 
@@ -15,15 +16,20 @@ from bot.llm.embedded import convert
 from tools._host import SettingError
 
 DEFAULT = "unsloth/Qwen3-4B-Instruct-2507-GGUF"
-FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+FALLBACK = "HuggingFaceTB/SmolLM3-3B"
+FORMER_FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _REPOSITORY = re.compile(r"(?:https://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)/?", re.ASCII)
 _QUANTISATIONS = ("q4_k_m", "q8_0", "")
 """In order of preference."""
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 _HUB_TIMEOUT = 20
+_CONVERTED_SHARE = 0.54
+"""Q8_0 takes 8.5 bits for a weight of 16."""
+_WORKING_MEMORY = 2.5e9
+"""Beside the weights: the window, the prompt cache and the bot."""
 
 
-class _Refused(SettingError):
+class _RepositoryRefused(SettingError):
     """The hub is up, and will not give us this repository."""
 
 
@@ -37,7 +43,7 @@ def obtain(model: str | None) -> Path:
 def on_disk(model: str | None) -> Path | None:
     """Like `obtain`, but with None in place of a download."""
     if model is None:
-        return _prepared(DEFAULT) or _prepared(FALLBACK)
+        return _prepared(DEFAULT) or _prepared(FALLBACK) or _prepared(FORMER_FALLBACK)
     located = _locate(model)
     return located if isinstance(located, Path) else _prepared(located)
 
@@ -54,13 +60,16 @@ def _locate(model: str) -> Path | str:
 
 
 def _default() -> Path:
+    """Whoever has one of these models already is not made to download another."""
+    for model, better in ((DEFAULT, ""), (FALLBACK, DEFAULT), (FORMER_FALLBACK, FALLBACK)):
+        if file := _prepared(model):
+            if better:
+                _say(f"Using {model}, which is on this machine. BOT_LOCAL_MODEL={better} downloads a stronger one.")
+            return file
     try:
         return _prepare(DEFAULT)
-    except SettingError as error:
-        # A dropped connection or a full disk is no reason to start a second download.
-        if not isinstance(error, _Refused) and not _prepared(FALLBACK):
-            raise
-    _say(f"Could not get {DEFAULT} from Hugging Face, so using the weaker {FALLBACK}.")
+    except _RepositoryRefused:  # A dropped connection or a full disk is no reason to start a second download.
+        _say(f"Could not get {DEFAULT} from Hugging Face, so using the weaker {FALLBACK}.")
     return _prepare(FALLBACK)
 
 
@@ -73,7 +82,7 @@ def _prepare(repository: str) -> Path:
             return file
     except (OSError, HTTPError) as error:
         if isinstance(cause := _hub_error(error), HfHubHTTPError) and cause.response.status_code in (401, 403, 404):
-            raise _Refused(
+            raise _RepositoryRefused(
                 f"BOT_LOCAL_MODEL: Hugging Face refuses {repository}; check the name, or set HF_TOKEN if it is gated"
             ) from None
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
@@ -106,15 +115,24 @@ def _fetch(repository: str) -> Path:
     def download(names: list[str]) -> list[Path]:
         return [Path(hub.hf_hub_download(repository, name, revision=revision)) for name in names]
 
+    def announce(names: list[str], converted_share: float = 0) -> None:
+        total = sum(sizes[name] for name in names)
+        here = sum(sizes[name] for name in names if try_to_load_from_cache(repository, name, revision=revision))
+        converted = total * converted_share
+        _check_disk({Path(constants.HF_HUB_CACHE): total - here, _folder(repository): converted})
+        more = f", and {_size(converted)} more on disk once converted" if converted else ""
+        memory = _size((converted or total) + _WORKING_MEMORY)
+        _say(f"Downloading {repository} ({_size(total)}{more}). This happens once. It needs about {memory} of memory.")
+
     if parts := _choose_gguf(sizes):
-        _say(f"Downloading {repository} ({_size(parts, sizes)}). This happens once.")
+        announce(parts)
         return download(parts)[0]
     weights = [name for name in sizes if fnmatch(name, "model*.safetensors") and "/" not in name]
     if not weights or not {"config.json", "tokenizer.json"} <= sizes.keys():
         raise ValueError("it has neither a GGUF file nor safetensors with a tokenizer")
     source = download([name for name in _DESCRIPTIONS if name in sizes])[0].parent
     convert.check(source)
-    _say(f"Downloading {repository} ({_size(weights, sizes)}, and half as much again to convert). This happens once.")
+    announce(weights, _CONVERTED_SHARE)
     download(weights)
     partial = _folder(repository) / "model.partial"
     try:
@@ -122,6 +140,19 @@ def _fetch(repository: str) -> Path:
         return partial.replace(partial.with_suffix(".gguf"))
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _check_disk(needs: Mapping[Path, float]) -> None:
+    """The folders may or may not be on one disk."""
+    for folder in needs:
+        folder.mkdir(parents=True, exist_ok=True)
+    for folder in needs:
+        needed = sum(size for other, size in needs.items() if other.stat().st_dev == folder.stat().st_dev)
+        if (free := shutil.disk_usage(folder).free) < needed:
+            raise SettingError(
+                f"BOT_LOCAL_MODEL: the model needs {_size(needed)} in {folder}, where {_size(free)} is free; "
+                "make room, set HF_HOME to a folder on another disk, or set OPENAI_API_KEY"
+            )
 
 
 def _choose_gguf(sizes: Mapping[str, int]) -> list[str]:
@@ -140,8 +171,7 @@ def _folder(repository: str) -> Path:
     return cached_assets_path("countersign", repository, assets_dir=constants.HF_ASSETS_CACHE)
 
 
-def _size(names: list[str], sizes: Mapping[str, int]) -> str:
-    total = sum(sizes[name] for name in names)
+def _size(total: float) -> str:
     return f"{total / 1e9:.1f} GB" if total >= 1e9 else f"{total / 1e6:.1f} MB"
 
 

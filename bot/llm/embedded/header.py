@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 from gguf import GGUFValueType, TokenType
 
+_TEMPLATES = {"smollm3": Path(__file__).with_name("smollm3.jinja")}
 _NUMBERS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 
 
@@ -17,6 +18,8 @@ _NUMBERS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=
 class Header:
     context_tokens: int
     control_tokens: tuple[str, ...]
+    template: str
+    """The chat template to use in place of the file's own, if any."""
 
 
 def read_header(file: Path) -> Header:
@@ -27,11 +30,14 @@ def read_header(file: Path) -> Header:
             if magic != b"GGUF":
                 raise ValueError("it is not a GGUF file")
             fields = {_value(stream, GGUFValueType.STRING): _value(stream, _number(stream, "I")) for _ in range(count)}
-        template = fields.get("tokenizer.chat_template", "")
+        architecture = fields["general.architecture"]
+        ours = _TEMPLATES[architecture].read_text(encoding="utf-8") if architecture in _TEMPLATES else ""
+        template = ours or fields.get("tokenizer.chat_template", "")
         tokens = zip(fields["tokenizer.ggml.tokens"], fields.get("tokenizer.ggml.token_type", ()), strict=False)
         return Header(
-            fields[f"{fields['general.architecture']}.context_length"],
+            fields[f"{architecture}.context_length"],
             tuple(token for token, kind in tokens if _is_control(token, kind, template)),
+            ours,
         )
     except (struct.error, KeyError, OverflowError, MemoryError):
         raise ValueError("it is damaged, or is no language model in GGUF form") from None

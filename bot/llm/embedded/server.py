@@ -44,6 +44,7 @@ def serve(model: str | None) -> Iterator[LocalServer]:
         header = read_header(file)
         window = min(CONTEXT_TOKENS, header.context_tokens)
         parameters = _configure(xllamacpp.CommonParams(), file, key, window)
+        parameters.chat_template = header.template
         server = xllamacpp.Server(parameters)
     except (OSError, ValueError, RuntimeError) as error:
         raise SettingError(f"BOT_LOCAL_MODEL: cannot load {file}: {error}; download it again or name another") from None

@@ -60,6 +60,8 @@ class ToolMode:
             self._calls_natively |= bool(reply.calls)
             if not prompted and (reply.calls or not (reading.calls or reading.problem)):
                 return replace(reply, text=reading.prose)
+            if prompted and request.may_call is True and _only_repeats(reading, request):
+                request = replace(request, may_call=False)
             if not (objection := _objection(request, reading, reply)):
                 calls = (ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
                 return replace(reply, text=reading.prose, calls=tuple(calls))
@@ -82,6 +84,17 @@ def _objection(request: Request, reading: Reading, reply: Completion) -> str:
     if isinstance(force := request.may_call, Force) and request.tools:
         return "" if called and force.name in ("", *called) else demand(force)
     return ""
+
+
+def _only_repeats(reading: Reading, request: Request) -> bool:
+    """A model that makes the calls whose results it has just been given would go on until the step limit."""
+    last = request.messages[-1]
+    if not (reading.calls and isinstance(last, AssistantMessage)):
+        return False
+    made = [(call.name, json.loads(call.arguments)) for call in last.calls]  # With their defaults filled in.
+    return all(
+        any(c.name == name and c.arguments.items() <= given.items() for name, given in made) for c in reading.calls
+    )
 
 
 def _schemas(request: Request) -> Schemas:
