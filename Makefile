@@ -26,7 +26,7 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-EXTRAS_run := documents,mcp,policy,postgres,stripe
+EXTRAS_run := data,documents,mcp,policy,postgres,stripe
 EXTRAS_local := local
 EXTRAS_dev := dev
 

@@ -21,9 +21,9 @@ def process_slot(chat: str) -> asyncio.Semaphore:
     return _slots.setdefault(chat, asyncio.Semaphore(PER_CHAT))
 
 
-async def in_child(worker: str, *, chat: str, seconds: float, **arguments: object) -> str:
+async def in_child(worker: str, *, chat: str, seconds: float, memory: int = MAX_MEMORY, **arguments: object) -> str:
     """Calls `work(**arguments)` of a module in `_workers`. Whatever goes wrong there is a ToolError."""
-    request = {"worker": worker, "arguments": arguments, "seconds": seconds, "memory": MAX_MEMORY, "path": sys.path}
+    request = {"worker": worker, "arguments": arguments, "seconds": seconds, "memory": memory, "path": sys.path}
     environment = {name: value for name, value in os.environ.items() if name in _NEEDED_TO_START}
     async with process_slot(chat):
         child = await asyncio.create_subprocess_exec(

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from stat import S_ISDIR
+from stat import S_ISDIR, S_ISREG
 
 from tools._tool import ToolError
 
@@ -40,12 +40,26 @@ def resolve(folder: Path, path: str) -> Path:
     return target
 
 
-def save(folder: Path, path: str, content: bytes) -> Path:
+def readable(folder: Path, path: str, most_bytes: int) -> Path:
+    """Like `resolve`, for a file that must exist."""
+    file = resolve(folder, path)
+    with explained(path):
+        status = file.stat()
+    if not S_ISREG(status.st_mode):
+        raise ToolError(f"{path!r} is not a file. Call list_files for the names.")
+    if status.st_size > most_bytes:
+        raise ToolError(f"{path!r} is larger than {most_bytes / 1e6:g} MB. Ask for a smaller part.")
+    return file
+
+
+def save(folder: Path, path: str, content: bytes, *, replace: bool = True) -> Path:
     """Creates or replaces a file. After a ToolError the folder is as it was."""
     target = resolve(folder, path)
     with explained(path), _locked(folder) as root:
         if target.is_dir() or path.endswith("/"):
             raise ToolError(f"{path!r} is a folder. Give the name of a file.")
+        if not replace and target.exists():
+            raise ToolError(f"There is already a file {path!r}. Give another name.")
         others = [size for name, size in sizes(root).items() if root / name != target]
         if len(others) >= MAX_FILES or sum(others) + len(content) > MAX_BYTES:
             limit = f"{MAX_BYTES / 1e6:g} MB and {MAX_FILES:,} files"

@@ -6,6 +6,7 @@ from tools._registry import TOOLS_OFF, Catalogue, give_way, import_built_ins, lo
 from tools._settings import CommaList, SettingError, Settings, Url, require, tidy
 from tools._threads import in_own_thread
 from tools._tool import Context, Tool, ToolError, ToolSpec, built, tool
+from tools.tables import chart_tools
 
 __all__ = [
     "TOOLS_OFF",
@@ -20,6 +21,7 @@ __all__ = [
     "ToolSpec",
     "Url",
     "built",
+    "chart_tools",
     "connect",
     "give_way",
     "import_built_ins",

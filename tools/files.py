@@ -1,7 +1,6 @@
 import asyncio
 import sqlite3
 from pathlib import Path
-from stat import S_ISREG
 from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
@@ -9,7 +8,7 @@ from cachetools import TTLCache
 from tools import Context, ToolError, tool
 from tools._child import in_child
 from tools._file_previews import changes, loss
-from tools._folder import MAX_BYTES, cache_entry, explained, remove, resolve, save, sizes
+from tools._folder import MAX_BYTES, cache_entry, explained, readable, remove, save, sizes
 from tools._threads import in_own_thread
 from tools._workers.pages import SECONDS, paginate, stored_page
 
@@ -77,13 +76,8 @@ def delete_file(path: str, context: Context) -> str:
 
 def _locate(folder: Path, path: str, encoding: str) -> tuple[Path, Path, bool]:
     """The file, where its pages are kept, and whether they are there yet."""
-    file = resolve(folder, path)
+    file = readable(folder, path, MAX_BYTES)
     with explained(path):
-        status = file.stat()
-        if not S_ISREG(status.st_mode):
-            raise ToolError(f"{path!r} is not a file. Call list_files for the names.")
-        if status.st_size > MAX_BYTES:
-            raise ToolError(f"{path!r} is larger than {MAX_BYTES / 1e6:g} MB. Ask for a smaller part.")
         cache = cache_entry(folder, file, encoding)
         return file, cache, cache.exists()
 

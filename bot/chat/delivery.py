@@ -136,7 +136,7 @@ class Delivery:
             return Progress(preview=await _show_preview(item, platform, replace(parts[-1], transient=True)))
         if isinstance(body, File):
             path = resolve(chat_folder(self.data_dir, body.chat or item.route.chat), body.path)
-            await platform.send_file(item.route, path.name, await asyncio.to_thread(path.read_bytes))
+            await platform.send_file(item.route, path.name, await asyncio.to_thread(path.read_bytes), body.photo)
         elif copy and isinstance(body, CardUpdate):
             await platform.edit(copy.ref, parts[-1])
         else:

@@ -78,6 +78,8 @@ class File:
     """What to say if it cannot be sent."""
     chat: str = ""
     """Whose folder that is, if not the one's that it goes to."""
+    photo: bool = False
+    """Show it as a picture, on a platform that tells pictures from files."""
     kind: Literal["file"] = "file"
 
 

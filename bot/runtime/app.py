@@ -13,7 +13,7 @@ from bot.agent.uploads import Uploads
 from bot.chat.access import grant_tool
 from bot.chat.commands import Commands
 from bot.chat.delivery import Delivery
-from bot.chat.files import send_file_tool
+from bot.chat.files import file_tools
 from bot.chat.intake import Intake
 from bot.chat.reminders import reminder_tools
 from bot.chat.withdrawal import withdraw_tool
@@ -68,7 +68,7 @@ def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[s
         return await store.persist(partial(gate.tools_for, account=account))
 
     metrics = CountingStore(store, toolbox) if config.operations.bot_metrics_listen else None
-    toolbox.add([*reminder_tools(store, config.chat.bot_timezone), send_file_tool(store)])
+    toolbox.add([*reminder_tools(store, config.chat.bot_timezone), *file_tools(store)])
     toolbox.add_machinery([lookup_tool(tools_for), withdraw_tool(metrics or store, gate)])
     toolbox.add_machinery([grant_tool(store)], internal=True)
     toolbox.check_names(name for name, _ in config.chat.bot_approvals)

@@ -37,7 +37,7 @@ async def test_a_command_that_cannot_be_followed_says_why(bot, typed, said):
 async def test_tools_shows_what_is_on_what_needs_approval_and_what_is_off(stage):
     await stage.start(BOT_APPROVALS="write_file:2")
     stage.telegram.say(USER, "/tools")
-    await stage.sees(USER, "send_email (off: set SMTP_URL")
+    await stage.sees(USER, "send_email (off: needs SMTP_URL")
     for line in ("calculator: ", "delete_file (needs approval): ", "write_file (needs 2 approvals): "):
         assert line in stage.shown(USER)
     assert "grant_access" not in stage.shown(USER)

@@ -36,6 +36,20 @@ async def test_a_slack_upload_can_be_read_and_given_back(both):
     assert [(upload.name, upload.content) for upload in both.slack.uploads] == [("销售.csv", "城市,金额".encode())]
 
 
+async def test_a_chart_is_a_photo_on_telegram_and_a_file_on_slack(both):
+    sales = b"Region;Amount\nNorth;1,5\n"
+    chart = {"paths": ["sales.csv"], "sql": "FROM sales", "kind": "bar", "x": "Region", "y": "Amount"}
+    first, second = (both.model.question([("make_chart", chart)]) for _ in range(2))
+    both.telegram.upload(USER, "sales.csv", sales, first.text)
+    await both.sees(USER, first.answer)
+    await both.slack.say(SLACK_USER, second.text, files=[both.slack.file("sales.csv", sales)])
+    await both.sees(DM, second.answer)
+    (photo,) = [message.attachment for message in both.telegram.seen(USER) if message.attachment]
+    assert "sendPhoto" in dict(both.telegram.calls)
+    assert photo.startswith(b"\x89PNG")
+    assert [upload.content for upload in both.slack.uploads] == [photo]
+
+
 async def test_send_file_gives_back_only_what_is_in_the_folder(bot):
     await bot.call("write_file", path="out/report.txt", content="figures")
     await bot.call("send_file", path="out/report.txt")

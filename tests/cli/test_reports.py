@@ -17,7 +17,7 @@ async def test_tools_lists_what_needs_approval_and_what_is_off(servers, command)
     assert status == 0
     assert "\nledger_pay (needs approval): Pay money to someone.\n" in output
     assert "\nwrite_file (needs 2 approvals): " in output
-    assert "\nsend_email (off: set SMTP_URL" in output
+    assert "\nsend_email (off: needs SMTP_URL" in output
 
 
 async def test_the_prompt_describes_the_tools_that_are_on(command):

@@ -46,7 +46,7 @@ def test_loading_imports_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=BUILT_IN.parent, text=True).split()
     heavy = {"bot", "pydantic_monty", "pypdfium2", "docx", "openpyxl", "chardet", "stripe", "ddgs", "mcp"}
     heavy |= {"aiohttp", "lxml", "psycopg", "trafilatura"}
-    assert not heavy.intersection(loaded)
+    assert not (heavy | {"duckdb", "vl_convert"}).intersection(loaded)
 
 
 async def test_files_import_their_siblings_and_each_runs_once(load_files, use):

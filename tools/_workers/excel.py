@@ -1,12 +1,14 @@
-"""The sheets of an Excel workbook as CSV, with each cell as Excel shows it."""
+"""The sheets of an Excel workbook as CSV, with each cell as Excel shows it, or as rows of the values themselves."""
 
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import date
 from itertools import zip_longest
 from typing import Any, BinaryIO
+from unicodedata import normalize
 
 from openpyxl import load_workbook
 from openpyxl.cell.rich_text import CellRichText
@@ -29,6 +31,25 @@ BUILTIN_FORMATS[44] = r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@
 
 
 def read_excel(file: BinaryIO, notes: list[str]) -> Iterator[str]:
+    for sheet, written in _sheets(file, notes):
+        yield f"[Sheet {sheet.title}{'' if sheet.sheet_state == 'visible' else ', hidden'}]\n"
+        yield from (
+            map(csv_row, _rows(sheet, written, _cell)) if sheet.parent.read_only else _detailed_sheet(sheet, written)
+        )
+
+
+def read_values(file: BinaryIO, notes: list[str]) -> Iterator[tuple[str, Iterator[list[str]]]]:
+    """Each sheet's title and rows, to calculate with: no number is rounded. Hidden sheets come last."""
+    for sheet, written in sorted(_sheets(file, []), key=lambda pair: pair[0].sheet_state != "visible"):
+        if not sheet.parent.read_only:
+            _repeat_merged_labels(sheet)
+            if hidden := sum(row.hidden for row in sheet.row_dimensions.values()):
+                notes.append(f"Sheet {sheet.title} has hidden or filtered rows ({hidden}), which are included.")
+        yield sheet.title, _rows(sheet, written, _value)
+
+
+def _sheets(file: BinaryIO, notes: list[str]) -> Iterator[tuple[Any, Any]]:
+    """Each sheet twice: with its values, and with its formulas."""
     file.seek(0)
     with zipfile.ZipFile(file := io.BytesIO(file.read()), "a") as archive:
         names = archive.namelist()
@@ -46,9 +67,7 @@ def read_excel(file: BinaryIO, notes: list[str]) -> Iterator[str]:
         notes.append("The workbook is large or unusual: comments, links, merged and hidden cells are not marked.")
         book = load_workbook(file, read_only=True, data_only=True, rich_text=True, keep_links=False)
     formulas = load_workbook(file, read_only=True, keep_links=False)
-    for sheet, written in zip(book.worksheets, formulas.worksheets, strict=True):
-        yield f"[Sheet {sheet.title}{'' if sheet.sheet_state == 'visible' else ', hidden'}]\n"
-        yield from _streamed_sheet(sheet, written) if book.read_only else _detailed_sheet(sheet, written)
+    return zip(book.worksheets, formulas.worksheets, strict=True)
 
 
 def _detailed(file: BinaryIO) -> Any:
@@ -59,9 +78,13 @@ def _detailed(file: BinaryIO) -> Any:
     return None
 
 
-def _streamed_sheet(sheet: Any, written: Any) -> Iterator[str]:
-    sheet.reset_dimensions()
-    return map(csv_row, _rows(sheet, written))
+def _repeat_merged_labels(sheet: Any) -> None:
+    """A label belongs to each row that it spans. A number would then be counted twice."""
+    for area in list(sheet.merged_cells.ranges):
+        if isinstance(label := area.start_cell.value, str | CellRichText | date):
+            sheet.unmerge_cells(area.coord)
+            for row, column in area.left:
+                sheet.cell(row, column, label)
 
 
 def _detailed_sheet(sheet: Any, written: Any) -> Iterator[str]:
@@ -70,7 +93,7 @@ def _detailed_sheet(sheet: Any, written: Any) -> Iterator[str]:
     merges: dict[tuple[int, int], str] = {}
     for area in sheet.merged_cells.ranges:
         merges |= dict.fromkeys(area.left[1:], MERGED_WITH_ABOVE) | {area.left[0]: spanning(area.size["columns"])}
-    for cells, texts in zip(sheet.iter_rows(), _rows(sheet, written), strict=True):
+    for cells, texts in zip(sheet.iter_rows(), _rows(sheet, written, _cell), strict=True):
         for index, cell in enumerate(cells):
             if cell.hyperlink and cell.hyperlink.target != texts[index]:
                 texts[index] += note("link", cell.hyperlink.target)
@@ -89,15 +112,17 @@ def _detailed_sheet(sheet: Any, written: Any) -> Iterator[str]:
         yield "[Left out: conditional formats, which strike out some cells or change how their numbers look.]\n"
 
 
-def _rows(sheet: Any, written: Any) -> Iterator[list[str]]:
+def _rows(sheet: Any, written: Any, show: Callable[[Any, Any], str]) -> Iterator[list[str]]:
     """A formula has a stored value only if a spreadsheet program saved the file. Otherwise the formula is shown."""
     written.reset_dimensions()  # Some programs declare a wrong size.
+    if sheet.parent.read_only:
+        sheet.reset_dimensions()
     formula_rows = enumerate(written.iter_rows(values_only=True), 1)
     for number, cells in enumerate(sheet.iter_rows(), 1):
         formulas: Any = ()
         if any(cell.value is None for cell in cells):  # Otherwise the sheet is not parsed a second time.
             formulas = next((row for index, row in formula_rows if index == number), ())
-        yield [_cell(cell, formula) for cell, formula in zip_longest(cells, formulas[: len(cells)])]
+        yield [show(cell, formula) for cell, formula in zip_longest(cells, formulas[: len(cells)])]
 
 
 def _cell(cell: Any, written: Any) -> str:
@@ -109,6 +134,14 @@ def _cell(cell: Any, written: Any) -> str:
         return unescape(marked((str(run), _look(getattr(run, "font", cell.font))) for run in cell.value))
     value = unescape(cell.value).replace("\r\n", "\n") if isinstance(cell.value, str) else cell.value
     return marked([(formatted(value, cell.number_format), _look(cell.font))])
+
+
+def _value(cell: Any, written: Any) -> str:
+    if cell.value is None:
+        return _cell(cell, written)
+    if isinstance(cell.value, float):  # 1.500 would look like a text that some read as 1500.
+        return re.sub(r"(\.\d{3})$", r"\g<1>0", f"{cell.value:.15g}")
+    return normalize("NFC", unescape(str(cell.value)))
 
 
 def _look(font: Any) -> str | None:

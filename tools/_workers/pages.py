@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from .markup import Unreadable
 
@@ -87,12 +87,10 @@ def read(file: BinaryIO, encoding: str, notes: list[str]) -> Iterator[str]:
             from .pdf import read_pdf
 
             yield from read_pdf(file)
-        elif start.startswith(b"PK\x03\x04"):
+        elif is_package(start):
             yield from _package(file, notes)
-        elif start.startswith(b"\xd0\xcf\x11\xe0"):
-            raise Unreadable("This Office file is in an old format or has a password. Save it as a plain DOCX or XLSX.")
         else:
-            yield from _text(file, encoding or _guess_encoding(file, notes))
+            yield from _text(file, encoding or guess_encoding(file, notes))
     except ImportError:
         raise Unreadable("Reading PDF, DOCX and XLSX needs the `documents` extra. Ask the bot's operator.") from None
     except (Unreadable, MemoryError):
@@ -101,7 +99,24 @@ def read(file: BinaryIO, encoding: str, notes: list[str]) -> Iterator[str]:
         raise Unreadable(f"The file is damaged, or not what its name says ({type(error).__name__}).") from None
 
 
+def is_package(start: bytes) -> bool:
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable("This Office file is in an old format or has a password. Save it as a plain DOCX or XLSX.")
+    return start.startswith(b"PK\x03\x04")
+
+
 def _package(file: BinaryIO, notes: list[str]) -> Iterator[str]:
+    if package_kind(file) == "docx":
+        from .word import read_word
+
+        return read_word(file, notes)
+    from .excel import read_excel
+
+    return read_excel(file, notes)
+
+
+def package_kind(file: BinaryIO) -> Literal["docx", "xlsx"]:
+    """Any other archive is refused."""
     with zipfile.ZipFile(file) as archive:
         # zipfile never unpacks more than the size that an entry declares.
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED:
@@ -109,18 +124,14 @@ def _package(file: BinaryIO, notes: list[str]) -> Iterator[str]:
         listings = {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist())
         types = " ".join(archive.read(name).decode(errors="replace") for name in listings)
     if re.search(r"(wordprocessingml|ms-word)[.\w]*\.main\+xml", types):
-        from .word import read_word
-
-        return read_word(file, notes)
+        return "docx"
     if re.search(r"(spreadsheetml|ms-excel)[.\w]*\.main\+xml", types):
-        from .excel import read_excel
-
-        return read_excel(file, notes)
+        return "xlsx"
     otherwise = "This is an archive or a kind of document that cannot be read. Send text, CSV, PDF, DOCX or XLSX."
     raise Unreadable(next((reason for kind, reason in _OTHER_PACKAGES.items() if kind in types), otherwise))
 
 
-def _guess_encoding(file: BinaryIO, notes: list[str]) -> str:
+def guess_encoding(file: BinaryIO, notes: list[str]) -> str:
     from chardet import EncodingEra, detect
 
     # All that will be shown is looked at, as an export's first accent may come late.

@@ -40,7 +40,7 @@ class Chinese(English):
     needs_approval = "需要审批"
     needs_approvals = "需要 {count} 人批准"
     may_need_approval = "是否审批取决于参数"
-    tool_off = "未启用：请设置 {setting}"
+    tool_off = "未启用：需要 {setting}"
     tool_turned_off = "未启用：已列入 {setting}"
     server_down = "MCP 服务器 {server} 不可用"
 

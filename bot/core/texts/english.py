@@ -40,7 +40,7 @@ class English:
     needs_approval = "needs approval"
     needs_approvals = "needs {count} approvals"
     may_need_approval = "approval depends on the arguments"
-    tool_off = "off: set {setting}"
+    tool_off = "off: needs {setting}"
     tool_turned_off = "off: listed in {setting}"
     server_down = "MCP server {server} is down"
 

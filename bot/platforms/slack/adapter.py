@@ -93,7 +93,7 @@ class Slack:
     async def show_typing(self, route: Route) -> None:
         """Slack has a sign only for apps that are declared as agents, and only in threads."""
 
-    async def send_file(self, route: Route, name: str, content: bytes) -> None:
+    async def send_file(self, route: Route, name: str, content: bytes, photo: bool = False) -> None:
         try:
             await self._api.upload(await self._channel(route.room), route.thread, name, content)
         except SlackError as error:

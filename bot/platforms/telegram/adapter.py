@@ -96,12 +96,13 @@ class Telegram:
         with platform_errors():
             await self._call(route, "sendChatAction", {"action": "typing"})
 
-    async def send_file(self, route: Route, name: str, content: bytes) -> None:
+    async def send_file(self, route: Route, name: str, content: bytes, photo: bool = False) -> None:
         if len(content) > LARGEST_UPLOAD:
             raise TooLarge(f"Telegram takes files of up to {LARGEST_UPLOAD >> 20} MB from a bot")
         document = InputFile(content, filename=re.sub(r'[\x00-\x1f\x7f"\\]', "_", name))
+        method, field = ("sendPhoto", "photo") if photo else ("sendDocument", "document")
         with platform_errors():
-            await self._call(route, "sendDocument", _as_reply(route) | {"document": document})
+            await self._call(route, method, _as_reply(route) | {field: document})
 
     async def download(self, attachment: Attachment) -> bytes:
         _check_size(attachment.size)

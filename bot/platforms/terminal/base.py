@@ -84,7 +84,7 @@ class Terminal(ABC):
     async def show_typing(self, route: Route) -> None:  # noqa: B027
         """The sign of work follows the chat's status."""
 
-    async def send_file(self, route: Route, name: str, content: bytes) -> None:
+    async def send_file(self, route: Route, name: str, content: bytes, photo: bool = False) -> None:
         await self._show(Part(f"{name} is in {self._folder}"))
 
     async def download(self, attachment: Attachment) -> bytes:
