@@ -1,4 +1,4 @@
-"""python -m benchmarks.failover [--rounds 3] [FAULT ...]: the failover times in docs/how-to/run-replicas.md."""
+"""python -m benchmarks.failover [--rounds 3] [FAULT ...]: the failover times in docs/explanation/failover.md."""
 
 import argparse
 import asyncio

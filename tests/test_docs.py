@@ -25,6 +25,12 @@ def test_every_setting_and_command_is_documented():
     assert [name for name in names if name not in manual] == []
 
 
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    listed = {index.parent / path for path in re.findall(r"]\((.+?)\)", index.read_text(encoding="utf-8"))}
+    assert set(PAGES[1:]) - listed == {index}
+
+
 def test_the_example_names_only_real_settings_and_opens_nothing():
     example = ROOT / ".env.example"
     lines = [line for line in example.read_text(encoding="utf-8").splitlines() if line and not line.startswith("#")]

@@ -39,7 +39,7 @@ def backup(servers, archive, monkeypatch):
 
 @pytest.fixture
 def restore(servers, archive, request):
-    """Stops the bot, and takes the steps in docs/how-to/deploy.md."""
+    """Stops the bot, and takes the steps in docs/how-to/back-up-and-restore.md."""
 
     async def restore():
         await servers.stop()

@@ -116,8 +116,18 @@ def test_two_plug_ins_cannot_share_a_name(load_files):
         load_files({"one.py": source("fetch_url"), "two.py": source("fetch_url")})
 
 
-async def test_the_example_in_the_docs_runs(load_files, use):
-    page = (Path(__file__).parents[2] / "docs/reference/tools.md").read_text("utf-8")
-    refund = load_files({"orders.py": page.partition("```python\n")[2].partition("```")[0]}).tools["refund"]
+def examples(page):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
+    return "".join(block.partition("```")[0] for block in text.split("```python\n")[1:])
+
+
+async def test_the_examples_in_the_docs_run(load_files, use):
+    files = {"orders.py": examples("how-to/write-a-tool.md"), "lines.py": examples("reference/tool-api.md")}
+    tools = load_files(files).tools
+    refund, cancel = tools["refund"], tools["cancel_order"]
     assert [refund.approvals({"order": "A-1", "cents": cents}, None) for cents in (1000, 1001)] == [0, 1]
     assert await use(refund, order="A-1", cents=500) == "Refunded 500 cents."
+    assert await cancel.preview({"order": "A-1"}, None) == "A-1: 2000 cents can still be refunded."
+    assert await use(cancel, order="A-1") == "Refunded 2000 cents."
+    await use(tools["write_file"], path="two.txt", content="a\nb\n")
+    assert await use(tools["count_lines"], name="two.txt") == "2"
