@@ -15,6 +15,7 @@ from bot.runtime import lifecycle
 from bot.store import calls, chats, outbox, turns
 from bot.store.base import Store, Transaction
 from bot.store.connect import open_store
+from bot.store.watched import WatchedStore
 from tools._host import SettingError
 
 
@@ -23,26 +24,26 @@ async def run(arguments: Namespace) -> int:
     if not sys.stdin or not sys.stdout:
         raise SettingError("there is no input to chat with: run it in a terminal, or pipe one message a line")
     with exclusive_use(config.process.bot_data_dir, NAME):
-        async with (
-            open_store(config.process) as store,
-            lifecycle.open_app(config, store, {NAME: _terminal(config, store)}) as app,
-        ):
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, stop.set)
-            await lifecycle.run(app, stop, config.process.bot_shutdown_grace)
+        async with open_store(config.process) as store:
+            terminal = _terminal(config, store)
+            async with lifecycle.open_app(config, WatchedStore(store, terminal.note), {NAME: terminal}) as app:
+                for number in (signal.SIGTERM, signal.SIGHUP):
+                    asyncio.get_running_loop().add_signal_handler(number, stop.set)
+                await lifecycle.run(app, stop, config.process.bot_shutdown_grace)
     return 0
 
 
 def _terminal(config: Config, store: Store) -> Terminal:
-    async def status(chat: str) -> ChatStatus:
-        return await store.persist(partial(_status, chat))
-
-    folder = partial(chat_folder, config.process.bot_data_dir)
+    status, folder = partial(chat_status, store), partial(chat_folder, config.process.bot_data_dir)
     if sys.stdin.isatty() and sys.stdout.isatty():
         from bot.platforms.terminal.interactive import Interactive
 
         return Interactive(status, folder)
     return Piped(status, folder)
+
+
+async def chat_status(store: Store, chat: str) -> ChatStatus:
+    return await store.persist(partial(_status, chat))
 
 
 def _status(chat: str, tx: Transaction) -> ChatStatus:

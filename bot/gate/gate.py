@@ -120,7 +120,7 @@ class Gate:
             settled = replace(settled, decided_by=who(by) if by else "", decided_at=tx.now)
         if not calls.update(tx, call, settled):
             return
-        tx.facts.append(CallEnded(call.tool, state))
+        tx.facts.append(CallEnded(settled))
         if call.audited:
             audit.record(tx, state, call, by.account if by else "", **({"result": result} if result else {}))
             # A program that was let start may have acted, whatever it reports.
@@ -183,7 +183,7 @@ class Gate:
         """True if it waits for approval."""
         if call.state is CallState.FAILED:
             calls.add(tx, call)
-            tx.facts.append(CallEnded(call.tool, call.state))
+            tx.facts.append(CallEnded(call))
             return False
         policy = self.policy(tx)
         verdict = judge(call, policy, self.facts(tx, call))

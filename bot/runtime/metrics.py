@@ -70,8 +70,8 @@ class CountingStore(Store):
         match fact:
             case TurnEnded(outcome=outcome):
                 self._turns.labels(outcome).inc()
-            case CallEnded(name, state):
+            case CallEnded(call):
                 # A model can invent names without end, and each would be a time series for ever.
-                self._calls.labels(name if self._toolbox.find(name) else "(none)", state).inc()
+                self._calls.labels(call.tool if self._toolbox.find(call.tool) else "(none)", call.state).inc()
             case TokensSpent(tokens):
                 self._tokens.inc(max(0, tokens))

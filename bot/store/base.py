@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from bot.core.records import Call
 from bot.core.retry import retrying
 
 log = logging.getLogger(__name__)
@@ -39,8 +40,7 @@ class TurnEnded(NamedTuple):
 
 
 class CallEnded(NamedTuple):
-    tool: str
-    state: str
+    call: Call
 
 
 class TokensSpent(NamedTuple):

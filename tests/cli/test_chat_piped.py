@@ -87,3 +87,18 @@ async def test_with_no_token_the_command_chats_and_ctrl_c_ends_it_cleanly(server
     assert await process.wait() == 130
     assert (await process.stderr.read()).decode().count("\n") == 1
     process.stdin.close()
+
+
+async def test_each_call_and_its_end_is_one_line_on_standard_error(servers, begin, monkeypatch, capsys):
+    sums = [[("calculator", {"expression": expression})] for expression in ("6 * 7", "1 / 0")]
+    question = servers.model.question(*sums, [("no\x1b[2J\ntool", {"text": "x" * 999})], [pay("Ann")])
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(question.text.encode())))
+    await begin("chat")
+    output, errors = capsys.readouterr()
+    done, failed, unknown, denied = errors.splitlines()
+    assert done == '[done] calculator {"expression": "6 * 7"} → 42'
+    assert failed.startswith('[failed] calculator {"expression": "1 / 0"} → The result is undefined')
+    assert unknown.isprintable()
+    assert len(unknown) < 500
+    assert denied.startswith("[denied] ")
+    assert "[done]" not in output

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bot.core.outgoing import Part
-from bot.core.records import Attachment, Person, Route, new_id
+from bot.core.records import Attachment, Call, Person, Route, new_id
+from bot.core.visible import excerpt
 from bot.platforms.base import Capabilities, Message, Quote, Receive, Refused
 from tools._host import in_own_thread
 
@@ -19,6 +20,7 @@ NAME = "terminal"
 _COMMAND = re.compile(r"/([A-Za-z]+)(?:\s+(.*))?", re.DOTALL)
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _POLL_SECONDS = 0.05
+_EXCERPT = 160
 _DENIAL = "Piped input approves nothing. To decide, run `countersign chat` in a terminal."
 
 
@@ -49,6 +51,8 @@ class Terminal(ABC):
         self._status = status
         self._folder = folder(self._route.chat)
         self._preview = ""
+        self._ended: list[Call] = []
+        """Those that are still to be shown."""
         self._cards: dict[str, OpenCard] = {}
         """By call."""
         self._card_lines: dict[str, set[str]] = {}
@@ -60,6 +64,14 @@ class Terminal(ABC):
 
     @abstractmethod
     async def _show(self, part: Part) -> None: ...
+
+    @abstractmethod
+    async def _show_call(self, line: str) -> None: ...
+
+    def note(self, call: Call) -> None:
+        """Every call that ends is shown, so that a model's false claim is seen for what it is."""
+        if call.chat == self._route.chat:
+            self._ended.append(call)
 
     def render(self, markdown: str) -> list[Part]:
         return [Part(markdown, markup="markdown")]
@@ -97,12 +109,17 @@ class Terminal(ABC):
         self._preview = part.text if part.transient else ""
         if part.transient:
             return
+        await self._show_ended()
         await self._show(part)
         if not part.markup:
             lines = part.text.splitlines()
             self._card_lines[lines[0] if lines else ""] = set(lines)
         if part.buttons:
             self._cards[part.buttons[0].data.partition(":")[2]] = OpenCard(ref, part)
+
+    async def _show_ended(self) -> None:
+        while self._ended:
+            await self._show_call(call_line(self._ended.pop(0)))
 
     def _message(self, line: str) -> Message:
         """A line such as `/etc/hosts is what?` is a question."""
@@ -119,8 +136,10 @@ class Terminal(ABC):
         return [self._cards[call] for call in waiting if call in self._cards]
 
     async def _until_idle(self) -> Sequence[str]:
-        while (status := await self._status(self._route.chat)).busy:  # noqa: ASYNC110
+        while (status := await self._status(self._route.chat)).busy:
+            await self._show_ended()
             await asyncio.sleep(_POLL_SECONDS)
+        await self._show_ended()
         return status.waiting
 
 
@@ -151,6 +170,15 @@ class Piped(Terminal):
             print(printable(part.text), flush=True)
         except BrokenPipeError as error:  # As in `countersign chat | head`.
             self._broken = error
+
+    async def _show_call(self, line: str) -> None:
+        print(line, file=sys.stderr, flush=True)
+
+
+def call_line(call: Call) -> str:
+    """One line, with the outcome first, where no argument can imitate it."""
+    result = f" → {excerpt(call.result, _EXCERPT)}" if call.result else ""
+    return f"[{call.state}] {excerpt(call.tool, _EXCERPT)} {excerpt(call.arguments, _EXCERPT)}{result}"
 
 
 def printable(text: str) -> str:

@@ -115,6 +115,10 @@ class Interactive(Terminal):
             self._console.print(drawn(part, self._console.width))
             self._console.print()
 
+    async def _show_call(self, line: str) -> None:
+        async with in_terminal():
+            self._console.print(Text(line, "dim"))
+
     def _prompt(self) -> StyleAndTextTuples:
         if self._busy_since is None:
             return [("bold", "> ")]
