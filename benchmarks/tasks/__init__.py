@@ -1,0 +1,1 @@
+"""Ordinary requests through the whole bot, scored on what has happened at the end."""
