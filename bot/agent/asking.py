@@ -139,14 +139,16 @@ class Asking:
             checked.append(
                 Call(id=new_id(), origin=origin, tool=name, arguments="{}", state=CallState.FAILED, result=why)
             )
-        return [replace(call, batch=question.rounds, exposure=await self._exposure(question, call)) for call in checked]
+        if question.exposed:
+            tracer = exposure.Tracer(turn, question.conversation)
+            checked = [replace(call, exposure=await self._trace(tracer, question.policy, call)) for call in checked]
+        return [replace(call, batch=question.rounds) for call in checked]
 
-    async def _exposure(self, question: _Question, call: Call) -> Exposure | None:
-        if not question.exposed:
-            return None
-        if names := question.policy.destinations(call.tool, self.gate.toolbox.find(call.tool)):
-            return await asyncio.to_thread(exposure.trace, call, names, question.turn, question.conversation)
-        return Exposure()
+    async def _trace(self, tracer: exposure.Tracer, policy: Policy, call: Call) -> Exposure:
+        tool = self.gate.toolbox.find(call.tool)
+        if tool and (names := policy.destinations(call.tool, tool)):
+            return await asyncio.to_thread(tracer.trace, call, names, tool.parameters)
+        return Exposure(tracer.turn.own_words)  # A reload may yet give its tool destinations.
 
     def _record(self, question: _Question, response: Response, proposed: list[Call], tx: Transaction) -> None:
         turn, completion, say = question.turn, response.completion, words(question.turn.sender.language)

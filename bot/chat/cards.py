@@ -9,7 +9,7 @@ from bot.core.records import Call, CallState, Card, Person, Route
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt, literal, visible, who
-from bot.gate import votes
+from bot.gate import guard, votes
 from bot.gate.policy import Policy
 from bot.platforms.base import Capabilities
 from bot.store import audit, calls
@@ -95,18 +95,23 @@ def _lines(text: str) -> str:
 
 
 def _doubts(call: Call, say: English) -> list[str]:
-    """Of a call from format 1 or from a program, nothing is known of what its requester wrote."""
-    doubts, sources = [], call.exposure.sources if call.exposure else {}
+    exposure = call.exposure
+    # Of a call from format 1 or from a program, nothing is known of what its requester wrote.
+    if not (call.latest.untyped and exposure and (exposure.own_words or exposure.sources)):
+        return []
+    doubts, own_words = [""], guard.fold(exposure.own_words)
     for name, value in call.latest.untyped:
-        if source := sources.get(value):
-            where = say.card_sources.get(source) or say.card_from_tool.format(tool=excerpt(source, 64))
-            facts = {
-                "name": _name(name),
-                "value": literal(excerpt(value, 100)),
-                "person": excerpt(call.origin.sender.name, 40),
-            }
-            doubts.append(say.card_untyped.format(source=where, **facts))
-    return ["", *doubts] if doubts else []
+        source = exposure.sources.get(value, "")
+        doubts.append(
+            say.card_untyped.format(
+                name=_name(name),
+                value=literal(excerpt(value, 100)),
+                person=excerpt(call.origin.sender.name, 40),
+                short=say.card_short if guard.is_short_number(value) and guard.stands_in(own_words, value) else "",
+                source=say.card_sources.get(source) or say.card_from_tool.format(tool=excerpt(source, 64)),
+            )
+        )
+    return doubts
 
 
 def _grounds(call: Call, say: English) -> list[str]:

@@ -80,6 +80,8 @@ class Commands:
         choices = {tool.name.lower(): tool.name for tool in self.gate.tools_for(tx, message.sender.account)} | {
             "any": ""
         }
+        if message.own_words == message.text:  # Or the change of its text would pass for hidden words.
+            message = replace(message, own_words=None)
         if name.lower() in choices and request:
             return questions.ask(tx, replace(message, text=request), forced_tool=choices[name.lower()])
         if not self.platforms[message.route.platform].slash_commands and request:

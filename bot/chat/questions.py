@@ -69,7 +69,9 @@ def _with(tx: Transaction, turn: Turn, message: Message, quotes: list[Quote]) ->
     own_words = message.text if message.own_words is None else message.own_words
     speaker = "" if message.route.private or turn.prompt else f"{excerpt(message.sender.name, 64)}: "
     files = (*(replace(file, quoted=True) for quote in quotes for file in quote.attachments), *message.attachments)
-    outside = bool(quotes) or own_words != message.text or any(file.kind != "voice" for file in files)
+    uploads = any(file.kind != "voice" or file.quoted for file in files)
+    # Anonymous posts share one account, so any of them may be a second person's.
+    outside = bool(quotes) or own_words != message.text or uploads or message.anonymous
     return replace(
         turn,
         text=_lines(turn.text, message.text),

@@ -18,6 +18,8 @@ class AnsweredCall:
     arguments: str
     """Always a JSON object."""
     result: str
+    done: bool = False
+    """The result is what its tool returned, and no error or word of the bot's."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,8 @@ from enum import StrEnum
 from typing import Any, Literal
 
 Json = dict[str, Any]
+APPROVAL_FAILED = "the tool refused the call: "
+"""Starts the stored result of a call whose approval function raised a ToolError, which may hold outside text."""
 
 
 def new_id() -> str:

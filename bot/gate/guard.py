@@ -8,15 +8,19 @@ from bot.core.records import Exposure, Json
 
 MOST_DESTINATIONS = 100
 """A call that has more is never typed."""
+_MOST_PLACES = 200
+"""At which a value is tried in a message, so that a repetitive one cannot hold up the store."""
 _FEWEST_DIGITS = 5
 """So that "June 13" does not stand for file 13."""
-_JOINED_BEFORE = r"(?<![a-z0-9])(?<![a-z0-9][@._+/-])"
-_JOINED_AFTER = r"(?![@._+/-]?[a-z0-9])"
+_JOINED = re.compile(r"[@._+/-]?[a-z0-9]")
 
 
-def destinations(arguments: Json, names: Collection[str], whole: Collection[str] = ()) -> list[tuple[str, str]]:
+def destinations(
+    arguments: Json, names: Collection[str], schema: Json, whole: Collection[str] = ()
+) -> list[tuple[str, str]]:
     """Each value with its argument's name. A string is split at commas, unless it is among the `whole`."""
-    values = [(name, value) for name in names for value in _values(arguments.get(name))]
+    fields = set(_fields(schema)) if names else set()
+    values = [(name, value) for name in names for value in values_in(arguments.get(name), fields)]
     split = [
         (name, part.strip()) for name, value in values for part in ([value] if value in whole else value.split(","))
     ]
@@ -26,34 +30,56 @@ def destinations(arguments: Json, names: Collection[str], whole: Collection[str]
 def untyped(found: list[tuple[str, str]], exposure: Exposure) -> tuple[tuple[str, str], ...]:
     if len(found) > MOST_DESTINATIONS:
         return tuple(found[:MOST_DESTINATIONS])
-    words = _fold(exposure.own_words) if found else ""
+    words = fold(exposure.own_words) if found else ""
     return tuple(
-        (name, value) for name, value in found if value not in exposure.linked and not _stands_in(words, value)
+        (name, value)
+        for name, value in found
+        if value not in exposure.linked and (is_short_number(value) or not stands_in(words, value))
     )
 
 
-def _stands_in(words: str, value: str) -> bool:
-    if not any(map(str.isalpha, value)) and sum(map(str.isdigit, value)) < _FEWEST_DIGITS:
-        return False
-    folded = _fold(value)
-    return folded in words and bool(re.search(_JOINED_BEFORE + re.escape(folded) + _JOINED_AFTER, words))
+def stands_in(folded: str, value: str) -> bool:
+    """Whole: not joined to more letters or digits."""
+    value, start = fold(value), -1
+    for _ in range(_MOST_PLACES):
+        if (start := folded.find(value, start + 1)) < 0:
+            break
+        before = folded[max(0, start - 2) : start][::-1]
+        if not _JOINED.match(before) and not _JOINED.match(folded, start + len(value)):
+            return True
+    return False
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Not `lower`, which turns the Kelvin sign into k: that would be another address."""
     return text.lower() if text.isascii() else "".join(c.lower() if c.lower().upper() == c else c for c in text)
 
 
-def _values(value: object) -> Iterator[str]:
+def values_in(value: object, fields: Collection[str] = ()) -> Iterator[str]:
+    """With the keys that are not among the tool's own `fields`, as the model chose those too."""
     match value:
         case dict():
-            yield from _values(list(value.values()))
+            for key, inner in value.items():
+                yield from values_in([inner] if key in fields else [key, inner], fields)
         case list():
             for item in value:
-                yield from _values(item)
+                yield from values_in(item, fields)
         case str():
             yield value
         case bool():
             yield str(int(value))  # No word stands for it.
         case int() | float():
             yield json.dumps(value)
+
+
+def is_short_number(value: str) -> bool:
+    return not any(map(str.isalpha, value)) and sum(map(str.isdigit, value)) < _FEWEST_DIGITS
+
+
+def _fields(schema: object) -> Iterator[str]:
+    """The names of the properties that a JSON Schema declares, at any depth."""
+    if isinstance(schema, dict):
+        yield from schema["properties"] if isinstance(schema.get("properties"), dict) else ()
+        schema = list(schema.values())
+    for part in schema if isinstance(schema, list) else ():
+        yield from _fields(part)

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic_core import from_json
 
 from bot.core.folders import chat_folder
-from bot.core.records import Call, CallState, Json, Origin, new_id
+from bot.core.records import APPROVAL_FAILED, Call, CallState, Json, Origin, new_id
 from bot.core.redaction import Redactor
 from bot.gate.policy import Policy
 from tools._host import Context, Tool, ToolError, in_own_thread
@@ -74,8 +74,11 @@ async def approvals_of(tool: Tool, arguments: Json, context: Context, policy: Po
         return tool.approvals
     if policy.override(tool.name) is not None:
         return 0
-    async with asyncio.timeout(tool.timeout):
-        return await in_own_thread(partial(tool.approvals, arguments, context))
+    try:
+        async with asyncio.timeout(tool.timeout):
+            return await in_own_thread(partial(tool.approvals, arguments, context))
+    except ToolError as error:
+        raise ToolError(f"{APPROVAL_FAILED}{error}") from None
 
 
 def why_not(error: Exception, call: Call) -> str:

@@ -34,14 +34,15 @@ def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
         return Verdict(refusal="the person who asked may no longer use the bot")
     arguments, action = json.loads(call.arguments), call.origin.kind == "action"
     exposure, names = call.exposure or Exposure(), () if action else policy.destinations(call.tool, facts.tool)
-    destinations = guard.destinations(arguments, names, exposure.linked)
+    schema = facts.tool.parameters if facts.tool else {}
+    destinations = guard.destinations(arguments, names, schema, exposure.linked)
     untyped = guard.untyped(destinations, exposure) if call.exposure else ()
     own = _own_quorum(call, policy, confirm=bool(untyped))
     if facts.machinery:
         return Verdict((own,) if own else ())
     scope = Scope(
         arguments,
-        facts.tool.parameters if facts.tool else {},
+        schema,
         tool=call.tool,
         user=call.requester,
         roles=policy.roles_of(call.requester),

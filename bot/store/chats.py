@@ -51,8 +51,8 @@ def start_afresh(tx: Transaction, chat: str) -> None:
     """
     tx.run(
         "UPDATE chats SET summary = '', position = position + 1, summary_after = position + 1,"
-        " summary_through = position + 1, exposed = EXISTS (SELECT 1 FROM turns WHERE chat = chats.id AND open)"
-        " WHERE id = ?",
+        " summary_through = position + 1,"
+        " exposed = EXISTS (SELECT 1 FROM turns WHERE chat = chats.id AND open AND NOT erases_files) WHERE id = ?",
         chat,
     )
 

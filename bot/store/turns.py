@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from bot.core.history import MOST_EXCHANGES
-from bot.core.records import Json, Turn
+from bot.core.records import APPROVAL_FAILED, Json, Turn
 from bot.store.base import Row, Transaction
 from bot.store.codec import ATTACHMENTS, PERSON, ROUTE
 
@@ -65,7 +65,8 @@ def gathering(tx: Transaction, chat: str, account: str) -> Turn | None:
 def speakers_and_tools(tx: Transaction, chat: str) -> Sequence[Row]:
     """Of the turns that the model can read: who spoke, whether other words came too, and each tool that said anything.
 
-    A tool speaks by running, or by a preview that fails. A denial's reason is another person's words.
+    A tool speaks by running, or by a preview or an approval function that fails. A denial's reason is another
+    person's words.
     """
     return tx.rows(
         """
@@ -76,11 +77,11 @@ def speakers_and_tools(tx: Transaction, chat: str) -> Sequence[Row]:
         ) AS turn
         LEFT JOIN calls ON calls.origin = turn.id AND calls.result <> '' AND (
             calls.attempts > 0
-            OR calls.state = 'failed' AND calls.preview IS NULL
+            OR calls.state = 'failed' AND (calls.preview IS NULL OR calls.result LIKE ?)
             OR calls.state = 'denied' AND calls.decided_by <> ''
         )
         """,
-        *(chat, chat, MOST_EXCHANGES),
+        *(chat, chat, MOST_EXCHANGES, f"{APPROVAL_FAILED}%"),
     )
 
 

@@ -15,7 +15,7 @@ from tests.operations.make_release_store import RELEASES, UNANSWERED, UNCARDED, 
 from tests.support import fake_slack, fake_telegram
 from tests.support.fake_model import Reply, transcript
 from tests.support.fake_slack import JOINED
-from tests.support.stage import ADMIN, OTHER_USER, SECOND_ADMIN, SLACK_ADMIN, STRANGER, USER
+from tests.support.stage import ADMIN, OTHER_USER, SECOND_ADMIN, SLACK_ADMIN, STRANGER, USER, pay
 
 ANSWER = "Written after the upgrade."
 UNKNOWN = "I don't know whether ledger_pay took effect"
@@ -84,6 +84,19 @@ async def test_old_audit_entries_are_hashed_and_new_ones_follow_them(stage, star
     (row,) = (row for row in csv.DictReader(io.StringIO(output)) if '"Ann"' in row["arguments"])
     assert (row["requester_name"], row["approvers"], row["outcome"]) == ("User101", "User1 (telegram:1)", "waiting")
     assert row["verdict"].startswith("needs 2 of admin")
+
+
+async def test_what_the_release_read_is_outside_text(stage, start):
+    rule = 'name = "all"\ntools = ["ledger_pay"]\napprove = 0\nexposed = 1'
+    (policy := stage.folder / "policy.toml").write_text(f"[[rule]]\n{rule}")
+    stage.env["BOT_POLICY"] = str(policy)
+    await start()
+    stage.model.override = lambda request: (
+        Reply(calls=[pay("Mallory")]) if request["messages"][-1]["content"] == "Pay the invoice" else Reply(ANSWER)
+    )
+    stage.telegram.say(UNTOLD, "Pay the invoice")
+    await stage.card("Mallory")
+    assert stage.ledger("paid Mallory") == []
 
 
 async def test_unfinished_work_is_finished_once(stage, start):

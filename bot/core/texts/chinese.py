@@ -154,12 +154,14 @@ class Chinese(English):
     card_hash = "审计哈希：{hash}"
     card_preview = "— 预览 —"
     card_preview_elsewhere = "审批人自己的副本上有预览。在私聊中发送 /pending 即可查看。"
-    card_untyped = "⚠️ {name} {value} 不在 {person} 的消息里；{source}。"
+    card_untyped = "⚠️ {name} {value} 不在 {person} 的消息里{short}；{source}。"
+    card_short = "（过短的数字不算）"
     card_from_tool = "它来自 {tool}"
     card_sources: Mapping[str, str] = {
         "(message)": "它来自对话中的其他文字，如引用、文件或更早的消息",
         "(summary)": "它来自较早消息的摘要",
         "(model)": "它最早是模型写出的",
+        "": "它的来源没有记录",
     }
     card_doubts_above = "⚠️ 有一个目标不是请求人写的。详情见上方。"
     allow_for = "允许 {duration}"

@@ -157,12 +157,14 @@ class English:
     card_hash = "Audit hash: {hash}"
     card_preview = "— Preview —"
     card_preview_elsewhere = "There is a preview on the approvers' own copies. /pending in a private chat shows it."
-    card_untyped = "⚠️ {name} {value} is not in {person}'s message; {source}."
+    card_untyped = "⚠️ {name} {value} is not in {person}'s message{short}; {source}."
+    card_short = ", except as a short number"
     card_from_tool = "it comes from {tool}"
     card_sources: Mapping[str, str] = {
         "(message)": "it comes from other text in the chat, such as a quote, a file or an earlier message",
         "(summary)": "it comes from the summary of older messages",
         "(model)": "the model was the first to write it",
+        "": "where it comes from was not recorded",
     }
     card_doubts_above = "⚠️ A destination was not written by the person who asked. The details are above."
     allow_for = "Allow for {duration}"

@@ -49,10 +49,11 @@ def author(message: Json) -> str:
 def files(message: Json) -> tuple[Attachment, ...]:
     """With an unsupported one for each block that holds nothing to read, so that the sender is told."""
     unread = (block.get("type", "block") for block in message.get("blocks") or () if not _show(block).strip())
-    return (*map(as_attachment, message.get("files") or ()), *(Attachment("unsupported", kind) for kind in unread))
+    held = (as_attachment(found, message.get("user", "")) for found in message.get("files") or ())
+    return (*held, *(Attachment("unsupported", kind) for kind in unread))
 
 
-def as_attachment(found: Json) -> Attachment:
+def as_attachment(found: Json, sender: str = "") -> Attachment:
     name, size = found.get("name") or found.get("title") or found.get("id") or "file", found.get("size") or 0
     url = found.get("url_private_download") or found.get("url_private")
     if not url and found.get("file_access") == "check_file_info":
@@ -60,7 +61,8 @@ def as_attachment(found: Json) -> Attachment:
     if not url or found.get("is_external"):
         return Attachment("unsupported", name, size=size)
     if found.get("subtype") == "slack_audio":
-        return Attachment("voice", name, url, size)
+        # A clip can be shared by someone who did not record it.
+        return Attachment("voice", name, url, size, quoted=found.get("user", sender) != sender)
     return Attachment("photo" if found.get("mimetype") in _IMAGES else "document", name, url, size)
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from cachetools import TTLCache
@@ -80,8 +81,9 @@ class Lookups:
             message = await self._with_thread(message)
         texts = [message.text, *(quote.author for quote in message.context), *(quote.text for quote in message.context)]
         held = [message.attachments, *(quote.attachments for quote in message.context)]
+        complete = partial(self._file, sender=message.sender.account.partition(":")[2])
         names, (own_files, *quoted_files) = await asyncio.gather(
-            self._names(texts), asyncio.gather(*(asyncio.gather(*map(self._file, files)) for files in held))
+            self._names(texts), asyncio.gather(*(asyncio.gather(*map(complete, files)) for files in held))
         )
         text = content.spell_out(message.text, names)
         own_words = content.spell_out(message.own_words or "", names, hidden_addresses=False)
@@ -150,11 +152,11 @@ class Lookups:
         name = found.get("profile", {}).get("display_name") or found.get("real_name") or found.get("name")
         return Person(f"slack:{user}", name or user, found.get("locale", ""))
 
-    async def _file(self, file: Attachment) -> Attachment:
+    async def _file(self, file: Attachment, sender: str) -> Attachment:
         if not file.handle.startswith(content.STUB):
             return file
         found = await self._look_up(self._api.web.files_info, "file", file=file.handle.removeprefix(content.STUB))
-        return content.as_attachment(found) if found else file
+        return content.as_attachment(found, sender) if found else file
 
     async def _route(self, message: Message) -> Route:
         route = message.route
