@@ -59,7 +59,7 @@ def request(tx: Transaction, gate: Gate, press: Press) -> str:
     people.meet(tx, person)
     if not people.may_request_access(tx, person.account):
         return say.access_asked_before
-    if calls.count_waiting(tx, _TOOL) >= _MOST_WAITING:
+    if calls.count_waiting(tx, "access") >= _MOST_WAITING:
         return say.access_queue_full
     call = Call(
         id=new_id(),

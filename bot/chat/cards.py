@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.core.outgoing import Button, Part, pieces
-from bot.core.records import Call, CallState, Card, Person, Route
+from bot.core.records import API, Call, CallState, Card, Person, Route
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt, literal, visible, who
@@ -51,17 +51,20 @@ def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part,
         exact += ["", say.card_preview, _lines(call.preview)]
     body, message = "\n".join(exact).strip("\n"), literal(origin.message) if origin.message else ""
     head = [say.card_title.format(request=call.short_id, tool=call.tool)]
-    foot = [say.card_asker.format(person=who(origin.sender), place=place_of(origin.route, say))]
-    overflow = []
+    asker = say.card_program if origin.route.platform == API else say.card_asker
+    foot = [asker.format(person=who(origin.sender), place=place_of(origin.route, say))]
+    if call.is_action:
+        head = [say.action_title.format(request=call.short_id, tool=call.tool, key=call.requester)]
+    overflow, quoting = [], say.action_reason if call.is_action else say.card_message
     if len(body) > _ARGUMENTS_ROOM:
         overflow += pieces(body, _PART_ROOM)
         head += [say.card_arguments_above, *([say.card_doubts_above] if doubts else [])]
         body = ""
     if len(message) > _MESSAGE_ROOM:
-        overflow += pieces(say.card_message.format(text=message), _PART_ROOM)
+        overflow += pieces(quoting.format(text=message), _PART_ROOM)
         foot.append(say.card_message_above)
     elif message:
-        foot.append(say.card_message.format(text=message))
+        foot.append(quoting.format(text=message))
     if call.has_cards and call.preview and card.can_decide and not for_approvers:
         foot.append(say.card_preview_elsewhere)
     foot += [*_grounds(call, say), "", *_status(request, card, platform, say)]
@@ -126,6 +129,8 @@ def _name(key: str) -> str:
 
 
 def place_of(route: Route, say: English) -> str:
+    if route.platform == API:
+        return say.through_api
     if route.private:
         return say.private_chat.format(platform=route.platform.title())
     return f"{excerpt(route.title, 40)} ({route.chat})" if route.title else route.chat
@@ -155,6 +160,13 @@ def _status(request: Request, card: Card, platform: Capabilities, say: English) 
                 platform.replies == "in_thread" and not card.route.thread
             )
             lines += [say.card_reply_to_deny] if card.can_decide and takes_replies else []
+        case CallState.READY if call.is_action:
+            lines = [*approved, say.action_ready]
+        case CallState.EXPIRED if call.decided_by:
+            lines = [*approved, say.action_not_started]
+        case CallState.RUNNING | CallState.DONE | CallState.FAILED if call.is_action and call.attempts:
+            lines = [*approved, say.action_states[call.state], *([say.action_result] if call.result else [])]
+            facts |= {"result": excerpt(literal(call.result), 200)}
         case CallState.READY | CallState.RUNNING:
             lines = [*approved, say.card_running]
         case CallState.DONE:

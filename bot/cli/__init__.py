@@ -1,4 +1,4 @@
-"""The command line. Each command is a module with `async def run(arguments) -> int`, imported only when chosen."""
+"""The command line. Each command is a module with `run(arguments) -> int`, imported only when chosen."""
 
 import argparse
 import gc
@@ -17,6 +17,8 @@ def main() -> None:
     # The default, 700 before Python 3.13, has the collector walk the objects of turns in flight again and again.
     gc.set_threshold(10_000)
     arguments = _parser().parse_args()
+    if arguments.command == "run":  # A client of the bot, with no event loop, no .env and no slow import.
+        sys.exit(_load("run").run(arguments))
     if arguments.command == "serve":
         # A closed terminal or logrotate sends it. With SIG_IGN, the tools' processes would ignore it too.
         signal.signal(signal.SIGHUP, lambda *_: None)
@@ -82,6 +84,9 @@ def _parser() -> argparse.ArgumentParser:
     mcp.add_argument("action", choices=["login", "logout"])
     mcp.add_argument("server", metavar="SERVER", help="its name in BOT_MCP_CONFIG")
     mcp.add_argument("--port", type=int, default=0, help="the local port that the browser comes back to")
+    run = commands.add_parser("run", help="run a command once it is approved, by the bot at COUNTERSIGN_URL")
+    run.add_argument("--reason", metavar="TEXT", default="", help="shown on the card")
+    run.add_argument("words", metavar="-- COMMAND", nargs=argparse.REMAINDER)
     audit = commands.add_parser("audit", help="print the audit trail of approvals")
     form = audit.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="as JSON Lines")

@@ -1,4 +1,4 @@
-"""`countersign`: serve every platform that has a token."""
+"""`countersign`: serve every platform that has a token, and the programs that have a key."""
 
 import asyncio
 import logging
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 async def run(arguments: Namespace) -> int:
     config = Config.load()
-    if not config.platforms:
+    if not config.platforms and not config.chat.bot_api_keys:
         return await _chat_instead(arguments)
     stop = asyncio.Event()
     await serve(config, stop, on_signals=True)
@@ -59,7 +59,8 @@ async def serve(config: Config, stop: asyncio.Event, on_signals: bool = False) -
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, app.sweep.reload_wanted.set)
-        log.info("Serving %s", " and ".join(name.title() for name in app.platforms))
+        served = [*map(str.title, app.platforms), *(["programs"] if config.chat.bot_api_keys else [])]
+        log.info("Serving %s", " and ".join(served))
         if process.database_url:
             await _run_as_replica(config, process.database_url, app, stop)
         else:
@@ -80,7 +81,7 @@ async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Even
         else:
             await lifecycle.listen(app, platform)
 
-    async with open_runner(conninfo, app.store, app.platforms, app.work) as runner:
+    async with open_runner(conninfo, app.store, app.rules.policy.platforms, app.work) as runner:
         await lifecycle.run(app, stop, config.process.bot_shutdown_grace, runner, listen)
 
 

@@ -11,6 +11,8 @@ from typing import Any, Literal
 Json = dict[str, Any]
 APPROVAL_FAILED = "the tool refused the call: "
 """Starts the stored result of a call whose approval function raised a ToolError, which may hold outside text."""
+API = "api"
+"""The platform of programs. A key's account is also its chat, which nobody reads."""
 
 
 def new_id() -> str:
@@ -247,7 +249,10 @@ class Call:
     repeatable: bool = False
     attempts: int = 0
     due_at: float = 0
-    """While it waits, when to remind the approvers (0 once they were). While it is ready, when to try again."""
+    """While it waits, when to remind the approvers (0 once they were). While it is ready, when to try again.
+
+    For an action that is ready or running, when its program's time to start it, or to report, is up.
+    """
     expires_at: float = 0
     decided_by: str = ""
     decided_at: float = 0
@@ -263,6 +268,10 @@ class Call:
     @property
     def requester(self) -> str:
         return self.origin.sender.account
+
+    @property
+    def is_action(self) -> bool:
+        return self.origin.kind == "action"
 
     @property
     def quorums(self) -> tuple[Quorum, ...]:

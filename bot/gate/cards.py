@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bot.core.outgoing import Button, CardUpdate, NewCard, notice
-from bot.core.records import Call, CallState, Card, Route, Seats, new_id, route_to
+from bot.core.records import API, Call, CallState, Card, Route, Seats, new_id, route_to
 from bot.core.texts import English, choose_language, words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt, who
@@ -22,7 +22,8 @@ def invite(tx: Transaction, policy: Policy, call: Call) -> None:
         return
     here = call.origin.route
     decides_here = not here.private or votes.may_approve(policy, call, call.requester)
-    copies = [Card(new_id(), here, call.origin.sender.language, can_decide=decides_here, can_cancel=True)]
+    own = Card(new_id(), here, call.origin.sender.language, can_decide=decides_here, can_cancel=True)
+    copies = [] if here.platform == API else [own]
     for route, reader in (each for seats in call.seats for each in _approvers_routes(policy, call, seats)):
         language = choose_language(policy.settings.bot_language, people.language_of(tx, reader))
         copies.append(Card(new_id(), route, language, can_decide=True, can_cancel=False))
@@ -110,8 +111,8 @@ def report_unknown(tx: Transaction, call: Call) -> None:
     readers = {card.route.chat: (card.route, card.language) for card in delivered(tx, call)}
     readers[call.chat] = call.origin.route, call.origin.sender.language
     for route, language in readers.values():
-        text = words(language).unknown_outcome
-        text = text.format(tool=call.tool, request=call.short_id, result=excerpt(call.result, 300))
+        text = words(language).unknown_action if call.is_action else words(language).unknown_outcome
+        text = text.format(tool=call.tool, request=call.short_id, key=call.requester, result=excerpt(call.result, 300))
         outbox.add(tx, route, notice(text), call.requester)
 
 

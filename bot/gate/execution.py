@@ -31,7 +31,7 @@ LONGEST_PREVIEW = 6000
 
 
 class CallStep(NamedTuple):
-    action: Literal["expire", "preview", "remind", "run", "recover"]
+    action: Literal["expire", "preview", "remind", "run", "recover", "give_up"]
     call: Call
 
 
@@ -45,7 +45,9 @@ def step_of(call: Call, now: float) -> CallStep | None:
         case CallState.WAITING if now >= call.due_at > 0:
             return CallStep("remind", call)
         case CallState.READY if now >= call.due_at:
-            return CallStep("run", call)
+            return CallStep("expire" if call.is_action else "run", call)
+        case CallState.RUNNING if call.is_action:  # Its program runs it, so a restart of the bot changes nothing.
+            return CallStep("give_up", call) if now >= call.due_at else None
         case CallState.RUNNING:
             return CallStep("recover", call)
         case _:
@@ -76,6 +78,8 @@ class Execution:
                 cards.remind(tx, self.gate.policy(tx), call)
             case "recover":
                 self._went_wrong(call, "the bot was interrupted while it ran", retry_after=0, tx=tx)
+            case "give_up":
+                self.gate.settle(tx, call, CallState.UNKNOWN, "the program started it, and never said how it ended")
             case "run":
                 return self._begin(tx, call, lease)
         return None

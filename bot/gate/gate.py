@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bot.core.records import Call, CallState, Card, Person, Route, new_id, route_to
+from bot.core.records import API, Call, CallState, Card, Person, Route, new_id, route_to
 from bot.core.redaction import Redactor
 from bot.core.texts import words
 from bot.core.visible import who
@@ -45,7 +45,7 @@ class Gate:
         return [t for t in toolbox.offered() if toolbox.is_machinery(t.name) or policy.may_ever_call(account, t.name)]
 
     def facts(self, tx: Transaction, call: Call) -> Facts:
-        is_tool = call.origin.kind != "action"
+        is_tool = not call.is_action
         return Facts(
             now=tx.now,
             tool=self.toolbox.find(call.tool) if is_tool else None,
@@ -102,15 +102,20 @@ class Gate:
 
     def start(self, tx: Transaction, call: Call, tool_approvals: int | None = None) -> Call | None:
         """None if it may not start. The commit comes before the tool: after a crash it is the only sign of it."""
+        if call.is_action and tx.now >= call.due_at:
+            self.settle(tx, call, CallState.EXPIRED)
+            return None
         ready = self._judge_again(tx, call, tool_approvals)
         if ready is None or ready.state is not CallState.READY:
             return None
-        running = replace(ready, state=CallState.RUNNING, attempts=ready.attempts + 1)
+        running = replace(ready, state=CallState.RUNNING, attempts=ready.attempts + 1, due_at=self._due(tx, ready))
         if not calls.update(tx, ready, running):
             return None
         if running.audited:
             audit.record(tx, "started", running)
             limits.start(tx, running.id)
+        if running.is_action:
+            cards.update(tx, running)
         return running
 
     def settle(self, tx: Transaction, call: Call, state: CallState, result: str = "", by: Person | None = None) -> None:
@@ -121,10 +126,12 @@ class Gate:
         if not calls.update(tx, call, settled):
             return
         tx.facts.append(CallEnded(settled))
+        if call.origin.route.platform == API:
+            chats.wake(tx, call.chat)
         if call.audited:
             audit.record(tx, state, call, by.account if by else "", **({"result": result} if result else {}))
             # A program that was let start may have acted, whatever it reports.
-            acted = call.origin.kind == "action" and call.state is CallState.RUNNING
+            acted = call.is_action and call.state is CallState.RUNNING
             limits.release(tx, call.id, took_effect=acted or state in (CallState.DONE, CallState.UNKNOWN))
             cards.update(tx, settled)
         if state is CallState.UNKNOWN:
@@ -189,8 +196,7 @@ class Gate:
         verdict = judge(call, policy, self.facts(tx, call))
         call = replace(call, verdict=verdict, latest=verdict, expires_at=tx.now + policy.settings.bot_approval_timeout)
         obstacle = obstacle_to(tx, policy, call) if call.audited and not verdict.refusal else ""
-        if call.quorums:
-            call = _waiting(call, tx.now)
+        call = _waiting(call, tx.now) if call.quorums else replace(call, due_at=self._due(tx, call))
         calls.add(tx, call)
         if call.audited:
             _record_request(tx, policy, call)
@@ -204,6 +210,10 @@ class Gate:
             cards.invite(tx, policy, call)
             return bool(call.quorums)
         return False
+
+    def _due(self, tx: Transaction, call: Call) -> float:
+        """The bot takes a call's next step at once. A program has as long for each as the approvers had."""
+        return tx.now + self.policy(tx).settings.bot_approval_timeout if call.is_action else 0
 
     def _judge_again(self, tx: Transaction, old: Call, tool_approvals: int | None = None) -> Call | None:
         """Put a call that has not started in the state that its verdicts and votes call for. None if it is over."""
@@ -225,7 +235,7 @@ class Gate:
         elif call.state is CallState.WAITING:
             voters = votes.counted(policy, call, voters)
             names = ", ".join(map(who, voters))
-            call = replace(call, state=CallState.READY, due_at=0, decided_by=names, decided_at=tx.now)
+            call = replace(call, state=CallState.READY, due_at=self._due(tx, call), decided_by=names, decided_at=tx.now)
         if call == old:
             return call
         if not calls.update(tx, old, call):
@@ -251,6 +261,7 @@ def _waiting(call: Call, now: float) -> Call:
 
 def _record_request(tx: Transaction, policy: Policy, call: Call) -> None:
     detail = {"arguments": json.loads(call.arguments), "name": call.origin.sender.name, "origin": call.origin.kind}
+    detail |= {"reason": call.origin.message} if call.is_action else {}
     known = {"tool_approvals": call.tool_approvals, "exposed": bool(call.exposure)}
     audit.record(tx, "requested", call, call.requester, **detail, **known, **_grounds(policy, call))
 

@@ -31,9 +31,10 @@ def obstacle_to(tx: Transaction, policy: Policy, call: Call) -> str:
         return ""
     wanted = json.loads(call.arguments)
     # Only a new origin, such as a person's next message, can ask again for what was denied or may have happened.
-    for other in (*calls.unsettled(tx, call.chat), *calls.of_origin(tx, call.origin.id)):
+    # An action's twin does no harm: only the program that holds a request's id will start it.
+    for other in () if call.is_action else (*calls.unsettled(tx, call.chat), *calls.of_origin(tx, call.origin.id)):
         bars = other.state in (_REPEATS if call.quorums else (CallState.DENIED, CallState.UNKNOWN))
-        if bars and other.tool == call.tool and json.loads(other.arguments) == wanted:
+        if bars and not other.is_action and other.tool == call.tool and json.loads(other.arguments) == wanted:
             return f"the same call {_REPEATS[other.state]}, so it was not requested again"
     if not call.quorums:
         return ""

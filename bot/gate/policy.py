@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from bot.core.records import Route, platform_of
+from bot.core.records import API, Route, platform_of
 from bot.core.settings.chat import ChatSettings
 from bot.gate.policy_file import ADMIN, Entry, Rule, digest_of, parse
 from tools._host import Tool
 
-TERMINAL, API = "terminal", "api"
+TERMINAL = "terminal"
 
 
 class Policy:
@@ -39,6 +39,8 @@ class Policy:
 
     def admits(self, account: str, route: Route) -> bool:
         """Access that was granted on request is not here, but in the store."""
+        if route.platform == API:
+            return account in self.settings.bot_api_keys
         rooms = [f"{route.platform}:{room}" for room in ("*", route.room, route.first_room)]
         return route.platform == TERMINAL or not self._listed.isdisjoint([account, *rooms])
 
@@ -76,6 +78,11 @@ class Policy:
             if self.applies_to(rule, account) and not (rule.deny and rule.when):
                 return not rule.deny
         return not self.names_exactly(tool)
+
+    def gives(self, account: str, tool: str) -> bool:
+        """A key gets no tool by default, nor from a rule that is for anyone."""
+        theirs = (rule for rule in self.rules_about(tool) if rule.by and self.applies_to(rule, account))
+        return any(not rule.deny for rule in theirs) and self.may_ever_call(account, tool)
 
     def destinations(self, name: str, tool: Tool | None) -> tuple[str, ...]:
         options = self.file.tools.get(name)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
-from bot.core.records import Seats, platform_of
+from bot.core.records import API, Seats, platform_of
 from bot.gate import expressions, votes
 from bot.gate.policy import TERMINAL, Policy
 from bot.gate.policy_file import ADMIN, REQUESTER, Entry, Limit, Rule, is_pattern
@@ -39,6 +39,10 @@ def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
 
 
 def warnings(policy: Policy) -> Iterator[str]:
+    askers = {name for entry in (*policy.file.rule, *policy.file.limit) for name in entry.by or ()}
+    for account in sorted(askers.union(*policy.roles.values()) - policy.settings.bot_api_keys.keys()):
+        if account.startswith(f"{API}:"):
+            yield f"{account} is not in BOT_API_KEYS"
     for rule in policy.file.rule:
         waives = rule.approve == {} or rule.grant
         subjects = [(name, action) for action in (False, True) for name in rule.names(action)]
@@ -80,7 +84,7 @@ def _misfits(toolbox: Toolbox, entry: Entry) -> Iterator[str]:
 
 def _has_people(policy: Policy) -> bool:
     """In the terminal one person fills every seat."""
-    return bool(policy.platforms) and TERMINAL not in policy.platforms
+    return bool({*policy.platforms} - {API, TERMINAL})
 
 
 def _out_of_reach(policy: Policy, entry: Entry) -> Iterator[str]:

@@ -20,6 +20,7 @@ class Toolbox:
         self._local = dict(catalogue.tools)
         self._internal: dict[str, Tool] = {}
         self._machinery: set[str] = set()
+        self._added: set[str] = set()
         self._servers = servers
 
     @property
@@ -48,6 +49,7 @@ class Toolbox:
                 self._off[name] = TOOLS_OFF
             else:
                 self._local[name] = tool
+                self._added.add(name)
 
     def add_machinery(self, tools: Collection[Tool], internal: bool = False) -> None:
         """Tools of the bot's own working, which are outside the policy."""
@@ -59,6 +61,10 @@ class Toolbox:
 
     def governed(self) -> list[Tool]:
         return [tool for tool in self.offered() if tool.name not in self._machinery]
+
+    def for_programs(self) -> list[Tool]:
+        """Without those that the bot added, such as reminders, which need a chat with people in it."""
+        return [tool for tool in self.offered() if tool.name not in self._added]
 
     def knows(self, pattern: str) -> bool:
         """Whether a name or a pattern stands for any tool, be it off or on a server that is down."""

@@ -32,7 +32,9 @@ class Facts:
 def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
     if call.origin.kind != "access" and not facts.has_access:
         return Verdict(refusal="the person who asked may no longer use the bot")
-    arguments, action = json.loads(call.arguments), call.origin.kind == "action"
+    if call.origin.kind == "mcp" and not policy.gives(call.requester, call.tool):
+        return Verdict(refusal=f"no rule of the policy gives {call.tool} to {call.requester}")
+    arguments, action = json.loads(call.arguments), call.is_action
     exposure, names = call.exposure or Exposure(), () if action else policy.destinations(call.tool, facts.tool)
     schema = facts.tool.parameters if facts.tool else {}
     destinations = guard.destinations(arguments, names, schema, exposure.linked)
@@ -70,7 +72,7 @@ def is_valid(grant: Grant, policy: Policy) -> bool:
 
 def _own_quorum(call: Call, policy: Policy, confirm: bool) -> Quorum:
     """What the call needs where there is no policy file."""
-    override = None if call.origin.kind == "action" else policy.override(call.tool)
+    override = None if call.is_action else policy.override(call.tool)
     if admins := call.tool_approvals if override is None else override:
         return (Seats(ADMIN, admins, policy.settings.bot_self_approval),)
     return (Seats(REQUESTER, 1),) if confirm and override is None else ()
@@ -78,7 +80,7 @@ def _own_quorum(call: Call, policy: Policy, confirm: bool) -> Quorum:
 
 def _by_rules(call: Call, policy: Policy, facts: Facts, scope: Scope, own: Quorum, in_doubt: bool) -> Verdict:
     """The first quorum, which may be empty, is the one that limits add their seats to."""
-    action = call.origin.kind == "action"
+    action = call.is_action
     for rule in policy.rules_about(call.tool, action):
         try:
             if not policy.applies_to(rule, call.requester) or not scope.holds(rule.when):

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from bot.core.records import Call, CallState, Person, Quorum, Seats, platform_of
-from bot.gate.policy import API, TERMINAL, Policy
+from bot.core.records import API, Call, CallState, Person, Quorum, Seats, platform_of
+from bot.gate.policy import TERMINAL, Policy
 from bot.gate.policy_file import ADMIN, REQUESTER
 
 

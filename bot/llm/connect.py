@@ -11,6 +11,7 @@ from bot.llm.client import TIMEOUT
 from bot.llm.combined import WithFallback, WithWriter
 from bot.llm.endpoint import Endpoint
 from bot.llm.prompted import ToolMode
+from tools._host import in_own_thread
 
 MOST_TOOLS = 64
 EMBEDDED_MOST_TOOLS = 8
@@ -34,13 +35,14 @@ class ConnectedModel:
 
 
 @asynccontextmanager
-async def open_model(settings: ModelSettings) -> AsyncIterator[ConnectedModel]:
+async def open_model(settings: ModelSettings, in_thread: bool = False) -> AsyncIterator[ConnectedModel]:
+    """`in_thread` is for a bot that is at work, which the embedded model's download must not hold up."""
     async with AsyncExitStack() as stack:
         if settings.main:
             main = await _hosted(settings.main, settings, stack)
             window, most_tools = settings.bot_context_tokens, MOST_TOOLS
         else:
-            main, window = await _embedded(settings, stack)
+            main, window = await _embedded(settings, stack, in_thread)
             most_tools = EMBEDDED_MOST_TOOLS
         fallback = await _hosted(settings.fallback, settings, stack) if settings.fallback else None
         model = WithFallback(main, fallback) if fallback else main
@@ -63,12 +65,14 @@ async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitS
     return ToolMode(await stack.enter_async_context(endpoint), settings.bot_tool_mode)
 
 
-async def _embedded(settings: ModelSettings, stack: AsyncExitStack) -> tuple[Model, int]:
+async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: bool) -> tuple[Model, int]:
     from bot.llm.embedded import EscapingModel, serve
 
-    # Not in a thread: nothing else runs yet, and Ctrl-C could not interrupt a download there.
-    with _interruptible():
-        server = stack.enter_context(serve(settings.bot_local_model))
+    if in_thread:
+        server = await in_own_thread(lambda: stack.enter_context(serve(settings.bot_local_model)))
+    else:
+        with _interruptible():  # Ctrl-C could not interrupt a download in a thread.
+            server = stack.enter_context(serve(settings.bot_local_model))
     endpoint = Endpoint(
         server.base_url,
         server.api_key,

@@ -10,6 +10,8 @@ from bot.agent.conversation import Responder
 from bot.agent.live import LiveReplies
 from bot.agent.loop import Agent
 from bot.agent.uploads import Uploads
+from bot.api.requests import Requests
+from bot.api.watcher import Watcher
 from bot.chat.access import grant_tool
 from bot.chat.commands import Commands
 from bot.chat.delivery import Delivery
@@ -18,11 +20,12 @@ from bot.chat.intake import Intake
 from bot.chat.reminders import reminder_tools
 from bot.chat.withdrawal import withdraw_tool
 from bot.core.logs import current_chat, current_turn
+from bot.core.records import API
 from bot.core.settings.config import Config
 from bot.gate.execution import Execution
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
-from bot.gate.policy import Policy
+from bot.gate.policy import TERMINAL, Policy
 from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Platform
 from bot.platforms.pacing import Pacer
@@ -54,6 +57,7 @@ class App:
     sweep: Sweep
     metrics: CountingStore | None
     rules: Rules
+    requests: Requests
 
     async def work(self, job: Job, lease: Lease) -> None:
         current_chat.set(job.chat)
@@ -62,7 +66,9 @@ class App:
 
 
 def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[str]) -> Rules:
-    gate = Gate(Policies(config.chat, platforms, toolbox), toolbox, config.redact)
+    # Also with no keys, so that the requests of one that was removed come to an end.
+    served = platforms if TERMINAL in platforms else [*platforms, API]
+    gate = Gate(Policies(config.chat, served, toolbox), toolbox, config.redact)
 
     async def tools_for(account: str) -> list[Tool]:
         return await store.persist(partial(gate.tools_for, account=account))
@@ -96,5 +102,6 @@ def wire(
     )
     delivery = Delivery(store, platforms, pacers, gate, data_dir)
     restore = Restore(gate, config.chat)
-    sweep = Sweep(store, gate, restore, list(platforms), config.operations.bot_retention_days, data_dir)
-    return App(rules.store, platforms, intake, agent, delivery, sweep, rules.metrics, rules)
+    sweep = Sweep(store, gate, restore, rules.policy.platforms, config.operations.bot_retention_days, data_dir)
+    requests = Requests(store, gate, Watcher(store), data_dir)
+    return App(rules.store, platforms, intake, agent, delivery, sweep, rules.metrics, rules, requests)

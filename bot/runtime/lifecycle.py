@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 from bot.agent.context import open_responder
-from bot.core.records import platform_of
+from bot.core.records import API, platform_of
 from bot.core.settings.config import Config
 from bot.gate.toolbox import open_toolbox
 from bot.llm.transcription import open_transcriber
@@ -30,7 +30,8 @@ async def open_app(
         toolbox = await stack.enter_async_context(open_toolbox(config.process, config.redact))
         rules = wire_rules(config, store, toolbox, list(platforms))
         # Last, as the embedded model may be a long download, and a wrong setting should not wait for it.
-        responder = await stack.enter_async_context(open_responder(config.model))
+        needed = not (config.chat.bot_api_keys and rules.policy.serves(API))
+        responder = await stack.enter_async_context(open_responder(config.model, needed))
         transcribe = await stack.enter_async_context(open_transcriber(config.model))
         app = wire(config, rules, platforms, responder, transcribe)
         # Before anything listens: a press on a card from before a restore may be waiting.
@@ -54,7 +55,9 @@ async def run(
     runner = runner or TaskRunner(app.work)
 
     def wake(job: Job) -> None:
-        if platform_of(job.chat) in app.platforms:
+        if platform_of(job.chat) == API:
+            app.requests.watcher.nudge()
+        if app.rules.policy.serves(job.chat):
             runner.wake(job)
 
     app.store.wake = wake

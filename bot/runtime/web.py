@@ -1,8 +1,9 @@
-"""The HTTP servers: one for the platforms' webhooks, and one apart from it for metrics."""
+"""The HTTP servers: one for the platforms' webhooks and for programs, and one apart from it for metrics."""
 
 import asyncio
 import logging
 import os
+import resource
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from cachetools import TTLCache
 
+from bot.api.routes import Routes
 from bot.core.records import new_id
 from bot.core.settings.config import Config
 from bot.core.settings.process import Address
@@ -25,6 +27,7 @@ from tools._host import SettingError
 log = logging.getLogger(__name__)
 _CLOSING_SECONDS = 2
 """A request that is cut off was not confirmed, so its platform sends it again."""
+_OPEN_FILES = 10_240
 PATIENCE = 3
 """Seconds that the store has to answer."""
 _VERDICT_LASTS = 1
@@ -42,21 +45,32 @@ async def listening(config: Config, app: App) -> AsyncIterator[None]:
     settings, health = config.operations, _health(app.store)
     async with AsyncExitStack() as stack:
         if settings.bot_listen:
-            routes = [health, *_webhooks(app, urlsplit(settings.bot_public_url or "").path)]
+            routes = [health, *_public(config, app)]
             await stack.enter_async_context(_server("BOT_LISTEN", settings.bot_listen, routes))
+            stack.push_async_callback(app.requests.watcher.close)  # First, so that long polls get their answers.
         if settings.bot_metrics_listen and app.metrics:
             routes = [health, _metrics(app.metrics)]
             await stack.enter_async_context(_server("BOT_METRICS_LISTEN", settings.bot_metrics_listen, routes))
         yield
 
 
-def _webhooks(app: App, public_path: str) -> list[web.RouteDef]:
+def _public(config: Config, app: App) -> list[web.RouteDef]:
     """With and without the public URL's path, as some proxies strip it and some do not."""
     platforms = [platform for platform in app.platforms.values() if isinstance(platform, _HasWebhook)]
     routes = [route for platform in platforms for route in platform.routes(app.intake.receive)]
+    if keys := config.chat.bot_api_keys:
+        routes += Routes(app.requests, keys, config.operations.bot_mcp_wait).table()
+        _allow_connections()
+    public_path = urlsplit(config.operations.bot_public_url or "").path
     return [
         web.route(route.method, prefix + route.path, route.handler) for route in routes for prefix in {"", public_path}
     ]
+
+
+def _allow_connections() -> None:
+    """Each long poll takes a file descriptor, and the usual soft limit of 1,024 would leave none for the rest."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
 
 
 @asynccontextmanager

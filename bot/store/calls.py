@@ -86,8 +86,17 @@ def oldest_waiting(tx: Transaction, most: int) -> list[Call]:
     return _select(tx, "state = 'waiting' ORDER BY arrival LIMIT ?", most)
 
 
-def count_waiting(tx: Transaction, tool: str) -> int:
-    return int(tx.value("SELECT COUNT(*) FROM calls WHERE state = 'waiting' AND tool = ?", tool))
+def count_waiting(tx: Transaction, origin_kind: str) -> int:
+    return int(tx.value("SELECT COUNT(*) FROM calls WHERE state = 'waiting' AND origin_kind = ?", origin_kind))
+
+
+def count_unsettled(tx: Transaction, chat: str) -> int:
+    return int(tx.value(f"SELECT COUNT(*) FROM calls WHERE chat = ? AND {_UNSETTLED}", chat))
+
+
+def unsettled_states(tx: Transaction, chat: str) -> dict[str, CallState]:
+    rows = tx.rows(f"SELECT id, state FROM calls WHERE chat = ? AND {_UNSETTLED}", chat)
+    return {call: CallState(state) for call, state in rows}
 
 
 def abandon(tx: Transaction, call: str) -> None:

@@ -11,9 +11,13 @@ def mark(tx: Transaction) -> None:
     tx.run("INSERT INTO copied VALUES (NULL)")
 
 
+def is_marked(tx: Transaction) -> bool:
+    return bool(tx.row("SELECT 1 FROM copied"))
+
+
 def take_marks(tx: Transaction) -> list[float | None]:
     """When each says that the copy was made. Of replicas that start together, only one gets them."""
-    if not tx.row("SELECT 1 FROM copied"):
+    if not is_marked(tx):
         return []
     return [at for (at,) in tx.rows("DELETE FROM copied RETURNING at")]
 

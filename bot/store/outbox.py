@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.core.outgoing import Outgoing
-from bot.core.records import Route
+from bot.core.records import API, Route
 from bot.store.base import Job, Transaction
 from bot.store.codec import OUTGOING, ROUTE
 
@@ -22,6 +22,8 @@ class Item:
 
 
 def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> None:
+    if route.platform == API:
+        return  # A program reads its request, and no messages.
     values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body)
     tx.run("INSERT INTO outbox (chat, account, route, body) VALUES (?, ?, ?, ?)", *values)
     tx.jobs.append(Job("outbox", route.chat))

@@ -5,13 +5,15 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, field_validator
 
+from bot.core.records import API
 from bot.core.settings.process import UserPath
 from bot.core.timezones import parse_zone
-from tools._host import Settings
+from tools._host import CommaList, Settings
 
 T = TypeVar("T")
+SHORTEST_SECRET = 24
 
 
 def _compact(text: str) -> str:
@@ -74,6 +76,20 @@ def _override(value: str) -> tuple[str, int]:
     return found[1], int(found[2])
 
 
+def _api_keys(value: object) -> dict[str, str]:
+    """Secrets by account. No message quotes the value."""
+    items = TypeAdapter(CommaList[str]).validate_python(value)
+    found = [re.fullmatch(r"(?:api:)?([\w.-]{1,40})\s*[:：]\s*([!-~]+)", item, re.ASCII) for item in items]
+    if not all(found):
+        raise ValueError("write names and secrets in ASCII with no spaces, as in deploy:SECRET,agent:SECRET2")
+    keys = {f"{API}:{each[1]}": each[2] for each in found if each}
+    if any(len(secret) < SHORTEST_SECRET for secret in keys.values()):
+        raise ValueError(f"a secret needs {SHORTEST_SECRET} characters or more; `openssl rand -hex 24` makes one")
+    if len({*keys.values()}) < len(items):
+        raise ValueError("give each key a name and a secret of its own")
+    return keys
+
+
 def _language(value: str) -> str:
     return re.split("[-_]", value.lower())[0]
 
@@ -81,6 +97,7 @@ def _language(value: str) -> str:
 class ChatSettings(Settings):
     bot_admins: Items[Annotated[frozenset[str], BeforeValidator(_person)]] = ()
     bot_allowed: Items[Annotated[str, AfterValidator(_allowed)]] = ()
+    bot_api_keys: Annotated[Mapping[str, str], BeforeValidator(_api_keys), Field(repr=False)] = {}
     bot_approvals: Items[Annotated[tuple[str, int], BeforeValidator(_override)]] = ()
     bot_approval_chat: Annotated[str, AfterValidator(parse_chat)] | None = None
     bot_approval_timeout: float = Field(86_400, gt=0, le=366 * 86_400)

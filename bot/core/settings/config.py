@@ -26,6 +26,9 @@ class Config:
     def __post_init__(self) -> None:
         if self.slack.over_http and not self.operations.bot_listen:
             raise SettingError(missing_listen("Slack without SLACK_APP_TOKEN"))
+        if self.chat.bot_api_keys and not self.operations.bot_listen:
+            raise SettingError(missing_listen("BOT_API_KEYS"))
+        self.redact.add(self.chat.bot_api_keys.values())
 
     @classmethod
     def load(cls, environment: Mapping[str, str] = os.environ) -> Self:

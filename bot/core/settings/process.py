@@ -51,6 +51,7 @@ class OperationsSettings(Settings):
     bot_public_url: Url | None = None
     bot_listen: _Listen | None = None
     bot_metrics_listen: _Listen | None = None
+    bot_mcp_wait: float = Field(50, ge=0, le=3600)
     bot_retention_days: int | None = Field(None, gt=0, le=36_500)
 
     @property

@@ -182,6 +182,23 @@ class Chinese(English):
     reload_refused = "策略没有重新加载，原策略继续生效。\n{problem}"
     reload_reported = "重新加载的结果已私聊告知每位管理员。"
 
+    through_api = "API"
+    card_program = "发起方：程序 {person}"
+    action_title = (
+        "🤖 一个程序请求执行操作。请求 {request}：{tool}\n"
+        "{key} 将自行执行。机器人不执行任何操作，也无法核实程序的行为。"
+    )
+    action_reason = "程序给出的理由：{text}"
+    action_ready = "程序现在可以开始执行。"
+    action_not_started = "⌛ 程序没有及时开始，批准已过期。"
+    action_states: Mapping[str, str] = {
+        "running": "程序已开始执行。",
+        "done": "程序自称已完成。",
+        "failed": "程序自称执行失败，可能已产生部分影响。",
+    }
+    action_result = "程序的原话：{result}"
+    unknown_action = "我不知道程序 {key} 是否执行了 {tool}（请求 {request}）：{result}"
+
     restored_to_chat = (
         "我已从备份（时间：{time}）恢复，不记得此后的内容。这里当时有未完成的事项，我不会继续处理。"
         "如果你仍在等待答复，请重新提问。"

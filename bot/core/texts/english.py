@@ -186,6 +186,24 @@ class English:
     reload_refused = "The policy was not reloaded, and the old one stays in force.\n{problem}"
     reload_reported = "I have told each admin in private how the reload went."
 
+    # Other programs
+    through_api = "the API"
+    card_program = "Asked by the program {person}"
+    action_title = (
+        "🤖 A program asks to act. Request {request}: {tool}\n"
+        "{key} will run this itself. The bot runs nothing, and cannot check what the program does."
+    )
+    action_reason = "The program's reason: {text}"
+    action_ready = "The program may start it now."
+    action_not_started = "⌛ The program did not start it in time, so the approval has expired."
+    action_states: Mapping[str, str] = {
+        "running": "The program has started it.",
+        "done": "The program says that it is done.",
+        "failed": "The program says that it failed, perhaps after some effect.",
+    }
+    action_result = "In its own words: {result}"
+    unknown_action = "I don't know whether the program {key} carried out {tool} (request {request}): {result}"
+
     # After a restore
     restored_to_chat = (
         "I was restored from a backup made at {time}, and remember nothing after it. I was in the middle of "

@@ -1,0 +1,161 @@
+"""What a key can do with its requests. Each change is one transaction, which may be repeated after a lost reply."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+from typing import Literal
+
+from bot.api.watcher import Watcher
+from bot.core.records import Call, CallState, Exposure, Json, Origin, Person, new_id, route_to
+from bot.gate.gate import Gate
+from bot.store import calls, chats, copies, requests
+from bot.store.base import Store, StoreUnavailable, T, Transaction
+
+MOST_UNSETTLED = 100
+"""Of one key's requests. The gate has a lower bound on those that wait for approval."""
+STORE_PATIENCE = 10
+"""Seconds."""
+UNSETTLED = CallState.WAITING, CallState.READY, CallState.RUNNING
+
+
+class Refusal(Exception):
+    def __init__(self, status: HTTPStatus, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def origin_of(account: str, kind: Literal["action", "mcp"], reason: str = "") -> Origin:
+    return Origin(kind, new_id(), route_to(account), Person(account, account.partition(":")[2]), reason)
+
+
+def own_call(tx: Transaction, account: str, call_id: str) -> Call:
+    """Another key's request is not told from one that does not exist."""
+    call = calls.get(tx, call_id) if call_id.isascii() and call_id.isalnum() else None
+    if call is None or call.requester != account:
+        raise Refusal(HTTPStatus.NOT_FOUND, "this key has no request with that id")
+    return call
+
+
+@dataclass(frozen=True)
+class Requests:
+    store: Store
+    gate: Gate
+    watcher: Watcher
+    data_dir: Path
+
+    async def ask(self, account: str, action: str, arguments: Json, reason: str, idempotency_key: str) -> Call:
+        """Without an idempotency key every request is a new one, with a card of its own, even if it has a twin."""
+        redact, text = self.gate.redact, json.dumps(arguments, ensure_ascii=False)
+        if redact(action + text) != action + text:
+            raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "the request holds one of the bot's secrets, such as a key")
+        call = Call(
+            id=new_id(),
+            origin=origin_of(account, "action", redact(reason)),
+            tool=action,
+            arguments=text,
+            state=CallState.READY,
+            tool_approvals=1,
+            exposure=Exposure(),
+        )
+        retry_key = digest(account, idempotency_key or call.id)
+        made = await self.change(
+            account, lambda tx: requests.retried(tx, retry_key) or self.submit(tx, call, retry_key)
+        )
+        if _body(made) != _body(call):
+            raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "this Idempotency-Key was used for another request")
+        return made
+
+    def submit(self, tx: Transaction, call: Call, retry_key: str) -> Call:
+        if calls.count_unsettled(tx, call.chat) >= MOST_UNSETTLED:
+            why = f"this key has {MOST_UNSETTLED} open requests; finish or withdraw some"
+            raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, why)
+        self.gate.submit(tx, call)
+        requests.add(tx, call.id, retry_key)
+        chats.wake(tx, call.chat)
+        return own_call(tx, call.requester, call.id)
+
+    async def read(
+        self, account: str, call_id: str, wait_while: Collection[CallState], seconds: float, wanted: Callable[[], bool]
+    ) -> Call:
+        # Only the state is kept for the wait, as a thousand polls would each hold the arguments.
+        if seconds and await self.transact(lambda tx: own_call(tx, account, call_id).state) in wait_while:
+            await self.watcher.wait(account, call_id, wait_while, seconds, wanted)
+        return await self.transact(lambda tx: own_call(tx, account, call_id))
+
+    async def start(self, account: str, call_id: str, idempotency_key: str) -> Call:
+        """To return is to permit the action. A repeat is not permitted once the outcome is in."""
+        start_key = digest(account, idempotency_key or new_id())
+
+        def start(tx: Transaction) -> tuple[Call, bool]:
+            call = _own_action(tx, account, call_id)
+            if call.state is CallState.READY:
+                if self.gate.start(tx, call):
+                    requests.note_start(tx, call.id, start_key)
+                chats.wake(tx, account)
+            return own_call(tx, account, call_id), requests.was_started_with(tx, call.id, start_key)
+
+        # Refused only after the commit, which keeps what the new verdict did to the call.
+        call, is_ours = await self.change(account, start)
+        if not is_ours or call.state is not CallState.RUNNING:
+            raise _conflict(call, "started")
+        return call
+
+    async def finish(self, account: str, call_id: str, state: CallState, result: str) -> Call:
+        result = self.gate.redact(result)
+
+        def finish(tx: Transaction) -> Call:
+            if (call := _own_action(tx, account, call_id)).state is CallState.RUNNING:
+                self.gate.settle(tx, call, state, result)
+            elif (call.state, call.result) != (state, result):
+                raise _conflict(call, "finished")
+            return own_call(tx, account, call_id)
+
+        return await self.change(account, finish)
+
+    async def withdraw(self, account: str, call_id: str) -> Call:
+        def withdraw(tx: Transaction) -> Call:
+            if (call := own_call(tx, account, call_id)).state in (CallState.WAITING, CallState.READY):
+                self.gate.settle(tx, call, CallState.WITHDRAWN, by=call.origin.sender)
+            elif call.state is not CallState.WITHDRAWN:
+                raise _conflict(call, "withdrawn")
+            return own_call(tx, account, call_id)
+
+        return await self.change(account, withdraw)
+
+    async def change(self, account: str, work: Callable[[Transaction], T]) -> T:
+        def under_lock(tx: Transaction) -> T:
+            if copies.is_marked(tx):  # What is ready in a copy may have been started since it was made.
+                raise StoreUnavailable("it was restored, and the sweep has yet to review it")
+            chats.lock(tx, account)
+            return work(tx)
+
+        return await self.transact(under_lock)
+
+    async def transact(self, work: Callable[[Transaction], T]) -> T:
+        try:
+            async with asyncio.timeout(STORE_PATIENCE):
+                return await self.store.persist(work)
+        except TimeoutError:
+            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the bot's store does not answer; try again") from None
+
+
+def _body(call: Call) -> str:
+    return digest(call.tool, json.loads(call.arguments), call.origin.message)
+
+
+def _own_action(tx: Transaction, account: str, call_id: str) -> Call:
+    if not (call := own_call(tx, account, call_id)).is_action:
+        raise Refusal(HTTPStatus.CONFLICT, "this is a call of one of the bot's tools, which the bot runs itself")
+    return call
+
+
+def _conflict(call: Call, wanted: str) -> Refusal:
+    return Refusal(HTTPStatus.CONFLICT, f"the request is {call.state}, so it cannot be {wanted}")

@@ -1,0 +1,197 @@
+"""The HTTP API. docs/reference/openapi.yaml describes it."""
+
+import asyncio
+import codecs
+import hashlib
+import hmac
+import importlib
+import json
+import logging
+import math
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import UTC, datetime
+from functools import partial
+from http import HTTPStatus
+from typing import Literal, TypeVar
+
+from aiohttp import web
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import from_json
+
+from bot.api.requests import UNSETTLED, Refusal, Requests
+from bot.core.records import Call, CallState, Json
+from bot.gate.execution import LONGEST_RESULT
+from tools._host import SettingError, require
+
+log = logging.getLogger(__name__)
+
+LARGEST_BODY = 256 * 1024
+DEEPEST_BODY = 32
+MOST_CONNECTIONS = 2000
+"""HTTP requests in progress, long polls among them, for each key on each replica."""
+BODY_PATIENCE = 10
+"""Seconds."""
+
+Handler = Callable[[web.Request, str], Awaitable[web.StreamResponse]]
+"""Takes the key's account too."""
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class NewRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    action: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
+    arguments: Json = {}
+    reason: str = Field("", max_length=4000)
+
+
+class Report(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    state: Literal["done", "failed"]
+    result: str = Field("", max_length=LONGEST_RESULT)
+
+
+class Poll(BaseModel):
+    wait: float = Field(0, ge=0, le=3600, allow_inf_nan=False)
+
+
+class Routes:
+    def __init__(self, requests: Requests, keys: Mapping[str, str], mcp_wait: float) -> None:
+        self._requests, self._mcp_wait = requests, mcp_wait
+        self._digests = {account: _digest(secret) for account, secret in keys.items()}
+        self._in_progress = Counter[str]()
+        self.paths: dict[str, dict[str, Handler]] = {
+            "/v1/requests": {"POST": self._ask},
+            "/v1/requests/{id}": {"GET": self._read, "DELETE": self._withdraw},
+            "/v1/requests/{id}/start": {"POST": self._start},
+            "/v1/requests/{id}/finish": {"POST": self._finish},
+            "/mcp": {"POST": self._mcp},
+        }
+
+    def table(self) -> list[web.RouteDef]:
+        paths = {**self.paths, "/v1/{other:.*}": {}}
+        return [web.route("*", path, partial(self._handle, methods)) for path, methods in paths.items()]
+
+    async def _handle(self, methods: Mapping[str, Handler], request: web.Request) -> web.StreamResponse:
+        account = self._account_of(request)
+        if not account:
+            why = "send one of BOT_API_KEYS' secrets as Authorization: Bearer SECRET"
+            return _error(HTTPStatus.UNAUTHORIZED, why, {"WWW-Authenticate": "Bearer"})
+        if not methods:
+            return _error(HTTPStatus.NOT_FOUND, "there is no such route")
+        if request.method not in methods:
+            return _error(HTTPStatus.METHOD_NOT_ALLOWED, f"use {' or '.join(methods)}", {"Allow": ", ".join(methods)})
+        if self._in_progress[account] >= MOST_CONNECTIONS:
+            return _error(HTTPStatus.TOO_MANY_REQUESTS, f"this key has {MOST_CONNECTIONS} HTTP requests in progress")
+        self._in_progress[account] += 1
+        try:
+            return await methods[request.method](request, account)
+        except Refusal as refusal:
+            return _error(refusal.status, self._requests.gate.redact(str(refusal)))
+        except Exception:
+            log.exception("A request of %s failed", account)
+            return _error(HTTPStatus.INTERNAL_SERVER_ERROR, "something went wrong; the bot's log says what")
+        finally:
+            self._in_progress[account] -= 1
+
+    def _account_of(self, request: web.Request) -> str:
+        """Digests of all the keys are compared, so the time taken tells nothing of any secret, or of its length."""
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        given = _digest(secret.strip())
+        matches = [account for account, known in self._digests.items() if hmac.compare_digest(known, given)]
+        return matches[0] if matches and scheme.lower() == "bearer" else ""
+
+    async def _ask(self, request: web.Request, account: str) -> web.Response:
+        new = _checked(NewRequest, await _json(request))
+        call = await self._requests.ask(account, new.action, new.arguments, new.reason, _idempotency_key(request))
+        return _shown(call, HTTPStatus.CREATED)
+
+    async def _read(self, request: web.Request, account: str) -> web.Response:
+        seconds, connected = _checked(Poll, dict(request.query)).wait, lambda: request.transport is not None
+        call = await self._requests.read(account, request.match_info["id"], [CallState.WAITING], seconds, connected)
+        return _shown(call)
+
+    async def _start(self, request: web.Request, account: str) -> web.Response:
+        return _shown(await self._requests.start(account, request.match_info["id"], _idempotency_key(request)))
+
+    async def _finish(self, request: web.Request, account: str) -> web.Response:
+        report = _checked(Report, await _json(request))
+        call = await self._requests.finish(account, request.match_info["id"], CallState(report.state), report.result)
+        return _shown(call)
+
+    async def _withdraw(self, request: web.Request, account: str) -> web.Response:
+        return _shown(await self._requests.withdraw(account, request.match_info["id"]))
+
+    async def _mcp(self, request: web.Request, account: str) -> web.StreamResponse:
+        try:
+            require("mcp", "mcp", setting="/mcp")
+        except SettingError as error:
+            raise Refusal(HTTPStatus.NOT_IMPLEMENTED, str(error)) from None
+        await asyncio.to_thread(importlib.import_module, "bot.api.mcp")  # The SDK takes a second to import.
+        from bot.api.mcp import Exchange
+
+        return await Exchange(self._requests, request, account, self._mcp_wait).answer(await _json(request))
+
+
+def _digest(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="surrogateescape")).digest()
+
+
+def _idempotency_key(request: web.Request) -> str:
+    return request.headers.get("Idempotency-Key", "")
+
+
+async def _json(request: web.Request) -> object:
+    try:
+        async with asyncio.timeout(BODY_PATIENCE):
+            data = await request.clone(client_max_size=LARGEST_BODY).read()
+        body = from_json(data.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
+    except web.HTTPRequestEntityTooLarge:
+        raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body is over {LARGEST_BODY // 1024} KiB") from None
+    except (TimeoutError, ConnectionError, web.RequestPayloadError):
+        raise Refusal(HTTPStatus.REQUEST_TIMEOUT, f"the body did not arrive whole within {BODY_PATIENCE} s") from None
+    except ValueError as error:
+        raise Refusal(HTTPStatus.BAD_REQUEST, f"the body is not JSON in UTF-8 ({error})") from None
+    _check_values(body, DEEPEST_BODY)
+    return body
+
+
+def _check_values(value: object, levels: int) -> None:
+    if isinstance(value, float) and not math.isfinite(value):
+        raise Refusal(HTTPStatus.BAD_REQUEST, "a number in the body is too large")
+    if isinstance(value, dict | list):
+        if not levels:
+            raise Refusal(HTTPStatus.BAD_REQUEST, f"the body is nested more than {DEEPEST_BODY} levels deep")
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_values(item, levels - 1)
+
+
+def _checked(model: type[Model], given: object) -> Model:
+    if not isinstance(given, dict):
+        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "the body must be a JSON object")
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, f"{problem['loc'][0]}: {problem['msg']}") from None
+
+
+def _shown(call: Call, status: HTTPStatus = HTTPStatus.OK) -> web.Response:
+    """Never with the preview, which is for approvers."""
+    deadline = call.expires_at if call.state is CallState.WAITING else call.due_at if call.is_action else 0
+    expires_at = datetime.fromtimestamp(deadline, UTC).isoformat(timespec="seconds")
+    request = {
+        "id": call.id,
+        "state": call.state,
+        "result": call.result,
+        "action": call.tool,
+        "arguments": json.loads(call.arguments),
+        "reason": call.origin.message,
+        "decided_by": call.decided_by,
+        "expires_at": expires_at if deadline and call.state in UNSETTLED else None,
+    }
+    return web.json_response(request, status=status, headers={"Cache-Control": "no-store"})
+
+
+def _error(status: HTTPStatus, message: str, headers: Mapping[str, str] | None = None) -> web.Response:
+    return web.json_response({"error": message}, status=status, headers=headers)

@@ -1,0 +1,116 @@
+"""`countersign run`, as a real process."""
+
+import asyncio
+import os
+import pty
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.program import KEY, Program, free_address
+from tests.support.stage import ADMIN, COMMAND
+
+WAITS = """
+import signal, sys, time
+for number in (signal.SIGINT, signal.SIGTERM):
+    signal.signal(number, lambda number, frame: print(signal.Signals(number).name, flush=True))
+print("ready", sys.stdin.isatty(), flush=True)
+sys.exit(int(input()))
+"""
+
+
+async def test_it_outlasts_a_restart_and_runs_the_very_command_without_the_key(servers, client):
+    (servers.folder / ".env").write_text("EXTRA=from_dotenv\nbroken '")
+    words = [
+        "sh",
+        "-c",
+        'read line; echo "got $line $1 $2"; env | grep -e deploy-key -e EXTRA; exit 3',
+        "sh",
+        "--",
+        "a b",
+    ]
+    running = asyncio.create_task(servers.run("run", "--reason", "hotfix", "--", *words, typed="input\n"))
+    card = await servers.card("exit 3")
+    assert all(shown in card.text for shown in ('"sh", "--", "a b"]', "hotfix", str(servers.folder)))
+    await servers.restart()
+    await servers.press(ADMIN, card, "approve")
+
+    status, output = await running
+    assert (status, output.splitlines()[-1]) == (3, "got input -- a b")
+    assert "waits for approval until" in output
+    await servers.sees(ADMIN, 'failed, perhaps after some effect.\nIn its own words: "exit status 3"')
+
+
+@pytest.mark.parametrize("how", ["denied", "expired"])
+async def test_without_approval_it_exits_77(servers, client, how):
+    running = asyncio.create_task(servers.run("run", "touch", "ran"))
+    card = await servers.card("touch")
+    if how == "denied":
+        await servers.press(ADMIN, card, "deny")
+    else:
+        servers.time_ahead = 100_000
+    status, output = await running
+    assert (status, how in output, (servers.folder / "ran").exists()) == (77, True, False)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+async def test_a_signal_withdraws_a_waiting_request(servers, client, number):
+    process = await servers.spawn("run", "--", "true")
+    await servers.card("true")
+    process.send_signal(number)
+    assert await process.wait() == 128 + number
+    await servers.sees(ADMIN, "Withdrawn by")
+
+
+async def test_the_command_has_the_terminal_and_gets_each_signal_once(servers, client):
+    ours, theirs = pty.openpty()
+    os.set_blocking(ours, False)
+    screen = bytearray()
+    asyncio.get_running_loop().add_reader(ours, lambda: screen.extend(os.read(ours, 4096)))
+    process = await servers.spawn("run", "--", sys.executable, "-c", WAITS, preexec_fn=lambda: os.login_tty(theirs))
+    await servers.press(ADMIN, await servers.card("isatty"), "approve")
+    await servers.until(lambda: b"ready True" in screen)
+    os.write(ours, b"\x03")
+    await servers.until(lambda: b"SIGINT\r" in screen)
+    process.terminate()
+    await servers.until(lambda: b"SIGTERM\r" in screen)
+    os.write(ours, b"0\n")
+
+    assert (await process.wait(), screen.count(b"SIGINT\r")) == (0, 1)
+    await servers.sees(ADMIN, 'it is done.\nIn its own words: "exit status 0"')
+    asyncio.get_running_loop().remove_reader(ours)
+    os.close(ours), os.close(theirs)
+
+
+async def test_a_command_that_is_missing_or_killed_has_a_shell_s_status(servers):
+    Program(servers).under_policy('[[rule]]\nname = "free"\nactions = ["run"]\napprove = 0\nexposed = 0')
+    await servers.start()
+    assert (await servers.run("run", "--", "no-such-command"))[0] == 127
+    assert (await servers.run("run", "--", "sh", "-c", "kill -9 $$"))[0] == 137
+
+
+async def test_what_keeps_it_from_asking_is_named(servers, client):
+    good = dict(servers.env)
+    for settings, word, status, cause in (
+        ({"COUNTERSIGN_URL": f"http://{free_address()}"}, "x", 69, "cannot be reached"),
+        ({"COUNTERSIGN_URL": servers.url}, "x", 69, "check COUNTERSIGN_URL"),
+        ({"COUNTERSIGN_URL": ""}, "x", 78, "set COUNTERSIGN_URL"),
+        ({"COUNTERSIGN_KEY": "wrong"}, "x", 77, "BOT_API_KEYS"),
+        ({}, KEY, 77, "secret"),
+        ({}, b"\xff", 77, "not UTF-8"),
+    ):
+        servers.env = good | settings
+        got, output = await servers.run("run", "--", "echo", word)
+        assert (got, cause in output) == (status, True), output
+
+
+def test_it_imports_no_library():
+    command = [COMMAND[0], "-X", "importtime", *COMMAND[1:], "run", "--", "true"]
+    settings = {"COUNTERSIGN_URL": f"http://{free_address()}", "COUNTERSIGN_KEY": KEY}
+    report = subprocess.run(command, capture_output=True, text=True, env=settings).stderr
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+
+    assert "urllib" in imported
+    assert not imported & {"telegram", "slack_bolt", "slack_sdk", "openai", "aiohttp", "pydantic", "mcp", "tools"}
