@@ -63,6 +63,8 @@ class Tool(ToolSpec):
     preview: Callable[[Json, Context], Awaitable[str]] | None = None
     destinations: tuple[str, ...] = ()
     trusted_result: bool = False
+    requester_confirms: bool = False
+    """Only for the bot's own tools: whoever asks must approve each call, besides those whom the policy names."""
 
 
 @overload

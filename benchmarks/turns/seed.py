@@ -53,7 +53,7 @@ def _answered(tx: Transaction, room: int) -> None:
     turn, call = _asked(tx, room)
     calls.add(tx, replace(call, result="42"))
     turns.add_reply(tx, turn.id, 1, answer_for("42"), {})
-    turns.close(tx, turn.id)
+    turns.close(tx, turn.id, "answered")
 
 
 def _asked(tx: Transaction, room: int) -> tuple[Turn, Call]:

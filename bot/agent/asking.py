@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bot.agent import exposure
 from bot.agent.activities import Activity
-from bot.agent.conversation import WITHDRAW_TOOL, Conversation, Responder, Response
+from bot.agent.conversation import WITHDRAW_TOOL, Background, Conversation, Responder, Response
 from bot.agent.prompts import system_prompt, tell
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Answer, notice
@@ -23,7 +23,7 @@ from bot.gate.policy import Policy
 from bot.gate.validation import validate
 from bot.llm.base import Failure, Force, Meter, ModelError, ProposedCall
 from bot.store import calls, chats, history, outbox, people, turns
-from bot.store.base import Commit, Outcome, TokensSpent, Transaction, TurnEnded
+from bot.store.base import Commit, Outcome, TokensSpent, Transaction
 from tools._host import Tool
 
 log = logging.getLogger(__name__)
@@ -54,6 +54,7 @@ class Asking:
     settings: ChatSettings
     redact: Redactor
     data_dir: Path
+    background: Callable[[Transaction, Turn], Background]
     reader: history.HistoryReader = field(default_factory=partial(history.HistoryReader, tell))
 
     def claim(self, tx: Transaction, turn: Turn) -> bool:
@@ -77,6 +78,7 @@ class Asking:
         can_withdraw = any(call.state is CallState.WAITING for call in unsettled)
         tools = tuple(tool for tool in theirs if can_withdraw or tool.name != WITHDRAW_TOOL)
         timezone = chats.timezone(tx, chat) or self.settings.bot_timezone
+        background = self.background(tx, turn)
         conversation = Conversation(
             system_prompt(self.settings.bot_system_prompt, turn, timezone, tx.now),
             chat.summary,
@@ -84,8 +86,9 @@ class Asking:
             tools,
             self._may_call(turn, tools, rounds=len(exchanges[-1].replies)),
             chat.id,
+            background.text,
         )
-        meter, exposed = Meter(self._allowance(tx, turn)), exposure.is_exposed(tx, self.gate, chat, turn)
+        meter, exposed = Meter(self._allowance(tx, turn)), exposure.is_exposed(tx, self.gate, chat, turn, background)
         question = _Question(turn, conversation, tools, meter, self.gate.policy(tx), exposed)
         # Not set on the activity: that cycle would keep the whole history in memory until the collector ran.
         latest: deque[Callable[[], str]] = deque([str], maxlen=1)
@@ -168,16 +171,14 @@ class Asking:
         elif completion.cut_off:
             _end(turn, say.cut_off, tx, "cut_short")
         else:
-            turns.close(tx, turn.id)
-            tx.facts.append(TurnEnded(turn.id, "answered"))
+            turns.close(tx, turn.id, "answered")
 
 
 def _end(turn: Turn, why: str, tx: Transaction, outcome: Outcome = "failed") -> None:
-    if turns.close(tx, turn.id):
+    if turns.close(tx, turn.id, outcome):
         ran = [
             call.tool for call in calls.of_origin(tx, turn.id) if call.state is CallState.DONE and not call.repeatable
         ]
         if ran and outcome == "failed":
             why += "\n" + words(turn.sender.language).already_ran.format(tools=", ".join(dict.fromkeys(ran)))
         outbox.add(tx, turn.route, notice(why))
-        tx.facts.append(TurnEnded(turn.id, outcome))

@@ -13,6 +13,14 @@ WITHDRAW_TOOL = "withdraw_request"
 
 
 @dataclass(frozen=True)
+class Background:
+    """What the model reads ahead of a chat's history. It should seldom change, so that providers can cache the rest."""
+
+    text: str = ""
+    outside_text: bool = False
+
+
+@dataclass(frozen=True)
 class Conversation:
     system: str
     summary: Summary
@@ -22,6 +30,7 @@ class Conversation:
     may_call: bool | Force = True
     chat: str = ""
     """What a refusal teaches holds for this chat alone."""
+    background: str = ""
 
 
 @dataclass(frozen=True)

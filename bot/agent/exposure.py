@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.agent import links
-from bot.agent.conversation import Conversation
+from bot.agent.conversation import Background, Conversation
 from bot.core.records import Call, Chat, Exposure, Json, Turn
 from bot.gate import guard
 from bot.gate.gate import Gate
@@ -16,13 +16,13 @@ from bot.store.base import Transaction
 _MODEL = "(model)"
 
 
-def is_exposed(tx: Transaction, gate: Gate, chat: Chat, turn: Turn) -> bool:
+def is_exposed(tx: Transaction, gate: Gate, chat: Chat, turn: Turn, background: Background) -> bool:
     """Once it is, that is stored: outside text lives on in summaries and in the model's own replies."""
     if chat.exposed:
         return True
     policy = gate.policy(tx)
     person = policy.accounts_of(turn.sender.account)
-    exposed = any(
+    exposed = background.outside_text or any(
         account not in person or outside_text or (tool and not policy.trusts_result(tool, gate.toolbox.find(tool)))
         for account, outside_text, tool in turns.speakers_and_tools(tx, chat.id)
     )
@@ -54,6 +54,7 @@ class Tracer:
 
     def _texts(self) -> Iterator[tuple[str, str]]:
         """Oldest first, each with where it came from."""
+        yield "(notes)", self.conversation.background
         yield "(summary)", self.conversation.summary.text
         for exchange in self.conversation.exchanges:
             if self.turn.outside_text or exchange is not self.conversation.exchanges[-1]:

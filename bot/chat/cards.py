@@ -45,9 +45,10 @@ def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part,
     """The card is the last part, and starts with what will happen. Before it comes whatever does not fit on it."""
     call, origin, say = request.call, request.call.origin, words(card.language)
     for_approvers = card.can_decide and (card.route.private or request.policy.is_approval_chat(card.route.chat))
+    shows_preview = for_approvers or call.verdict.confirmation
     doubts = _doubts(call, say)
     exact = [_argument(name, value) for name, value in json.loads(call.arguments).items()] + doubts
-    if call.preview and for_approvers:
+    if call.preview and shows_preview:
         exact += ["", say.card_preview, _lines(call.preview)]
     body, message = "\n".join(exact).strip("\n"), literal(origin.message) if origin.message else ""
     head = [say.card_title.format(request=call.short_id, tool=call.tool)]
@@ -65,7 +66,7 @@ def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part,
         foot.append(say.card_message_above)
     elif message:
         foot.append(quoting.format(text=message))
-    if call.has_cards and call.preview and card.can_decide and not for_approvers:
+    if call.has_cards and call.preview and card.can_decide and not shows_preview:
         foot.append(say.card_preview_elsewhere)
     foot += [*_grounds(call, say), "", *_status(request, card, platform, say)]
     ahead = [

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bot.chat import access, approvals, questions
+from bot.chat import access, approvals, notes, questions
 from bot.chat.withdrawal import end_turns
 from bot.core.outgoing import Notice, Part, notice
 from bot.core.records import Turn, new_turn_id
@@ -40,6 +40,8 @@ def _tool_line(tool: Tool, policy: Policy, say: English) -> str:
     needed = tool.approvals if override is None else override
     if policy.rules_about(tool.name):
         approval = say.policy_decides
+    elif tool.requester_confirms and override is None:
+        approval = say.needs_confirmation
     elif callable(needed):
         approval = say.may_need_approval
     else:
@@ -68,6 +70,7 @@ class Commands:
             "grants": lambda tx, message: approvals.list_grants(tx, self.gate.policy(tx), message),
             "reload": self._reload,
             "tools": self._tools,
+            "notes": lambda tx, message: notes.command(tx, self.gate, message),
             "usage": self._usage,
             "revoke": lambda tx, message: access.list_granted(tx, self.gate, message),
         }
@@ -121,7 +124,7 @@ class Commands:
         # No transaction can take back the deletion of files, so it is a step of its own, ahead of any later message.
         turn = Turn(id=new_turn_id(), route=message.route, sender=message.sender, text="", prompt="", erases_files=True)
         turns.add(tx, turn)
-        return said
+        return said + (notes.erase(tx, self.gate, message.sender) if message.route.private else [])
 
     def _reload(self, tx: Transaction, message: Message) -> list[Notice]:
         say, account = words(message.sender.language), message.sender.account

@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar, assert_never
 
-from bot.chat import access, approvals, questions
+from bot.chat import access, approvals, notes, questions
 from bot.chat.commands import NAMES, Commands
+from bot.chat.reminders import schedules
 from bot.core.outgoing import Notice, notice
 from bot.core.records import Person, Route
 from bot.core.redaction import Redactor
@@ -145,6 +146,10 @@ class Intake:
             return approvals.take_press(tx, self._gate, verb, subject, press.sender)
         if verb == "access":
             return access.request(tx, self._gate, press)
+        if verb == "resume":
+            return schedules.resume(tx, press.sender, subject)
+        if verb == "unnote":
+            return notes.delete(tx, self._gate, press.sender, subject)
         if verb == "revoke":
             return access.revoke(tx, self._gate, press, subject)
         return words(press.sender.language).no_such_request

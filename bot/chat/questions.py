@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from bot.core.outgoing import Notice, notice
-from bot.core.records import Turn, new_turn_id
+from bot.core.records import Call, Turn, new_turn_id
 from bot.core.texts import words
 from bot.core.visible import excerpt
 from bot.platforms.base import Message, Quote
-from bot.store import chats, turns
+from bot.store import calls, chats, turns
 from bot.store.base import Transaction
+from tools._host import Context, ToolError
 
 MOST_OPEN_TURNS = 30
 """For each person, in all their chats."""
@@ -55,6 +56,16 @@ def extend(tx: Transaction, turn: Turn, message: Message) -> None:
     # Each piece of a split reply repeats what it replies to.
     turns.rewrite(tx, _with(tx, turn, message, _quotes(tx, replace(message, quote=None))))
     chats.wake(tx, turn.chat)
+
+
+def call_by_person(tx: Transaction, context: Context) -> Call:
+    """The call that a tool is running, under its chat's lock, for a tool that keeps something in its asker's name."""
+    call = calls.lock(tx, context.call_id)
+    if call is None or calls.is_abandoned(tx, call.id):
+        raise ToolError("the request was cancelled.")
+    if call.origin.kind != "turn" or call.origin.anonymous:
+        raise ToolError("only a person who writes in their own name can ask for this.")
+    return call
 
 
 def _quotes(tx: Transaction, message: Message) -> list[Quote]:

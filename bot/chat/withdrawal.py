@@ -5,7 +5,7 @@ from collections.abc import Collection
 from bot.core.records import Call, CallState, Person, Turn
 from bot.gate.gate import Gate
 from bot.store import calls, chats, turns
-from bot.store.base import Store, Transaction, TurnEnded
+from bot.store.base import Store, Transaction
 from tools._host import Context, Tool, ToolError, built, tool
 
 # Without this a model finds an unanswered request in the history, and carries it out after all.
@@ -16,8 +16,7 @@ def end_turns(tx: Transaction, gate: Gate, chat: str, ended: Collection[Turn], b
     """Returns the calls that are left to finish."""
     ids = [turn.id for turn in ended if not turn.erases_files]
     for turn in ids:
-        turns.close(tx, turn, _CANCELLED)
-        tx.facts.append(TurnEnded(turn, "stopped"))
+        turns.close(tx, turn, "stopped", _CANCELLED)
     chats.wake(tx, chat)
     return gate.withdraw(tx, [call for call in calls.unsettled(tx, chat) if call.origin.id in ids], by)
 
@@ -37,8 +36,8 @@ def withdraw_tool(store: Store, gate: Gate) -> Tool:
             gate.settle(tx, call, CallState.WITHDRAWN, by=call.origin.sender)
             # The present turn answers the person. If the old one resumed, it might ask again.
             siblings = (other for other in calls.unsettled(tx, call.chat) if other.origin.id == call.origin.id)
-            if not any(siblings) and turns.close(tx, call.origin.id):
-                tx.facts.append(TurnEnded(call.origin.id, "stopped"))
+            if not any(siblings):
+                turns.close(tx, call.origin.id, "stopped")
 
         await store.persist(withdraw)
         return "The request is withdrawn."

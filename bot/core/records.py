@@ -206,6 +206,8 @@ class Verdict:
     """The account that gave it."""
     offers_grant: str = ""
     """For how long, as the rule has it."""
+    confirmation: bool = False
+    """Its tool has the requester confirm it, so the preview is meant for them, wherever they asked."""
     untyped: tuple[tuple[str, str], ...] = ()
     """If it is exposed, the destinations that its requester did not write: each argument's name, and a value."""
 
@@ -222,7 +224,7 @@ class Exposure:
     linked: tuple[str, ...] = ()
     """Addresses that a search or a page gave, and that the model cannot have put there."""
     sources: Mapping[str, str] = field(default_factory=dict)
-    """Where each destination first appears: a tool's name, `(message)`, `(summary)` or `(model)`."""
+    """Where each destination first appears: a tool's name, `(message)`, `(notes)`, `(summary)` or `(model)`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -317,14 +319,46 @@ class Grant:
     expires_at: float
 
 
+@dataclass(frozen=True)
+class Note:
+    id: str
+    text: str
+    exposed: bool
+    """The model had read outside text when it wrote this."""
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:6]
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the guard is told of each run of a scheduled task. Stored as JSON."""
+
+    own_words: str
+    outside_text: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reminder:
     id: str
     route: Route
     owner: Person
     text: str
-    first: str
+    first: str = ""
     """The local date and time of its first firing. Repeats count from it, so that a clock change shifts none."""
     timezone: str
-    every_days: int
+    repeat: str
+    """`none`, `daily`, `weekly`, `weekdays` or `monthly`. For a task, a cron expression."""
     due_at: float
+    task: Task | None = None
+    """With this, the text is not shown but asked of the model, as a turn of the owner's."""
+    run: str | None = None
+    """The latest such turn, until its end has been counted."""
+    failures: int = 0
+    """Runs in a row."""
+    paused: bool = False
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:8]

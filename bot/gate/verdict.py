@@ -57,6 +57,9 @@ def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
     for limit in policy.file.limit:
         if not verdict.refusal and limit.covers(call.tool, action) and policy.applies_to(limit, call.requester):
             verdict = _with_limit(verdict, limit, call, policy, facts, scope)
+    if facts.tool and facts.tool.requester_confirms and policy.override(call.tool) != 0 and not verdict.refusal:
+        # A quorum of its own: a rule can ask for more, but nobody confirms in the requester's place.
+        verdict = replace(verdict, quorums=(*verdict.quorums, (Seats(REQUESTER, 1),)), confirmation=True)
     quorums = tuple(votes.as_they_fall(call.requester, quorum) for quorum in verdict.quorums if quorum)
     return replace(verdict, quorums=quorums, untyped=untyped)
 

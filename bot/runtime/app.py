@@ -17,7 +17,9 @@ from bot.chat.commands import Commands
 from bot.chat.delivery import Delivery
 from bot.chat.files import file_tools
 from bot.chat.intake import Intake
-from bot.chat.reminders import reminder_tools
+from bot.chat.notes import recall, remember_tool
+from bot.chat.reminders.schedules import schedule_tool
+from bot.chat.reminders.tools import reminder_tools
 from bot.chat.withdrawal import withdraw_tool
 from bot.core.logs import current_chat, current_turn
 from bot.core.records import API
@@ -75,6 +77,7 @@ def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[s
 
     metrics = CountingStore(store, toolbox) if config.operations.bot_metrics_listen else None
     toolbox.add([*reminder_tools(store, config.chat.bot_timezone), *file_tools(store)])
+    toolbox.add([remember_tool(store, gate), schedule_tool(store, gate, config.chat.bot_timezone)])
     toolbox.add_machinery([lookup_tool(tools_for), withdraw_tool(metrics or store, gate)])
     toolbox.add_machinery([grant_tool(store)], internal=True)
     toolbox.check_names(name for name, _ in config.chat.bot_approvals)
@@ -95,7 +98,7 @@ def wire(
     intake = Intake(store, gate, Commands(gate, capabilities), redact, config.chat.bot_language)
     agent = Agent(
         store,
-        Asking(responder, gate, config.chat, redact, data_dir),
+        Asking(responder, gate, config.chat, redact, data_dir, partial(recall, gate)),
         Execution(store, gate, redact, data_dir),
         Uploads(platforms, transcribe, redact, data_dir),
         LiveReplies(store, platforms, pacers, redact),

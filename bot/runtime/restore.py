@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from bot.chat.reminders import schedules
 from bot.core.outgoing import notice
 from bot.core.records import CallState, Route
 from bot.core.settings.chat import ChatSettings
@@ -35,6 +36,7 @@ class Restore:
         for chat in unfinished:
             chats.lock(tx, chat)
         unsent = copies.empty_outbox(tx)
+        schedules.pause_all(tx)
         open_turns = [turn for chat in unfinished for turn in turns.open_in(tx, chat)]
         when = copied_at and datetime.fromtimestamp(copied_at, UTC).isoformat(timespec="seconds")
         audit.record_other(tx, "restored", copied_at=when, open_turns=len(open_turns), unsent_messages=len(unsent))
@@ -49,7 +51,7 @@ class Restore:
         for grant in stored_policy.grants(tx):  # It may have been revoked since.
             grants.end(tx, grant, "the store was restored")
         for turn in open_turns:
-            turns.close(tx, turn.id, _NOTE)
+            turns.close(tx, turn.id, "stopped", _NOTE)
         for chat in unfinished:
             self._settle_calls(tx, chat)
         log.warning("The store was restored from a copy. Closing the unfinished work of %d chats", len(unfinished))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import Field, TypeAdapter
 
 from bot.core.outgoing import Outgoing
-from bot.core.records import Attachment, Exposure, Grant, Person, Route, Verdict
+from bot.core.records import Attachment, Exposure, Grant, Person, Route, Task, Verdict
 
 T = TypeVar("T")
 
@@ -26,5 +26,6 @@ PERSON: Codec[Person] = Codec(Person)
 VERDICT: Codec[Verdict] = Codec(Verdict)
 EXPOSURE: Codec[Exposure | None] = Codec(Exposure | None)
 GRANT: Codec[Grant] = Codec(Grant)
+TASK: Codec[Task] = Codec(Task)
 ATTACHMENTS: Codec[tuple[Attachment, ...]] = Codec(tuple[Attachment, ...])
 OUTGOING: Codec[Outgoing] = Codec(Annotated[Outgoing, Field(discriminator="kind")])

@@ -1,20 +1,30 @@
-"""Reminders that are still to fire."""
+"""Reminders that are still to fire, and the scheduled tasks that are kept with them."""
+
+from operator import attrgetter
 
 from bot.core.records import Reminder, platform_of
-from bot.store.base import Transaction
-from bot.store.codec import PERSON, ROUTE
+from bot.store.base import Row, Transaction
+from bot.store.codec import PERSON, ROUTE, TASK
 
-_COLUMNS = "id, route, owner, text, first, timezone, every_days, due_at"
+_PLAIN = ("id", "text", "first", "timezone", "repeat", "due_at", "run", "failures")
+_COLUMNS = ", ".join(("route", "owner", "task", "paused", *_PLAIN))
 
 
 def save(tx: Transaction, reminder: Reminder) -> None:
-    tx.run(
-        f"INSERT INTO reminders (chat, platform, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at",
-        *(reminder.route.chat, reminder.route.platform, reminder.id),
-        *(ROUTE.dump(reminder.route), PERSON.dump(reminder.owner), reminder.text),
-        *(reminder.first, reminder.timezone, reminder.every_days, reminder.due_at),
+    values = (
+        *(reminder.route.chat, reminder.route.platform, ROUTE.dump(reminder.route), PERSON.dump(reminder.owner)),
+        *(reminder.task and TASK.dump(reminder.task), reminder.paused, *attrgetter(*_PLAIN)(reminder)),
     )
+    tx.run(
+        f"INSERT INTO reminders (chat, platform, {_COLUMNS}) VALUES ({', '.join('?' * len(values))})"
+        " ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, run = excluded.run, failures = excluded.failures,"
+        " paused = excluded.paused",
+        *values,
+    )
+
+
+def get(tx: Transaction, reminder: str) -> Reminder | None:
+    return next(iter(_select(tx, "id = ?", reminder)), None)
 
 
 def of_chat(tx: Transaction, chat: str) -> list[Reminder]:
@@ -27,8 +37,21 @@ def of_room(tx: Transaction, chat: str) -> list[Reminder]:
     return _select(tx, "platform = ? AND (chat = ? OR chat LIKE ?)", platform_of(room), room, f"{room}/%")
 
 
+def tasks(tx: Transaction) -> list[Reminder]:
+    return _select(tx, "task IS NOT NULL")
+
+
 def chats_due(tx: Transaction, platform: str) -> set[str]:
-    rows = tx.rows("SELECT chat FROM reminders WHERE platform = ? AND due_at <= ?", platform, tx.now)
+    """Where one is to fire, or a task's run has ended."""
+    rows = tx.rows(
+        """
+        SELECT chat FROM reminders WHERE platform = ? AND due_at <= ? AND run IS NULL AND NOT paused
+        UNION ALL
+        SELECT reminders.chat FROM reminders LEFT JOIN turns ON turns.id = run
+        WHERE platform = ? AND run IS NOT NULL AND open IS NOT TRUE
+        """,
+        *(platform, tx.now, platform),
+    )
     return {chat for (chat,) in rows}
 
 
@@ -38,16 +61,15 @@ def remove(tx: Transaction, reminder: str) -> None:
 
 def _select(tx: Transaction, condition: str, *values: str) -> list[Reminder]:
     rows = tx.rows(f"SELECT {_COLUMNS} FROM reminders WHERE {condition} ORDER BY due_at", *values)
-    return [
-        Reminder(
-            id=reminder,
-            route=ROUTE.load(route),
-            owner=PERSON.load(owner),
-            text=text,
-            first=first,
-            timezone=timezone,
-            every_days=every_days,
-            due_at=due_at,
-        )
-        for reminder, route, owner, text, first, timezone, every_days, due_at in rows
-    ]
+    return [_reminder(row) for row in rows]
+
+
+def _reminder(row: Row) -> Reminder:
+    route, owner, task, paused, *plain = row
+    return Reminder(
+        route=ROUTE.load(route),
+        owner=PERSON.load(owner),
+        task=TASK.load(task) if task else None,
+        paused=bool(paused),
+        **dict(zip(_PLAIN, plain, strict=True)),
+    )

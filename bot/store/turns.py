@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from bot.core.history import MOST_EXCHANGES
 from bot.core.records import APPROVAL_FAILED, Json, Turn
-from bot.store.base import Row, Transaction
+from bot.store.base import Outcome, Row, Transaction, TurnEnded
 from bot.store.codec import ATTACHMENTS, PERSON, ROUTE
 
 _PLAIN = ("id", "text", "own_words", "prompt", "forced_tool", "position", "attempts", "due_at")
@@ -98,11 +98,21 @@ def clear_attempts(tx: Transaction, turn: str) -> None:
     tx.run("UPDATE turns SET attempts = 0 WHERE id = ?", turn)
 
 
-def close(tx: Transaction, turn: str, note: str = "") -> bool:
+def close(tx: Transaction, turn: str, outcome: Outcome, note: str = "") -> bool:
     """False if it was closed already. The note is added to what the model reads."""
-    return bool(
-        tx.row("UPDATE turns SET open = FALSE, prompt = prompt || ? WHERE id = ? AND open RETURNING 1", note, turn)
+    closed = tx.row(
+        "UPDATE turns SET open = FALSE, outcome = ?, ended_at = ?, prompt = prompt || ? WHERE id = ? AND open"
+        " RETURNING 1",
+        *(outcome, tx.now, note, turn),
     )
+    if closed:
+        tx.facts.append(TurnEnded(turn, outcome))
+    return bool(closed)
+
+
+def outcome_of(tx: Transaction, turn: str) -> Outcome | None:
+    outcome: Outcome | None = tx.value("SELECT outcome FROM turns WHERE id = ?", turn) or None
+    return outcome
 
 
 def add_reply(tx: Transaction, turn: str, number: int, text: str, extra: Json) -> bool:

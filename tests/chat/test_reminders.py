@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import datetime
+from itertools import pairwise
 
 import pytest
 
@@ -105,3 +106,22 @@ async def test_a_zone_set_in_one_slack_thread_holds_in_the_next(both):
         await both.slack.say(SLACK_USER, f"<@{BOT_USER}> {question.text}", JOINED)
         await both.sees(JOINED, question.answer)
     assert "(Asia/Bangkok)" in transcript(both.model.about(question)[0], "system")
+
+
+async def test_a_weekday_reminder_passes_over_the_weekend(bot):
+    move_to(bot, "2090-05-05T00:00Z")
+    await bot.call("set_reminder", text="stand up", when="2090-05-06T09:00", repeat="weekdays")
+    assert "Reminder set for 2090-05-08 09:00 UTC, then Monday to Friday" in bot.shown(USER)
+    assert await fired_by(bot, "2090-05-07T10:00Z") == 0
+    assert await fired_by(bot, "2090-05-12T10:00Z") == 1
+    assert "2090-05-15 09:00" in await bot.call("list_reminders")
+
+
+@pytest.mark.parametrize(
+    ("day", "later"), [(15, ["02-15", "03-15", "04-15"]), (30, ["02-28", "03-30", "04-30"]), (31, ["02-28", "03-31"])]
+)
+async def test_a_monthly_reminder_takes_the_last_day_of_a_short_month(bot, day, later):
+    await bot.call("set_reminder", text="stand up", when=f"2090-01-{day}T09:00", repeat="monthly")
+    for count, (date, following) in enumerate(pairwise([f"01-{day}", *later]), start=1):
+        assert await fired_by(bot, f"2090-{date}T09:01Z") == count
+        assert f"2090-{following} 09:00 UTC, then monthly" in await bot.call("list_reminders")

@@ -23,7 +23,7 @@ class Omissions:
     turns: frozenset[int] = frozenset()
     """By position."""
     turns_before: int = 0
-    """The summary goes with them."""
+    """The summary and the background go with them."""
     all_tools: bool = False
 
     def applied_to(self, conversation: Conversation) -> Conversation:
@@ -37,7 +37,8 @@ class Omissions:
             *earlier, current = conversation.exchanges
             kept = (_blank(e) if e.position in self.turns else e for e in earlier if e.position >= self.turns_before)
             summary = conversation.summary if conversation.summary.through >= self.turns_before else Summary()
-            conversation = replace(conversation, summary=summary, exchanges=(*kept, current))
+            background = "" if self.turns_before else conversation.background
+            conversation = replace(conversation, summary=summary, exchanges=(*kept, current), background=background)
         return conversation
 
     def beyond(self, other: "Omissions") -> str:
@@ -67,7 +68,7 @@ def ladder(known: Omissions, conversation: Conversation, suspects: Suspect, toke
     while Suspect.SIZE in suspects and (tokens := int(tokens * _SHRINK)) >= SMALLEST_BUDGET:
         yield replace(known, budget=tokens)
     if suspects is Suspect.ANYTHING:
-        if earlier or conversation.summary.text:
+        if earlier or conversation.summary.text or conversation.background:
             yield replace(known, turns_before=current.position)
         if conversation.tools and not isinstance(conversation.may_call, Force):
             yield replace(known, all_tools=True)

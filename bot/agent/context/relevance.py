@@ -28,6 +28,7 @@ _HINTS = {
         r"\bsave\b|保存|写入": "write file",
         r"\b(remove|erase)\b|删": "delete",
         r"\bremind|提醒|闹钟": "reminder",
+        r"\b(every|daily|weekly|monthly|hourly)\b|每[天日周月个]|定时|定期": "schedule reminder",
         r"\b(today|date|clock)\b|几点|时间|日期|时区": "time zone",
         r"\be-?mail|邮件|邮箱": "email",
         r"\b(pay|wire)\b|转账|付款|汇款": "pay transfer money",

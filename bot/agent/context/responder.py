@@ -7,10 +7,10 @@ from dataclasses import replace
 from bot.agent.context.budget import plan, size
 from bot.agent.context.omissions import Omissions, ladder
 from bot.agent.context.selection import choose
-from bot.agent.context.summary import fold, opening, reserved_tokens
+from bot.agent.context.summary import fold, opening, preface, reserved_tokens
 from bot.agent.conversation import Conversation, Responder, Response
 from bot.llm.base import Failure, Meter, Model, ModelError, Request, Show, Suspect
-from bot.llm.tokens import request_tokens, text_tokens, tool_tokens
+from bot.llm.tokens import message_tokens, request_tokens, text_tokens, tool_tokens
 from tools._host import ToolSpec
 
 log = logging.getLogger(__name__)
@@ -87,7 +87,7 @@ class FittingResponder:
             if fitted.folded and not after:
                 summary = await fold(self._model, summary, exchanges[: fitted.folded], budget, meter)
                 exchanges = exchanges[fitted.folded :]
-            messages = list(opening(summary, budget))
+            messages = [*preface(conversation.background, budget), *opening(summary, budget)]
             for exchange in fitted.kept:
                 messages.append(exchange.question)
                 messages += exchange.replies
@@ -108,6 +108,7 @@ class FittingResponder:
         return response, replace(omitted, budget=budget)
 
     def _fixed(self, conversation: Conversation, budget: int) -> tuple[tuple[ToolSpec, ...], int]:
-        """The tools to offer, and the tokens that they and the system prompt take."""
+        """The tools to offer, and the tokens that they, the system prompt and the background take."""
         tools = choose(conversation, self._most_tools, int(budget * _TOOLS_SHARE))
-        return tools, text_tokens(conversation.system) + sum(map(tool_tokens, tools))
+        background = sum(map(message_tokens, preface(conversation.background, budget)))
+        return tools, text_tokens(conversation.system) + background + sum(map(tool_tokens, tools))

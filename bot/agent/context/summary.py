@@ -30,6 +30,11 @@ def reserved_tokens(budget: int) -> int:
     return notes_tokens(budget) + message_tokens(UserMessage(_HEADING)) + message_tokens(_NOTED)
 
 
+def preface(background: str, budget: int) -> tuple[UserMessage | AssistantMessage, ...]:
+    """Comes before the `opening`, which changes more often."""
+    return (UserMessage(clip(background, budget // 3)), _NOTED) if background else ()
+
+
 def opening(summary: Summary, budget: int) -> tuple[UserMessage | AssistantMessage, ...]:
     """Not part of the system prompt, where the words of users and web pages would gain the operator's authority."""
     return (UserMessage(_HEADING + clip(summary.text, notes_tokens(budget))), _NOTED) if summary.text else ()

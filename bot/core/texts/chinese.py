@@ -15,8 +15,9 @@ class Chinese(English):
         "pending": "查看等待审批的请求",
         "grants": "查看你可以撤销的临时授权",
         "tools": "列出我的工具",
+        "notes": "查看或删除我记住的关于你的事",
         "usage": "查看你今天用掉的 token",
-        "forget": "清除本聊天的记录、文件和提醒",
+        "forget": "清除本聊天的记录、文件和提醒；在私聊中还会清除你的笔记",
         "revoke": "管理员：收回已批准的使用权限",
         "reload": "管理员：重新读取策略文件",
         "help": "显示本帮助",
@@ -38,6 +39,7 @@ class Chinese(English):
     usage = "你今天（UTC）已使用 {used:,} 个 token。"
     usage_of_budget = "你今天已使用 {used:,} 个 token，上限为 {budget:,}。每天 UTC 00:00 重新计算。"
     needs_approval = "需要审批"
+    needs_confirmation = "需要你确认"
     needs_approvals = "需要 {count} 人批准"
     may_need_approval = "是否审批取决于参数"
     tool_off = "未启用：需要 {setting}"
@@ -89,7 +91,35 @@ class Chinese(English):
     not_posted = "无法在 {place} 发送，因此发到这里："
     reminder = "⏰ {text}"
     reminder_set = "已设置 {time} 的提醒：{text}"
-    reminder_repeats: Mapping[int, str] = {0: "", 1: " 起每天", 7: " 起每周"}
+    reminder_repeats: Mapping[str, str] = {
+        "none": "",
+        "daily": " 起每天",
+        "weekly": " 起每周",
+        "weekdays": " 起每周一至周五",
+        "monthly": " 起每月",
+    }
+
+    # Scheduled tasks
+    task_set = "已安排任务 {id}，首次执行时间为 {time}。你可以让我列出或取消它。"
+    task_run = "定时任务 {id}：{text}"
+    task_paused = "⏸ 任务 {id} 已暂停，因为{reason}：{text}"
+    task_failed = "最近 {count} 次执行都失败了"
+    task_restored = "我已从备份恢复，它在备份之后可能已执行或被取消"
+    resume = "恢复"
+    task_resumed = "已恢复，下次执行时间为 {time}。"
+    task_not_paused = "该任务没有暂停，或已被取消。"
+    task_not_yours = "只有安排这个任务的人可以恢复它。"
+
+    # Notes
+    note_kept = "📝 我会在与你的私聊中记住：{text}\n用 /notes 可查看和删除你的笔记。"
+    note = "📝 {id}：{text}"
+    note_exposed = "📝 {id}：{text}\n这条是我读过外部文字之后写的，因此在用到它的聊天里，我执行操作会更谨慎。"
+    no_notes = "我没有关于你的笔记。你可以让我记住一些事。"
+    notes_usage = "/notes 会列出你的笔记，/notes delete <编号> 可删除一条。"
+    delete = "删除"
+    note_deleted = "笔记已删除。"
+    no_such_note = "你没有这条笔记。"
+    notes_erased = "已清除你的笔记。"
 
     # Approval cards
     approve = "批准"
@@ -159,6 +189,7 @@ class Chinese(English):
     card_from_tool = "它来自 {tool}"
     card_sources: Mapping[str, str] = {
         "(message)": "它来自对话中的其他文字，如引用、文件或更早的消息",
+        "(notes)": "它来自我记下的笔记",
         "(summary)": "它来自较早消息的摘要",
         "(model)": "它最早是模型写出的",
         "": "它的来源没有记录",

@@ -13,8 +13,9 @@ class English:
         "pending": "Show the requests that wait for approval",
         "grants": "Show the standing grants that you can revoke",
         "tools": "List my tools",
+        "notes": "Show or delete what I remember about you",
         "usage": "Show the tokens you used today",
-        "forget": "Erase this chat's history, files and reminders",
+        "forget": "Erase this chat's history, files and reminders, and in private your notes",
         "revoke": "For admins: take back access that was granted",
         "reload": "For admins: read the policy file again",
         "help": "Show this help",
@@ -38,6 +39,7 @@ class English:
     usage = "You have used {used:,} tokens today (UTC)."
     usage_of_budget = "You have used {used:,} of your {budget:,} tokens today. The count restarts at 00:00 UTC."
     needs_approval = "needs approval"
+    needs_confirmation = "you confirm it"
     needs_approvals = "needs {count} approvals"
     may_need_approval = "approval depends on the arguments"
     tool_off = "off: needs {setting}"
@@ -92,7 +94,38 @@ class English:
     not_posted = "I couldn't post this in {place}, so here it is:"
     reminder = "⏰ {text}"
     reminder_set = "Reminder set for {time}: {text}"
-    reminder_repeats: Mapping[int, str] = {0: "", 1: ", then daily", 7: ", then weekly"}
+    reminder_repeats: Mapping[str, str] = {
+        "none": "",
+        "daily": ", then daily",
+        "weekly": ", then weekly",
+        "weekdays": ", then Monday to Friday",
+        "monthly": ", then monthly",
+    }
+
+    # Scheduled tasks
+    task_set = "Task {id} is scheduled, and first runs {time}. Ask me to list or cancel it."
+    task_run = "Scheduled task {id}: {text}"
+    task_paused = "⏸ I paused task {id}, because {reason}: {text}"
+    task_failed = "its last {count} runs failed"
+    task_restored = "I was restored from a backup, and it may have run or been cancelled since"
+    resume = "Resume"
+    task_resumed = "Resumed. It next runs {time}."
+    task_not_paused = "That task is not paused, or was cancelled."
+    task_not_yours = "Only the person who scheduled this can resume it."
+
+    # Notes
+    note_kept = "📝 I will remember this in your private chats: {text}\n/notes lists and deletes your notes."
+    note = "📝 {id}: {text}"
+    note_exposed = (
+        "📝 {id}: {text}\n"
+        "I wrote this after reading outside text, so I take more care with actions wherever I remember it."
+    )
+    no_notes = "I have no notes about you. Ask me to remember something."
+    notes_usage = "/notes lists your notes, and /notes delete <id> deletes one."
+    delete = "Delete"
+    note_deleted = "The note is deleted."
+    no_such_note = "You have no such note."
+    notes_erased = "Erased your notes."
 
     # Approval cards
     approve = "Approve"
@@ -162,6 +195,7 @@ class English:
     card_from_tool = "it comes from {tool}"
     card_sources: Mapping[str, str] = {
         "(message)": "it comes from other text in the chat, such as a quote, a file or an earlier message",
+        "(notes)": "it comes from a note that I kept",
         "(summary)": "it comes from the summary of older messages",
         "(model)": "the model was the first to write it",
         "": "where it comes from was not recorded",

@@ -1,0 +1,31 @@
+"""What is kept for later: reminders, which are shown, and scheduled tasks, which start a turn."""
+
+from dataclasses import replace
+
+from bot.chat.reminders import schedules
+from bot.chat.reminders.times import next_firing
+from bot.core.outgoing import notice
+from bot.core.records import Reminder
+from bot.core.texts import words
+from bot.gate.gate import Gate
+from bot.store import chats, outbox, reminders
+from bot.store.base import Transaction
+
+
+def fire_due(tx: Transaction, chat: str, gate: Gate) -> None:
+    chats.lock(tx, chat)
+    for reminder in reminders.of_chat(tx, chat):
+        if reminder.task:
+            schedules.advance(tx, gate, reminder)
+        elif reminder.due_at <= tx.now:
+            _remind(tx, gate, reminder)
+
+
+def _remind(tx: Transaction, gate: Gate, reminder: Reminder) -> None:
+    allowed = gate.admits(tx, reminder.owner.account, reminder.route)
+    if allowed:
+        outbox.add(tx, reminder.route, notice(words(reminder.owner.language).reminder.format(text=reminder.text)))
+    if allowed and reminder.repeat != "none":
+        reminders.save(tx, replace(reminder, due_at=next_firing(reminder, tx.now)))
+    else:
+        reminders.remove(tx, reminder.id)

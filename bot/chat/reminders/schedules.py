@@ -1,0 +1,153 @@
+"""Scheduled tasks: reminders that start a turn of their owner's. tools.py lists and cancels them."""
+
+from dataclasses import replace
+
+from bot.chat import questions
+from bot.chat.reminders.bounds import check_room
+from bot.core.cron import in_words, next_time
+from bot.core.outgoing import Button, notice
+from bot.core.records import Call, CallState, Person, Reminder, Task, Turn, new_turn_id
+from bot.core.texts import words
+from bot.core.timezones import local_time
+from bot.core.visible import excerpt
+from bot.gate.gate import Gate
+from bot.store import calls, chats, outbox, reminders, turns
+from bot.store.base import Store, Transaction
+from tools._host import Context, Tool, ToolError, built, tool
+
+MOST_TASKS = 20
+"""For each person, in all their chats."""
+MOST_FAILURES = 3
+_DUE = "[A task that this person scheduled is due. Do it now, and do not schedule it again.]"
+
+
+def schedule_tool(store: Store, gate: Gate, default_zone: str) -> Tool:
+    async def preview(task: str, cron: str, context: Context) -> str:
+        """Without the time of the first run, which may change while the card waits."""
+        planned = await store.persist(lambda tx: _plan(tx, gate, context, task, cron, default_zone))
+        return schedule_of(planned, planned.owner.language)
+
+    @tool(preview=preview, trusted_result=True)
+    async def schedule_task(task: str, cron: str, context: Context) -> str:
+        """Do a task yourself again and again, on a schedule. The person is asked to confirm.
+
+        Args:
+            task: What to do each time, complete in itself.
+            cron: Five fields, in local time: 0 9 * * 1-5
+        """
+        return await store.persist(lambda tx: _keep(tx, _plan(tx, gate, context, task, cron, default_zone)))
+
+    return replace(built(schedule_task), requester_confirms=True)
+
+
+def schedule_of(task: Reminder, language: str) -> str:
+    return f"{in_words(task.repeat, language)} ({task.timezone})"
+
+
+def advance(tx: Transaction, gate: Gate, task: Reminder) -> None:
+    """Count a run that has ended, and start one that is due. Its turn and the next time share a commit."""
+    if task.run:
+        if turns.is_open(tx, task.run):
+            return
+        task = replace(task, run=None, failures=task.failures + 1 if _failed(tx, task.run) else 0)
+        if task.failures >= MOST_FAILURES:
+            _pause(tx, task, words(task.owner.language).task_failed.format(count=task.failures))
+            return
+        reminders.save(tx, task)
+    if task.paused or task.due_at > tx.now:
+        return
+    if not gate.admits(tx, task.owner.account, task.route):
+        reminders.remove(tx, task.id)
+        return
+    turn = _turn(task)
+    turns.add(tx, turn)
+    chats.wake(tx, turn.chat)
+    reminders.save(tx, replace(task, run=turn.id, due_at=next_time(task.repeat, task.timezone, tx.now)))
+
+
+def pause_all(tx: Transaction) -> None:
+    """After a restore, any task may have run or been cancelled since the copy was made."""
+    for task in reminders.tasks(tx):
+        chats.lock(tx, task.route.chat)
+        _pause(tx, task, words(task.owner.language).task_restored)
+
+
+def resume(tx: Transaction, person: Person, task_id: str) -> str:
+    """From its next time on. Returns a few words for the person."""
+    say = words(person.language)
+    if task := reminders.get(tx, task_id):
+        chats.lock(tx, task.route.chat)
+        task = reminders.get(tx, task_id)
+    if task is None or not task.paused:
+        return say.task_not_paused
+    if task.owner.account != person.account:
+        return say.task_not_yours
+    due_at = next_time(task.repeat, task.timezone, tx.now)
+    reminders.save(tx, replace(task, paused=False, failures=0, due_at=due_at))
+    return say.task_resumed.format(time=local_time(due_at, task.timezone))
+
+
+def _plan(tx: Transaction, gate: Gate, context: Context, text: str, cron: str, default_zone: str) -> Reminder:
+    call = questions.call_by_person(tx, context)
+    check_room(tx, call, text)
+    accounts = gate.policy(tx).accounts_of(call.requester)
+    tx.lock(f"tasks {min(accounts)}")  # They may be confirming in two chats.
+    if sum(task.owner.account in accounts and task.id != call.id for task in reminders.tasks(tx)) >= MOST_TASKS:
+        raise ToolError(f"this person already has {MOST_TASKS} scheduled tasks. Cancel one first.")
+    zone = chats.timezone(tx, chats.lock(tx, call.chat)) or default_zone
+    try:
+        due_at = next_time(cron, zone, tx.now)
+    except ValueError as error:
+        raise ToolError(f"`cron` is wrong: {error}. Write minute, hour, day, month, weekday: 0 9 * * 1-5") from None
+    return Reminder(
+        id=call.id,
+        route=call.origin.route,
+        owner=call.origin.sender,
+        text=text,
+        timezone=zone,
+        repeat=cron,
+        due_at=due_at,
+        task=Task(_own_words(tx, call, text), outside_text=bool(call.exposure)),
+    )
+
+
+def _own_words(tx: Transaction, call: Call, text: str) -> str:
+    """The model words a task. After outside text it may put anything there, and a press does not make that typed."""
+    if call.latest.confirmation and not call.exposure:
+        return text
+    return next((turn.own_words for turn in turns.open_in(tx, call.chat) if turn.id == call.origin.id), "")
+
+
+def _keep(tx: Transaction, task: Reminder) -> str:
+    time = local_time(task.due_at, task.timezone)
+    if not reminders.get(tx, task.id):
+        reminders.save(tx, task)
+        outbox.add(tx, task.route, notice(words(task.owner.language).task_set.format(id=task.short_id, time=time)))
+    return f"Task {task.short_id} is scheduled, and the person has been told. Do not do it now: it first runs {time}."
+
+
+def _turn(task: Reminder) -> Turn:
+    assert task.task
+    speaker = "" if task.route.private else f"{excerpt(task.owner.name, 64)}: "
+    return Turn(
+        id=new_turn_id(),
+        route=task.route,
+        sender=task.owner,
+        text=words(task.owner.language).task_run.format(id=task.short_id, text=task.text),
+        own_words=task.task.own_words,
+        outside_text=task.task.outside_text,
+        prompt=f"{speaker}{_DUE}\n{task.text}",
+    )
+
+
+def _failed(tx: Transaction, run: str) -> bool:
+    """A model that only reports that its calls were refused, expired or broken has not done the task either."""
+    states = {call.state for call in calls.of_origin(tx, run)} - {CallState.WITHDRAWN}
+    return turns.outcome_of(tx, run) == "failed" or bool(states and CallState.DONE not in states)
+
+
+def _pause(tx: Transaction, task: Reminder, why: str) -> None:
+    say = words(task.owner.language)
+    reminders.save(tx, replace(task, paused=True, run=None))
+    text = say.task_paused.format(id=task.short_id, text=excerpt(task.text, 200), reason=why)
+    outbox.add(tx, task.route, notice(text, Button(say.resume, f"resume:{task.id}", "primary")))
