@@ -98,9 +98,27 @@ def _parser() -> argparse.ArgumentParser:
     audit.add_argument("--until", metavar="TIME", help="up to, but not including")
     audit.add_argument("--user", metavar="ID", help="what this person asked for or decided, such as telegram:1")
     audit.add_argument("--tool", metavar="NAME")
+    _add_policy_actions(commands.add_parser("policy", help="try a policy file without putting it in force"))
     backup = commands.add_parser("backup", help="copy the store and the chats' files into one file")
     backup.add_argument("file", metavar="FILE", type=Path)
     commands.add_parser("mark-restored", help="after restoring a copy that `backup` did not make, before starting")
     migrate = commands.add_parser("migrate-to", help="move the SQLite store to PostgreSQL")
     migrate.add_argument("url", metavar="URL")
     return parser
+
+
+def _add_policy_actions(policy: argparse.ArgumentParser) -> None:
+    actions = policy.add_subparsers(dest="action", metavar="ACTION", required=True)
+    check = actions.add_parser("check", help="validate a file, and say who can do what")
+    check.add_argument("file", metavar="FILE", type=Path, nargs="?", help="in place of BOT_POLICY")
+    explain = actions.add_parser("explain", help="give one call's verdict, and why")
+    explain.add_argument("--as", dest="account", required=True, help="who asks, such as telegram:1")
+    explain.add_argument("tool", metavar="TOOL")
+    explain.add_argument("arguments", metavar="JSON", nargs="?", default="{}", help="the call's arguments")
+    explain.add_argument("--file", type=Path, help="in place of BOT_POLICY")
+    explain.add_argument("--chat", help="a group or channel, in place of their private chat")
+    explain.add_argument("--exposed", action="store_true", help="the model has read outside text")
+    explain.add_argument("--typed", metavar="TEXT", default="", help="what they wrote; implies --exposed")
+    explain.add_argument("--action", dest="is_action", action="store_true", help="TOOL is a program's action")
+    replay = actions.add_parser("replay", help="list the past calls whose verdict a draft would change")
+    replay.add_argument("file", metavar="FILE", type=Path)

@@ -3,9 +3,8 @@
 import os
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import aiohttp
 
@@ -13,15 +12,26 @@ from bot.cli import serve
 from bot.cli.setup import model_checks
 from bot.cli.setup.findings import check_platform, failed, report
 from bot.core import logs
+from bot.core.records import API, platform_of
 from bot.core.redaction import Redactor
 from bot.core.settings.config import Config, setting_names
 from bot.core.settings.environment import ENV_FILE, read_entries, values_of
 from bot.core.settings.mistakes import likely_mistakes
 from bot.core.settings.process import Address
+from bot.gate import policy_checks
+from bot.gate.policy import TERMINAL, Policy
 from bot.platforms.base import Finding
 from bot.runtime.app import Rules
 from bot.store.base import StoreUnavailable
 from tools._host import SettingError, ToolSpec, tidy
+
+
+@dataclass
+class _Learnt:
+    """What the rehearsal finds out for the checks after it."""
+
+    policy: Policy
+    tools: Sequence[ToolSpec] = ()
 
 
 async def run(arguments: Namespace) -> int:
@@ -29,9 +39,9 @@ async def run(arguments: Namespace) -> int:
     found = [Finding("warning", text) for text in (*likely_mistakes(), *_env_file())]
     report(found, Redactor(os.environ))
     config = Config.load()
-    tools: list[ToolSpec] = []
-    for check in (partial(_start, tools=tools), _platforms, partial(_models, tools=tools)):
-        report(new := await check(config), config.redact)
+    learnt = _Learnt(Policy(config.chat, config.platforms))
+    for check in (_start, _platforms, _models):
+        report(new := await check(config, learnt), config.redact)
         found += new
     levels = Counter(finding.level for finding in found)
     print(f"\nFailures: {levels['failure']}. Warnings: {levels['warning']}.")
@@ -51,8 +61,8 @@ def _env_file() -> Iterator[str]:
         yield f"Other users can open {ENV_FILE}; run chmod 600 {ENV_FILE}"
 
 
-async def _start(config: Config, tools: list[ToolSpec]) -> list[Finding]:
-    """What would stop the bot fails, and what it would warn of is a warning. Adds the tools that are on to `tools`."""
+async def _start(config: Config, learnt: _Learnt) -> list[Finding]:
+    """What would stop the bot fails, and what it would warn of is a warning."""
     with logs.collect_warnings() as warnings:
         try:
             async with serve.started(await _for_rehearsal(config), rehearsal=True) as app:
@@ -61,8 +71,9 @@ async def _start(config: Config, tools: list[ToolSpec]) -> list[Finding]:
                     if not any(f"server {name} is down" in text for text in warnings):
                         warnings.append(f"MCP server {name} is down: {why}")
                 warnings += _quorum(app.rules) if config.platforms and config.chat.bot_admins else ()
-                tools += toolbox.offered()
-                outcome = Finding("ok", f"The store opens, and {len(tools)} tools are on")
+                warnings += _policy_quorums(app.rules.policy) if config.platforms else ()
+                learnt.policy, learnt.tools = app.rules.policy, toolbox.offered()
+                outcome = Finding("ok", f"The store opens, and {len(learnt.tools)} tools are on")
         except SettingError as error:
             outcome = Finding("failure", str(error))
         except StoreUnavailable as error:
@@ -94,7 +105,8 @@ def _quorum(rules: Rules) -> Iterator[str]:
         yield f"BOT_ADMINS: {'+'.join(sorted(admin))} cannot vote, as their platform has no token; set the token"
     votes = len(admins) - len(absent)
     # A function's number depends on the arguments, and is taken to be the least that needs an admin.
-    needs = {tool.name: 1 if callable(tool.approvals) else tool.approvals for tool in rules.gate.toolbox.offered()}
+    tools = [tool for tool in rules.gate.toolbox.offered() if not policy.names_exactly(tool.name)]
+    needs = {tool.name: 1 if callable(tool.approvals) else tool.approvals for tool in tools}
     needs |= {name: count for name in needs if (count := policy.override(name)) is not None}
     if short := [f"{name} needs {count}" for name, count in needs.items() if count > votes]:
         yield f"BOT_ADMINS: {votes} can vote, but {', '.join(short)}; add admins, or lower BOT_APPROVALS"
@@ -103,17 +115,38 @@ def _quorum(rules: Rules) -> Iterator[str]:
         yield f"BOT_SELF_APPROVAL is off, so an admin's own request for {barred} has too few votes; add an admin"
 
 
-async def _platforms(config: Config) -> list[Finding]:
+def _policy_quorums(policy: Policy) -> Iterator[str]:
+    for role in policy_checks.approving_roles(policy):
+        voters = {account for account in policy.holders(role) if platform_of(account) not in (API, TERMINAL)}
+        for person in sorted({"+".join(sorted(policy.accounts_of(account) & voters)) for account in voters}):
+            if not any(map(policy.serves, person.split("+"))):
+                yield f"BOT_POLICY: {person} cannot vote for {role}, as their platform has no token; set the token"
+    yield from (f"BOT_POLICY: {text}" for text in policy_checks.shortfalls(policy))
+
+
+def _recipients(policy: Policy) -> dict[str, str]:
+    """Every account and chat that a card may be sent to, with where it is named."""
+    named = [(account, "BOT_ADMINS") for admin in policy.settings.bot_admins for account in sorted(admin)]
+    named += [(policy.settings.bot_approval_chat or "", "BOT_APPROVAL_CHAT")]
+    for role in policy_checks.approving_roles(policy):
+        named += [(account, f"BOT_POLICY, role {role}") for account in sorted(policy.holders(role))]
+    named += [(rule.chat, f"BOT_POLICY, {rule.label}") for rule in policy.file.rule if rule.chat]
+    recipients: dict[str, str] = {}
+    for chat, source in named:
+        recipients.setdefault(chat.partition("/")[0], source)
+    return recipients
+
+
+async def _platforms(config: Config, learnt: _Learnt) -> list[Finding]:
     if not config.platforms:
         return [Finding("warning", "No platform has a token, so only `countersign chat` works; run `countersign init`")]
-    names = [*(each for admin in config.chat.bot_admins for each in sorted(admin)), config.chat.bot_approval_chat or ""]
-    chats = [name.partition("/")[0].partition(":") for name in dict.fromkeys(names)]
-    found = []
+    found, everywhere = [], _recipients(learnt.policy).items()
     for platform in config.platforms:
-        recipients = [room for where, _, room in chats if where == platform]
+        recipients = {chat.partition(":")[2]: source for chat, source in everywhere if platform_of(chat) == platform}
         found += await check_platform(getattr(config, platform), recipients)
     return found
 
 
-async def _models(config: Config, tools: list[ToolSpec]) -> list[Finding]:
+async def _models(config: Config, learnt: _Learnt) -> list[Finding]:
+    tools = list(learnt.tools)
     return [*await model_checks.check_main(config.model, tools), *await model_checks.check_others(config.model, tools)]

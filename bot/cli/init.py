@@ -46,7 +46,7 @@ async def _check(kind: type[TelegramSettings | SlackSettings | ModelSettings], d
     try:
         settings = kind.load(draft.values)
         if not isinstance(settings, ModelSettings):
-            return await check_platform(settings)
+            return await check_platform(settings, {})
         if settings.main:
             print("Asking the model…", flush=True)
         return await model_checks.check_main(settings)

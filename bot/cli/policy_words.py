@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 from bot.core.records import Json, Quorum, Seats, Verdict
-from bot.gate.policy_file import ADMIN, REQUESTER
+from bot.gate.policy_file import ADMIN, REQUESTER, Entry
 from bot.store.codec import VERDICT
 
 
@@ -21,6 +21,10 @@ def needs(verdict: Verdict) -> str:
     if not verdict.quorums:
         return "runs under a grant" if verdict.grant else "runs with no approval"
     return "needs " + ", and also ".join(sorted({approvers(quorum) for quorum in verdict.quorums}))
+
+
+def askers(entry: Entry) -> str:
+    return " or ".join(entry.by or ["anyone"])
 
 
 def approvers(quorum: Quorum) -> str:

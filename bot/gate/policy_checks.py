@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
-from bot.core.records import API, Seats, platform_of
+from bot.core.records import API, Quorum, platform_of
 from bot.gate import expressions, votes
 from bot.gate.policy import TERMINAL, Policy
 from bot.gate.policy_file import ADMIN, REQUESTER, Entry, Limit, Rule, is_pattern
@@ -51,6 +51,34 @@ def warnings(policy: Policy) -> Iterator[str]:
             yield f"{rule.label} lets {', '.join(free)} run without a card, and no limit bounds that"
         if not waives and rule.exposed is not None:
             yield f"{rule.label}: exposed has no effect without approve = 0 or grant"
+        for limit in policy.file.limit if rule.approve and policy.holders(ADMIN) else ():
+            both = rule.seats(rule.approve) + limit.seats(limit.approve)
+            if limit.approve and _share_a_subject(rule, limit) and _is_short_for_all(policy, rule, both):
+                yield f"past {limit.label}, a call under {rule.label} needs the seats of both, and has too few people"
+
+
+def shortfalls(policy: Policy) -> Iterator[str]:
+    """Quorums that pass start-up, and that some calls will still find out of reach."""
+    for entry in (*policy.file.rule, *policy.file.limit):
+        for quorum in map(entry.seats, _approvals(entry)):
+            holders = {account for seats in quorum for account in policy.holders(seats.role)}
+            askers = _askers(policy, entry) | (set() if entry.by else holders)
+            short = {asker for asker in askers if _empty_seats(policy, asker, quorum, served_only=True)}
+            if short == askers:
+                yield f"{entry.label}: too few of its approvers are on a platform that has a token"
+            elif short:
+                yield f"{entry.label}: a call by {', '.join(sorted(short))} has too few others to approve it"
+
+
+def approving_roles(policy: Policy) -> list[str]:
+    entries = (*policy.file.rule, *policy.file.limit)
+    named = {role for entry in entries for approvers in _approvals(entry) for role in approvers}
+    return [role for role in policy.file.roles if role in named]
+
+
+def _share_a_subject(rule: Rule, limit: Limit) -> bool:
+    pairs = ((one, other, action) for one, other in ((rule, limit), (limit, rule)) for action in (False, True))
+    return any(other.covers(name, action) for one, other, action in pairs for name in one.names(action))
 
 
 def _approvals(entry: Entry) -> list[Mapping[str, int]]:
@@ -89,17 +117,28 @@ def _has_people(policy: Policy) -> bool:
 
 def _out_of_reach(policy: Policy, entry: Entry) -> Iterator[str]:
     """A quorum is in reach if it is for any one person who may ask."""
-    askers = {account for name in entry.by or () for account in ([name] if ":" in name else policy.holders(name))}
-    for approvers in _approvals(entry) if _has_people(policy) or policy.holders(ADMIN) else ():
-        quorum = entry.seats(approvers)
-        if all(_empty_seats(policy, asker, quorum) for asker in askers or [_OUTSIDER]):
+    knows_admins = _has_people(policy) or policy.holders(ADMIN)
+    for approvers in _approvals(entry):
+        if not knows_admins and (TERMINAL in policy.platforms or ADMIN in approvers):
+            continue
+        if _is_short_for_all(policy, entry, entry.seats(approvers)):
             wanted = " and ".join(f"{count} of {role}" for role, count in approvers.items())
             yield f"it needs {wanted}, and there are too few: a person fills one seat, and not for their own call"
 
 
-def _empty_seats(policy: Policy, asker: str, quorum: tuple[Seats, ...]) -> int:
+def _askers(policy: Policy, entry: Entry) -> set[str]:
+    named = {account for name in entry.by or () for account in ([name] if ":" in name else policy.holders(name))}
+    return named or {_OUTSIDER}
+
+
+def _is_short_for_all(policy: Policy, entry: Entry, quorum: Quorum) -> bool:
+    return all(_empty_seats(policy, asker, quorum) for asker in _askers(policy, entry))
+
+
+def _empty_seats(policy: Policy, asker: str, quorum: Quorum, served_only: bool = False) -> int:
     quorum = votes.as_they_fall(asker, quorum)
-    everyone = {asker, *(account for seats in quorum for account in policy.holders(seats.role))}
+    holders = (account for seats in quorum for account in policy.holders(seats.role))
+    everyone = {asker, *(account for account in holders if policy.serves(account) or not served_only)}
     return 0 if platform_of(asker) == TERMINAL else votes.empty_seats(policy, asker, quorum, everyone).total()
 
 

@@ -58,13 +58,13 @@ def _duration(text: object) -> str:
     return duration
 
 
-def _account(text: str) -> str:
+def parse_any_account(text: str) -> str:
     found = re.fullmatch(r"\s*(api|terminal)\s*:\s*([\w.-]+)\s*", text, re.IGNORECASE)
     return f"{found[1].lower()}:{found[2]}" if found else parse_account(text)
 
 
 def _person(text: object) -> frozenset[str]:
-    return frozenset(map(_account, str(text).split("+")))
+    return frozenset(map(parse_any_account, str(text).split("+")))
 
 
 def _listed(value: object) -> object:
@@ -82,7 +82,7 @@ def _by_role(value: object) -> object:
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 Names = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
-Asker = Annotated[Text, AfterValidator(lambda name: _account(name) if ":" in name else name)]
+Asker = Annotated[Text, AfterValidator(lambda name: parse_any_account(name) if ":" in name else name)]
 Duration = Annotated[str, BeforeValidator(_duration)]
 Approvers = Annotated[Mapping[str, Annotated[StrictInt, Field(ge=1, le=100)]], BeforeValidator(_by_role)]
 People = Annotated[tuple[Annotated[frozenset[str], BeforeValidator(_person)], ...], BeforeValidator(_listed)]

@@ -38,7 +38,7 @@ async def validate(
         if redact(arguments) != arguments:
             # Run with the secret taken out, it would be another call than the one that was meant.
             raise ToolError("the arguments hold one of the bot's secrets, or a character that cannot be stored")
-        given = _parse(arguments)
+        given = parse_arguments(arguments)
         call = replace(call, arguments=_dump(given))
         if not (tool := offered.get(name)):
             close = ", ".join(difflib.get_close_matches(name[:100], offered))
@@ -96,7 +96,7 @@ def fingerprint(tool: Tool, names: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(meaning, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def _parse(text: str) -> Json:
+def parse_arguments(text: str) -> Json:
     """Never repaired: `{"amount": 42` may have been 4200."""
     try:
         arguments = from_json(text.strip() or "{}", allow_inf_nan=False)

@@ -140,6 +140,38 @@ async def test_a_quorum_that_can_be_reached_is_not_warned_of(doctor):
     assert await doctor(BOT_ADMINS=TWO_ADMINS, BOT_APPROVALS="ledger_pay:2") == (0, [])
 
 
+@pytest.fixture
+def policy(servers):
+    def policy(finance, *lines):
+        rule = "\n".join(['[[rule]]\nname = "pay"\ntools = ["ledger_pay"]', *lines])
+        (servers.folder / "policy.toml").write_text(f"[roles]\nfinance = {finance}\n{rule}")
+        return {"BOT_POLICY": "policy.toml"}
+
+    return policy
+
+
+async def test_the_policy_s_approvers_and_chats_must_be_in_reach(servers, doctor, policy):
+    servers.telegram.unreachable = {3, -7}
+    settings = policy(["telegram:2", "telegram:3"], "approve = { finance = 1 }", 'chat = "telegram:-7/5"')
+    status, (person, chat) = await doctor(**settings)
+    assert status == 0
+    assert ("telegram:3 cannot" in person, person.endswith("BOT_POLICY, role finance")) == (True, True)
+    assert ("telegram:-7 cannot" in chat, chat.endswith('BOT_POLICY, rule "pay"')) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("finance", "seats", "warned"),
+    [
+        (["telegram:2+slack:U2", "telegram:3"], 1, []),
+        (["telegram:2"], 1, ["a call by telegram:2 has too few others"]),
+        (["telegram:2", "slack:U3"], 2, ["slack:U3 cannot vote for finance", "too few of its approvers"]),
+    ],
+)
+async def test_under_a_rule_it_is_the_rule_s_quorum_that_is_checked(doctor, policy, finance, seats, warned):
+    _, lines = await doctor(BOT_APPROVALS="ledger_pay:5", **policy(finance, f"approve = {{ finance = {seats} }}"))
+    assert all(words in line for words, line in zip(warned, lines, strict=True))
+
+
 async def test_a_broken_tool_file_fails(servers, doctor):
     servers.add_tools("def broken(:")
     status, (line,) = await doctor()

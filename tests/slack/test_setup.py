@@ -30,6 +30,10 @@ def only_proxy(monkeypatch):
     return lambda proxy: monkeypatch.setenv("HTTP_PROXY", proxy)
 
 
+def recipients(*ids):
+    return {each: "BOT_ADMINS" if each.startswith("U") else "BOT_APPROVAL_CHAT" for each in ids}
+
+
 def problems(findings):
     return [(finding.level, finding.text) for finding in findings if finding.level != "ok"]
 
@@ -66,7 +70,7 @@ async def test_the_manifest_has_every_scope_and_event_that_the_bot_uses_and_no_o
 ):
     """The workspace grants only what the manifest asks for, so this does all that the bot can do, everywhere."""
     rooms = ["DU1", JOINED, PRIVATE_CHANNEL, GROUP_DM]
-    assert problems(await check(settings(), ["U1", *rooms])) == []
+    assert problems(await check(settings(), recipients("U1", *rooms))) == []
     for room in rooms:
         stub = {"id": workspace.file("a.txt", b"a")["id"], "file_access": "check_file_info"}
         root = workspace.remember(room, user="U2", text="root", files=[stub])["ts"]
@@ -95,7 +99,7 @@ async def test_a_proxy_that_cannot_be_used_is_named(settings, make_slack, only_p
     with pytest.raises(SettingError, match=r"^HTTP_PROXY: .*NO_PROXY") as raised:
         make_slack()
     assert "hunter2" not in str(raised.value)
-    assert problems(await check(settings(), [])) == [("failure", str(raised.value))]
+    assert problems(await check(settings(), {})) == [("failure", str(raised.value))]
 
 
 @pytest.mark.parametrize("scheme", ["http://", ""])
@@ -104,41 +108,41 @@ async def test_a_proxy_is_used_unless_slack_is_exempt(settings, workspace, serve
         return web.Response(status=403)
 
     only_proxy((await serve([web.post("/api/{method}", forbid)])).replace("http://", scheme))
-    ((_, text),) = problems(await check(settings(), []))
+    ((_, text),) = problems(await check(settings(), {}))
     assert ("HTTP 403" in text, workspace.calls) == (True, [])
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    assert problems(await check(settings(), [])) == []
+    assert problems(await check(settings(), {})) == []
 
 
 async def test_checking_a_sound_app_opens_no_socket_and_posts_nothing(settings, workspace):
     workspace.refuse_next["link"] = untouched = [Refusal("no", status=500)]
-    findings = await check(settings(), ["U1", JOINED])
+    findings = await check(settings(), recipients("U1", JOINED))
     assert [finding.level for finding in findings] == ["ok"] * 5
     assert (workspace.messages, len(untouched)) == ({}, 1)
 
 
 @pytest.mark.parametrize(("name", "value"), [("SLACK_BOT_TOKEN", "xoxb-wrong"), ("SLACK_APP_TOKEN", "xapp-wrong")])
 async def test_a_rejected_token_fails(settings, name, value):
-    ((level, text),) = problems(await check(settings(**{name: value}), ["U1"]))
+    ((level, text),) = problems(await check(settings(**{name: value}), recipients("U1")))
     assert (level, text.partition(":")[0]) == ("failure", name)
 
 
 async def test_a_wrong_address_fails(settings, workspace):
-    ((level, text),) = problems(await check(settings(SLACK_API_URL=workspace.url), []))
+    ((level, text),) = problems(await check(settings(SLACK_API_URL=workspace.url), {}))
     assert (level, "SLACK_API_URL" in text) == ("failure", True)
 
 
 @pytest.mark.parametrize(("scopes", "words"), [(None, "did not list"), (",".join(SCOPES[:-1]), "lacks users:read:")])
 async def test_scopes_only_warn(settings, workspace, scopes, words):
     workspace.scopes = scopes
-    ((level, text),) = problems(await check(settings(), []))
+    ((level, text),) = problems(await check(settings(), {}))
     assert (level, words in text) == ("warning", True)
 
 
 async def test_each_admin_out_of_reach_gets_a_warning(settings, workspace):
     workspace.unreachable.add("UTYPO")
     workspace.users["ULEFT"] = {"deleted": True}
-    found = problems(await check(settings(), ["U1", "UTYPO", "ULEFT", NOT_JOINED]))
+    found = problems(await check(settings(), recipients("U1", "UTYPO", "ULEFT", NOT_JOINED)))
     assert [(level, re.match(r"(\w+):.*slack:(\w+)", text).groups()) for level, text in found] == [
         ("warning", ("BOT_ADMINS", "UTYPO")),
         ("warning", ("BOT_ADMINS", "ULEFT")),

@@ -25,13 +25,14 @@ def test_the_api_url_is_the_servers_root(typed):
 
 
 async def problems(settings, admins=()):
-    return [(finding.level, finding.text) for finding in await check(settings, admins) if finding.level != "ok"]
+    findings = await check(settings, dict.fromkeys(admins, "BOT_ADMINS"))
+    return [(finding.level, finding.text) for finding in findings if finding.level != "ok"]
 
 
 async def test_a_healthy_bot_is_checked_without_disturbing_it(server, settings):
     server.webhook = {"url": f"https://bot.example/{TOKEN}"}
     server.webhook_status = {"last_error_message": "An old error"}
-    findings = await check(settings, ["1", "-1001"])
+    findings = await check(settings, {"1": "BOT_ADMINS", "-1001": "BOT_APPROVAL_CHAT"})
     assert [finding.level for finding in findings] == ["ok"] * 5
     assert {method for method, _ in server.calls} == {"getMe", "getWebhookInfo", "sendChatAction"}
     assert TOKEN not in str(findings)

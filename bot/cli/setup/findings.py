@@ -1,7 +1,7 @@
 """What `init` and `doctor` share: checking a platform, and showing what a check found."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 
 from bot.core.redaction import Redactor
 from bot.core.settings.platforms import SlackSettings, TelegramSettings
@@ -23,7 +23,7 @@ def failed(findings: Iterable[Finding]) -> bool:
     return any(finding.level == "failure" for finding in findings)
 
 
-async def check_platform(settings: TelegramSettings | SlackSettings, recipients: Sequence[str] = ()) -> list[Finding]:
+async def check_platform(settings: TelegramSettings | SlackSettings, recipients: Mapping[str, str]) -> list[Finding]:
     """A platform's library is imported only if it has a token."""
     if isinstance(settings, TelegramSettings):
         from bot.platforms.telegram import checks as telegram

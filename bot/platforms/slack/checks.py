@@ -1,7 +1,7 @@
 """What `countersign doctor` asks Slack. It opens no socket and posts nothing, so it is safe beside a running bot."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from bot.core.settings.platforms import SlackSettings, rejection
 from bot.platforms.base import Finding
@@ -27,8 +27,8 @@ SCOPES = (
 )
 
 
-async def check(settings: SlackSettings, admins: Sequence[str]) -> list[Finding]:
-    """`admins` are the ids of the users and channels that get cards."""
+async def check(settings: SlackSettings, recipients: Mapping[str, str]) -> list[Finding]:
+    """`recipients` are the ids of the users and channels that get cards, each with the setting that names it."""
     try:
         api = Api(settings)
     except SettingError as error:
@@ -43,7 +43,7 @@ async def check(settings: SlackSettings, admins: Sequence[str]) -> list[Finding]
         return [
             Finding("ok", f"Slack: signed in to {identity['team']} as @{identity['user']}"),
             _scopes(identity.headers.get("X-OAuth-Scopes")),
-            *await asyncio.gather(_receiving(api, settings), *(_reachable(api, admin) for admin in admins)),
+            *await asyncio.gather(_receiving(api, settings), *(_reachable(api, *each) for each in recipients.items())),
         ]
     finally:
         await api.close()
@@ -70,21 +70,21 @@ async def _receiving(api: Api, settings: SlackSettings) -> Finding:
     return Finding("ok", "Slack: the app token can open Socket Mode connections")
 
 
-async def _reachable(api: Api, admin: str) -> Finding:
-    is_user = admin.startswith(("U", "W"))
+async def _reachable(api: Api, recipient: str, setting: str) -> Finding:
+    is_user = recipient.startswith(("U", "W"))
     try:
-        obstacle = await (_user_obstacle if is_user else _channel_obstacle)(api, admin)
+        obstacle = await (_user_obstacle if is_user else _channel_obstacle)(api, recipient)
     except SlackError as error:
         obstacle = error.code
     except Unavailable as error:
-        return Finding("warning", f"Slack could not check slack:{admin} ({error}); try again in a minute")
+        return Finding("warning", f"Slack could not check slack:{recipient} ({error}); try again in a minute")
     if not obstacle:
-        return Finding("ok", f"Slack: cards can reach {admin}")
+        return Finding("ok", f"Slack: cards can reach {recipient}")
     if is_user:
-        setting, fix = "BOT_ADMINS", "use the member ID from the profile of an active person in this workspace"
+        fix = "use the member ID from the profile of an active person in this workspace"
     else:
-        setting, fix = "BOT_APPROVAL_CHAT", "check the channel ID, and /invite the bot there"
-    return Finding("warning", f"{setting}: cards cannot reach slack:{admin} ({obstacle}); {fix}")
+        fix = "check the channel ID, and /invite the bot there"
+    return Finding("warning", f"{setting}: cards cannot reach slack:{recipient} ({obstacle}); {fix}")
 
 
 async def _user_obstacle(api: Api, user: str) -> str:

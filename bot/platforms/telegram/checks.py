@@ -1,7 +1,7 @@
 """What `countersign doctor` finds out about Telegram. It takes no updates, so it can run beside the bot."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from telegram import Bot, User, WebhookInfo
@@ -12,8 +12,8 @@ from bot.platforms.base import Finding
 from bot.platforms.telegram.client import REJECTED_TOKEN, make_bot
 
 
-async def check(settings: TelegramSettings, admins: Sequence[str]) -> list[Finding]:
-    """`admins` are the ids of the users and groups that must be able to get an approval card."""
+async def check(settings: TelegramSettings, recipients: Mapping[str, str]) -> list[Finding]:
+    """`recipients` are the ids of the users and groups that get cards, each with the setting that names it."""
     bot = make_bot(settings)
     try:
         me = await bot.get_me()
@@ -21,7 +21,7 @@ async def check(settings: TelegramSettings, admins: Sequence[str]) -> list[Findi
             Finding("ok", f"Telegram accepts the token of @{me.username}"),
             _groups(me),
             _webhook(await bot.get_webhook_info()),
-            *await asyncio.gather(*(_reach(bot, chat) for chat in admins)),
+            *await asyncio.gather(*(_reach(bot, *each) for each in recipients.items())),
         ]
     except InvalidToken:
         return [Finding("failure", REJECTED_TOKEN)]
@@ -59,17 +59,17 @@ def _webhook(info: WebhookInfo) -> Finding:
     return Finding("ok", f"Telegram posts to a webhook at {host}. Starting without BOT_PUBLIC_URL removes it")
 
 
-async def _reach(bot: Bot, chat: str) -> Finding:
+async def _reach(bot: Bot, chat: str, setting: str) -> Finding:
     try:
         # Unlike looking the chat up, a typing sign needs the right to write there. It leaves no message.
         await bot.send_chat_action(chat, "typing")
     except ChatMigrated as moved:
-        return Finding("warning", f"telegram:{chat} is now telegram:{moved.new_chat_id}. Update BOT_APPROVAL_CHAT")
+        return Finding("warning", f"telegram:{chat} is now telegram:{moved.new_chat_id}. Update {setting}")
     except (BadRequest, Forbidden) as error:
         fix = (
-            "Add the bot to that group, or correct BOT_APPROVAL_CHAT"
+            f"Add the bot to that group, or correct {setting}"
             if chat.startswith("-")
-            else f"Have them open https://t.me/{bot.username} and press Start, or correct BOT_ADMINS"
+            else f"Have them open https://t.me/{bot.username} and press Start, or correct {setting}"
         )
         return Finding("warning", f"telegram:{chat} cannot be reached ({error}). {fix}")
     except TelegramError as error:

@@ -1,0 +1,110 @@
+"""`countersign policy check`: who can do what under a file that has passed start-up's checks."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+
+from bot.cli.policy_words import approvers, askers
+from bot.core.records import Seats
+from bot.gate.policy import Policy
+from bot.gate.policy_file import ADMIN, Entry, Limit, Rule
+from bot.gate.toolbox import Toolbox
+from tools._host import Tool
+
+
+def describe(policy: Policy, toolbox: Toolbox, warnings: list[str]) -> Iterator[str]:
+    yield "Roles"
+    for role, accounts in policy.roles.items():
+        people = {"+".join(sorted(policy.accounts_of(account) & accounts)) for account in accounts}
+        yield f"  {role}: {', '.join(sorted(people)) or 'nobody'}"
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for name, action in _subjects(policy, toolbox):
+        tool = None if action else toolbox.find(name)
+        title = f"action {name}" if action else name if tool else f"{name} (not available now)"
+        alike.setdefault(tuple(_terms(policy, name, action, tool)), []).append(title)
+    for terms, titles in alike.items():
+        yield from ("", ", ".join(titles), *(f"  {term}" for term in terms))
+    if not policy.holders(ADMIN):
+        warnings = [*warnings, "BOT_ADMINS is not set, so it was not checked that there are enough admins"]
+    yield ""
+    yield from (f"Warning: {warning.removeprefix('BOT_POLICY: ')}" for warning in warnings)
+    counts = f"Rules: {len(policy.file.rule)}. Limits: {len(policy.file.limit)}. Warnings: {len(warnings)}."
+    yield f"The policy is valid. {counts} Digest: {policy.digest or 'none'}"
+
+
+def _subjects(policy: Policy, toolbox: Toolbox) -> Iterable[tuple[str, bool]]:
+    """First what the file names, then the other tools. A pattern stands for itself if it matches none that is on."""
+    names, subjects = [tool.name for tool in toolbox.governed()], list[tuple[str, bool]]()
+    for entry in (*policy.file.rule, *policy.file.limit):
+        for pattern in entry.tools:
+            subjects += [(name, False) for name in [each for each in names if fnmatchcase(each, pattern)] or [pattern]]
+        subjects += [(name, True) for name in entry.actions]
+    return dict.fromkeys([*subjects, *((name, False) for name in names)])
+
+
+def _terms(policy: Policy, name: str, action: bool, tool: Tool | None) -> Iterator[str]:
+    rules, own = policy.rules_about(name, action), _own_approval(policy, name, action, tool)
+    destinations = () if action else policy.destinations(name, tool)
+    for rule in rules:
+        yield f"{rule.label}: {_case(rule)}: {_decision(rule)}"
+        yield from (f"    {detail}" for detail in _details(rule, destinations))
+        if own and not rule.deny and name not in rule.names(action):
+            yield f"    A pattern lowers nothing, so it also needs {own}."
+        if rule.by is None and rule.when is None:
+            break
+    else:
+        rest = "Any other call" if rules else "A call by anyone who may chat"
+        if policy.names_exactly(name, action):
+            yield f"{rest} is refused."
+        else:
+            yield f"{rest} needs {own or 'no approval'}."
+            if destinations and not own and policy.override(name) is None:
+                yield f"    {_after_outside_text(destinations)} it needs the requester."
+    for limit in policy.file.limit:
+        if limit.covers(name, action):
+            yield f"{limit.label}: {_case(limit)}: {_bound(limit)}"
+
+
+def _own_approval(policy: Policy, name: str, action: bool, tool: Tool | None) -> str:
+    """What it needs without the file, or "" for nothing."""
+    count = 1 if action else policy.override(name)
+    if count is None:
+        if tool is None or callable(tool.approvals):
+            return "as many admins as the tool asks for"
+        count = tool.approvals
+    return approvers((Seats(ADMIN, count, policy.settings.bot_self_approval),))
+
+
+def _case(entry: Entry) -> str:
+    return f"for {askers(entry)}" + (f", when {' '.join(entry.when.split())}" if entry.when else "")
+
+
+def _decision(rule: Rule) -> str:
+    return f"refused: {rule.deny}" if rule.deny else f"needs {_seats(rule, rule.approve)}."
+
+
+def _details(rule: Rule, destinations: tuple[str, ...]) -> Iterator[str]:
+    if rule.chat:
+        yield f"Cards go to {rule.chat}."
+    if rule.grant:
+        yield f"The approver can allow all such calls by that person in that chat for {rule.grant}."
+    if rule.grant or rule.approve == {}:
+        exposed = rule.approve if rule.exposed is None else rule.exposed
+        if exposed:
+            yield f"{_after_outside_text(destinations)} it needs {_seats(rule, exposed)}."
+        else:
+            yield "The guard is off: outside text can make such a call with no card."
+
+
+def _after_outside_text(destinations: tuple[str, ...]) -> str:
+    unless = f" unless the requester typed its {' and '.join(destinations)}," if destinations else ""
+    return f"After outside text,{unless}"
+
+
+def _bound(limit: Limit) -> str:
+    amount = f"{limit.sum} may add up to {limit.max:f}" if limit.sum else f"at most {limit.max:f} calls"
+    past = f"also needs {_seats(limit, limit.approve)}" if limit.approve else "is refused"
+    return f"{amount} in {limit.window}, {f'for each {limit.per}' if limit.per else 'in all'}. Past that a call {past}."
+
+
+def _seats(entry: Entry, by_role: Mapping[str, int] | None) -> str:
+    return approvers(entry.seats(by_role)) or "no approval"
