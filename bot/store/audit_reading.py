@@ -13,7 +13,6 @@ from bot.store.base import Row, Store, Transaction
 
 _COLUMNS = f"id, {audit.CONTENT}, hash"
 _BEFORE_ANY_ID = -(2**63)
-_OF_SAME_CALL = "SELECT 1 FROM audit AS other WHERE audit.call <> '' AND other.call = audit.call"
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def _rows(only: Filter, tx: Transaction, after: int, through: int) -> Sequence[R
 
 def _rows_of_calls(only: Filter, tx: Transaction, after: int, through: int) -> Sequence[Row]:
     where, values = _where(only, after, through)
-    is_first = f"call <> '' AND NOT EXISTS ({_OF_SAME_CALL} AND other.id < audit.id)"
+    is_first = "call <> '' AND id = (SELECT MIN(id) FROM audit AS other WHERE other.call = audit.call)"
     firsts = f"SELECT id AS first_id, call AS first_call FROM audit WHERE {where} AND {is_first}"
     sql = f"SELECT {_COLUMNS} FROM ({firsts}) AS firsts JOIN audit ON call = first_call ORDER BY first_id, id"
     return tx.rows(sql, *values)
@@ -114,11 +113,13 @@ def _where(only: Filter, after: int, through: int) -> tuple[str, list[object]]:
     where = " AND ".join(given)
     values: list[object] = [*given.values()]
     if only.accounts:
-        approved = f"{_OF_SAME_CALL} AND (other.event = 'voted' AND other.actor = ? OR other.detail LIKE ?)"
-        theirs = f"? IN (actor, requester) OR EXISTS ({approved})"
-        where += f" AND ({' OR '.join([theirs] * len(only.accounts))})"
-        for account in only.accounts:
-            values += [account, account, f'%"granted_by": "{account}"%']
+        accounts, marks = [*only.accounts], ", ".join("?" * len(only.accounts))
+        on_page = "SELECT call FROM audit WHERE id > ? AND id <= ? AND call <> ''"
+        approved = f"event = 'voted' AND actor IN ({marks})" + " OR detail LIKE ?" * len(accounts)
+        theirs = f"SELECT call FROM audit WHERE call IN ({on_page}) AND ({approved})"
+        where += f" AND (actor IN ({marks}) OR requester IN ({marks}) OR call IN ({theirs}))"
+        values += [*accounts, *accounts, after, through, *accounts]
+        values += [f'%"granted_by": "{account}"%' for account in accounts]
     return where, values
 
 
