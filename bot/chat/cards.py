@@ -9,7 +9,7 @@ from bot.core.records import API, Call, CallState, Card, Person, Route
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt, literal, visible, who
-from bot.gate import guard, votes
+from bot.gate import cards, guard, votes
 from bot.gate.policy import Policy
 from bot.platforms.base import Capabilities
 from bot.store import audit, calls
@@ -44,8 +44,7 @@ def read_request(tx: Transaction, policy: Policy, call: Call) -> Request:
 def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part, ...]:
     """The card is the last part, and starts with what will happen. Before it comes whatever does not fit on it."""
     call, origin, say = request.call, request.call.origin, words(card.language)
-    for_approvers = card.can_decide and (card.route.private or request.policy.is_approval_chat(card.route.chat))
-    shows_preview = for_approvers or call.verdict.confirmation
+    shows_preview = cards.is_for_approvers(request.policy, call, card) or call.verdict.confirmation
     doubts = _doubts(call, say)
     exact = [_argument(name, value) for name, value in json.loads(call.arguments).items()] + doubts
     if call.preview and shows_preview:
@@ -66,7 +65,7 @@ def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part,
         foot.append(say.card_message_above)
     elif message:
         foot.append(quoting.format(text=message))
-    if call.has_cards and call.preview and card.can_decide and not shows_preview:
+    if call.has_cards and call.preview and card.can_decide and not shows_preview and not card.route.private:
         foot.append(say.card_preview_elsewhere)
     foot += [*_grounds(call, say), "", *_status(request, card, platform, say)]
     ahead = [

@@ -210,10 +210,12 @@ class Verdict:
     """Its tool has the requester confirm it, so the preview is meant for them, wherever they asked."""
     untyped: tuple[tuple[str, str], ...] = ()
     """If it is exposed, the destinations that its requester did not write: each argument's name, and a value."""
+    loosened: bool = False
+    """It asks nothing, but an earlier verdict put the call in the audit trail, which must still say how it ends."""
 
     @property
     def audited(self) -> bool:
-        return bool(self.quorums or self.refusal or self.rule or self.charges)
+        return bool(self.quorums or self.refusal or self.rule or self.charges or self.loosened)
 
 
 @dataclass(frozen=True)

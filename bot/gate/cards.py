@@ -61,6 +61,13 @@ def is_routine(call: Call) -> bool:
     return not any(verdict.limits_passed or verdict.untyped for verdict in (call.verdict, call.latest))
 
 
+def is_for_approvers(policy: Policy, call: Call, card: Card) -> bool:
+    """Only such a copy shows the preview, which may hold what the requester cannot read."""
+    if card.route.private:
+        return card.can_decide and votes.may_approve(policy, call, card.route.asker or card.route.chat)
+    return card.can_decide and any(card.route.chat == _shared_chat(policy, seats) for seats in call.seats)
+
+
 def post(tx: Transaction, call: Call, card: Card) -> None:
     cards.add(tx, call.id, card)
     outbox.add(tx, card.route, NewCard(card.id), call.requester)

@@ -135,6 +135,11 @@ class Execution:
             may_start = current and current.state is CallState.READY and not lease.draining
             return self.gate.start(tx, current, approvals) if current and may_start else None
 
+        def fail(why: str, tx: Transaction) -> None:
+            if (current := calls.get(tx, call.id)) and current.state is CallState.READY:
+                self.gate.settle(tx, current, CallState.FAILED, why)
+
+        outcome: Commit
         try:
             approvals = await _check(tool, call, context_of(call, self.data_dir), policy)
             if call.preview:
@@ -143,7 +148,7 @@ class Execution:
         except LeaseLost:
             raise
         except Exception as error:
-            outcome = self._settled(call, CallState.FAILED, why_not(error, call))
+            outcome = partial(fail, self._fit(why_not(error, call)))
         else:
             if running is None:
                 return

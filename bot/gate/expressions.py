@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any, Literal
@@ -19,6 +19,17 @@ _RESULTS: Mapping[Result, tuple[str, tuple[str, ...]]] = {
 }
 _DIGITS = 15
 """What a double keeps of any decimal."""
+_SAMPLES: Mapping[tuple[str, ...], object] = {
+    ("integer",): 1,
+    ("number",): 1.0,
+    ("number", "string"): 1.0,
+    ("string",): "1",
+    ("boolean",): True,
+    ("array",): [],
+}
+_MISFIT = re.compile("No matching overloads|it did not give|invalid regular expression")
+_NAN = re.compile(r"""['"](\s|\\[tnr]|\\x0[bc])*[-+]?nan\b""", re.IGNORECASE)
+"""In a repr, a string that double() reads as NaN."""
 
 
 class ExpressionError(ValueError):
@@ -31,6 +42,9 @@ def check(source: str, result: Result, schema: Json | None = None) -> str:
     wanted, types = _RESULTS[result]
     if expression.return_type().name() not in ("DYN", *types):
         raise ExpressionError(f"it must give {wanted}")
+    if schema is not None:
+        _refuse_has(source, schema)
+        _try_out(source, result, schema)
     return source
 
 
@@ -57,7 +71,9 @@ class Scope:
         return "" if source is None else _as_text(self._evaluate(source, "per")).strip().casefold()[:200]
 
     def _evaluate(self, source: str, result: Result) -> Any:
-        if "double" in source and re.search(r"""['"]\s*[-+]?nan\b""", repr(self._arguments), re.IGNORECASE):
+        if "has" in source:  # The tool's server may have been down when the file was checked.
+            _refuse_has(source, self._schema)
+        if "double" in source and _NAN.search(repr(self._arguments)):
             raise ExpressionError("an argument is NaN, which is neither above nor below any number")
         try:
             value = _compiled(source).eval(self._activation)
@@ -75,6 +91,26 @@ class Scope:
         return _any_arguments().Activation(self._variables | {"args": arguments})
 
 
+def _refuse_has(source: str, schema: Json) -> None:
+    for name in re.findall(r"\bhas\s*\(\s*args\s*\.\s*(\w+)\s*\)", source):
+        if name in schema.get("properties", ()):
+            raise ExpressionError(f"has(args.{name}) is always true; write args.{name} != null")
+
+
+def _try_out(source: str, result: Result, schema: Json) -> None:
+    """The compiler is not told the types of numbers, so it passes `args.cents <= "50"`. A made-up call shows it."""
+    types = {name: _types(_forms(part, schema)) - {"null"} for name, part in schema.get("properties", {}).items()}
+    arguments = {name: _SAMPLES[key] for name, each in types.items() if (key := tuple(sorted(each))) in _SAMPLES}
+    scope = Scope(arguments, {}, tool="", user="", roles=[], chat="", now=datetime.now(UTC), exposed=False)
+    try:
+        scope._evaluate(source, result)
+    except ExpressionError as error:
+        if _MISFIT.match(str(error)):
+            mixed = re.search(r"double, int|int64, double", str(error))
+            advice = "; in arithmetic with a decimal write 100.0 for 100, and double(x) for a whole x" if mixed else ""
+            raise ExpressionError(f"{error}{advice}") from None
+
+
 def _as_text(value: object) -> str:
     return f"{value:.{_DIGITS}g}" if isinstance(value, float) else str(value)
 
@@ -90,6 +126,8 @@ def _convert(value: Any, schemas: list[Any], root: Json) -> Any:
             }
         case list():
             return [_convert(item, [form.get("items") for form in forms], root) for item in value]
+        case float() if math.isnan(value):
+            raise ExpressionError("an argument is NaN, which is neither above nor below any number")
         case str() if "\0" in value:
             raise ExpressionError("an argument holds a NUL character, where CEL would stop reading")
         case str() | int() if "number" in _types(forms) and re.fullmatch(

@@ -151,15 +151,16 @@ class Gate:
 
     def review(self, tx: Transaction) -> None:
         """Judge all that has not started by the present rules and people, which may have changed."""
-        policy = self.policy(tx)
-        for chat in self.lock_unstarted(tx):
-            for call in calls.unsettled(tx, chat):
-                if call.state is CallState.RUNNING or (call.state is CallState.WAITING and tx.now >= call.expires_at):
-                    continue
-                if self._judge_again(tx, call) != call:
-                    chats.wake(tx, chat)
-                elif call.state is CallState.WAITING:
-                    cards.invite(tx, policy, call)
+        locked, policy = set(self.lock_unstarted(tx)), self.policy(tx)
+        for call in calls.unstarted(tx):  # In order of arrival, as a new limit must count the earlier ones first.
+            if call.chat not in locked or (call.state is CallState.WAITING and tx.now >= call.expires_at):
+                continue
+            if self._judge_again(tx, call) != call:
+                chats.wake(tx, call.chat)
+            elif call.state is CallState.WAITING:
+                cards.invite(tx, policy, call)
+                if not all(votes.may_approve(policy, call, voter.account) for voter in calls.voters(tx, call.id)):
+                    cards.update(tx, call)
 
     def lock_unstarted(self, tx: Transaction) -> list[str]:
         """The chats with calls that have not started. All are locked at once, as the audit trail's lock comes last."""
@@ -223,12 +224,15 @@ class Gate:
             tool_approvals = tool.approvals if tool and not callable(tool.approvals) else old.tool_approvals
         call = replace(old, tool_approvals=tool_approvals)
         latest = judge(call, policy, facts)
-        if latest.refusal:
-            if not old.audited:
-                _record_request(tx, policy, replace(call, latest=latest))
-            self.settle(tx, old if old.audited else replace(old, latest=latest), CallState.WITHDRAWN, latest.refusal)
-            return None
         call = replace(call, latest=latest)
+        if old.audited and not call.audited:
+            call = replace(call, latest=replace(latest, loosened=True))
+        if not latest.refusal and votes.needs_a_name(call):
+            call = replace(call, latest=replace(latest, refusal="it now needs approval, and was asked for anonymously"))
+        if call.latest.refusal:
+            _record_verdict(tx, policy, old, call)
+            self.settle(tx, call, CallState.WITHDRAWN, call.latest.refusal)
+            return None
         voters = calls.voters(tx, call.id) if call.quorums else []
         if votes.tally(policy, call, (voter.account for voter in voters)).missing:
             call = call if call.state is CallState.WAITING else _waiting(call, tx.now)
@@ -241,11 +245,9 @@ class Gate:
         if not calls.update(tx, old, call):
             return None
         limits.hold(tx, call)
-        if call.audited and not old.audited:
-            _record_request(tx, policy, call)
-        elif call.audited and (latest != old.latest or (old.state, call.state) == (CallState.READY, CallState.WAITING)):
-            audit.record(tx, "judged_again", call, **_grounds(policy, call))
-        if (old.state, call.state) == (CallState.WAITING, CallState.READY):
+        if call.latest != old.latest or (old.state, call.state) == (CallState.READY, CallState.WAITING):
+            _record_verdict(tx, policy, old, call)
+        if (old.state, call.state) == (CallState.WAITING, CallState.READY) and call.quorums:
             audit.record(tx, "approved", call, by=[voter.account for voter in voters])
         cards.update(tx, call)
         if call.state is CallState.WAITING:
@@ -257,6 +259,13 @@ def _waiting(call: Call, now: float) -> Call:
     """What people approve runs once, whatever its tool says of itself."""
     remind_at = now + (call.expires_at - now) * _REMIND_AFTER
     return replace(call, state=CallState.WAITING, repeatable=False, due_at=remind_at, decided_by="", decided_at=0)
+
+
+def _record_verdict(tx: Transaction, policy: Policy, old: Call, call: Call) -> None:
+    if old.audited:
+        audit.record(tx, "judged_again", call, **_grounds(policy, call))
+    elif call.audited:
+        _record_request(tx, policy, call)
 
 
 def _record_request(tx: Transaction, policy: Policy, call: Call) -> None:

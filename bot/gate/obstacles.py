@@ -6,7 +6,7 @@ from bot.core.records import Call, CallState
 from bot.core.texts import English, words
 from bot.gate import cards, votes
 from bot.gate.policy import Policy
-from bot.gate.policy_file import ADMIN, REQUESTER
+from bot.gate.policy_file import ADMIN
 from bot.store import calls
 from bot.store.base import Transaction
 
@@ -45,8 +45,8 @@ def obstacle_to(tx: Transaction, policy: Policy, call: Call) -> str:
 
 
 def _cannot_be_approved(policy: Policy, call: Call, waiting: int, say: English) -> str:
-    if call.origin.anonymous and not all(seats.self_approval and seats.role != REQUESTER for seats in call.seats):
-        return say.no_anonymous.format(tool=call.tool)  # It could be an approver, who would then approve it.
+    if votes.needs_a_name(call):
+        return say.no_anonymous.format(tool=call.tool)
     possible = votes.tally(policy, call, votes.all_approvers(policy, call))
     if possible.missing:
         if any(seats.entry or seats.role != ADMIN for seats in call.seats):

@@ -48,9 +48,6 @@ class Policy:
         """Whether this process is on the platform of an account or a chat."""
         return platform_of(name) in self.platforms
 
-    def is_approval_chat(self, chat: str) -> bool:
-        return chat in (self.settings.bot_approval_chat, *(rule.chat for rule in self.file.rule))
-
     def override(self, tool: str) -> int | None:
         """What BOT_APPROVALS puts in place of the tool's own number."""
         return self._overrides.get(tool.lower())

@@ -31,6 +31,8 @@ from tools._host import SettingError
 
 ADMIN, REQUESTER = "admin", "requester"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_FOR_EVER = 1000 * 365 * 86_400
+"""Seconds. Much longer, and the end would have no date to show."""
 _MOST_PROBLEMS = 5
 
 
@@ -46,7 +48,7 @@ def digest_of(text: str) -> str:
 def seconds(duration: str) -> int:
     if not re.fullmatch(r"[1-9][0-9]{0,8}[smhd]", duration):
         raise ValueError('write a whole number from 1 up and one of s, m, h and d, as in "24h"')
-    return int(duration[:-1]) * _SECONDS[duration[-1]]
+    return min(int(duration[:-1]) * _SECONDS[duration[-1]], _FOR_EVER)
 
 
 def is_pattern(name: str) -> bool:
@@ -54,7 +56,8 @@ def is_pattern(name: str) -> bool:
 
 
 def _duration(text: object) -> str:
-    seconds(duration := str(text).lower().replace(" ", ""))
+    """Not in any case, as whoever writes 1M may mean a month."""
+    seconds(duration := str(text).strip())
     return duration
 
 

@@ -79,6 +79,11 @@ def objection(policy: Policy, call: Call, verb: str, account: str, voters: Seque
     return "already_voted" if repeated else ""
 
 
+def needs_a_name(call: Call) -> bool:
+    """An anonymous post could be by an approver, who would then approve it."""
+    return call.origin.anonymous and not all(seats.self_approval and seats.role != REQUESTER for seats in call.seats)
+
+
 def as_they_fall(requester: str, quorum: Quorum) -> Quorum:
     """A key never votes, so where its call would need the requester, it needs an admin."""
     is_key = platform_of(requester) == API

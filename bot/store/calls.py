@@ -74,6 +74,10 @@ def chats_with_unstarted(tx: Transaction) -> list[str]:
     return sorted(chat for (chat,) in rows)
 
 
+def unstarted(tx: Transaction) -> list[Call]:
+    return _select(tx, f"{_UNSETTLED} AND state <> 'running' ORDER BY arrival")
+
+
 def of_origin(tx: Transaction, origin: str) -> list[Call]:
     return _select(tx, "origin = ? ORDER BY batch, arrival", origin)
 

@@ -27,19 +27,23 @@ def total(tx: Transaction, call: str, counter: str, pers: Collection[str], windo
         ever, before = (_total_at(tx, counter, per, time) for time in (float("inf"), tx.now - window))
         started.append(EXACT.subtract(ever, before))
         for state, amount in tx.rows(
-            "SELECT state, amount FROM holds JOIN calls ON calls.id = holds.call WHERE counter = ? AND per = ?"
-            " AND (state = 'running' OR state IN ('waiting', 'ready')"
-            " AND NOT EXISTS (SELECT 1 FROM calls AS this WHERE this.id = ? AND this.arrival <= calls.arrival))",
-            *(counter, per, call),
+            "SELECT state, amount FROM holds JOIN calls ON calls.id = holds.call"
+            " WHERE counter = ? AND per = ? AND call <> ? AND (started_at IS NOT NULL"
+            " OR NOT EXISTS (SELECT 1 FROM calls AS this WHERE this.id = ? AND this.arrival < calls.arrival))",
+            *(counter, per, call, call),
         ):
             (waiting if state == "waiting" else started).append(Decimal(amount))
     return Total(reduce(EXACT.add, started, Decimal(0)), reduce(EXACT.add, waiting, Decimal(0)))
 
 
 def hold(tx: Transaction, call: Call) -> None:
+    """A charge that depends on the time or on roles can change while the call waits."""
     for charge in call.latest.charges:
-        values = call.id, charge.counter, charge.per, str(charge.amount)
-        tx.run("INSERT INTO holds (call, counter, per, amount) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", *values)
+        tx.run(
+            "INSERT INTO holds (call, counter, per, amount) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (call, counter) DO UPDATE SET per = excluded.per, amount = excluded.amount",
+            *(call.id, charge.counter, charge.per, str(charge.amount)),
+        )
 
 
 def start(tx: Transaction, call: str) -> None:

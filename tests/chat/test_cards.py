@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.chat.cards import Request, lay_out
-from bot.core.records import Call, CallState, Card, Origin, Person, Route
+from bot.core.records import Call, CallState, Card, Origin, Person, Route, Seats, Verdict
 from bot.core.settings.chat import ChatSettings
 from bot.core.visible import literal, visible
 from bot.gate.policy import Policy
@@ -22,13 +22,13 @@ from tests.support.stage import ADMIN, SLACK_ADMIN, USER, pay
 
 ASKER = Person("telegram:101", "Ann")
 ORIGIN = Origin("turn", "t", Route("telegram", "-1", private=False, title="Ops"), ASKER, "Pay Bob")
-POLICY = Policy(ChatSettings.load({"BOT_TIMEZONE": "Asia/Shanghai"}), ["telegram"])
+POLICY = Policy(ChatSettings.load({"BOT_TIMEZONE": "Asia/Shanghai", "BOT_ADMINS": "telegram:1"}), ["telegram"])
 CARD = Card("c", Route("telegram", "1"), "en", can_decide=True, can_cancel=False)
 
 
 def parts(arguments, origin=ORIGIN, state=CallState.WAITING, **fields):
     fields |= {"arguments": json.dumps(arguments), "state": state, "expires_at": 1_900_000_000}
-    call = Call(id="abcdef123", origin=origin, tool="pay", **fields)
+    call = Call(id="abcdef123", origin=origin, tool="pay", verdict=Verdict(((Seats("admin", 2),),)), **fields)
     request = Request(call, [Person("slack:U2", "Cy")], Tally(2, 1, Counter(admin=1)), POLICY, "")
     return lay_out(request, CARD, Telegram.capabilities)
 
