@@ -22,7 +22,7 @@ from bot.gate.gate import Gate
 from bot.gate.policy import Policy
 from bot.gate.validation import validate
 from bot.llm.base import Failure, Force, Meter, ModelError, ProposedCall
-from bot.store import calls, chats, history, outbox, people, turns
+from bot.store import calls, chats, history, outbox, turns, usage
 from bot.store.base import Commit, Outcome, TokensSpent, Transaction
 from tools._host import Tool
 
@@ -31,6 +31,7 @@ MOST_ATTEMPTS = 5
 """At one step, so that a turn which kills the process does not do so for ever."""
 MOST_CALLS = 32
 """In one reply."""
+_LONGEST_ERROR = 1000
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ class Asking:
         """Count an attempt and make this the chat's latest turn. False if the turn had to be ended instead."""
         say = words(turn.sender.language)
         if turn.attempts >= MOST_ATTEMPTS:
-            _end(turn, say.internal_error, tx)
+            _end(turn, say.internal_error, tx, error=f"one step was cut short {turn.attempts} times")
         elif not turn.erases_files and self._allowance(tx, turn) == 0:
-            _end(turn, say.failures[Failure.OVER_BUDGET], tx)
+            _end(turn, say.failures[Failure.OVER_BUDGET], tx, error=Failure.OVER_BUDGET)
         else:
             turns.begin_attempt(tx, turn.id, chats.position_for(tx, turn))
             return True
@@ -87,6 +88,7 @@ class Asking:
             self._may_call(turn, tools, rounds=len(exchanges[-1].replies)),
             chat.id,
             background.text,
+            chats.model(tx, chat),
         )
         meter, exposed = Meter(self._allowance(tx, turn)), exposure.is_exposed(tx, self.gate, chat, turn, background)
         question = _Question(turn, conversation, tools, meter, self.gate.policy(tx), exposed)
@@ -102,7 +104,7 @@ class Asking:
 
     def _allowance(self, tx: Transaction, turn: Turn) -> int | None:
         budget = self.settings.bot_daily_tokens
-        return budget and max(0, budget - people.tokens_today(tx, turn.sender.account))
+        return budget and max(0, budget - usage.tokens_today(tx, turn.sender.account))
 
     async def _ask(self, question: _Question, show: Callable[[Callable[[], str]], None]) -> Commit:
         turn = question.turn
@@ -113,13 +115,14 @@ class Asking:
             outcome = partial(self._record, question, response, await self._validate(question, proposals))
         except ModelError as error:
             log.warning("The model failed: %s", error)
-            outcome = partial(_end, turn, words(turn.sender.language).failures[error.failure])
+            why = words(turn.sender.language).failures[error.failure]
+            outcome = partial(_end, turn, why, error=self.redact(str(error))[:_LONGEST_ERROR])
         except asyncio.CancelledError:
             # Stopped or shut down, which is not the turn's fault. Its tokens were spent all the same.
             outcome = partial(turns.clear_attempts, turn=turn.id)
 
         def commit(tx: Transaction) -> None:
-            people.add_tokens(tx, turn.sender.account, question.meter.spent)
+            usage.add(tx, turn, question.meter.requests)
             tx.facts.append(TokensSpent(question.meter.spent))
             outcome(tx)
 
@@ -174,11 +177,15 @@ class Asking:
             turns.close(tx, turn.id, "answered")
 
 
-def _end(turn: Turn, why: str, tx: Transaction, outcome: Outcome = "failed") -> None:
-    if turns.close(tx, turn.id, outcome):
+def _end(turn: Turn, why: str, tx: Transaction, outcome: Outcome = "failed", error: str = "") -> None:
+    """`why` is for the person, and `error` for whoever looks the turn up."""
+    if turns.close(tx, turn.id, outcome, error=error):
+        say = words(turn.sender.language)
         ran = [
             call.tool for call in calls.of_origin(tx, turn.id) if call.state is CallState.DONE and not call.repeatable
         ]
         if ran and outcome == "failed":
-            why += "\n" + words(turn.sender.language).already_ran.format(tools=", ".join(dict.fromkeys(ran)))
+            why += "\n" + say.already_ran.format(tools=", ".join(dict.fromkeys(ran)))
+        if outcome == "failed":
+            why += "\n" + say.turn_id.format(id=turn.id)
         outbox.add(tx, turn.route, notice(why))

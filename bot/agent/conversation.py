@@ -31,6 +31,8 @@ class Conversation:
     chat: str = ""
     """What a refusal teaches holds for this chat alone."""
     background: str = ""
+    model: str = ""
+    """What the chat chose. One that is no longer listed stands for the default."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bot.chat import access, approvals, notes, questions
+from bot.chat import access, approvals, notes, questions, usage
+from bot.chat.models import ModelChoice
 from bot.chat.withdrawal import end_turns
 from bot.core.outgoing import Notice, Part, notice
 from bot.core.records import Turn, new_turn_id
@@ -14,7 +15,7 @@ from bot.gate.policy import Policy
 from bot.gate.reload import reload
 from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Capabilities, Message
-from bot.store import chats, people, reminders, turns
+from bot.store import chats, reminders, turns
 from bot.store.base import Transaction
 from tools._host import TOOLS_OFF, Tool
 
@@ -54,6 +55,7 @@ def _tool_line(tool: Tool, policy: Policy, say: English) -> str:
 class Commands:
     gate: Gate
     platforms: Mapping[str, Capabilities]
+    models: ModelChoice
 
     def run(self, tx: Transaction, message: Message) -> list[Notice]:
         """Returns what to say."""
@@ -71,7 +73,8 @@ class Commands:
             "reload": self._reload,
             "tools": self._tools,
             "notes": lambda tx, message: notes.command(tx, self.gate, message),
-            "usage": self._usage,
+            "usage": lambda tx, message: usage.report(tx, self.gate.policy(tx), message),
+            "model": self.models.command,
             "revoke": lambda tx, message: access.list_granted(tx, self.gate, message),
         }
         if handler := handlers.get(message.command):
@@ -136,11 +139,6 @@ class Commands:
     def _tools(self, tx: Transaction, message: Message) -> list[Notice]:
         theirs, say = self.gate.tools_for(tx, message.sender.account), words(message.sender.language)
         return [notice(list_tools(theirs, self.gate.toolbox, self.gate.policy(tx), say))]
-
-    def _usage(self, tx: Transaction, message: Message) -> list[Notice]:
-        say, budget = words(message.sender.language), self.gate.policy(tx).settings.bot_daily_tokens
-        text = say.usage_of_budget if budget else say.usage
-        return [notice(text.format(used=people.tokens_today(tx, message.sender.account), budget=budget))]
 
     def _may_end(self, tx: Transaction, message: Message) -> list[Turn]:
         """An admin ends everyone's turns, and anyone else only their own."""

@@ -146,6 +146,8 @@ class Intake:
             return approvals.take_press(tx, self._gate, verb, subject, press.sender)
         if verb == "access":
             return access.request(tx, self._gate, press)
+        if verb == "model":
+            return self._commands.models.take_press(tx, press, subject)
         if verb == "resume":
             return schedules.resume(tx, press.sender, subject)
         if verb == "unnote":

@@ -99,6 +99,8 @@ def _parser() -> argparse.ArgumentParser:
     audit.add_argument("--user", metavar="ID", help="what this person asked for or decided, such as telegram:1")
     audit.add_argument("--tool", metavar="NAME")
     _add_policy_actions(commands.add_parser("policy", help="try a policy file without putting it in force"))
+    show = commands.add_parser("show", help="print a turn with its calls, timings and verdicts")
+    show.add_argument("id", metavar="ID", help="from an error notice, a card or the log")
     backup = commands.add_parser("backup", help="copy the store and the chats' files into one file")
     backup.add_argument("file", metavar="FILE", type=Path)
     commands.add_parser("mark-restored", help="after restoring a copy that `backup` did not make, before starting")

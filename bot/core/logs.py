@@ -7,7 +7,7 @@ import os
 import re
 import sqlite3
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -101,10 +101,21 @@ def _summary(error: BaseException) -> str:
     return f"{type(error).__name__}: {detail}" if detail else type(error).__name__
 
 
-def traceback_of(error: BaseException, later: tuple[BaseException, ...] = ()) -> str:
+def log_tool_error(log: logging.Logger, tool: str, error: BaseException) -> None:
+    """A tool's exception may say anything, whatever its type, so its message is only for the debug level."""
+    if log.isEnabledFor(logging.DEBUG):
+        trace = "".join(traceback.format_exception(error)).rstrip()
+    else:
+        trace = traceback_of(error, summary=lambda each: type(each).__name__)
+    log.warning("%s raised %s\n%s", tool, type(error).__name__, trace)
+
+
+def traceback_of(
+    error: BaseException, later: tuple[BaseException, ...] = (), summary: Callable[[BaseException], str] = _summary
+) -> str:
     """As Python prints it, causes first, but with summaries for the messages."""
     cause = error.__cause__ if error.__suppress_context__ else error.__context__
     causes = (cause, *(error.exceptions if isinstance(error, BaseExceptionGroup) else ()))
-    earlier = [f"{traceback_of(each, (*later, error))}\n" for each in causes if each and each not in later]
+    earlier = [f"{traceback_of(each, (*later, error), summary)}\n" for each in causes if each and each not in later]
     frames = traceback.format_tb(error.__traceback__)
-    return "".join([*earlier, "Traceback (most recent call last):\n", *frames, _summary(error)])
+    return "".join([*earlier, "Traceback (most recent call last):\n", *frames, summary(error)])

@@ -110,6 +110,8 @@ class Chat:
     """Set while the chat may be showing a preview."""
     exposed: bool = False
     """The model has read outside text here since the last reset."""
+    model: str = ""
+    """What /model chose."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -319,6 +321,21 @@ class Grant:
     rule: str
     rule_digest: str
     expires_at: float
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a request to a model took."""
+
+    host: str
+    model: str
+    tokens: int
+    input: int
+    """Those of the tokens that the model read. It wrote the rest."""
+    cached: int
+    """Those of the input that the provider had cached."""
+    seconds: float
+    id: str = field(default_factory=new_turn_id)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from bot.core.logs import log_tool_error
 from bot.core.records import Call, CallState
 from bot.core.redaction import Redactor
 from bot.core.retry import backoff
@@ -167,7 +168,7 @@ class Execution:
         except (Exception, SystemExit) as error:
             if deadline.expired():
                 return partial(self._went_wrong, call, f"it timed out after {tool.timeout:g} s", None)
-            log.warning("%s raised %s", call.tool, type(error).__name__, exc_info=log.isEnabledFor(logging.DEBUG))
+            log_tool_error(log, call.tool, error)
             retry_after = backoff(call.attempts + 1) if _is_passing(error) else None
             return partial(self._went_wrong, call, self._fit(f"{type(error).__name__}: {error}"), retry_after)
 

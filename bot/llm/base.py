@@ -6,7 +6,7 @@ from enum import Flag, StrEnum
 from typing import Protocol
 
 from bot.core.history import AssistantMessage, UserMessage
-from bot.core.records import Json
+from bot.core.records import Json, Usage
 from tools._host import ToolSpec
 
 NO_VERSION = "the base URL probably lacks /v1 at its end"
@@ -96,7 +96,11 @@ class Meter:
     """Counts the tokens of every request that one step makes."""
 
     allowance: int | None = None
-    spent: int = 0
+    requests: list[Usage] = field(default_factory=list)
+
+    @property
+    def spent(self) -> int:
+        return sum(request.tokens for request in self.requests)
 
     def check(self) -> None:
         if self.allowance is not None and self.spent >= self.allowance:

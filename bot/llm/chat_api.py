@@ -87,7 +87,7 @@ class ChatCompletions(Wire):
 
     def take(self, event: Json) -> None:
         if usage := event.get("usage"):
-            self.tokens = int(usage.get("total_tokens") or 0)
+            self._count(usage, "prompt_tokens")
         if not event.get("choices"):
             return
         choice, self._has_choice = event["choices"][0], True

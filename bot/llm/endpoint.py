@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
 from bot.core.history import UserMessage
-from bot.core.records import Json
+from bot.core.records import Json, Usage
 from bot.core.settings.model import is_openai
 from bot.llm.base import Completion, Failure, Force, Meter, ModelError, ProposedCall, Request, Show
 from bot.llm.chat_api import ChatCompletions
@@ -41,7 +42,8 @@ class Endpoint:
         strict: bool | None = None,
     ) -> None:
         self._client = Client(base_url, api_key, timeout)
-        source = f"{urlsplit(base_url).hostname} {model}"
+        self._host = urlsplit(base_url).hostname or ""
+        source = f"{self._host} {model}"
         self._target = Target(model, source, temperature, max_tokens, is_openai(base_url) if strict is None else strict)
 
     async def __aenter__(self) -> Self:
@@ -106,7 +108,7 @@ class Endpoint:
             if len(wire.pieces) > before:
                 show(wire.draft)
 
-        billed = True
+        billed, sent_at = True, time.monotonic()
         try:
             if await self._client.stream(wire.path, body, take) and not wire.finished:
                 wire.end()
@@ -118,7 +120,13 @@ class Endpoint:
                 raise
         finally:
             if billed:
-                meter.spent += wire.tokens or _estimate(request, wire)
+                meter.requests.append(self._usage(request, wire, time.monotonic() - sent_at))
+
+    def _usage(self, request: Request, wire: Wire, seconds: float) -> Usage:
+        """What was written is the rest of the total, as Gemini counts its reasoning only there."""
+        tokens = wire.tokens or _estimate(request, wire)
+        read = min(tokens, wire.input_tokens or request_tokens(request))
+        return Usage(self._host, wire.target.model, tokens, read, min(read, wire.cached_tokens), seconds)
 
 
 def _completion(wire: Wire, request: Request) -> Completion:

@@ -68,7 +68,7 @@ class Responses(Wire):
         """Here only the last event proves an answer whole."""
 
     def _finish(self, response: Json) -> None:
-        self.tokens = int((response.get("usage") or {}).get("total_tokens") or 0)
+        self._count(response.get("usage") or {}, "input_tokens")
         if response.get("status") == "failed":
             raise ProviderError.from_body(response.get("error"))
         if response.get("status") in ("queued", "in_progress", "cancelled"):

@@ -52,7 +52,8 @@ class Wire(ABC):
         """Characters of text, reasoning and calls so far."""
         self.finished = False
         self.cut_off = False
-        self.tokens: int | None = None
+        self.tokens = self.input_tokens = self.cached_tokens = 0
+        """As the provider counts them, if it does."""
 
     @abstractmethod
     def body(self, request: Request, images: Mapping[Path, str]) -> bytes: ...
@@ -78,6 +79,11 @@ class Wire(ABC):
         """Holds back a start that may yet become a tag."""
         text = self.text()
         return "" if "<think>".startswith(text) or "</think>".startswith(text) else text
+
+    def _count(self, usage: Json, read: str) -> None:
+        """`read` is the format's name for the tokens that the model read."""
+        self.tokens, self.input_tokens = int(usage.get("total_tokens") or 0), int(usage.get(read) or 0)
+        self.cached_tokens = int((usage.get(f"{read}_details") or {}).get("cached_tokens") or 0)
 
     def _encode(self, body: Json, tools: Iterable[str], tool_choice: object) -> bytes:
         target = self.target

@@ -17,6 +17,7 @@ from bot.chat.commands import Commands
 from bot.chat.delivery import Delivery
 from bot.chat.files import file_tools
 from bot.chat.intake import Intake
+from bot.chat.models import ModelChoice
 from bot.chat.notes import recall, remember_tool
 from bot.chat.reminders.schedules import schedule_tool
 from bot.chat.reminders.tools import reminder_tools
@@ -95,7 +96,8 @@ def wire(
     redact, data_dir = config.redact, config.process.bot_data_dir
     capabilities = {name: platform.capabilities for name, platform in platforms.items()}
     pacers = {name: Pacer(each) for name, each in capabilities.items()}
-    intake = Intake(store, gate, Commands(gate, capabilities), redact, config.chat.bot_language)
+    commands = Commands(gate, capabilities, ModelChoice(gate, config.model.choices))
+    intake = Intake(store, gate, commands, redact, config.chat.bot_language)
     agent = Agent(
         store,
         Asking(responder, gate, config.chat, redact, data_dir, partial(recall, gate)),

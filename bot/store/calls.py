@@ -43,11 +43,12 @@ def add(tx: Transaction, call: Call) -> None:
 
 def update(tx: Transaction, old: Call, new: Call) -> bool:
     """False if the call has moved on since `old` was read: of two changes, only one can win."""
+    stamp = "started_at" if new.state is CallState.RUNNING else "changed_at"
     return bool(
         tx.row(
-            f"UPDATE calls SET {' = ?, '.join(_CHANGING)} = ?, latest = ?"
+            f"UPDATE calls SET {' = ?, '.join(_CHANGING)} = ?, latest = ?, {stamp} = ?"
             " WHERE id = ? AND state = ? AND attempts = ? RETURNING 1",
-            *(*attrgetter(*_CHANGING)(new), VERDICT.dump(new.latest)),
+            *(*attrgetter(*_CHANGING)(new), VERDICT.dump(new.latest), tx.now),
             *(old.id, old.state, old.attempts),
         )
     )

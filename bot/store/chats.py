@@ -9,14 +9,13 @@ from bot.store.codec import ROUTE
 
 def lock(tx: Transaction, chat: str) -> Chat:
     """Comes first in every transaction that changes a chat, and creates the chat if it is new."""
-    row = tx.row(
-        f"SELECT summary, summary_through, timezone, preview_route, exposed FROM chats WHERE id = ? {tx.row_lock}", chat
-    )
+    columns = "summary, summary_through, timezone, preview_route, exposed, model"
+    row = tx.row(f"SELECT {columns} FROM chats WHERE id = ? {tx.row_lock}", chat)
     if row is None:
         tx.run("INSERT INTO chats (id, platform) VALUES (?, ?) ON CONFLICT DO NOTHING", chat, platform_of(chat))
         return lock(tx, chat)
-    summary, through, timezone, route, exposed = row
-    return Chat(chat, Summary(summary, through), timezone, ROUTE.load(route) if route else None, bool(exposed))
+    summary, through, timezone, route, exposed, model = row
+    return Chat(chat, Summary(summary, through), timezone, ROUTE.load(route) if route else None, bool(exposed), model)
 
 
 def wake(tx: Transaction, chat: str) -> None:
@@ -70,6 +69,18 @@ def timezone(tx: Transaction, chat: Chat) -> str:
 def set_timezone(tx: Transaction, chat: str, zone: str) -> None:
     room = lock(tx, chat.partition("/")[0])
     tx.run("UPDATE chats SET timezone = ? WHERE id = ?", zone, room.id)
+
+
+def model(tx: Transaction, chat: Chat) -> str:
+    """A thread that has not chosen one has its room's."""
+    room, _, thread = chat.id.partition("/")
+    if chat.model or not thread:
+        return chat.model
+    return str(tx.value("SELECT model FROM chats WHERE id = ?", room) or "")
+
+
+def set_model(tx: Transaction, chat: str, name: str) -> None:
+    tx.run("UPDATE chats SET model = ? WHERE id = ?", name, chat)
 
 
 def read_thread(tx: Transaction, chat: str, until: float) -> float:

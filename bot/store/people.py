@@ -1,4 +1,4 @@
-"""Who has written to the bot, whether they were let in, and what they have spent."""
+"""Who has written to the bot, and whether they were let in."""
 
 from typing import Literal
 
@@ -6,7 +6,6 @@ from bot.core.records import Person
 from bot.store.base import Transaction
 
 Access = Literal["none", "granted", "revoked"]
-_DAY = 86_400
 
 
 def meet(tx: Transaction, person: Person) -> None:
@@ -53,15 +52,3 @@ def name_of(tx: Transaction, account: str) -> str:
 
 def language_of(tx: Transaction, account: str) -> str:
     return str(tx.value("SELECT language FROM people WHERE account = ?", account) or "")
-
-
-def tokens_today(tx: Transaction, account: str) -> int:
-    return int(tx.value("SELECT tokens FROM usage WHERE account = ? AND day = ?", account, int(tx.now // _DAY)) or 0)
-
-
-def add_tokens(tx: Transaction, account: str, tokens: int) -> None:
-    tx.run(
-        "INSERT INTO usage VALUES (?, ?, ?)"
-        " ON CONFLICT (account, day) DO UPDATE SET tokens = usage.tokens + excluded.tokens",
-        *(account, int(tx.now // _DAY), tokens),
-    )

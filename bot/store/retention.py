@@ -53,5 +53,5 @@ def _erase_other_calls(tx: Transaction, cutoff: float) -> int:
 
 
 def _erase_usage(tx: Transaction, cutoff: float) -> int:
-    old = "SELECT account, day FROM usage WHERE day < ? LIMIT ?"
-    return len(tx.rows(f"DELETE FROM usage WHERE (account, day) IN ({old}) RETURNING 1", int(cutoff // _DAY), BATCH))
+    old = "SELECT turn, id FROM usage WHERE day < ? LIMIT ?"
+    return len(tx.rows(f"DELETE FROM usage WHERE (turn, id) IN ({old}) RETURNING 1", int(cutoff // _DAY), BATCH))

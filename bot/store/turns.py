@@ -98,12 +98,12 @@ def clear_attempts(tx: Transaction, turn: str) -> None:
     tx.run("UPDATE turns SET attempts = 0 WHERE id = ?", turn)
 
 
-def close(tx: Transaction, turn: str, outcome: Outcome, note: str = "") -> bool:
+def close(tx: Transaction, turn: str, outcome: Outcome, note: str = "", error: str = "") -> bool:
     """False if it was closed already. The note is added to what the model reads."""
     closed = tx.row(
-        "UPDATE turns SET open = FALSE, outcome = ?, ended_at = ?, prompt = prompt || ? WHERE id = ? AND open"
-        " RETURNING 1",
-        *(outcome, tx.now, note, turn),
+        "UPDATE turns SET open = FALSE, outcome = ?, error = ?, ended_at = ?, prompt = prompt || ?"
+        " WHERE id = ? AND open RETURNING 1",
+        *(outcome, error, tx.now, note, turn),
     )
     if closed:
         tx.facts.append(TurnEnded(turn, outcome))
@@ -135,7 +135,7 @@ def erase(tx: Transaction, chat: str) -> None:
     tx.run(f"DELETE FROM calls WHERE origin IN {of_chat} AND state <> 'running'", chat)
     tx.run(f"UPDATE calls SET message = '', exposure = '{{}}' WHERE origin IN {of_chat}", chat)
     tx.run("DELETE FROM turns WHERE chat = ? AND NOT EXISTS (SELECT 1 FROM calls WHERE origin = turns.id)", chat)
-    tx.run("UPDATE turns SET text = '', own_words = '', prompt = '', images = '[]' WHERE chat = ?", chat)
+    tx.run("UPDATE turns SET text = '', own_words = '', prompt = '', error = '', images = '[]' WHERE chat = ?", chat)
     tx.run(f"DELETE FROM replies WHERE turn IN {of_chat}", chat)
 
 

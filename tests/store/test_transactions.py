@@ -7,9 +7,9 @@ from functools import partial
 import pytest
 
 from bot.core.outgoing import CardUpdate
-from bot.core.records import Card, Person, Route, Turn
+from bot.core.records import Card, Person, Route, Turn, Usage, route_to
 from bot.core.settings.process import ProcessSettings
-from bot.store import cards, chats, migrate, outbox, people, seen, turns
+from bot.store import cards, chats, migrate, outbox, seen, turns, usage
 from bot.store.base import Job
 from bot.store.connect import open_store
 from bot.store.sqlite import open_sqlite
@@ -45,10 +45,12 @@ async def test_a_failed_transaction_leaves_nothing_and_spares_those_beside_it(st
 
 
 async def test_concurrent_writes_are_all_kept_and_outlive_the_connection(settings):
+    turn = Turn(id="1", route=route_to("telegram:1"), sender=Person("telegram:1", "Ann"), text="", prompt="")
     async with open_store(settings) as store:
-        await asyncio.gather(*(store.transact(lambda tx: people.add_tokens(tx, "telegram:1", 1)) for _ in range(300)))
+        adding = [partial(usage.add, turn=turn, requests=[Usage("", "", 1, 0, 0, 0)]) for _ in range(300)]
+        await asyncio.gather(*map(store.transact, adding * 2))  # A commit whose reply was lost is made again.
     async with open_store(settings) as store:
-        assert await store.transact(lambda tx: people.tokens_today(tx, "telegram:1")) == 300
+        assert await store.transact(lambda tx: usage.tokens_today(tx, "telegram:1")) == 300
 
 
 async def test_an_event_is_new_once_and_forgotten_after_a_week(store):

@@ -6,10 +6,12 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from tools._host import Settings, Url
+from tools._host import CommaList, Settings, Url
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = "gpt-5.4-mini"
+MOST_MODELS = 8
+"""Each but the one in use is a button, and Telegram puts no more in a row."""
 
 
 def _key(value: str) -> str:
@@ -43,6 +45,7 @@ class ModelSettings(Settings):
     openai_api_key: Key = ""
     openai_base_url: BaseUrl | None = None
     bot_model: str | None = None
+    bot_models: Annotated[CommaList[str], Field(max_length=MOST_MODELS)] = ()
     bot_local_model: str | None = None
     bot_answer_model: str | None = None
     bot_answer_base_url: BaseUrl | None = None
@@ -62,7 +65,12 @@ class ModelSettings(Settings):
         """None stands for the embedded model."""
         if not (self.openai_api_key or self.openai_base_url):
             return None
-        return Provider(self.openai_base_url or OPENAI_URL, self.openai_api_key, self.bot_model or OPENAI_MODEL)
+        return Provider(self.openai_base_url or OPENAI_URL, self.openai_api_key, self.choices[0])
+
+    @property
+    def choices(self) -> list[str]:
+        """The main provider's models that a chat may use, with the default first."""
+        return list(dict.fromkeys(filter(None, (self.bot_model, *self.bot_models)))) or [OPENAI_MODEL]
 
     @property
     def answer(self) -> Provider | None:
@@ -88,8 +96,10 @@ class ModelSettings(Settings):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if self.openai_base_url and not self.bot_model and not is_openai(self.openai_base_url):
+        if self.openai_base_url and not (self.bot_model or self.bot_models) and not is_openai(self.openai_base_url):
             raise ValueError("BOT_MODEL: name one of the models that OPENAI_BASE_URL serves")
+        if self.bot_models and not self.main:
+            raise ValueError("BOT_MODELS: these are a provider's models, so set OPENAI_API_KEY or OPENAI_BASE_URL too")
         if self.bot_transcribe_model and not self.main:
             raise ValueError("BOT_TRANSCRIBE_MODEL: the embedded model cannot transcribe, so set OPENAI_API_KEY too")
         _ = self.answer, self.fallback

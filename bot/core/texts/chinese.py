@@ -16,7 +16,8 @@ class Chinese(English):
         "grants": "查看你可以撤销的临时授权",
         "tools": "列出我的工具",
         "notes": "查看或删除我记住的关于你的事",
-        "usage": "查看你今天用掉的 token",
+        "usage": "查看今天用掉的 token 和费用",
+        "model": "查看或切换本聊天的模型",
         "forget": "清除本聊天的记录、文件和提醒；在私聊中还会清除你的笔记",
         "revoke": "管理员：收回已批准的使用权限",
         "reload": "管理员：重新读取策略文件",
@@ -38,6 +39,18 @@ class Chinese(English):
     private_only = "请在私聊中使用这个命令。"
     usage = "你今天（UTC）已使用 {used:,} 个 token。"
     usage_of_budget = "你今天已使用 {used:,} 个 token，上限为 {budget:,}。每天 UTC 00:00 重新计算。"
+    usage_cost = "费用：{cost}。"
+    usage_everyone = "所有人"
+    usage_others = "其他人"
+    usage_line = "{whose}：{used:,} 个 token，费用{cost}"
+    cost = "按标价约 {amount}（美元）"
+    cost_in_part = "按标价约 {amount}（美元），不含价格未知的 {unpriced:,} 个 token"
+    cost_unknown = "未知"
+    no_price_for = "我没有 {models} 的价格。"
+    one_model = "这里只有一个模型。管理员可以在 BOT_MODELS 中列出更多。"
+    models = "本聊天正在使用 {model}。点按钮或写 /model <名称> 可在以下模型间切换：\n{models}"
+    no_such_model = "列表中没有这个模型。"
+    model_switched = "本聊天已改用 {model}。"
     needs_approval = "需要审批"
     needs_confirmation = "需要你确认"
     needs_approvals = "需要 {count} 人批准"
@@ -72,6 +85,7 @@ class Chinese(English):
     }
     internal_error = "我这边出了问题，没能处理那条消息，请重新发送。"
     already_ran = "在此之前 {tools} 已经执行。再次请求会重复执行。"
+    turn_id = "供管理员查询：countersign show {id}"
     thinking = "思考中…"
     step_limit = "调用 {count} 轮工具后我停下了。需要继续请告诉我。"
     cut_off = "模型的输出达到了长度上限，上面的回答不完整。"

@@ -14,7 +14,8 @@ class English:
         "grants": "Show the standing grants that you can revoke",
         "tools": "List my tools",
         "notes": "Show or delete what I remember about you",
-        "usage": "Show the tokens you used today",
+        "usage": "Show today's tokens and their cost",
+        "model": "Show or switch this chat's model",
         "forget": "Erase this chat's history, files and reminders, and in private your notes",
         "revoke": "For admins: take back access that was granted",
         "reload": "For admins: read the policy file again",
@@ -38,6 +39,18 @@ class English:
     private_only = "Ask me that in a private chat."
     usage = "You have used {used:,} tokens today (UTC)."
     usage_of_budget = "You have used {used:,} of your {budget:,} tokens today. The count restarts at 00:00 UTC."
+    usage_cost = "Cost: {cost}."
+    usage_everyone = "Everyone"
+    usage_others = "All others"
+    usage_line = "{whose}: {used:,} tokens, cost {cost}"
+    cost = "about {amount} at list prices"
+    cost_in_part = "about {amount} at list prices, without {unpriced:,} tokens whose price is unknown"
+    cost_unknown = "unknown"
+    no_price_for = "I have no price for {models}."
+    one_model = "There is only one model here. An admin can list more in BOT_MODELS."
+    models = "This chat uses {model}. Press a button or write /model <name> to switch among:\n{models}"
+    no_such_model = "That model is not on the list."
+    model_switched = "This chat now uses {model}."
     needs_approval = "needs approval"
     needs_confirmation = "you confirm it"
     needs_approvals = "needs {count} approvals"
@@ -72,6 +85,7 @@ class English:
     }
     internal_error = "Something went wrong on my side, so I gave up on that message. Please send it again."
     already_ran = "Before that, {tools} had already run. Asking for it again would do it a second time."
+    turn_id = "For an admin: countersign show {id}"
     thinking = "Thinking…"
     step_limit = "I stopped after {count} rounds of tool calls. Tell me if I should go on."
     cut_off = "The model ran out of room, so that answer is cut short."

@@ -163,5 +163,6 @@ def _command(text: str, commands: Collection[str], *, slashed: bool = False) -> 
     if first.lower() == "/ask" and commands and not slashed:
         command, rest = _command(rest, commands, slashed=True)
         return command or "ask", rest
-    takes_rest = word == "use" and (slashed or first.startswith("/"))
+    # "model the next quarter" is a question.
+    takes_rest = (word == "use" or (word == "model" and len(rest.split()) == 1)) and (slashed or first.startswith("/"))
     return (word, rest) if word in commands and (takes_rest or not rest) else ("", text)
