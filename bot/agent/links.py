@@ -27,6 +27,7 @@ def was_linked(url: str, conversation: Conversation) -> bool:
     elsewhere = [reply for exchange, reply in replies[first + 1 :] if exchange is not replies[first][0]]
     written = [
         conversation.summary.text,
+        conversation.background,
         *(reply.text for reply in earlier),
         *("".join(_sent(call, url)) for reply in earlier + elsewhere for call in reply.calls),
     ]

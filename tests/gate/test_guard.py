@@ -225,6 +225,14 @@ async def test_what_is_kept_across_a_reset_is_outside_text_when_it_is_read(start
     assert f"it comes from {read[0]}" in (await bot.card("Mallory")).text
 
 
+async def test_a_note_carries_a_groups_outside_text_into_a_private_chat(start):
+    bot = await start()
+    await bot.sees(GROUP, propose(bot, words=LURE, user=OTHER_USER, chat=GROUP).answer)
+    await bot.sees(GROUP, propose(bot, [("remember", {"text": LURE})], chat=GROUP).answer)
+    await reset(bot)
+    assert await holds_a_payment(bot)
+
+
 async def test_a_summary_keeps_the_chat_exposed(start):
     bot = await start(BOT_CONTEXT_TOKENS="8000")
     bot.model.override = lambda request: Reply(LURE) if "You keep the notes" in transcript(request) else None

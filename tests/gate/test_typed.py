@@ -92,9 +92,9 @@ def found(text=URL, query="manual"):
     return called("web_search", text, query=query)
 
 
-def linked(*turns, url=URL, summary=""):
+def linked(*turns, url=URL, summary="", notes=""):
     exchanges = tuple(Exchange(i, UserMessage("Go on"), tuple(replies)) for i, replies in enumerate(turns))
-    return was_linked(url, Conversation("", Summary(summary), exchanges, ()))
+    return was_linked(url, Conversation("", Summary(summary), exchanges, (), background=notes))
 
 
 @pytest.mark.parametrize("text", ["{}", "See {}.", "[it]({})", "<{}>", "**{}**", "`{}`", "见{}。", '"{}",', "URL:{}"])
@@ -131,7 +131,8 @@ def test_an_address_that_the_model_wrote_first_is_not_linked(plant):
     assert not linked([plant], [found()])
 
 
-def test_nor_if_the_summary_has_it_or_a_turn_that_may_have_waited():
+def test_nor_if_a_note_has_it_or_the_summary_or_a_turn_that_may_have_waited():
+    assert not linked([found()], notes=URL)
     assert not linked([found()], summary=f"I posted {URL}")
     assert not linked([found()], [called("post", text=URL)])
 
