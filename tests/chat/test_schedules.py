@@ -68,6 +68,14 @@ async def test_only_its_owner_confirms_a_task_and_sees_the_schedule_in_words(sta
     assert stage.shown(ADMIN) == ""
 
 
+async def test_the_schedule_is_in_its_owners_language(stage):
+    await stage.start(BOT_LANGUAGE="zh")
+    stage.telegram.say(
+        USER, stage.model.question([("schedule_task", {"task": "汇总退款", "cron": "0 9 * * 1-5"})]).text
+    )
+    await stage.sees(USER, "每周一至周五 09:00 (UTC)")
+
+
 async def test_a_denied_task_is_not_kept(bot):
     question, card = await propose(bot, "Post the refunds")
     await bot.press(USER, card, "deny")

@@ -167,3 +167,19 @@ async def test_a_press_and_a_stop_act_on_a_chat_that_another_replica_is_working_
     await fleet.until_idle()
     assert fleet.rows("SELECT state FROM calls WHERE tool = 'slow_lookup'") == [("withdrawn",)]
     assert servers.ledger() == ["began Slow", "paid Ann 4200"]
+
+
+async def test_replicas_run_a_scheduled_task_once(fleet, servers, postgres_url):
+    await fleet.start(2)
+    task = servers.model.question()
+    scheduling = ("schedule_task", {"task": task.text, "cron": "0 0 29 2 *"})
+    question, card = await servers.request(scheduling, task.text, admin=USER)
+    await servers.press(USER, card, "approve")
+    await servers.sees(USER, question.answer)
+    with psycopg.connect(postgres_url, autocommit=True) as database:
+        for runs in (1, 2, 3):
+            database.execute("UPDATE reminders SET due_at = 0")
+            await servers.sees(USER, task.answer, times=runs)
+            await servers.until(lambda: database.execute("SELECT 1 FROM reminders WHERE run IS NULL").fetchone())
+    await fleet.until_idle()
+    assert servers.shown(USER).count(task.answer) == 3
