@@ -35,28 +35,41 @@ class FencedLease(Lease):
 
     def __init__(self, store: Store, job: Job, token: int) -> None:
         super().__init__()
-        self.job, self._store, self._token = job, store, token
+        self.job, self._store, self.token = job, store, token
         self._checked_at = 0.0
 
     @property
     def unchecked_for(self) -> float:
         return abs(time.time() - self._checked_at)  # The monotonic clock stands still while a machine is suspended.
 
-    def claim(self, tx: Transaction) -> None:
-        sql = "INSERT INTO leases VALUES (?, ?) ON CONFLICT (job) DO UPDATE SET token = ? WHERE leases.token <= ?"
-        if not tx.row(f"{sql} RETURNING 1", self.job.name, self._token, self._token, self._token):
-            raise LeaseLost
+    def claim(self, tx: Transaction, outdated: int = 0) -> int:
+        """Returns the token that has the job now: ours, unless a higher one is stored that is not `outdated`."""
+        tx.run(
+            "INSERT INTO leases VALUES (?, ?) ON CONFLICT (job) DO UPDATE SET token = excluded.token"
+            " WHERE leases.token <= excluded.token OR leases.token = ?",
+            *(self.job.name, self.token, outdated),
+        )
+        return int(tx.value("SELECT token FROM leases WHERE job = ?", self.job.name))
 
     def check(self, tx: Transaction) -> None:
         """The row lock keeps the next claim waiting until this transaction has ended."""
         asked_at = time.time()
-        if not tx.row("SELECT 1 FROM leases WHERE job = ? AND token = ? FOR SHARE", self.job.name, self._token):
+        if not tx.row("SELECT 1 FROM leases WHERE job = ? AND token = ? FOR SHARE", self.job.name, self.token):
             raise LeaseLost
         self._checked_at = asked_at
 
     async def confirm(self) -> None:
         while self.unchecked_for > _CHECK_LASTS:
             await self._store.persist(self.check)
+
+
+def prune(tx: Transaction) -> None:
+    """A refusal to a stranger leaves a lease, but no chat. With the token named, one claimed meanwhile is kept."""
+    tx.run(
+        "DELETE FROM leases WHERE (job, token) IN (SELECT job, token FROM leases"
+        " WHERE NOT EXISTS (SELECT 1 FROM chats WHERE id = substr(leases.job, length('outbox ') + 1))"
+        " AND NOT EXISTS (SELECT 1 FROM outbox WHERE 'outbox ' || chat = leases.job) AND job LIKE 'outbox %')"
+    )
 
 
 Work = Callable[[Job, Lease], Awaitable[None]]

@@ -4,18 +4,22 @@ import asyncio
 import contextlib
 import math
 from collections import Counter
+from functools import partial
 
 import pytest
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Status
 from procrastinate.manager import JobManager
 
+from bot.core.outgoing import notice
+from bot.core.records import route_to
 from bot.runtime.runners import replicas
 from bot.runtime.runners.leader import on_one_replica
 from bot.runtime.runners.queue import open_queue
 from bot.runtime.runners.tasks import cancel
+from bot.store import chats, outbox
 from bot.store.base import Job
-from bot.store.lease import FencedLease, LeaseLost
+from bot.store.lease import FencedLease, LeaseLost, prune
 from bot.store.postgres import PostgresStore, open_postgres
 from bot.store.postgres_connection import conninfo_for
 from tests.replicas.fleet import jobs_in
@@ -142,9 +146,39 @@ async def test_a_lease_that_was_taken_away_fails_even_if_the_same_replica_has_th
 async def test_a_run_that_was_paused_before_its_claim_cannot_shut_out_a_later_one(bench):
     paused, later = FencedLease(bench.store, JOB, token=1), FencedLease(bench.store, JOB, token=2)
     await bench.store.transact(later.claim)
-    with pytest.raises(LeaseLost):
-        await bench.store.transact(paused.claim)
+    assert await bench.store.transact(paused.claim) == 2
+    assert await bench.store.transact(partial(paused.claim, outdated=3)) == 2
     await bench.store.transact(later.check)
+
+
+async def test_a_run_that_left_the_queue_before_its_claim_does_no_work(bench):
+    later = FencedLease(bench.store, JOB, token=2)
+    await bench.store.transact(later.claim)
+    bench.finish.set()
+    await (await bench.runner())._claim_and_work(FencedLease(bench.store, JOB, token=1))
+    assert bench.begun.empty()
+    await bench.store.transact(later.check)
+
+
+async def test_a_chat_is_served_after_the_ids_of_the_queue_have_started_again(bench):
+    before = FencedLease(bench.store, JOB, token=5000)
+    await bench.store.transact(before.claim)
+    (await bench.runner()).wake(JOB)
+    lease = await asyncio.wait_for(bench.begun.get(), 30)
+    await bench.store.transact(lease.check)
+    with pytest.raises(LeaseLost):
+        await bench.store.transact(before.check)
+
+
+async def test_only_the_leases_of_strangers_who_are_owed_nothing_are_pruned(bench):
+    kept = [JOB, OTHER_JOB, Job("outbox", "slack:D1")]
+    await bench.store.transact(partial(chats.lock, chat=JOB.chat))
+    await bench.store.transact(partial(outbox.add, route=route_to("slack:D1"), body=notice("No")))
+    for job in [*kept, Job("outbox", "slack:D2")]:
+        await bench.store.transact(FencedLease(bench.store, job, token=1).claim)
+    await bench.store.transact(prune)
+    left = await bench.store.transact(lambda tx: tx.rows("SELECT job FROM leases"))
+    assert {Job.named(name) for (name,) in left} == set(kept)
 
 
 async def test_a_job_that_was_fetched_in_a_reply_that_never_came_does_not_block_its_chat(bench, monkeypatch):

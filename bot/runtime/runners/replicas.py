@@ -10,10 +10,11 @@ import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from procrastinate import App, JobContext
 from procrastinate.app import WorkerOptions
-from procrastinate.exceptions import AlreadyEnqueued
+from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Job as QueuedJob
 from procrastinate.jobs import Status
 from psycopg_pool import AsyncConnectionPool
@@ -23,7 +24,7 @@ from bot.core.retry import backoff
 from bot.runtime.runners.queue import open_queue
 from bot.runtime.runners.tasks import cancel, drain, work_on
 from bot.store.base import Job, Store, StoreUnavailable
-from bot.store.lease import FencedLease, LeaseLost, Work
+from bot.store.lease import FencedLease, Work
 from bot.store.postgres_connection import DEADLINE, reason
 
 log = logging.getLogger(__name__)
@@ -156,9 +157,16 @@ class ReplicaRunner:
 
     async def _claim_and_work(self, lease: FencedLease) -> None:
         # One try only: after an outage the database may be a restored one, in which tokens have been wound back.
-        with suppress(LeaseLost, StoreUnavailable):
-            await self._store.transact(lease.claim)
-            await work_on(self._work, lease.job, lease)
+        with suppress(StoreUnavailable, ConnectorException):
+            holder = await self._store.transact(lease.claim)
+            # No later run begins while ours is in the queue. So the queue's ids have started again, and that is old.
+            if holder != lease.token and await self._is_queued(lease):
+                holder = await self._store.transact(partial(lease.claim, outdated=holder))
+            if holder == lease.token:
+                await work_on(self._work, lease.job, lease)
+
+    async def _is_queued(self, lease: FencedLease) -> bool:
+        return any(await self._app.job_manager.list_jobs_async(id=lease.token, lock=lease.job.name))
 
     def _enqueue(self, job: Job) -> None:
         self._queued.add(job.name)
