@@ -14,6 +14,7 @@ def lock(tx: Transaction) -> None:
     """Comes after the chats' locks. It guards the limits' totals too, as whatever changes one is audited."""
     if "audit" not in tx.memo:
         tx.lock("audit")
+        tx.stop_waiting()  # A burst of presses goes on to other chats, and every audited call would wait with it.
         tx.memo["audit"] = tx.value("SELECT hash FROM audit WHERE id = (SELECT MAX(id) FROM audit)") or ""
 
 

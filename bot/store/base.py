@@ -84,6 +84,11 @@ class Transaction:
         if self.row_lock:
             self.run("SELECT pg_advisory_xact_lock(hashtextextended(?, 1))", name)
 
+    def stop_waiting(self) -> None:
+        """From here on, a lock that is taken makes this transaction start again, which frees those that it holds."""
+        if self.row_lock:
+            self.run("SET LOCAL lock_timeout = '5ms'")
+
 
 Commit = Callable[[Transaction], None]
 """Records an outcome. It may be applied twice, when the reply to a commit is lost, and must then change nothing."""

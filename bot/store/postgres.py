@@ -37,6 +37,7 @@ _CONNECTIONS = 8
 _CONNECTIONS_FOR_LOCK_WAITS = 2
 _LOCK_PATIENCE = 2.0
 """Seconds. Slack wants its acknowledgement within three."""
+_LOCK_PAUSE = 0.02
 _TIMEOUTS = "SET lock_timeout = '100ms'; SET statement_timeout = '3s'"
 """The server gives up before `DEADLINE`, so that a slow statement can be told from a silent connection."""
 _SLOW_DEADLINE = 60
@@ -140,6 +141,7 @@ class PostgresStore(Store):
                     raise StoreUnavailable("another connection holds a lock that is needed")
                 with suppress(_Locked):
                     return await self._on_thread(work)
+            await asyncio.sleep(_LOCK_PAUSE)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

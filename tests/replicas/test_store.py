@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from bot.core.settings.process import ProcessSettings
-from bot.store import chats, seen
+from bot.store import audit, chats, seen
 from bot.store.base import Job, StoreUnavailable
 from bot.store.connect import open_store
 from bot.store.postgres import open_postgres
@@ -134,6 +134,30 @@ async def test_a_locked_row_is_waited_for_on_few_connections_and_not_for_ever(st
         assert {type(error) for error in await blocked} == {StoreUnavailable}
     assert max(most_waiting) == 2
     assert store.reachable
+
+
+async def test_whoever_holds_the_audit_trail_does_not_wait_for_a_chat(postgres_url, monkeypatch):
+    monkeypatch.setattr("bot.store.postgres._TIMEOUTS", "SET lock_timeout = 0")  # Any other wait is for ever.
+    monkeypatch.setattr("bot.store.postgres_connection.DEADLINE", 60)
+    tries = []
+
+    def burst(tx):
+        audit.record_other(tx, "first")
+        tries.append(tx)
+        chats.lock(tx, "slack:A")
+
+    async with open_postgres(postgres_url) as store:
+        await store.transact(lambda tx: chats.lock(tx, "slack:A"))
+        with psycopg.connect(postgres_url) as holder:
+            holder.execute("SELECT FROM chats FOR UPDATE")
+            blocked = asyncio.create_task(store.persist(burst))
+            async with asyncio.timeout(30):
+                while len(tries) < 2:
+                    await asyncio.sleep(0.02)
+            await store.transact(lambda tx: audit.record_other(tx, "second"))
+        await blocked
+        events = await store.transact(lambda tx: tx.rows("SELECT event FROM audit ORDER BY id"))
+    assert events == [("second",), ("first",)]
 
 
 async def test_a_statement_that_is_merely_slow_gets_more_time(postgres_url, monkeypatch):
