@@ -13,7 +13,7 @@ from bot.gate.toolbox import open_toolbox
 from bot.llm.transcription import open_transcriber
 from bot.platforms.base import Platform
 from bot.runtime.app import App, wire, wire_rules
-from bot.runtime.runners.tasks import TaskRunner
+from bot.runtime.runners.tasks import TaskRunner, first_to_end
 from bot.store.base import Job, Store
 from bot.store.lease import Runner
 
@@ -69,16 +69,3 @@ async def run(
         for name, pacer in app.delivery.pacers.items():
             if pacer.waited:
                 log.info("Messages waited %.1f s in all for the rate limits of %s", pacer.waited, name.title())
-
-
-async def first_to_end(*services: Coroutine[Any, Any, object]) -> None:
-    """Raises what that one raised."""
-    tasks = [asyncio.create_task(service) for service in services]
-    try:
-        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-    for task in ended:
-        task.result()

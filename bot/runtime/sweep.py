@@ -1,9 +1,9 @@
 """Finding what is due. Deadlines, retries and recovery after a crash all start here, from stored times."""
 
 import asyncio
-import contextlib
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,8 @@ from bot.core.records import platform_of
 from bot.gate.gate import Gate
 from bot.gate.reload import reload
 from bot.runtime.restore import Restore
-from bot.store import cards, chats, outbox, reminders, retention, seen
+from bot.runtime.runners.tasks import cancel, first_to_end
+from bot.store import cards, chats, lease, outbox, reminders, retention, seen
 from bot.store.base import Job, Store, Transaction
 from bot.store.lease import Runner
 from bot.store.migrate import readable_format
@@ -23,6 +24,7 @@ from tools._host import SettingError, ToolError, remove_older
 log = logging.getLogger(__name__)
 _EVERY = 0.5
 _TIDY_EVERY = 3600
+_REVIEW_PATIENCE = 1
 
 
 @dataclass(frozen=True)
@@ -36,47 +38,64 @@ class Sweep:
     reload_wanted: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def run(self, runner: Runner) -> None:
+        """Whatever locks chats has a task of its own, so that one locked row delays no other chat's deadlines."""
+        reviewed = asyncio.Event()
+        await first_to_end(self._follow_policy(reviewed), self._start_due(runner, reviewed), self._keep_tidy())
+
+    async def _follow_policy(self, reviewed: asyncio.Event) -> None:
         await self.store.persist(self.gate.review)
+        reviewed.set()
+        while True:
+            await self.reload_wanted.wait()
+            self.reload_wanted.clear()
+            with _logged("The policy could not be reloaded"):
+                await self.store.persist(partial(reload, self.gate))
+
+    async def _start_due(self, runner: Runner, reviewed: asyncio.Event) -> None:
+        with suppress(TimeoutError):  # Each call is judged again before it starts in any case.
+            await asyncio.wait_for(reviewed.wait(), _REVIEW_PATIENCE)
+        firing: dict[str, asyncio.Task[None]] = {}
+        try:
+            while True:
+                with _logged("The sweep failed"):
+                    jobs, reminded = await self.store.persist(self.due)
+                    for job in jobs:
+                        runner.ensure(job)
+                    firing = {chat: task for chat, task in firing.items() if not task.done()}
+                    firing |= {chat: asyncio.create_task(self._fire(chat)) for chat in reminded if chat not in firing}
+                await asyncio.sleep(_EVERY)
+        finally:
+            await cancel(firing.values())
+
+    async def _fire(self, chat: str) -> None:
+        with _logged("A reminder could not be fired"):
+            await self.store.persist(partial(fire_due, chat=chat, gate=self.gate))
+
+    async def _keep_tidy(self) -> None:
         tidy_at = self.store.clock() + 60
         while True:
-            try:
-                if self.reload_wanted.is_set():
-                    self.reload_wanted.clear()
-                    await self.store.persist(partial(reload, self.gate))
-                for job in await self.once():
-                    runner.ensure(job)
-                if self.store.clock() >= tidy_at:
-                    tidy_at = self.store.clock() + _TIDY_EVERY
-                    if await self.store.persist(self.tidy):
-                        tidy_at = 0  # One batch in each round, so that a backlog delays no deadline.
-                    elif self.retention_days:
-                        cutoff = self.store.clock() - self.retention_days * 86_400
-                        asyncio.get_running_loop().run_in_executor(None, _erase_files, self.data_dir, cutoff)
-            except SettingError:
-                raise
-            except Exception:
-                log.exception("The sweep failed")
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_EVERY):
-                    await self.reload_wanted.wait()
-
-    async def once(self) -> list[Job]:
-        """Fires the reminders that are due, and returns the jobs that are."""
-        jobs, reminded = await self.store.persist(self._due)
-        fired = (self.store.persist(partial(fire_due, chat=chat, gate=self.gate)) for chat in reminded)
-        for error in filter(None, await asyncio.gather(*fired, return_exceptions=True)):
-            log.error("A reminder could not be fired", exc_info=error)
-        return jobs
+            await asyncio.sleep(_EVERY)
+            if self.store.clock() < tidy_at:
+                continue
+            tidy_at = self.store.clock() + _TIDY_EVERY
+            with _logged("Old records could not be erased"):
+                if await self.store.persist(self.tidy):
+                    tidy_at = 0  # One batch in each round, so that a backlog leaves the store to others.
+                elif self.retention_days:
+                    cutoff = self.store.clock() - self.retention_days * 86_400
+                    await asyncio.to_thread(_erase_files, self.data_dir, cutoff)
 
     def tidy(self, tx: Transaction) -> bool:
         """True if there may be more to erase."""
         if self.retention_days and retention.erase_batch(tx, self.retention_days):
             return True
         seen.prune(tx)
+        lease.prune(tx)
         cards.drop_orphans(tx)
         return False
 
-    def _due(self, tx: Transaction) -> tuple[list[Job], list[str]]:
+    def due(self, tx: Transaction) -> tuple[list[Job], list[str]]:
+        """The jobs to start, and the chats with a reminder to fire."""
         readable_format(tx)  # A newer release may have migrated the store since we started.
         self.restore.review(tx)  # PostgreSQL can be restored under a running bot.
         jobs = [Job("turns", chat) for platform in self.platforms for chat in chats.due(tx, platform)]
@@ -84,8 +103,19 @@ class Sweep:
         return jobs, [chat for platform in self.platforms for chat in reminders.chats_due(tx, platform)]
 
 
+@contextmanager
+def _logged(failure: str) -> Iterator[None]:
+    """A wrong setting, or a store of a newer format, still stops the bot."""
+    try:
+        yield
+    except SettingError:
+        raise
+    except Exception:
+        log.exception(failure)
+
+
 def _erase_files(data_dir: Path, cutoff: float) -> None:
-    """Nobody waits for this, and what it misses is found next time."""
+    """What it misses is found next time."""
     for folder in chat_folders(data_dir):
         try:
             remove_older(folder, cutoff)

@@ -108,4 +108,4 @@ async def test_the_hourly_tidying_scans_no_history(servers, watched, monkeypatch
     servers.time_ahead = 3 * 86_400
     await servers.until(lambda: tidied, "the tidying")
 
-    assert scans(watched, allowed=["outbox", "cards", "usage"]) == {}
+    assert scans(watched, allowed=["outbox", "cards", "usage", "leases"]) == {}

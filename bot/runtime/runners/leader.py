@@ -8,8 +8,8 @@ from typing import Any
 import psycopg
 
 from bot.core.retry import retrying
-from bot.runtime.lifecycle import first_to_end
 from bot.runtime.runners.replicas import DEAD_AFTER, HEARTBEAT
+from bot.runtime.runners.tasks import first_to_end
 from bot.store.base import Store, StoreUnavailable
 from bot.store.postgres_connection import DeadlineCursor, reason
 

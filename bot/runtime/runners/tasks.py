@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Coroutine, Iterable
 from typing import Any
 
 from bot.store.base import Job
@@ -70,3 +70,16 @@ async def drain(running: Collection[tuple[Lease, asyncio.Task[None]]], grace: fl
 async def cancel(tasks: Iterable[asyncio.Task[Any]]) -> None:
     cancelled = [task for task in tasks if task.cancel()]
     await asyncio.gather(*cancelled, return_exceptions=True)
+
+
+async def first_to_end(*services: Coroutine[Any, Any, object]) -> None:
+    """Raises what that one raised."""
+    tasks = [asyncio.create_task(service) for service in services]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    for task in ended:
+        task.result()
