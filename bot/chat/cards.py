@@ -67,7 +67,7 @@ def lay_out(request: Request, card: Card, platform: Capabilities) -> tuple[Part,
         foot.append(quoting.format(text=message))
     if call.has_cards and call.preview and card.can_decide and not shows_preview and not card.route.private:
         foot.append(say.card_preview_elsewhere)
-    foot += [*_grounds(call, say), "", *_status(request, card, platform, say)]
+    foot += [*_rules_and_limits(call, say), "", *_status(request, card, platform, say)]
     ahead = [
         _framed(
             say.card_part.format(request=call.short_id, number=number, total=len(overflow)),
@@ -102,7 +102,7 @@ def _doubts(call: Call, say: English) -> list[str]:
     # Of a call from format 1 or from a program, nothing is known of what its requester wrote.
     if not (call.latest.untyped and exposure and (exposure.own_words or exposure.sources)):
         return []
-    doubts, own_words = [""], guard.fold(exposure.own_words)
+    doubts, own_words = [""], guard.fold_message(exposure.own_words)
     for name, value in call.latest.untyped:
         source = exposure.sources.get(value, "")
         doubts.append(
@@ -117,7 +117,7 @@ def _doubts(call: Call, say: English) -> list[str]:
     return doubts
 
 
-def _grounds(call: Call, say: English) -> list[str]:
+def _rules_and_limits(call: Call, say: English) -> list[str]:
     """The rules and limits that asked for the card."""
     passed = {*call.verdict.limits_passed, *call.latest.limits_passed}
     entries = dict.fromkeys(seats.entry for seats in call.seats if seats.entry)

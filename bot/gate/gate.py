@@ -263,7 +263,7 @@ def _waiting(call: Call, now: float) -> Call:
 
 def _record_verdict(tx: Transaction, policy: Policy, old: Call, call: Call) -> None:
     if old.audited:
-        audit.record(tx, "judged_again", call, **_grounds(policy, call))
+        audit.record(tx, "judged_again", call, **_verdict_detail(policy, call))
     elif call.audited:
         _record_request(tx, policy, call)
 
@@ -272,10 +272,10 @@ def _record_request(tx: Transaction, policy: Policy, call: Call) -> None:
     detail = {"arguments": json.loads(call.arguments), "name": call.origin.sender.name, "origin": call.origin.kind}
     detail |= {"reason": call.origin.message} if call.is_action else {}
     known = {"tool_approvals": call.tool_approvals, "exposed": bool(call.exposure)}
-    audit.record(tx, "requested", call, call.requester, **detail, **known, **_grounds(policy, call))
+    audit.record(tx, "requested", call, call.requester, **detail, **known, **_verdict_detail(policy, call))
 
 
-def _grounds(policy: Policy, call: Call) -> dict[str, Any]:
+def _verdict_detail(policy: Policy, call: Call) -> dict[str, Any]:
     verdict = json.loads(VERDICT.dump(call.latest))
     said = {name: value for name, value in verdict.items() if value}
     return {"needed": votes.tally(policy, call, ()).needed, "verdict": said, "policy": policy.digest}

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from bot.core.records import Exposure, Json
 
@@ -30,7 +31,7 @@ def destinations(
 def untyped(found: list[tuple[str, str]], exposure: Exposure) -> tuple[tuple[str, str], ...]:
     if len(found) > MOST_DESTINATIONS:
         return tuple(found[:MOST_DESTINATIONS])
-    words = fold(exposure.own_words) if found else ""
+    words = fold_message(exposure.own_words) if found else ""
     return tuple(
         (name, value)
         for name, value in found
@@ -53,6 +54,12 @@ def stands_in(folded: str, value: str) -> bool:
 def fold(text: str) -> str:
     """Not `lower`, which turns the Kelvin sign into k: that would be another address."""
     return text.lower() if text.isascii() else "".join(c.lower() if c.lower().upper() == c else c for c in text)
+
+
+@lru_cache(maxsize=8)
+def fold_message(own_words: str) -> str:
+    """Once for all the calls of a reply, which are judged in one transaction."""
+    return fold(own_words)
 
 
 def values_in(value: object, fields: Collection[str] = ()) -> Iterator[str]:
