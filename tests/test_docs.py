@@ -5,9 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from bot.agent import asking
+from bot.chat import notes, questions
+from bot.chat.reminders import bounds, schedules
+from bot.core import history
 from bot.core.settings.config import Config, setting_names
 from bot.core.settings.environment import read_env_file
 from bot.core.texts import words
+from bot.gate import execution, guard, obstacles
+from bot.llm import endpoint
+from bot.platforms import dialect
 from tests.support.stage import ADMIN
 
 ROOT = Path(__file__).parents[1]
@@ -23,6 +30,27 @@ def test_every_setting_and_command_is_documented():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     names = [*setting_names(), *(f"`/{command}" for command in words("en").commands)]
     assert [name for name in names if name not in manual] == []
+
+
+def test_the_page_of_limits_has_the_figures_of_the_code():
+    page = (ROOT / "docs/reference/limits.md").read_text(encoding="utf-8")
+    rows = [
+        f"{asking.MOST_CALLS} calls in one round",
+        f"{questions.MOST_OPEN_TURNS} unanswered messages",
+        f"{questions.LONGEST_MESSAGE:,} characters in a message",
+        f"{obstacles.MOST_WAITING} requests waiting",
+        f"{bounds.MOST_REMINDERS} reminders in a chat, of {bounds.LONGEST_TEXT:,} characters",
+        f"{notes.MOST_NOTES} notes for each person, of {notes.LONGEST_NOTE} characters",
+        f"{schedules.MOST_TASKS} scheduled tasks",
+        f"{endpoint.MOST_CHARACTERS:,} characters in a reply",
+        f"{history.MOST_EXCHANGES} turns in a request",
+        f"{dialect.MOST_STEPS:,} steps",
+        f"{obstacles.LONGEST_FOR_APPROVAL:,} characters of arguments",
+        f"{execution.LONGEST_PREVIEW:,} characters in a preview",
+        f"{execution.LONGEST_RESULT:,} characters in a result",
+        f"{guard.MOST_DESTINATIONS} destinations",
+    ]
+    assert [row for row in rows if f"| {row}" not in page] == []
 
 
 def test_the_index_lists_every_page():
