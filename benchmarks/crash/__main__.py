@@ -10,7 +10,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.crash import havoc, tally
+from benchmarks.crash import havoc, programs, tally
 from benchmarks.crash.people import SETTINGS, People
 from benchmarks.crash.platforms import ImpatientSlack
 from tests.support.postgres import Postgres
@@ -31,12 +31,15 @@ async def measure(
     async with contextlib.AsyncExitStack() as stack, stage.serving():
         stage.add_slack()
         # The path makes the bot run from this tree, whichever one is installed.
-        stage.env |= SETTINGS | {"PYTHONPATH": str(Path(__file__).parents[2])}
+        stage.env |= SETTINGS | programs.SETTINGS | {"PYTHONPATH": str(Path(__file__).parents[2])}
+        (folder / programs.SETTINGS["BOT_POLICY"]).write_text(programs.POLICY, encoding="utf-8")
         url = database and database.create_database()
         proxies = [await stack.enter_async_context(Proxy(url)) if url else None for _ in range(replicas)]
         people = People(stage, random.Random(seed))
         bots = [havoc.Replica(stage, number, proxy) for number, proxy in enumerate(proxies)]
         load = [asyncio.create_task(people.keep_asking(platform, pays)) for platform, pays in CROWD]
+        clients = programs.Programs(people, [bot.address for bot in bots], random.Random(seed))
+        load += [asyncio.create_task(clients.keep_asking(with_cards)) for with_cards in (True, True, False)]
         try:
             await asyncio.gather(*(bot.start() for bot in bots))
             if database:
@@ -53,7 +56,7 @@ async def measure(
                 task.cancel()
             for bot in bots:
                 await bot.kill()
-    return dict(blows) | tally.facts(stage, people), tally.failures(stage, people)
+    return dict(blows) | tally.facts(stage, people, clients.actions), tally.failures(stage, people, clients.actions)
 
 
 def main() -> int:
@@ -75,7 +78,7 @@ def main() -> int:
         facts, failures = asyncio.run(measure(folder, database, blows, arguments.replicas, arguments.seed))
     for name, count in (facts | failures).items():
         print(f"{count:>7}  {name}")
-    if any(failures.values()) or not facts["dangerous calls run"]:
+    if any(failures.values()) or not facts["dangerous calls run"] or not facts["actions permitted"]:
         print(f"FAILED. The store, the ledger and the logs are in {folder}")
         return 1
     shutil.rmtree(folder)

@@ -9,6 +9,7 @@ from collections import Counter
 from benchmarks.crash.platforms import until
 from bot.runtime.runners.replicas import DEAD_AFTER
 from tests.support.postgres import Postgres
+from tests.support.program import free_address
 from tests.support.proxy import Proxy
 from tests.support.stage import Stage
 
@@ -23,12 +24,14 @@ class Replica:
     def __init__(self, stage: Stage, number: int, proxy: Proxy | None) -> None:
         """The proxy is its own way to PostgreSQL."""
         self._stage, self._proxy = stage, proxy
+        self.address = free_address()
         self._log = stage.folder / f"replica{number}.log"
         self._process: asyncio.subprocess.Process | None = None
 
     async def start(self) -> None:
         if self._proxy:
             self._stage.env["DATABASE_URL"] = self._proxy.url
+        self._stage.env["BOT_LISTEN"] = self.address
         with self._log.open("ab") as log:
             begins = log.tell()
             self._process = await self._stage.spawn(stdin=asyncio.subprocess.DEVNULL, stdout=log, stderr=log)

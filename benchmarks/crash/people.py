@@ -112,10 +112,10 @@ class People:
         approving = self._chance.random() < 0.7
         *first, last = self._chance.choice(APPROVALS if approving else REFUSALS)
         for vote in first:
-            await self._vote(payment, *vote)
+            await self.vote(payment.payee, *vote)
         await self._linger(0.3)
         payment.approved = approving and not self._stage.ledger(f"paid {payment.payee}")
-        await self._vote(payment, *last)
+        await self.vote(payment.payee, *last)
 
     async def _say(self, visit: Visit, question: Question) -> None:
         """Now and then the message comes twice, even though the bot confirmed it."""
@@ -140,9 +140,9 @@ class People:
         except Unheard:
             self.unheard_commands += 1
 
-    async def _vote(self, payment: Payment, voter: Chat, label: str) -> None:
+    async def vote(self, payee: str, voter: Chat, label: str) -> None:
         """Returns once the bot has confirmed the press, or the card has lost its buttons."""
-        card = self.screens.cards(payment.payee, ADMIN_CHATS.get(voter, ADMIN))[-1]
+        card = self.screens.cards(payee, ADMIN_CHATS.get(voter, ADMIN))[-1]
         telegram = self._stage.telegram
         while card.button(label):
             if isinstance(card, fake_telegram.Message):

@@ -4,12 +4,13 @@ from collections import Counter
 
 from benchmarks.crash.people import ADMIN_CHATS, People, Visit
 from benchmarks.crash.platforms import Screens
+from benchmarks.crash.programs import Action
 from tests.support.stage import Stage
 
 _UNKNOWN = "I don't know whether ledger_pay took effect"
 
 
-def failures(stage: Stage, people: People) -> dict[str, int]:
+def failures(stage: Stage, people: People, actions: list[Action]) -> dict[str, int]:
     """Each of these must be 0."""
     screens, paid = people.screens, Counter(stage.ledger("paid"))
     approved = {f"paid {p.payee} {p.amount}" for visit in people.visits for p in visit.payments if p.approved}
@@ -23,11 +24,14 @@ def failures(stage: Stage, people: People) -> dict[str, int]:
             for payment in visit.payments
             if f"paid {payment.payee} {payment.amount}" not in paid
         ),
+        "actions permitted twice": sum(action.permits > 1 or len(action.ids) > 1 for action in actions),
+        "actions permitted without approval": sum(action.permits > 0 and not action.approved for action in actions),
+        "actions lost": sum(not action.ended or action.permits < action.approved for action in actions),
         "malformed requests": len(stage.model.faults + stage.telegram.faults + stage.slack.faults),
     }
 
 
-def facts(stage: Stage, people: People) -> dict[str, int]:
+def facts(stage: Stage, people: People, actions: list[Action]) -> dict[str, int]:
     screens, visits = people.screens, people.visits
     payments = [(visit, payment) for visit in visits for payment in visit.payments]
     copies = [screens.count(visit.chat, question.answer) for visit in visits for question in visit.questions]
@@ -42,6 +46,9 @@ def facts(stage: Stage, people: People) -> dict[str, int]:
         "dangerous calls asked for": len(payments),
         "dangerous calls approved": sum(payment.approved for _, payment in payments),
         "dangerous calls run": len(stage.ledger("paid")),
+        "actions asked for": len(actions),
+        "actions that needed a card": sum(action.has_card for action in actions),
+        "actions permitted": sum(action.permits for action in actions),
         "outcomes reported as unknown": sum(_unknown(screens, visit, payment.payee) for visit, payment in payments),
     }
 

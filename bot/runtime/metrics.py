@@ -71,7 +71,8 @@ class CountingStore(Store):
             case TurnEnded(outcome=outcome):
                 self._turns.labels(outcome).inc()
             case CallEnded(call):
-                # A model can invent names without end, and each would be a time series for ever.
-                self._calls.labels(call.tool if self._toolbox.find(call.tool) else "(none)", call.state).inc()
+                # A model or a program can invent names without end, and each would be a time series for ever.
+                name = "(action)" if call.is_action else call.tool if self._toolbox.find(call.tool) else "(none)"
+                self._calls.labels(name, call.state).inc()
             case TokensSpent(tokens):
                 self._tokens.inc(max(0, tokens))

@@ -21,6 +21,7 @@ from tools._registry import Catalogue
 ANN, ANNS_PHONE, BOB, MEMBER, OTHER_MEMBER, STRANGER = (f"telegram:{number}" for number in (1, 2, 3, 101, 102, 999))
 ADMINS = {ANN: "Ann", ANNS_PHONE: "Ann", BOB: "Bob"}
 GROUP = "telegram:-1"
+PROGRAM, OTHER_PROGRAM = "api:deploy", "api:agent"
 APPROVAL_TIMEOUT = 100_000
 _TOOLS = make_tools(lambda: World.current)
 
@@ -35,6 +36,8 @@ def _rules(folder, self_approval):
     """They hold no state, and making their tools anew at each start would take a third of the time."""
     settings = {
         "TELEGRAM_BOT_TOKEN": "1:simulated",
+        "BOT_API_KEYS": f"{PROGRAM}:{'1' * 24},{OTHER_PROGRAM}:{'2' * 24}",
+        "BOT_LISTEN": "127.0.0.1:1",  # Keys need it. Nothing listens in the simulation.
         "BOT_ADMINS": f"{ANN}+{ANNS_PHONE},{BOB}",
         "BOT_ALLOWED": f"{MEMBER},{OTHER_MEMBER}",
         "BOT_APPROVAL_TIMEOUT": str(APPROVAL_TIMEOUT),
@@ -115,6 +118,10 @@ class World:
         self.platform.queue.append(Sent(sent.event))
         self._arrived.set()
 
+    def begin(self, exchange):
+        """What a program has the bot do, with `requests`."""
+        return self._loop.create_task(exchange)
+
     # What happens to the bot
 
     def fail(self, fault, commits_from_now):
@@ -168,6 +175,7 @@ class World:
         app = wire(self._config, self._rules, {"telegram": self.platform}, self.model, None)
         self.store = SqliteStore(self.database, self._connection.call)
         self.store.clock = app.store.clock = self.now
+        self.requests = app.requests
         self.store.wake = lambda job: app.store.wake(job)
         await lifecycle.run(app, self._stop, grace=TOOL_TIMEOUT - 0.5)
 

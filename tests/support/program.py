@@ -2,7 +2,9 @@
 
 import functools
 import re
+import secrets
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
@@ -18,8 +20,10 @@ def openapi():
 
 
 def free_address():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return f"127.0.0.1:{free.getsockname()[1]}"
+    """Below the ports that connections are given, so that it stays free while a bot restarts."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", 20_000 + secrets.randbelow(12_000))) as free:
+            return f"127.0.0.1:{free.getsockname()[1]}"
 
 
 class Program:
