@@ -23,6 +23,7 @@ _STRICT_KEYWORDS = frozenset(
     | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minItems", "maxItems"}
 )
 _COMBINATIONS = ("allOf", "anyOf", "oneOf")
+_BRANCHES = tuple(f"#/{key}/" for key in _COMBINATIONS)
 _NOT_AT_THE_ROOT = (*_COMBINATIONS, "$ref", "enum", "const", "not", "if", "then", "else")
 _HOLD_SCHEMAS = (*_COMBINATIONS, "items", "prefixItems", "additionalProperties", "not", "if", "then", "else")
 _HOLD_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
@@ -66,14 +67,13 @@ def strict_fields(tool: ToolSpec) -> str | None:
         return None
     if schema.get("additionalProperties") is not False:
         return None
-    properties = {}
-    for name, original in schema.get("properties", {}).items():
-        if not isinstance(original, dict):
-            return None
-        value = {key: part for key, part in original.items() if key not in ("default", "description")}
-        if not _is_simple(value):
-            return None
-        if name in _made_nullable(schema):
+    originals = schema.get("properties", {})
+    if not all(isinstance(original, dict) and _is_simple(_bare(original)) for original in originals.values()):
+        return None
+    properties, nullable = {}, _made_nullable(schema)
+    for name, original in originals.items():
+        value = _bare(original)
+        if name in nullable:
             value = {"anyOf": [*value.get("anyOf", [value]), {"type": "null"}]}
         default = "" if original.get("default") is None else f" Default: {to_json(original['default'])}"
         description = (original.get("description", "") + default).strip()
@@ -105,14 +105,15 @@ def _one_object(root: Json) -> Json:
         if not isinstance(part, dict) or id(part) in seen:
             continue
         seen.add(id(part))
-        for name, value in (part.get("properties") or {}).items():
+        for name, given in (part.get("properties") or {}).items():
+            value = _target(root, given) if _points_at_a_branch(given) else given
             if value not in options.setdefault(name, []) and name not in (root.get("properties") or {}):
                 options[name].append(value)
         if isinstance(needs := part.get("required"), list) and needs:
             required += needs if always else ()
             choices += () if always else [" and ".join(needs)]
-        folder, _, name = str(part.get("$ref")).removeprefix("#/").partition("/")
-        parts.append((root.get(folder, {}).get(name), always))
+        if "$ref" in part:
+            parts.append((_target(root, part), always))
         parts += [(branch, always and key == "allOf") for key in _COMBINATIONS for branch in part.get(key, ())]
     merged = {name: values[0] if len(values) == 1 else {"anyOf": values} for name, values in options.items()}
     schema = {key: value for key, value in root.items() if key not in _NOT_AT_THE_ROOT}
@@ -124,18 +125,36 @@ def _one_object(root: Json) -> Json:
     return schema
 
 
+def _target(root: Json, schema: Json) -> Any:
+    """What its $ref points at, or else the schema that allows anything."""
+    start, *steps = str(schema["$ref"]).split("/")
+    found: Any = root if start == "#" else {}
+    try:
+        for step in steps:
+            found = found[int(step) if isinstance(found, list) else step]
+    except (LookupError, TypeError, ValueError):
+        return {}
+    return found
+
+
+def _points_at_a_branch(schema: object) -> bool:
+    """Zod writes a repeated part so. On the wire, the root has no branches left to point at."""
+    return isinstance(schema, dict) and str(schema.get("$ref")).startswith(_BRANCHES)
+
+
 def _portable(schema: Any) -> Any:
     if isinstance(schema, list):
         return list(map(_portable, schema))
     if not isinstance(schema, dict):
         return schema
     result: Json = {}
+    left_out = ("$schema", "$ref") if _points_at_a_branch(schema) else ("$schema",)
     for key, value in schema.items():
         if key in _HOLD_NAMED_SCHEMAS and isinstance(value, dict):
             result[key] = {name: _portable(part) if isinstance(part, dict) else {} for name, part in value.items()}
         elif key in _HOLD_SCHEMAS:
             result[key] = _portable(value)
-        elif key != "$schema" and not (key in _COUNTS and isinstance(value, int | float) and value > _LARGEST_COUNT):
+        elif key not in left_out and not (key in _COUNTS and isinstance(value, int | float) and value > _LARGEST_COUNT):
             result[key] = value
     if "array" in str(result.get("type")) and not isinstance(items := result.get("items"), dict):
         places = items if isinstance(items, list) else result.get("prefixItems")
@@ -143,6 +162,10 @@ def _portable(schema: Any) -> Any:
     if isinstance(result.get("required"), list):  # Gemini refuses a name that is not among the properties.
         result["required"] = [name for name in result["required"] if name in result.get("properties", [name])]
     return result
+
+
+def _bare(schema: Json) -> Json:
+    return {key: part for key, part in schema.items() if key not in ("default", "description")}
 
 
 def _made_nullable(schema: Json) -> set[str]:

@@ -267,3 +267,20 @@ async def test_a_refused_image_becomes_a_note_but_one_bad_file_blinds_nobody(
     assert [(await ask(endpoint, photo)).text for _ in range(2)] == ["Noted."] * 2
     assert "cannot see it" in transcript(server.requests[-1])
     assert times_sent(server, "base64") == uploads
+
+
+@chat_only
+@pytest.mark.parametrize("anything", [True, {"anyOf": [True]}])
+async def test_an_argument_that_may_be_anything_only_turns_strict_mode_off(server, connect, anything):
+    schema = {"type": "object", "properties": {"key": TEXT, "value": anything}, "additionalProperties": False}
+    await ask(await connect(strict=True), tools=(ToolSpec("store", "", schema),))
+    assert "strict" not in server.requests[-1]["tools"][0]["function"]
+
+
+@chat_only
+async def test_no_reference_is_left_pointing_at_a_branch_of_the_root(server, endpoint):
+    same = {"$ref": "#/anyOf/0/properties/a"}
+    branches = [{"properties": {"a": TEXT}}, {"properties": {"b": same, "c": LIST | {"items": same}}}]
+    await ask(endpoint, tools=(ToolSpec("pick", "", {"anyOf": [*branches, {"$ref": "#/anyOf/0"}]}),))
+    sent = server.requests[-1]["tools"][0]["function"]["parameters"]
+    assert sent["properties"] == {"a": TEXT, "b": TEXT, "c": LIST | {"items": {}}}
