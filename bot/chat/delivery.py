@@ -165,7 +165,7 @@ class Delivery:
             return
         if copy:
             self.gate.card_refused(tx, copy.card, copy.call)
-        elif by_platform and route.asker and not route.private:
+        elif by_platform and route.asker and (route.thread or not route.private):
             say, private = words(people.language_of(tx, route.asker)), route_to(route.asker)
             outbox.add(tx, private, notice(say.not_posted.format(place=place_of(route, say))))
             outbox.add(tx, private, replace(body, chat=route.chat) if isinstance(body, File) else body)

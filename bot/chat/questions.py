@@ -54,7 +54,9 @@ def unfinished(tx: Transaction, message: Message) -> Turn | None:
 
 def extend(tx: Transaction, turn: Turn, message: Message) -> None:
     # Each piece of a split reply repeats what it replies to.
-    turns.rewrite(tx, _with(tx, turn, message, _quotes(tx, replace(message, quote=None))))
+    if message.quote and _as_quoted(message.quote) in turn.prompt:
+        message = replace(message, quote=None)
+    turns.rewrite(tx, _with(tx, turn, message, _quotes(tx, message)))
     chats.wake(tx, turn.chat)
 
 

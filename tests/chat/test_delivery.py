@@ -142,6 +142,22 @@ async def test_a_message_that_is_refused_for_good_jams_nothing(bot, caplog):
     assert "Gave up on a message" in caplog.text
 
 
+@pytest.mark.parametrize("channel", [fake_slack.READ_ONLY, fake_slack.JOINED])
+async def test_what_a_slack_channel_will_not_take_goes_to_the_asker(both, channel):
+    if channel == fake_slack.JOINED:
+        both.slack.refuse_next["chat.postMessage"] = [fake_slack.Refusal("is_archived")]
+    await both.slack.say(SLACK_USER, f"<@{fake_slack.BOT_USER}> help", channel)
+    await both.until(lambda: len(both.slack.seen(DM)) == 2, "the reason and the reply")
+    assert channel in both.slack.seen(DM)[0].text
+
+
+async def test_an_answer_for_a_private_topic_that_was_deleted_arrives_outside_it(bot):
+    bot.telegram.refuse_next["sendMessage"] = [Refusal(400, "Bad Request: message thread not found", fault=False)]
+    bot.telegram.say(USER, "/usage", message_thread_id=7, is_topic_message=True)
+    await bot.until(lambda: len(bot.telegram.seen(USER)) == 2, "the reason and the reply")
+    assert [message.thread for message in bot.telegram.seen(USER)] == [None, None]
+
+
 async def test_one_platforms_outage_does_not_stop_the_other(both):
     both.telegram.refuse_next["sendMessage"] = [Refusal(502, "Bad Gateway", fault=False)] * 100
     question = both.model.question([pay("Ann")])

@@ -81,6 +81,15 @@ async def test_a_paste_that_telegram_split_is_one_turn_even_in_a_group(bot):
     assert transcript(request, "user") == f"User{USER}: {'a' * 4070}\n{'b' * 4096}\n{question.text}"
 
 
+async def test_each_message_that_the_pieces_reply_to_is_passed_on_once(bot):
+    question = bot.model.question()
+    for text, number in (("a" * 4000, 1), ("b" * 4000, 1), (question.text, 2)):
+        replied = {"message_id": number, "chat": {"id": USER}, "text": f"original {number}"}
+        bot.telegram.say(USER, text, reply_to_message=replied)
+    await bot.sees(USER, question.answer)
+    assert [transcript(bot.model.requests[0], "user").count(f"original {number}") for number in (1, 2)] == [1, 1]
+
+
 async def test_a_long_message_with_nothing_after_it_is_still_answered(bot):
     await bot.ask(words="a" * 4000)
 

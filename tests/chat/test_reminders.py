@@ -69,6 +69,14 @@ async def test_on_slack_a_reminder_fires_in_its_thread(both):
     assert "<!channel>" not in fired.markup
 
 
+async def test_a_reminder_from_one_slack_thread_is_listed_in_the_next(both):
+    for call in (("set_reminder", {"text": "water the fern", "when": "PT9H"}), ("list_reminders", {})):
+        question = both.model.question([call])
+        await both.slack.say(SLACK_USER, f"<@{BOT_USER}> {question.text}", JOINED)
+        await both.sees(JOINED, question.answer)
+    assert "water the fern" in both.results(question)[0]
+
+
 async def test_the_reminders_of_someone_who_lost_access_are_dropped(bot):
     await bot.call("set_reminder", user=OTHER_USER, text="theirs", when="PT1M", repeat="daily")
     await bot.call("set_reminder", text="mine", when="PT2M")
