@@ -16,6 +16,7 @@ from typing import TypeGuard
 from pydantic import ValidationError
 
 from bot.core.redaction import Redactor
+from bot.core.retry import Outage
 from bot.core.settings.process import ProcessSettings
 from tools._host import SettingError
 
@@ -77,6 +78,8 @@ def _text(record: logging.LogRecord) -> str:
         record.args = tuple(_summary(arg) if _quotes_data(arg) else arg for arg in record.args)
     text = re.sub(r"input_value=.*, (?=input_type=)", "", record.getMessage())  # pydantic's, once made a string.
     if record.exc_info and (error := record.exc_info[1]):
+        if isinstance(error, Outage):
+            return f"{text}: {error}"
         if str(error):  # Libraries repeat it in their own line.
             text = re.sub(rf"{re.escape(repr(error))}|(?<!\w){re.escape(str(error))}(?!\w)", "…", text)
         text = f"{text}\n{traceback_of(error)}"

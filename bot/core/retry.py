@@ -9,6 +9,10 @@ T = TypeVar("T")
 FIRST_PAUSE = 0.5
 
 
+class Outage(Exception):
+    """No fault of the program, so the log gives its reason and no traceback."""
+
+
 def backoff(failures: int, longest: float = 30) -> float:
     """Seconds to wait after this many failures in a row."""
     return float(min(FIRST_PAUSE * 2 ** min(failures - 1, 20), longest))

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from bot.core.records import Call
-from bot.core.retry import retrying
+from bot.core.retry import Outage, retrying
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class TokensSpent(NamedTuple):
 Fact = TurnEnded | CallEnded | TokensSpent
 
 
-class StoreUnavailable(Exception):
+class StoreUnavailable(Outage):
     """The disk is full, the file is locked or the server is away. Trying again later may work."""
 
 

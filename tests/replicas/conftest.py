@@ -14,5 +14,5 @@ async def fleet(postgres_url, servers):
     await fleet.kill()
     logs = "".join(replica.log for replica in fleet.replicas)
     print(logs)
-    assert logs.count("Traceback") == logs.count("\nStoreUnavailable\n")
+    assert "Traceback" not in logs
     assert PASSWORD not in logs

@@ -3,6 +3,8 @@ import logging
 
 import pytest
 
+from bot.core.logs import collect_warnings
+from bot.store.base import StoreUnavailable
 from tests.support.fake_telegram import TOKEN, Message, ProxyPage, Refusal
 from tools._settings import SettingError
 
@@ -165,3 +167,15 @@ async def test_debug_logs_hold_neither_the_token_nor_a_message(server, heard, ca
     assert "no route" in logged
     assert TOKEN.partition(":")[2].lower() not in logged
     assert "private words" not in logged
+
+
+async def test_an_unavailable_store_is_logged_with_its_reason_and_no_traceback(server, inbox, heard):
+    async def fail(event):
+        inbox.before = None
+        raise StoreUnavailable("the disk is full")
+
+    inbox.before = fail
+    server.say(1, "hello")
+    with collect_warnings() as lines:
+        await heard()
+    assert lines == ["Could not store an update, so Telegram keeps it for another try: the disk is full"]

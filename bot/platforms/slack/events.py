@@ -45,6 +45,10 @@ def build_app(
         finally:
             completing.cancel()
 
+    @app.error
+    async def on_error(error: Exception) -> None:
+        library_log.error("Could not store an event, so Slack gets no acknowledgement", exc_info=error)
+
     # Every event has a listener, since Slack sends again what none has acknowledged.
     @app.event(_ANY)
     async def on_event(event: Json) -> None:
