@@ -66,8 +66,8 @@ async def _embedded(settings: ModelSettings, tools: Sequence[ToolSpec]) -> list[
             )
             return [Finding("warning", unchecked)]
         print("Asking the embedded model, which can take a minute…", flush=True)
-        alone = ModelSettings(bot_local_model=str(file), bot_tool_mode=settings.bot_tool_mode)
-        return await _probe(alone, "BOT_LOCAL_MODEL", "BOT_LOCAL_MODEL", "BOT_LOCAL_MODEL", tools)
+        embedded = ModelSettings(bot_local_model=str(file), bot_tool_mode=settings.bot_tool_mode)
+        return await _probe(embedded, "BOT_LOCAL_MODEL", "BOT_LOCAL_MODEL", "BOT_LOCAL_MODEL", tools)
     except SettingError as error:
         return [Finding("failure", str(error))]
 
