@@ -6,7 +6,7 @@ import json
 import logging
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
@@ -17,7 +17,6 @@ from bot.core.records import Json
 from bot.core.retry import retrying
 from bot.llm.base import NO_VERSION, Failure, ModelError, Request
 from bot.llm.errors import ProviderError
-from tools._host import SettingError
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -25,6 +24,7 @@ log = logging.getLogger(__name__)
 TIMEOUT = 180.0
 TRIES = 5
 LONGEST_PAUSE = 60.0
+MOST_ERROR_BYTES = 1 << 20
 MOST_EVENT_BYTES = 8 << 20
 MOST_STREAM_BYTES = 64 << 20
 """Each token comes wrapped in some 300 bytes."""
@@ -35,6 +35,7 @@ class Client:
         self._api_key = api_key
         self._timeout = timeout
         self._has_connection = False
+        self._paths_that_answered: set[str] = set()
         self._has_version = bool(re.search(r"/v\d", urlsplit(base_url).path))
         http = openai.DefaultAioHttpClient(
             # Zero is aiohttp's "no limit". None would get its default of 100.
@@ -43,6 +44,7 @@ class Client:
             # It would stumble over any proxy that it cannot use, even one that is not meant for this URL.
             trust_env=False,
             verify=httpx2.create_ssl_context(),  # This still reads SSL_CERT_FILE.
+            event_hooks={"response": [_shorten_error]},
         )
         self._openai = openai.AsyncOpenAI(
             base_url=base_url,
@@ -86,6 +88,7 @@ class Client:
             async with contextlib.aclosing(response):
                 kind, ended = response.headers.get("content-type", ""), False
                 if "html" in kind:
+                    self._check_for_outage(path, response)
                     hint = "" if self._has_version else f"; {NO_VERSION}"
                     raise ModelError(Failure.REJECTED, f"the base URL leads to a web page{hint}")
                 async for lines in _lines(response, whole="json" in kind):
@@ -95,6 +98,7 @@ class Client:
                             ended = data == b"[DONE]"
                             if not ended:
                                 take(_event(data))
+                self._paths_that_answered.add(path)
                 return ended or "json" in kind
 
     async def transcribe(self, model: str, name: str, audio: bytes) -> str:
@@ -109,10 +113,22 @@ class Client:
             explained.args = (f"{explained}; {NO_VERSION}",)
         return explained
 
+    def _check_for_outage(self, path: str, response: httpx2.Response) -> None:
+        """Where the model has answered before, a proxy's page is no sign of a wrong URL.
+
+        Not so with status 400, 403 or 413, by which a firewall may object to what this one request holds.
+        """
+        is_page = "html" in response.headers.get("content-type", "")
+        if is_page and path in self._paths_that_answered and response.status_code in (200, 401, 404, 405, 407):
+            raise ProviderError(f"a page with status {response.status_code} came in place of the model's answer")
+
     async def _post(self, path: str, body: bytes) -> httpx2.Response:
         """The raw response, because the library's own stream builds an object for every chunk."""
         try:
             response = await self._openai.post(path, cast_to=httpx2.Response, content=body, stream=bool(body))
+        except openai.APIStatusError as error:
+            self._check_for_outage(path, error.response)
+            raise
         except openai.APIConnectionError:
             if not self._has_connection:
                 raise
@@ -138,18 +154,31 @@ async def _lines(response: httpx2.Response, whole: bool) -> AsyncIterator[list[b
     yield [bytes(rest)]
 
 
-def _proxy(base_url: str) -> httpx2.Proxy | None:
+class _Shortened(httpx2.AsyncByteStream):
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            yield chunk
+            if (size := size + len(chunk)) > MOST_ERROR_BYTES:
+                return
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def _shorten_error(response: httpx2.Response) -> None:
+    """The library reads the body of an error to its end. Its status and its start say all that we need."""
+    if not response.is_success:
+        response.stream = _Shortened(response.stream)
+
+
+def _proxy(base_url: str) -> str | None:
     """A proxy cannot reach this machine's loopback."""
-    host = urlsplit(base_url).hostname
-    if host in ("127.0.0.1", "::1", "localhost") or not (proxy := proxy_for(base_url, or_all_proxy=True)):
-        return None
-    try:
-        return httpx2.Proxy(proxy)
-    except (ValueError, httpx2.InvalidURL):
-        raise SettingError(
-            f"{urlsplit(base_url).scheme.upper()}_PROXY or ALL_PROXY: the model needs a proxy such as "
-            f"http://host:3128, and takes no SOCKS; name one, or add {host} to NO_PROXY"
-        ) from None
+    is_local = urlsplit(base_url).hostname in ("127.0.0.1", "::1", "localhost")
+    return None if is_local else proxy_for(base_url, or_all_proxy=True)
 
 
 def _event(data: bytes) -> Json:

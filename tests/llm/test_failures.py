@@ -6,6 +6,7 @@ import logging
 import traceback
 
 import pytest
+from aiohttp import test_utils, web
 
 from bot.core.history import UserMessage
 from bot.llm import client
@@ -51,7 +52,6 @@ async def test_an_outage_or_a_garbled_answer_is_retried_and_then_reported(server
     ("answer", "meaning"),
     [
         (Refused(400, "The model does not exist", "model_not_found"), Failure.REJECTED),
-        (Raw("<html>Welcome</html>", "text/html"), Failure.REJECTED),
         (body({"error": {"message": "No auth", "code": 401}}, 200), Failure.REJECTED),
         (body({"error": {"message": "Check your plan", "type": "insufficient_quota"}}, 429), Failure.NO_QUOTA),
         (Refused(429, "No credit", "credit_balance_exhausted"), Failure.NO_QUOTA),
@@ -192,3 +192,33 @@ async def test_one_stray_404_does_not_lock_out_the_only_api_that_works(server, e
     server.will(Refused(404, "Not found"), Reply("Hello."))
     assert await failure(ask(endpoint)) is Failure.REJECTED
     assert (await ask(endpoint)).text == "Hello."
+
+
+async def test_only_the_start_of_an_endless_error_is_read():
+    async def refuse(request):
+        await request.read()
+        response = web.StreamResponse(status=402)
+        await response.prepare(request)
+        await response.write(b"x" * 2 * client.MOST_ERROR_BYTES)
+        await asyncio.Event().wait()
+
+    app = web.Application()
+    app.add_routes([web.post("/v1/chat/completions", refuse)])
+    async with (
+        test_utils.TestServer(app) as server,
+        Endpoint(str(server.make_url("/v1")), API_KEY, "scripted", timeout=10) as endpoint,
+    ):
+        assert await failure(ask(endpoint)) is Failure.NO_QUOTA
+
+
+@pytest.mark.parametrize("status", [200, 404, 407])
+async def test_a_proxys_page_passes_where_the_model_has_answered_before(server, endpoint, status):
+    await ask(endpoint)
+    server.will(Raw("<html>Not here</html>", "text/html", status), Reply("Back."))
+    assert (await ask(endpoint)).text == "Back."
+
+
+@chat_only
+async def test_a_page_where_no_model_has_answered_yet_means_a_wrong_url(server, endpoint):
+    server.will(Raw("<html>Welcome</html>", "text/html"))
+    assert (await failure(ask(endpoint)), len(server.requests)) == (Failure.REJECTED, 1)

@@ -27,7 +27,7 @@ async def test_the_proxy_for_the_model_is_used_whatever_other_is_named(serve, mo
         assert (await ask(endpoint)).text == "Noted."
 
 
-@pytest.mark.parametrize("proxy", [SOCKS, "http://ann:hunter2@127.0.0.1:port"])
+@pytest.mark.parametrize("proxy", [SOCKS, "socks5://ann:hunter2@127.0.0.1:1", "http://ann:hunter2@127.0.0.1:port"])
 async def test_a_proxy_that_cannot_be_used_is_named_unless_the_model_is_exempt(monkeypatch, proxy):
     monkeypatch.setenv("ALL_PROXY", proxy)
     with pytest.raises(SettingError, match=r"ALL_PROXY: .*add 127.0.0.2 to NO_PROXY") as raised:

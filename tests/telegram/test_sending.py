@@ -7,8 +7,10 @@ from aiohttp import web
 
 from bot.core.outgoing import Button, Part
 from bot.core.records import Attachment, Route
-from bot.platforms.base import Refused, RetryLater, TooLarge
+from bot.platforms.base import Finding, Refused, RetryLater, TooLarge
+from bot.platforms.telegram.checks import check
 from tests.support.fake_telegram import TOKEN, ProxyPage, Refusal
+from tools._settings import SettingError
 
 CHAT = Route("telegram", "1")
 TOPIC = Route("telegram", "-1001", "7", private=False)
@@ -158,8 +160,8 @@ async def test_a_refused_connection_is_an_outage(connect):
             await connect(telegram_api_url=f"http://127.0.0.1:{closed.getsockname()[1]}").show_typing(CHAT)
 
 
-@pytest.mark.parametrize("scheme", ["http://", "", "socks5://"])
-async def test_the_proxy_in_the_environment_is_spoken_to_in_http(server, settings, connect, monkeypatch, scheme):
+@pytest.mark.parametrize("scheme", ["http://", ""])
+async def test_the_proxy_in_the_environment_is_used(server, settings, connect, monkeypatch, scheme):
     monkeypatch.setenv("http_proxy", settings.telegram_api_url.replace("http://", scheme))
     monkeypatch.setenv("no_proxy", "")
     with socket.socket() as closed:
@@ -168,15 +170,24 @@ async def test_the_proxy_in_the_environment_is_spoken_to_in_http(server, setting
     assert server.text(1) == "hello"
 
 
-async def test_a_socks_proxy_that_fails_is_named_without_its_password(connect, monkeypatch):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("http_proxy", f"socks5://me:hunter2@127.0.0.1:{closed.getsockname()[1]}")
-        monkeypatch.setenv("no_proxy", "")
-        with pytest.raises(RetryLater) as caught:
-            await connect().show_typing(CHAT)
-    assert "not SOCKS" in str(caught.value.__cause__)
-    assert "hunter2" not in str(caught.value.__cause__)
+async def test_a_socks_proxy_is_named_without_its_password(settings, connect, monkeypatch):
+    monkeypatch.setenv("http_proxy", "socks5://me:hunter2@127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(SettingError, match=r"^HTTP_PROXY: .*SOCKS") as caught:
+        connect()
+    assert "hunter2" not in str(caught.value)
+    assert await check(settings, {}) == [Finding("failure", str(caught.value))]
+
+
+@pytest.mark.parametrize(("status", "meaning"), [(429, RetryLater), (502, RetryLater), (403, Refused)])
+async def test_an_error_keeps_its_meaning_through_a_relay_that_loses_the_status(server, telegram, status, meaning):
+    class Relayed(Refusal):
+        def response(self):
+            return web.json_response(body=super().response().body)
+
+    server.refuse_next["sendMessage"] = [Relayed(status, "No", fault=False)]
+    with pytest.raises(meaning):
+        await telegram.send(CHAT, Part("hello"))
 
 
 async def test_a_local_servers_file_is_read_from_its_folder_or_else_fetched(server, telegram, tmp_path):

@@ -17,7 +17,6 @@ from bot.core.proxy import proxy_for
 from bot.core.records import Json
 from bot.core.settings.platforms import SlackSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
-from tools._host import SettingError
 
 # Below this level, Slack's libraries log whole payloads: what people wrote, and URLs that grant access.
 library_log = logging.getLogger("bot.platforms.slack.library")
@@ -82,7 +81,7 @@ class Api:
     def __init__(self, settings: SlackSettings) -> None:
         self._settings = settings
         self._url = URL(settings.slack_api_url)
-        self._proxy = _http_proxy_for(self._url)
+        self._proxy = proxy_for(settings.slack_api_url)
 
     @cached_property
     def session(self) -> aiohttp.ClientSession:
@@ -174,18 +173,6 @@ async def _file_content(response: aiohttp.ClientResponse) -> bytes:
         content += chunk
         check_size(len(content))
     return bytes(content)
-
-
-def _http_proxy_for(url: URL) -> str | None:
-    if not (proxy := proxy_for(str(url))):
-        return None
-    with contextlib.suppress(ValueError):
-        if URL(proxy).scheme in ("http", "https"):
-            return proxy
-    raise SettingError(
-        f"{url.scheme.upper()}_PROXY: Slack needs a proxy such as http://host:3128, and takes no SOCKS; "
-        f"name one, or add {url.host} to NO_PROXY"
-    )
 
 
 def _is_outage(status: int) -> bool:

@@ -10,11 +10,15 @@ from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, Te
 from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.base import Finding
 from bot.platforms.telegram.client import REJECTED_TOKEN, make_bot
+from tools._host import SettingError
 
 
 async def check(settings: TelegramSettings, recipients: Mapping[str, str]) -> list[Finding]:
     """`recipients` are the ids of the users and groups that get cards, each with the setting that names it."""
-    bot = make_bot(settings)
+    try:
+        bot = make_bot(settings)
+    except SettingError as error:
+        return [Finding("failure", str(error))]
     try:
         me = await bot.get_me()
         return [

@@ -30,6 +30,7 @@ TRANSFER_SECONDS = 300.0
 
 _ABOUT_THE_WAY = (401, 404, 407, 408, 429)
 """Statuses that say nothing about the request itself."""
+_REFUSAL = re.compile(rb'{\s*"ok":\s*false')
 _FINAL = re.compile(
     "can't|closed|deactivated|deleted|empty|entit|forbidden|invalid"
     "|not found|not modified|private|restricted|rights|too[ _]"
@@ -82,6 +83,8 @@ class AiohttpRequest(BaseRequest):
                 status, payload = response.status, await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
             raise NetworkError(self._explain(error)) from None
+        if status == HTTPStatus.OK and method == "POST" and _REFUSAL.match(payload):  # A relay has lost the status.
+            status = _bot_api_reply(payload).get("error_code", HTTPStatus.BAD_GATEWAY)
         if status < HTTPStatus.MULTIPLE_CHOICES:
             self._way_is_open = True
             return status, payload
@@ -105,10 +108,7 @@ class AiohttpRequest(BaseRequest):
         raise NetworkError("The reply is not from a Bot API server")
 
     def _explain(self, error: Exception) -> str:
-        text = re.sub(r"//\S*@", "//", f"{type(error).__name__}: {error}".replace(self._secret, "…"))
-        # It is tried all the same, as many proxies take both protocols on one port.
-        is_socks = (self._proxy or "").lower().startswith("socks")
-        return f"{text}. HTTPS_PROXY must be an http://host:port proxy, not SOCKS" if is_socks else text
+        return re.sub(r"//\S*@", "//", f"{type(error).__name__}: {error}".replace(self._secret, "…"))
 
     def _open(self) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
