@@ -19,7 +19,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from bot.agent.prompts import tell
-from bot.api.requests import UNSETTLED, Refusal, Requests, digest, origin_of, own_call
+from bot.api.requests import UNSETTLED, ApiError, Requests, digest, origin_of, own_call
 from bot.core.records import Call, CallState, Exposure, Json
 from bot.gate.policy import Policy
 from bot.gate.validation import validate
@@ -64,7 +64,7 @@ class Exchange:
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
         async with manager.run():
             response = await _through_asgi(manager, self.request, json.dumps(message).encode())
-        with suppress(ConnectionError, Refusal):
+        with suppress(ConnectionError, ApiError):
             await response.prepare(self.request)
             await response.write_eof()
             if outcome := self._outcome:
@@ -93,7 +93,7 @@ class Exchange:
                 call = await self.requests.change(self.account, partial(self._join_or_submit, new, listener))
                 missed = call.id != new.id and call.state not in UNSETTLED
             call = await self.requests.read(self.account, call.id, UNSETTLED, self.wait, self._connected)
-        except Refusal as refusal:
+        except ApiError as refusal:
             return _result(f"Error: {refusal}", is_error=True)
         if call.state in UNSETTLED:
             status = "Not run yet: it waits for approval" if call.state is CallState.WAITING else "Still running"

@@ -22,7 +22,7 @@ STORE_PATIENCE = 10
 UNSETTLED = CallState.WAITING, CallState.READY, CallState.RUNNING
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     def __init__(self, status: HTTPStatus, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -40,7 +40,7 @@ def own_call(tx: Transaction, account: str, call_id: str) -> Call:
     """Another key's request is not told from one that does not exist."""
     call = calls.get(tx, call_id) if call_id.isascii() and call_id.isalnum() else None
     if call is None or call.requester != account:
-        raise Refusal(HTTPStatus.NOT_FOUND, "this key has no request with that id")
+        raise ApiError(HTTPStatus.NOT_FOUND, "this key has no request with that id")
     return call
 
 
@@ -55,7 +55,7 @@ class Requests:
         """Without an idempotency key every request is a new one, with a card of its own, even if it has a twin."""
         redact, text = self.gate.redact, json.dumps(arguments, ensure_ascii=False)
         if redact(action + text) != action + text:
-            raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "the request holds one of the bot's secrets, such as a key")
+            raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "the request holds one of the bot's secrets, such as a key")
         call = Call(
             id=new_id(),
             origin=origin_of(account, "action", redact(reason)),
@@ -70,13 +70,13 @@ class Requests:
             account, lambda tx: requests.retried(tx, retry_key) or self.submit(tx, call, retry_key)
         )
         if _body(made) != _body(call):
-            raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "this Idempotency-Key was used for another request")
+            raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "this Idempotency-Key was used for another request")
         return made
 
     def submit(self, tx: Transaction, call: Call, retry_key: str) -> Call:
         if calls.count_unsettled(tx, call.chat) >= MOST_UNSETTLED:
             why = f"this key has {MOST_UNSETTLED} open requests; finish or withdraw some"
-            raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, why)
+            raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, why)
         self.gate.submit(tx, call)
         requests.add(tx, call.id, retry_key)
         chats.wake(tx, call.chat)
@@ -144,7 +144,7 @@ class Requests:
             async with asyncio.timeout(STORE_PATIENCE):
                 return await self.store.persist(work)
         except TimeoutError:
-            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the bot's store does not answer; try again") from None
+            raise ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "the bot's store does not answer; try again") from None
 
 
 def _body(call: Call) -> str:
@@ -153,9 +153,9 @@ def _body(call: Call) -> str:
 
 def _own_action(tx: Transaction, account: str, call_id: str) -> Call:
     if not (call := own_call(tx, account, call_id)).is_action:
-        raise Refusal(HTTPStatus.CONFLICT, "this is a call of one of the bot's tools, which the bot runs itself")
+        raise ApiError(HTTPStatus.CONFLICT, "this is a call of one of the bot's tools, which the bot runs itself")
     return call
 
 
-def _conflict(call: Call, wanted: str) -> Refusal:
-    return Refusal(HTTPStatus.CONFLICT, f"the request is {call.state}, so it cannot be {wanted}")
+def _conflict(call: Call, wanted: str) -> ApiError:
+    return ApiError(HTTPStatus.CONFLICT, f"the request is {call.state}, so it cannot be {wanted}")

@@ -19,7 +19,7 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from bot.api.requests import UNSETTLED, Refusal, Requests
+from bot.api.requests import UNSETTLED, ApiError, Requests
 from bot.core.records import Call, CallState, Json
 from bot.gate.execution import LONGEST_RESULT
 from tools._host import SettingError, require
@@ -86,7 +86,7 @@ class Routes:
         self._in_progress[account] += 1
         try:
             return await methods[request.method](request, account)
-        except Refusal as refusal:
+        except ApiError as refusal:
             return _error(refusal.status, self._requests.gate.redact(str(refusal)))
         except Exception:
             log.exception("A request of %s failed", account)
@@ -126,7 +126,7 @@ class Routes:
         try:
             require("mcp", "mcp", setting="/mcp")
         except SettingError as error:
-            raise Refusal(HTTPStatus.NOT_IMPLEMENTED, str(error)) from None
+            raise ApiError(HTTPStatus.NOT_IMPLEMENTED, str(error)) from None
         await asyncio.to_thread(importlib.import_module, "bot.api.mcp")  # The SDK takes a second to import.
         from bot.api.mcp import Exchange
 
@@ -147,33 +147,33 @@ async def _json(request: web.Request) -> object:
             data = await request.clone(client_max_size=LARGEST_BODY).read()
         body = from_json(data.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
     except web.HTTPRequestEntityTooLarge:
-        raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body is over {LARGEST_BODY // 1024} KiB") from None
+        raise ApiError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body is over {LARGEST_BODY // 1024} KiB") from None
     except (TimeoutError, ConnectionError, web.RequestPayloadError):
-        raise Refusal(HTTPStatus.REQUEST_TIMEOUT, f"the body did not arrive whole within {BODY_PATIENCE} s") from None
+        raise ApiError(HTTPStatus.REQUEST_TIMEOUT, f"the body did not arrive whole within {BODY_PATIENCE} s") from None
     except ValueError as error:
-        raise Refusal(HTTPStatus.BAD_REQUEST, f"the body is not JSON in UTF-8 ({error})") from None
+        raise ApiError(HTTPStatus.BAD_REQUEST, f"the body is not JSON in UTF-8 ({error})") from None
     _check_values(body, DEEPEST_BODY)
     return body
 
 
 def _check_values(value: object, levels: int) -> None:
     if isinstance(value, float) and not math.isfinite(value):
-        raise Refusal(HTTPStatus.BAD_REQUEST, "a number in the body is too large")
+        raise ApiError(HTTPStatus.BAD_REQUEST, "a number in the body is too large")
     if isinstance(value, dict | list):
         if not levels:
-            raise Refusal(HTTPStatus.BAD_REQUEST, f"the body is nested more than {DEEPEST_BODY} levels deep")
+            raise ApiError(HTTPStatus.BAD_REQUEST, f"the body is nested more than {DEEPEST_BODY} levels deep")
         for item in value.values() if isinstance(value, dict) else value:
             _check_values(item, levels - 1)
 
 
 def _checked(model: type[Model], given: object) -> Model:
     if not isinstance(given, dict):
-        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "the body must be a JSON object")
+        raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "the body must be a JSON object")
     try:
         return model.model_validate(given)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, f"{problem['loc'][0]}: {problem['msg']}") from None
+        raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, f"{problem['loc'][0]}: {problem['msg']}") from None
 
 
 def _shown(call: Call, status: HTTPStatus = HTTPStatus.OK) -> web.Response:

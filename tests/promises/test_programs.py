@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from hypothesis import HealthCheck, settings
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from bot.api.requests import Refusal
+from bot.api.requests import ApiError
 from bot.core.records import CallState
 from bot.platforms.base import Press
 from tests.promises.machinery import Fault
@@ -50,7 +50,7 @@ class Programs(RuleBasedStateMachine):
         """A crash takes it along, as it would a connection."""
 
         async def unless_refused():
-            with suppress(Refusal):
+            with suppress(ApiError):
                 await exchange(self.world.requests)
 
         self.tasks.append(self.world.begin(unless_refused()))
