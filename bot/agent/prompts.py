@@ -31,7 +31,7 @@ def tell(call: str, state: CallState, result: str) -> str:
         case CallState.FAILED:
             return f"Error: {result}"
         case CallState.WAITING:
-            return f"Not run yet: it waits for an admin's approval as request {call}. Do not call it again."
+            return f"Not run yet: it waits for approval as request {call}. Do not call it again."
         case CallState.READY | CallState.RUNNING:
             return "Still running. Do not call it again."
         case CallState.DENIED if result:
@@ -39,9 +39,11 @@ def tell(call: str, state: CallState, result: str) -> str:
                 f"It was denied and did not run. Say so, or correct the call if the reason says how. Reason: {result}"
             )
         case CallState.DENIED:
-            return "An admin denied this call, so it did not run. Tell the person, and do not try again."
+            return (
+                "This call was denied on its approval card, so it did not run. Tell the person, and do not try again."
+            )
         case CallState.EXPIRED:
-            return "The request expired before an admin decided, so it did not run. Tell the person."
+            return "The request expired before it was approved, so it did not run. Tell the person."
         case CallState.WITHDRAWN if result:
             return f"The request was withdrawn, because {result}. It did not run. Tell the person."
         case CallState.WITHDRAWN:

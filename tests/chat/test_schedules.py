@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from bot.chat.reminders import schedules
-from tests.support.fake_model import Failure
+from tests.support.fake_model import Failure, transcript
 from tests.support.stage import ADMIN, GROUP, OTHER_USER, USER, pay
 
 SUM = [("calculator", {"expression": "6 * 7"})]
@@ -81,6 +81,19 @@ async def test_a_denied_task_is_not_kept(bot):
     await bot.press(USER, card, "deny")
     await bot.sees(USER, question.answer)
     assert await bot.call("list_reminders") == "There are none."
+
+
+@pytest.mark.parametrize("outcome", ["waits", "denied", "expired"])
+async def test_the_model_is_told_of_no_admin_where_only_the_owner_decides(bot, outcome):
+    question, card = await propose(bot, "Post the refunds")
+    if outcome == "denied":
+        await bot.press(USER, card, "deny")
+    elif outcome == "expired":
+        move_to(bot, "06-01T00:00")
+    await (bot.ask() if outcome == "waits" else bot.sees(USER, question.answer))
+    told = transcript(bot.model.requests[-1], "tool")
+    assert outcome in told
+    assert "admin" not in told
 
 
 async def test_a_rule_adds_approvers_but_does_not_stand_in_for_the_owner(stage):
