@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import json
 import subprocess
@@ -37,7 +38,10 @@ async def test_idle_chats_and_waiting_approvals_hold_no_task_and_no_record(untim
         await add_an_idle_and_a_waiting_chat(number)
 
     assert Counter(own_tasks()) <= Counter(tasks)
-    assert live_records() <= records
+    # The store's thread lets go of its last transaction only after it has reported the result.
+    with contextlib.suppress(AssertionError):
+        await untimed.until(lambda: live_records() <= records)
+    assert live_records() - records == Counter()
 
 
 async def test_a_start_wakes_no_idle_chat_and_no_waiting_approval(untimed, watched, at_rest):
