@@ -8,7 +8,7 @@ import pytest
 from bot.core.prices import price_of
 from bot.core.records import Usage
 from bot.core.settings.model import ModelSettings
-from tests.support.fake_model import Failure, events
+from tests.support.fake_model import Failure, events, transcript
 from tests.support.fake_slack import BOT_USER, JOINED
 from tests.support.stage import ADMIN, GROUP, OTHER_USER, SECRETS, SLACK_USER, STRANGER, USER, lookup, pay
 from tools._host import SettingError
@@ -101,6 +101,13 @@ async def test_on_slack_a_channels_model_holds_in_its_threads(stage):
     await stage.slack.say(SLACK_USER, f"<@{BOT_USER}> /ask model the quarter {question.text}", JOINED)
     await stage.sees(JOINED, question.answer)
     assert stage.model.about(question)[0]["model"] == "big"
+
+
+@pytest.mark.parametrize("words", ["model our revenue", "notes from the call", "grants for schools", "reload the page"])
+async def test_on_slack_a_question_may_start_with_the_name_of_a_command(both, words):
+    await both.slack.command(SLACK_USER, words)
+    (request,) = await both.until(lambda: both.model.requests, "a request")
+    assert words in transcript(request, "user")
 
 
 def test_the_list_needs_a_provider_and_its_first_is_the_default():
