@@ -65,6 +65,8 @@ async def test_only_its_owner_confirms_a_task_and_sees_the_schedule_in_words(sta
     move_to(stage, "05-01T12:00")
     await stage.press(USER, card, "approve")
     await stage.sees(GROUP, "first runs 2090-05-02 09:00 Europe/Berlin")
+    await stage.sees(GROUP, "Done: Task")
+    assert "the person" not in stage.shown(GROUP)
     assert stage.shown(ADMIN) == ""
 
 

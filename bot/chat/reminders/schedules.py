@@ -123,7 +123,8 @@ def _keep(tx: Transaction, task: Reminder) -> str:
     if not reminders.get(tx, task.id):
         reminders.save(tx, task)
         outbox.add(tx, task.route, notice(words(task.owner.language).task_set.format(id=task.short_id, time=time)))
-    return f"Task {task.short_id} is scheduled, and the person has been told. Do not do it now: it first runs {time}."
+    # The person reads this too, on the card.
+    return f"Task {task.short_id} is scheduled. It is not to be done now: its first run is at {time}."
 
 
 def _turn(task: Reminder) -> Turn:
