@@ -79,6 +79,8 @@ class Scope:
             value = _compiled(source).eval(self._activation)
         except RuntimeError as error:
             raise ExpressionError(_plain(error)) from None
+        if result == "when" and isinstance(answer := value.value(), bool):
+            return answer  # Asking for its type would add a third to the time of a condition.
         wanted, types = _RESULTS[result]
         if (found := value.type().name()) not in types:  # An error is a value too, and a true one.
             raise ExpressionError(_plain(value.value()) if found == "ERROR" else f"it did not give {wanted}")

@@ -9,6 +9,8 @@ from tools._host import Tool
 
 TERMINAL = "terminal"
 
+_NONE = frozenset[str]()
+
 
 class Policy:
     def __init__(self, settings: ChatSettings, platforms: Collection[str], text: str = "") -> None:
@@ -20,6 +22,7 @@ class Policy:
             for role, people in file.roles.items()
         }
         self.roles[ADMIN] = frozenset(account for person in settings.bot_admins for account in person)
+        self._goes_by = {account: person.union(self.roles_of(account)) for account, person in self._people.items()}
         self._listed = {*settings.bot_allowed, *self._people}
         self._overrides = {name.lower(): count for name, count in settings.bot_approvals}
         self._rules: dict[str, list[Rule]] = {}
@@ -67,8 +70,7 @@ class Policy:
         return next((rule for rule in self.file.rule if rule.name == name), None)
 
     def applies_to(self, entry: Entry, account: str) -> bool:
-        accounts = self.accounts_of(account)
-        return entry.by is None or any(name in accounts or account in self.holders(name) for name in entry.by)
+        return entry.by is None or account in entry.by or not self._goes_by.get(account, _NONE).isdisjoint(entry.by)
 
     def may_ever_call(self, account: str, tool: str) -> bool:
         for rule in self.rules_about(tool):

@@ -1,20 +1,14 @@
 import itertools
-import os
-import random
 from functools import partial
 
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
 from hypothesis.stateful import (
-    RuleBasedStateMachine,
     initialize,
     invariant,
     rule,
-    run_state_machine_as_test,
 )
 
 from tests.promises import promises
-from tests.promises.machinery import Fault
+from tests.promises.exploring import EXAMPLES, Machine, chances, explore
 from tests.promises.outside import ENDINGS, LARGE, call_of
 from tests.promises.world import (
     ADMINS,
@@ -29,21 +23,12 @@ from tests.promises.world import (
     World,
 )
 
-EXAMPLES = int(os.environ.get("PROMISES_EXAMPLES", "100"))
-
-chances = st.binary(min_size=8, max_size=8).map(random.Random)
 PLACES = [(MEMBER, MEMBER), (MEMBER, GROUP), (OTHER_MEMBER, GROUP), (ANN, ANN), (BOB, GROUP)]
-PACES = [0, 1, 2, 3, 4, 6, 9, 30, 30, 30]
-"""How many commits the bot gets to make before the next thing happens."""
 
 
-class Interleavings(RuleBasedStateMachine):
-    """Hypothesis chooses the rules, and a seed for the details of each. Its own details would lean to the simplest,
-    and seldom get a payment as far as running."""
-
+class Interleavings(Machine):
     def __init__(self, folder):
-        super().__init__()
-        self.folder, self.world, self.sound = folder, None, False
+        super().__init__(folder)
         self.amounts = itertools.count(1)  # No two payments are alike, unless one is made twice.
 
     @initialize(chance=chances)
@@ -60,13 +45,6 @@ class Interleavings(RuleBasedStateMachine):
         """Mostly one that still has its buttons."""
         cards = self.world.platform.cards()
         return chance.choice([card for card in cards if card.now.buttons or chance.random() < 0.1] or cards)
-
-    def go_on(self, chance):
-        self.sound = False
-        if chance.random() < 0.5:
-            self.world.fail(chance.choice(list(Fault)), chance.randint(1, 6))
-        if pace := chance.choice(PACES):
-            self.world.run(2.5, commits=pace)
 
     @rule(chance=chances)
     def ask_for_a_payment(self, chance):
@@ -160,12 +138,4 @@ class Interleavings(RuleBasedStateMachine):
 
 
 def test_the_promises_hold_however_people_crashes_and_time_interleave(tmp_path):
-    limits = settings(
-        max_examples=EXAMPLES,
-        stateful_step_count=20,
-        derandomize=True,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-        report_multiple_bugs=False,
-    )
-    run_state_machine_as_test(lambda: Interleavings(tmp_path), settings=limits)
+    explore(lambda: Interleavings(tmp_path), EXAMPLES)

@@ -32,7 +32,7 @@ class _CurrentStore(Store):
 
 
 @functools.cache
-def _rules(folder, self_approval):
+def _rules(folder, self_approval, policy):
     """They hold no state, and making their tools anew at each start would take a third of the time."""
     settings = {
         "TELEGRAM_BOT_TOKEN": "1:simulated",
@@ -43,6 +43,7 @@ def _rules(folder, self_approval):
         "BOT_APPROVAL_TIMEOUT": str(APPROVAL_TIMEOUT),
         "BOT_SELF_APPROVAL": str(self_approval),
         "BOT_DATA_DIR": str(folder),
+        "BOT_POLICY": str(policy),
     }
     config = Config.load(settings)
     return config, wire_rules(config, _CurrentStore(), Toolbox(Catalogue(_TOOLS, {})), ["telegram"])
@@ -55,7 +56,8 @@ def route(chat):
 class World:
     current = None
 
-    def __init__(self, folder, model_latency=0.01, platform_latency=0.01, self_approval=True):
+    def __init__(self, folder, model_latency=0.01, platform_latency=0.01, self_approval=True, policy=""):
+        """The file at `policy` comes into force with the first /reload."""
         World.current = self
         self.self_approval = self_approval
         self.database = Database()
@@ -66,7 +68,7 @@ class World:
         self.errors = logging.handlers.BufferingHandler(1000)
         self.errors.setLevel(logging.ERROR)
         logging.getLogger("bot").addHandler(self.errors)
-        self._config, self._rules = _rules(folder, self_approval)
+        self._config, self._rules = _rules(folder, self_approval, policy)
         self._ids, self._born = itertools.count(), 1.8e9
         self._start()
         self.run(0.1)
@@ -103,9 +105,10 @@ class World:
 
     def press(self, account, card, verb):
         """Whether or not the card has such a button: a client can send any data."""
-        self._send(
-            Press(str(next(self._ids)), route(card.chat), Person(account, "Somebody"), f"{verb}:{call_of(card)}")
-        )
+        self.press_data(account, card.chat, f"{verb}:{call_of(card)}")
+
+    def press_data(self, account, chat, data):
+        self._send(Press(str(next(self._ids)), route(chat), Person(account, "Somebody"), data))
 
     def reply(self, account, card):
         """If it is not taken as a denial, it is a question like any other."""

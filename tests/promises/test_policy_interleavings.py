@@ -1,0 +1,119 @@
+"""No call starts that its verdicts forbid, and no total is passed without its approvals."""
+
+from dataclasses import replace
+
+from hypothesis.stateful import initialize, invariant, rule
+
+from tests.promises.exploring import EXAMPLES, Machine, chances, explore
+from tests.promises.outside import ENDINGS
+from tests.promises.policy_model import HOUR, Model, Terms
+from tests.promises.world import ANN, ANNS_PHONE, APPROVAL_TIMEOUT, BOB, GROUP, MEMBER, OTHER_MEMBER, World
+
+CAT = "telegram:4"
+PEOPLE = [ANN, ANNS_PHONE, BOB, CAT, MEMBER, OTHER_MEMBER]
+PLACES = [(MEMBER, MEMBER), (MEMBER, MEMBER), (MEMBER, GROUP), (OTHER_MEMBER, GROUP), (ANN, GROUP), (ANNS_PHONE, GROUP)]
+CHOICES = {
+    "support": [(MEMBER, OTHER_MEMBER, ANN), (MEMBER, OTHER_MEMBER, ANN), (MEMBER, ANNS_PHONE), (OTHER_MEMBER,)],
+    "finance": [(CAT, BOB), (CAT, ANN), (ANN, BOB, MEMBER), (CAT, ANN, BOB)],
+    "free_up_to": [0, 10, 20],
+    "quorum": [1, 1, 2],
+    "most": [40, 100, 200],
+    "admin_past_it": [True, True, False],
+}
+
+
+class PolicyInterleavings(Machine):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.file, self.written, self.model, self.entries_read = folder / "policy.toml", {}, Model(), 0
+
+    @initialize(chance=chances)
+    def start_with_a_policy(self, chance):
+        self.write(Terms(**{name: chance.choice(each) for name, each in CHOICES.items()}, each=chance.random() < 0.5))
+        self.world = World(self.folder, policy=self.file)
+        self.world.command(BOB, BOB, "reload")
+        self.world.run(1)
+        self.ask(chance)
+
+    def write(self, terms):
+        self.terms = self.written[terms.text] = terms
+        self.file.write_text(terms.text)
+
+    def buttons(self, verb):
+        shown = [each for each in self.world.platform.shown.values() if each.now]
+        return [(each.chat, b.data) for each in shown for b in each.now.buttons if b.data.startswith(f"{verb}:")]
+
+    def press(self, chance, verb, people):
+        if buttons := self.buttons(verb):
+            button = chance.choice(buttons)
+            for account in people:
+                self.world.press_data(account, *button)
+
+    @rule(chance=chances)
+    def ask(self, chance):
+        """Often in two chats at once."""
+        for place in chance.sample(PLACES, chance.randint(1, 2)):
+            amounts = chance.sample([10, 20, 30, 40], chance.choice([1, 1, 2]))
+            self.world.ask(*place, [("pay", {"amount": amount, "how": chance.choice(ENDINGS)}) for amount in amounts])
+        self.go_on(chance)
+
+    @rule(chance=chances)
+    def approve(self, chance):
+        self.press(chance, chance.choice(["approve", "approve", "all"]), chance.sample(PEOPLE, chance.randint(1, 5)))
+        self.go_on(chance)
+
+    @rule(chance=chances)
+    def reload(self, chance):
+        """Often just after the last vote, before the call starts."""
+        self.press(chance, "approve", chance.choice([[], PEOPLE]))
+        name = chance.choice(list(CHOICES))
+        self.write(replace(self.terms, **{name: chance.choice(CHOICES[name])}))
+        if chance.random() < 0.1:
+            self.file.write_text("[[rule]]")
+        self.world.command(BOB, BOB, "reload")
+        self.go_on(chance)
+
+    @rule(chance=chances)
+    def grant(self, chance):
+        self.press(chance, "allow", chance.sample(PEOPLE, 3))
+        self.ask(chance)
+
+    @rule(chance=chances)
+    def revoke(self, chance):
+        self.world.command(BOB, BOB, "grants")
+        self.world.run(0.5)
+        self.press(chance, "disallow", chance.sample(PEOPLE, 2))
+        self.ask(chance)
+
+    @rule(chance=chances)
+    def end_a_request(self, chance):
+        if chance.random() < 0.5:
+            self.press(chance, chance.choice(["deny", "cancel"]), chance.sample(PEOPLE, 2))
+        else:
+            self.world.command(*chance.choice(PLACES), chance.choice(["reset", "forget"]))
+        self.go_on(chance)
+
+    @rule(chance=chances)
+    def let_time_pass(self, chance):
+        self.world.skip(chance.choice([HOUR / 2, HOUR / 2, HOUR, APPROVAL_TIMEOUT]))
+        self.ask(chance)
+
+    @invariant()
+    def the_model_allows_all_that_happened(self):
+        columns = "id, at, event, actor, requester, chat, call, detail"
+        rows = self.world.database.execute(f"SELECT {columns} FROM audit WHERE id > ? ORDER BY id", [self.entries_read])
+        for self.entries_read, *entry in rows:
+            self.model.take(*entry, self.written)
+        assert len({run.call for run in self.world.runs}) == len(self.world.runs), "a call ran twice"
+        for run in self.world.runs:
+            assert ("started", "") in run.audit, f"ran before its start was recorded: {run}"
+            assert run.arguments["amount"] == self.model.payments[run.call].amount
+        assert not self.world.errors.buffer, f"an error was logged: {self.world.errors.buffer[0].getMessage()}"
+
+    def teardown(self):
+        if self.world:
+            self.world.close()
+
+
+def test_the_policy_holds_however_votes_reloads_grants_and_crashes_interleave(tmp_path):
+    explore(lambda: PolicyInterleavings(tmp_path), EXAMPLES // 3)
