@@ -53,8 +53,11 @@ def _text_of(path: Path) -> str:
         if path.stat().st_size > LARGEST_FILE:
             raise PolicyError(f"{path} is larger than {LARGEST_FILE / 1e6:g} MB")
         marked = path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return path.read_text(encoding="utf-16" if marked else "utf-8-sig")
+        text = path.read_text(encoding="utf-16" if marked else "utf-8-sig")
     except UnicodeError:
         raise PolicyError(f"{path} is not UTF-8 text: save it again as UTF-8") from None
     except OSError as error:
         raise PolicyError(f"{path} cannot be read ({error.strerror})") from None
+    if not text.strip():  # As a failed copy leaves it, and it would lift every rule.
+        raise PolicyError(f"{path} is empty; if you mean to have no rules, write a comment in it")
+    return text

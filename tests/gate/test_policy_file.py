@@ -89,6 +89,7 @@ def test_a_mistake_is_refused_with_its_entry_and_its_cause(path, text, cause):
         ("[[rule]]\nname = “a”", "straight quotes"),
         ("[tools.refnd]\ntrusted_result = true", "tools.refnd: no tool"),
         ('[tools.refund]\ndestinations = ["to"]', "no argument named to"),
+        ("\ufeff\r\n", "is empty"),
         pytest.param(SOUND.encode("cp1252"), "save it again as UTF-8", id="ANSI"),
         pytest.param("#" * 1_000_001, "larger than 1 MB", id="huge"),
     ],

@@ -75,8 +75,20 @@ class PolicyInterleavings(Machine):
 
     @rule(chance=chances)
     def grant(self, chance):
-        self.press(chance, "allow", chance.sample(PEOPLE, 3))
-        self.ask(chance)
+        """Then its holder asks again. Its giver may have lost the role, or it may run out just before the start."""
+        self.press(chance, "allow", chance.sample(PEOPLE, 4))
+        self.world.run(2.5)
+        self.the_model_allows_all_that_happened()
+        for holder, chat, giver, _ in list(self.model.grants.values())[-1:]:
+            if chance.random() < 0.3:
+                self.write(replace(self.terms, finance=tuple(each for each in (CAT, ANN, BOB) if each != giver)))
+                self.world.command(BOB, BOB, "reload")
+            self.world.ask(holder, chance.choice([chat, chat, GROUP]), [("pay", {"amount": 25, "how": "at once"})])
+            for _ in range(6):
+                if not self.world.database.execute("SELECT 1 FROM calls WHERE state = 'ready'").fetchone():
+                    self.world.run(0.1, commits=1)
+            self.world.skip(chance.choice([0, HOUR]))
+        self.go_on(chance)
 
     @rule(chance=chances)
     def revoke(self, chance):

@@ -222,7 +222,7 @@ class Chinese(English):
     grant_ended = "授权已结束。"
     no_grants = "这里没有你可以撤销的授权。"
     reloaded = "策略 {digest} 已生效。规则：{rules} 条。限额：{limits} 条。"
-    policy_removed = "现在没有任何策略生效：BOT_POLICY 未设置，或其文件为空。"
+    policy_removed = "现在没有任何策略生效：BOT_POLICY 未设置。"
     totals_dropped = "以下限额已被删除或修改，此前的累计已作废：{limits}"
     reload_refused = "策略没有重新加载，原策略继续生效。\n{problem}"
     reload_reported = "重新加载的结果已私聊告知每位管理员。"

@@ -229,7 +229,7 @@ class English:
     grant_ended = "The grant has ended."
     no_grants = "There is no grant here that you could revoke."
     reloaded = "Policy {digest} is in force. Rules: {rules}. Limits: {limits}."
-    policy_removed = "No policy is in force any more: BOT_POLICY is not set, or its file is empty."
+    policy_removed = "No policy is in force any more: BOT_POLICY is not set."
     totals_dropped = "These limits were removed or changed, so their totals so far are dropped: {limits}"
     reload_refused = "The policy was not reloaded, and the old one stays in force.\n{problem}"
     reload_reported = "I have told each admin in private how the reload went."
