@@ -24,6 +24,14 @@ class SimulatedLoop(asyncio.SelectorEventLoop):
     def time(self):
         return self._clock.now
 
+    def run_in_executor(self, executor, work, *arguments):
+        """A real thread would finish at another moment in each run, and would outlive a crash."""
+
+        async def on_the_loop():
+            return work(*arguments)
+
+        return self.create_task(on_the_loop())
+
     def run_for(self, seconds):
         """Or until something stops the loop."""
         alarm = self.call_later(seconds, self.stop)

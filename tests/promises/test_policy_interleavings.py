@@ -1,5 +1,6 @@
 """No call starts that its verdicts forbid, and no total is passed without its approvals."""
 
+import logging
 from dataclasses import replace
 
 from hypothesis.stateful import initialize, invariant, rule
@@ -120,7 +121,7 @@ class PolicyInterleavings(Machine):
         for run in self.world.runs:
             assert ("started", "") in run.audit, f"ran before its start was recorded: {run}"
             assert run.arguments["amount"] == self.model.payments[run.call].amount
-        assert not self.world.errors.buffer, f"an error was logged: {self.world.errors.buffer[0].getMessage()}"
+        assert not self.world.errors.buffer, logging.Formatter().format(self.world.errors.buffer[0])
 
     def teardown(self):
         if self.world:

@@ -5,6 +5,7 @@ import functools
 import itertools
 import logging
 import logging.handlers
+from unittest import mock
 
 from bot.core.records import Person, Route
 from bot.core.settings.config import Config
@@ -69,6 +70,8 @@ class World:
         self.errors.setLevel(logging.ERROR)
         logging.getLogger("bot").addHandler(self.errors)
         self._config, self._rules = _rules(folder, self_approval, policy)
+        self._no_threads = mock.patch("bot.gate.validation.in_own_thread", asyncio.to_thread)
+        self._no_threads.start()
         self._ids, self._born = itertools.count(), 1.8e9
         self._start()
         self.run(0.1)
@@ -78,6 +81,7 @@ class World:
         self._die()
         self._loop.abandon()
         self.database.close()
+        self._no_threads.stop()
         logging.getLogger("bot").removeHandler(self.errors)
 
     def now(self):
