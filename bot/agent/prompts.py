@@ -35,9 +35,8 @@ def tell(call: str, state: CallState, result: str) -> str:
         case CallState.READY | CallState.RUNNING:
             return "Still running. Do not call it again."
         case CallState.DENIED if result:
-            return (
-                f"It was denied and did not run. Say so, or correct the call if the reason says how. Reason: {result}"
-            )
+            # With no advice, which a small model would repeat to the person. The reason may be one that it can act on.
+            return f"An admin or their policy denied this call, so it did not run. They said: {result}"
         case CallState.DENIED:
             return (
                 "This call was denied on its approval card, so it did not run. Tell the person, and do not try again."

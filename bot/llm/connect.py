@@ -14,7 +14,10 @@ from bot.llm.prompted import ToolMode
 from tools._host import in_own_thread
 
 MOST_TOOLS = 64
-EMBEDDED_MOST_TOOLS = 8
+EMBEDDED_MOST_TOOLS = 32
+"""Enough for the built-in ones. A list that changed with each message would be read anew, with the whole chat."""
+EMBEDDED_MOST_PROMPTED_TOOLS = 8
+"""For a model that was not trained to choose among them."""
 EMBEDDED_TIMEOUT = 1800.0
 EMBEDDED_MAX_TOKENS = 1024
 """A small model can repeat itself until its window is full, which takes many minutes on a CPU."""
@@ -42,8 +45,7 @@ async def open_model(settings: ModelSettings, in_thread: bool = False) -> AsyncI
             main = await _hosted(settings.main, settings, stack)
             window, most_tools = settings.bot_context_tokens, MOST_TOOLS
         else:
-            main, window = await _embedded(settings, stack, in_thread)
-            most_tools = EMBEDDED_MOST_TOOLS
+            main, window, most_tools = await _embedded(settings, stack, in_thread)
         fallback = await _hosted(settings.fallback, settings, stack) if settings.fallback else None
         model = WithFallback(main, fallback) if fallback else main
         if settings.answer:
@@ -65,8 +67,9 @@ async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitS
     return ToolMode(await stack.enter_async_context(endpoint), settings.bot_tool_mode)
 
 
-async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: bool) -> tuple[Model, int]:
-    from bot.llm.embedded import EscapingModel, serve
+async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: bool) -> tuple[Model, int, int]:
+    """The model, its window, and how many tools it is offered."""
+    from bot.llm.embedded import EscapingModel, StepwiseModel, serve
 
     if in_thread:
         server = await in_own_thread(lambda: stack.enter_context(serve(settings.bot_local_model)))
@@ -84,7 +87,8 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: b
     await stack.enter_async_context(endpoint)
     # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
-    return ToolMode(EscapingModel(endpoint, server.control_tokens), mode), server.context_tokens
+    model = ToolMode(StepwiseModel(EscapingModel(endpoint, server.control_tokens)), mode)
+    return model, server.context_tokens, EMBEDDED_MOST_TOOLS if server.supports_tools else EMBEDDED_MOST_PROMPTED_TOOLS
 
 
 @contextmanager

@@ -116,7 +116,7 @@ async def test_a_thread_reply_on_slack_denies_only_if_an_admin_wrote_it(both):
     await both.slack.say(SLACK_USER, "deny, please", JOINED, thread_ts=card.ts)
     await both.slack.say(SLACK_ADMIN, "deny wrong payee", JOINED, thread_ts=card.ts)
     await both.sees(JOINED, question.answer)
-    assert both.results(question)[0].endswith("Reason: wrong payee")
+    assert both.results(question)[0].endswith("They said: wrong payee")
 
 
 async def test_a_late_press_runs_nothing_even_if_no_sweep_has_noticed(bot, monkeypatch):

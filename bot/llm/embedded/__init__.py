@@ -2,5 +2,6 @@
 
 from bot.llm.embedded.escaping import EscapingModel
 from bot.llm.embedded.server import LocalServer, serve
+from bot.llm.embedded.stepwise import StepwiseModel
 
-__all__ = ["EscapingModel", "LocalServer", "serve"]
+__all__ = ["EscapingModel", "LocalServer", "StepwiseModel", "serve"]
