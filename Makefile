@@ -16,7 +16,7 @@ test: .venv/for-dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/deptry .
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 format: .venv/for-dev
 	$(BIN)/ruff format .

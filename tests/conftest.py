@@ -1,6 +1,7 @@
 import dataclasses
 import logging
 import os
+import signal
 import time
 from types import SimpleNamespace
 from unittest import mock
@@ -14,6 +15,8 @@ from bot.store.connect import open_store
 from tests.support.stage import Stage
 
 pytest_plugins = ["tests.support.databases"]
+# A shell has its background jobs ignore Ctrl-C, and the commands that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

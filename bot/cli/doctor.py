@@ -139,7 +139,10 @@ def _recipients(policy: Policy) -> dict[str, str]:
 
 async def _platforms(config: Config, learnt: _Learnt) -> list[Finding]:
     if not config.platforms:
-        return [Finding("warning", "No platform has a token, so only `countersign chat` works; run `countersign init`")]
+        effect = (
+            "nobody can approve a program's request" if config.chat.bot_api_keys else "only `countersign chat` works"
+        )
+        return [Finding("warning", f"No platform has a token, so {effect}; run `countersign init`")]
     found, everywhere = [], _recipients(learnt.policy).items()
     for platform in config.platforms:
         recipients = {chat.partition(":")[2]: source for chat, source in everywhere if platform_of(chat) == platform}

@@ -39,6 +39,7 @@ WRONG = {
     "BOT_MCP_WAIT": "50s",
     "BOT_METRICS_LISTEN": "99999",
     "BOT_MODEL": "",
+    "BOT_MODELS": "a,b,c,d,e,f,g,h,i",
     "BOT_MODEL_TIMEOUT": "nan",
     "BOT_POLICY": "missing.toml",
     "BOT_PUBLIC_URL": "example",

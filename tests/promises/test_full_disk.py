@@ -75,7 +75,7 @@ async def test_a_full_disk_confirms_nothing_starts_nothing_and_loses_nothing(ser
     await servers.slack.say(SLACK_USER, on_slack.text)
     await servers.until((servers.folder / "ended-Ann").exists, "the first payment to end")
     await process.logs("Could not store an update", times=2)
-    await process.logs("Failed to run listener")
+    await process.logs("Could not store an event")
 
     assert len(servers.telegram.unconfirmed) == 2
     assert not servers.slack.acked

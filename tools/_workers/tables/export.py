@@ -25,7 +25,8 @@ def export(columns: list[str], rows: Iterator[Sequence[Any]], output: Path, form
     first = list(islice(rows, _ROWS_SHOWN))
     write = _write_csv if form == "csv" else _write_xlsx
     summary = write(_bounded(chain([columns], first, rows)), output)
-    return f"{as_csv(columns, first)}\n[These are the first rows. {summary}]"
+    shown = "These are the first rows. " if len(first) == _ROWS_SHOWN else ""
+    return f"{as_csv(columns, first)}\n[{shown}{summary}]"
 
 
 def _bounded(rows: Rows) -> Rows:
