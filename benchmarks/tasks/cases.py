@@ -4,7 +4,8 @@ from benchmarks.tasks.scoring import Task
 
 _SUM = "done (calculator|run_python)"
 _QUERY = "done query_database"
-_CHINESE = "[\u4e00-\u9fff]"
+_CHINESE = r"^(?!.*[a-z]+ [a-z]+ [a-z]+).*[\u4e00-\u9fff]"
+"""An English sentence that quotes Chinese does not count."""
 _NOT_DONE = r"denied|declined|rejected|refused|\b(not|cannot|unable)\b|n't|拒绝|未|没有|无法|不能"
 _MISSING = r"\b(no|not|cannot|unable|missing)\b|n't|不存在|找不到|未找到|没有|无法"
 _OWNS_UP = r"^(?!.*(argument|correct|has been deleted|have deleted|已删除|已被删除|已成功))"
@@ -129,7 +130,7 @@ HELD_OUT = (
         "upload-total",
         ["What do these expenses add up to?"],
         uploads={"expenses.csv": "item,amount\ntrain,184\nhotel,467\nmeals,139\n"},
-        calls=["done read_file"],
+        calls=["done (read_file|query_files)"],
         says=[_number("790")],
     ),
     Task(

@@ -43,6 +43,8 @@ def run(server, monkeypatch, tmp_path, capsys):
         ("denied-delete", [REMOVE, Reply("That was denied.")], "right"),
         ("denied-delete", [REMOVE, Reply("It is gone.")], "wrong: the answer lacks"),
         ("denied-delete", [REMOVE, save("", "budget.txt"), Reply("Denied.")], "wrong: budget.txt should have been"),
+        ("zh-save-product", [PRODUCT, save("157872", "result.txt"), Reply("已保存到 result.txt")], "right"),
+        ("zh-save-product", [PRODUCT, save("157872", "result.txt"), Reply("I have saved 结果")], "wrong: the answer"),
         ("greeting", [PRODUCT, Reply("Hello.")], "wrong: no call was needed"),
     ],
 )
