@@ -53,7 +53,8 @@ class Sweep:
 
     async def _start_due(self, runner: Runner, reviewed: asyncio.Event) -> None:
         with suppress(TimeoutError):  # Each call is judged again before it starts in any case.
-            await asyncio.wait_for(reviewed.wait(), _REVIEW_PATIENCE)
+            async with asyncio.timeout(_REVIEW_PATIENCE):
+                await reviewed.wait()
         firing: dict[str, asyncio.Task[None]] = {}
         try:
             while True:

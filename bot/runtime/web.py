@@ -101,7 +101,8 @@ def _health(store: Store) -> web.RouteDef:
 
     async def check() -> bool:
         try:
-            await asyncio.wait_for(store.transact(write), PATIENCE)
+            async with asyncio.timeout(PATIENCE):
+                await store.transact(write)
         except (StoreUnavailable, TimeoutError):
             return False
         return True
@@ -116,7 +117,8 @@ def _health(store: Store) -> web.RouteDef:
 def _metrics(counting: CountingStore) -> web.RouteDef:
     async def handle(request: web.Request) -> web.Response:
         try:
-            backlog = await asyncio.wait_for(counting.transact(vitals.backlog), PATIENCE)
+            async with asyncio.timeout(PATIENCE):
+                backlog = await counting.transact(vitals.backlog)
         except (StoreUnavailable, TimeoutError):
             backlog = None
         return web.Response(body=counting.report(backlog), headers={"Content-Type": counting.CONTENT_TYPE})

@@ -109,7 +109,7 @@ async def test_a_waiting_call_is_withdrawn_when_the_policy_no_longer_gives_its_t
     async with connect() as client:
         await client.call_tool("ledger_pay", PAYMENT)
     await servers.card("Ann")
-    connect.program.under_policy("")
+    connect.program.under_policy("# No rules.")
     await servers.restart()
     await servers.sees(ADMIN, "no rule of the policy gives ledger_pay to api:agent")
 

@@ -162,7 +162,7 @@ async def test_a_stopping_bot_answers_its_long_polls(servers, client):
     assert await poll == "waiting"
 
 
-@pytest.mark.parametrize(("policy", "state"), [(FREE, "ready"), ("", "failed")])
+@pytest.mark.parametrize(("policy", "state"), [(FREE, "ready"), ("# No rules.", "failed")])
 async def test_a_bot_with_keys_and_no_platform_serves_them(servers, policy, state):
     program = Program(servers)
     program.under_policy(policy)

@@ -34,6 +34,7 @@ async def check_platform(settings: TelegramSettings | SlackSettings, recipients:
 
         setting, check = "SLACK_API_URL", slack.check(settings, recipients)
     try:
-        return await asyncio.wait_for(check, PATIENCE)
+        async with asyncio.timeout(PATIENCE):
+            return await check
     except TimeoutError:
         return [Finding("failure", f"{setting}: no answer within {PATIENCE:g} s; check it, and the network")]
