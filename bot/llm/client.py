@@ -106,6 +106,14 @@ class Client:
             result = await self._openai.audio.transcriptions.create(model=model, file=(name, audio))
             return result.text.strip()
 
+    async def model_names(self) -> list[str]:
+        """Those that the server lists. Not every server lists any."""
+        with contextlib.suppress(openai.OpenAIError, TimeoutError, ValueError, LookupError, TypeError):
+            async with asyncio.timeout(self._timeout):
+                response = await self._openai.get("/models", cast_to=httpx2.Response)
+            return [str(model["id"]) for model in response.json()["data"]]
+        return []
+
     def _explained(self, error: ProviderError, request: Request) -> ModelError:
         explained = error.as_model_error(self._api_key, request)
         # LM Studio reports an unknown path with status 200.

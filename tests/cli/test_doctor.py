@@ -109,6 +109,14 @@ async def test_a_platform_that_never_answers_is_given_up_on(servers, doctor, mon
     assert "TELEGRAM_API_URL: no answer" in line
 
 
+async def test_a_wrong_model_name_gets_the_names_that_exist(servers, doctor):
+    servers.model.override = lambda request: Failure(404, "The model does not exist.", "model_not_found")
+    servers.env["BOT_MODEL"] = "gpt4"
+    status, (line,) = await doctor()
+    assert status == 1
+    assert line.endswith("nearest names are: scripted")
+
+
 async def test_privacy_mode_scopes_and_an_admin_out_of_reach_only_warn(servers, doctor):
     servers.add_slack()
     servers.telegram.privacy_mode, servers.telegram.unreachable, servers.slack.scopes = True, {ADMIN}, "chat:write"

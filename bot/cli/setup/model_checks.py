@@ -1,5 +1,6 @@
 """Whether each model answers, and whether it takes the bot's tools and calls them."""
 
+import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from dataclasses import replace
 from bot.cli.setup.findings import PATIENCE
 from bot.core.history import UserMessage
 from bot.core.settings.model import ModelSettings, Provider
+from bot.core.visible import excerpt
 from bot.llm.base import NO_VERSION, Completion, Failure, Meter, Model, ModelError, Request, Suspect, show_nothing
 from bot.platforms.base import Finding
 from tools._host import SettingError, ToolSpec, require
@@ -93,7 +95,8 @@ async def _probe(
     except ModelError as error:
         if error.failure is Failure.UNUSABLE:
             return [Finding("warning", f"{name}: {label} gave no usable reply ({error}); choose a stronger model")]
-        return [Finding("failure", f"{_fix(error, name, url, key)} ({error})")]
+        choices = await _nearest_names(settings.main) if settings.main and error.failure is Failure.REJECTED else ""
+        return [Finding("failure", f"{_fix(error, name, url, key)} ({error}){choices}")]
     if any(call.name == _CALCULATOR.name for call in completion.calls):
         return [*found, Finding("ok", f"{label} answers and calls tools")]
     fix = "choose a stronger model" if settings.bot_tool_mode == "prompt" else "try BOT_TOOL_MODE=prompt"
@@ -116,6 +119,18 @@ async def _offer(model: Model, tools: list[ToolSpec]) -> tuple[Completion, list[
                 tools = []
             else:
                 raise
+
+
+async def _nearest_names(provider: Provider) -> str:
+    from bot.llm.client import Client
+
+    client = Client(provider.base_url, provider.api_key, PATIENCE)
+    try:
+        names = await client.model_names()
+    finally:
+        await client.close()
+    nearest = ", ".join(excerpt(name, 80) for name in difflib.get_close_matches(provider.model, names, 10, cutoff=0))
+    return f". Its models with the nearest names are: {nearest}" if names and provider.model not in names else ""
 
 
 def _fix(error: ModelError, name: str, url: str, key: str) -> str:
