@@ -8,9 +8,10 @@ from benchmarks.turns.servers import answer_for
 from benchmarks.turns.subject import FIRST_CHAT, SETTINGS
 from bot.core.folders import prepare
 from bot.core.records import Call, CallState, Origin, Person, Route, Turn, new_id, new_turn_id
+from bot.core.redaction import Redactor
 from bot.core.settings.chat import ChatSettings
 from bot.gate.gate import Gate
-from bot.gate.policy import Policy
+from bot.gate.policies import Policies
 from bot.gate.toolbox import Toolbox
 from bot.store import calls, chats, people, seen, turns
 from bot.store.base import Transaction
@@ -34,8 +35,8 @@ def long_chats(tx: Transaction, length: int, count: int = 1) -> None:
 
 def crowd(tx: Transaction, idle: int, waiting: int) -> None:
     """Idle chats with one turn each, and further chats whose turn waits for an admin."""
-    policy = Policy(ChatSettings.load(SETTINGS), ["telegram"])
-    gate = Gate(policy, Toolbox(Catalogue({}, {})))
+    toolbox = Toolbox(Catalogue({}, {}))
+    gate = Gate(Policies(ChatSettings.load(SETTINGS), ["telegram"], toolbox), toolbox, Redactor({}))
     for room in range(_FIRST_IDLE_CHAT, _FIRST_IDLE_CHAT + idle):
         _answered(tx, room)
     for room in range(_FIRST_IDLE_CHAT + idle, _FIRST_IDLE_CHAT + idle + waiting):
