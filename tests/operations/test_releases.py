@@ -29,7 +29,7 @@ def database(request):
     )
 
 
-@pytest.fixture(params=["0.1.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0"])
 def start(request, stage):
     """Starts the bot a minute after the release's backup. Without its mark, a backup is the store as it was."""
     url = stage.env.get("DATABASE_URL")
@@ -86,7 +86,8 @@ async def test_old_audit_entries_are_hashed_and_new_ones_follow_them(stage, star
     assert row["verdict"].startswith("needs 2 of admin")
 
 
-async def test_what_the_release_read_is_outside_text(stage, start):
+@pytest.mark.parametrize("start", ["0.1.0"], indirect=True)
+async def test_history_from_before_the_guard_is_outside_text(stage, start):
     rule = 'name = "all"\ntools = ["ledger_pay"]\napprove = 0\nexposed = 1'
     (policy := stage.folder / "policy.toml").write_text(f"[[rule]]\n{rule}")
     stage.env["BOT_POLICY"] = str(policy)
