@@ -1,7 +1,5 @@
 """The agent loop: record what has finished, derive the next steps, start them, and repeat until nothing is left."""
 
-import asyncio
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +10,7 @@ from bot.agent.live import LiveReplies, remove_preview
 from bot.agent.steps import Step, TurnStep, active_turn, next_deadline, next_steps
 from bot.agent.uploads import Uploads
 from bot.core.records import Call
+from bot.core.retry import until_set
 from bot.gate.execution import CallStep, Execution
 from bot.store import calls, chats, turns
 from bot.store.base import Commit, Store, Transaction
@@ -36,7 +35,7 @@ class Agent:
                 running.follow(plan)
                 if not running.ids:
                     return
-                await _until_nudged(lease, plan.deadline and plan.deadline - self.store.clock())
+                await until_set(lease.nudged, plan.deadline and plan.deadline - self.store.clock())
         except Exception:
             await running.wind_down()  # A fault of ours is no reason to cut a payment short.
             raise
@@ -77,9 +76,3 @@ class Agent:
             case TurnStep(action, turn):
                 chore = self.uploads.erase if action == "erase" else self.uploads.fetch
                 return Activity(turn.id, turn.id, partial(chore, turn)) if self.asking.claim(tx, turn) else None
-
-
-async def _until_nudged(lease: Lease, seconds: float | None) -> None:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await lease.nudged.wait()

@@ -19,8 +19,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from bot.agent.prompts import tell
-from bot.api.requests import UNSETTLED, ApiError, Requests, digest, origin_of, own_call
-from bot.core.records import Call, CallState, Exposure, Json
+from bot.api.requests import ApiError, Requests, digest, origin_of, own_call
+from bot.core.records import UNSETTLED, Call, CallState, Exposure, Json
 from bot.gate.policy import Policy
 from bot.gate.validation import validate
 from bot.store import requests

@@ -19,7 +19,6 @@ MOST_UNSETTLED = 100
 """Of one key's requests. The gate has a lower bound on those that wait for approval."""
 STORE_PATIENCE = 10
 """Seconds."""
-UNSETTLED = CallState.WAITING, CallState.READY, CallState.RUNNING
 
 
 class ApiError(Exception):

@@ -19,8 +19,8 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from bot.api.requests import UNSETTLED, ApiError, Requests
-from bot.core.records import Call, CallState, Json
+from bot.api.requests import ApiError, Requests
+from bot.core.records import UNSETTLED, Call, CallState, Json
 from bot.gate.execution import LONGEST_RESULT
 from tools._host import SettingError, require
 

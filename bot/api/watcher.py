@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from bot.core.records import CallState
+from bot.core.retry import until_set
 from bot.store import calls
 from bot.store.base import Store, Transaction
 
@@ -42,7 +42,7 @@ class Watcher:
             self._task = asyncio.create_task(self._watch())
         self.nudge()  # It may have changed since the caller read it.
         try:
-            await _until_set(wait.over, seconds)
+            await until_set(wait.over, seconds)
         finally:
             self._waits.remove(wait)
 
@@ -63,14 +63,8 @@ class Watcher:
             for wait in waits:
                 if states.get(wait.call) not in wait.states or not wait.wanted():
                     wait.over.set()
-            await _until_set(self._nudged, EVERY)
+            await until_set(self._nudged, EVERY)
 
 
 def _states(chats: Collection[str], tx: Transaction) -> dict[str, CallState]:
     return {call: state for chat in chats for call, state in calls.unsettled_states(tx, chat).items()}
-
-
-async def _until_set(event: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()

@@ -86,7 +86,7 @@ def _visible_to(tx: Transaction, policy: Policy, account: str, route: Route) -> 
     """Everyone in a group reads the answer, so it keeps to that chat and the cards that go there."""
 
     def belongs_here(call: Call) -> bool:
-        places = (seats.chat or policy.settings.bot_approval_chat for seats in call.seats)
+        places = (cards.shared_chat(policy, seats) for seats in call.seats)
         return route.private or route.chat in (call.chat, *places)
 
     own = [call for call in calls.waiting_for(tx, account) if route.private or call.chat == route.chat]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.core.outgoing import Button, Part, pieces
-from bot.core.records import API, Call, CallState, Card, Person, Route
+from bot.core.records import API, UNSETTLED, Call, CallState, Card, Person, Route
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt, literal, visible, who
@@ -36,8 +36,7 @@ class Request:
 def read_request(tx: Transaction, policy: Policy, call: Call) -> Request:
     voters = calls.voters(tx, call.id)
     tally = votes.tally(policy, call, (voter.account for voter in voters))
-    is_over = call.state not in (CallState.WAITING, CallState.READY, CallState.RUNNING)
-    last_hash = audit.last_hash(tx, call.id) if is_over else ""
+    last_hash = "" if call.state in UNSETTLED else audit.last_hash(tx, call.id)
     return Request(call, votes.counted(policy, call, voters), tally, policy, last_hash)
 
 

@@ -94,6 +94,9 @@ class CallState(StrEnum):
     UNKNOWN = "unknown"
 
 
+UNSETTLED = CallState.WAITING, CallState.READY, CallState.RUNNING
+
+
 @dataclass(frozen=True)
 class Summary:
     text: str = ""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -41,3 +42,10 @@ async def retrying(
             notify(error)
             pause = getattr(error, "seconds", None) or backoff(failures, longest)
         await asyncio.sleep(pause)
+
+
+async def until_set(event: asyncio.Event, seconds: float | None) -> None:
+    """A pause that the event cuts short."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

@@ -65,7 +65,7 @@ def is_for_approvers(policy: Policy, call: Call, card: Card) -> bool:
     """Only such a copy shows the preview, which may hold what the requester cannot read."""
     if card.route.private:
         return card.can_decide and votes.may_approve(policy, call, card.route.asker or card.route.chat)
-    return card.can_decide and any(card.route.chat == _shared_chat(policy, seats) for seats in call.seats)
+    return card.can_decide and any(card.route.chat == shared_chat(policy, seats) for seats in call.seats)
 
 
 def post(tx: Transaction, call: Call, card: Card) -> None:
@@ -88,7 +88,7 @@ def reached(tx: Transaction, policy: Policy, call: Call) -> set[str]:
     routes = [card.route for card in delivered(tx, call) if card.can_decide]
     chats = {route.chat for route in routes}
     own = [call.requester] if call.chat in chats and any(seats.role == REQUESTER for seats in call.seats) else []
-    readers = (votes.approvers(policy, call, seats) for seats in call.seats if _shared_chat(policy, seats) in chats)
+    readers = (votes.approvers(policy, call, seats) for seats in call.seats if shared_chat(policy, seats) in chats)
     return {call.requester if route.chat == call.chat else route.chat for route in routes if route.private}.union(
         *readers, own
     )
@@ -140,11 +140,11 @@ def _approvers_routes(policy: Policy, call: Call, seats: Seats) -> list[tuple[Ro
     here, accounts = call.origin.route, votes.approvers(policy, call, seats)
     if here.platform == TERMINAL or seats.role == REQUESTER or not accounts:
         return []
-    if shared := _shared_chat(policy, seats):
+    if shared := shared_chat(policy, seats):
         is_here = not here.thread and shared == f"{here.platform}:{here.room}"
         return [] if is_here else [(route_to(shared, private=False), accounts[0])]
     return [(route_to(account), account) for account in accounts if not (here.private and account == call.requester)]
 
 
-def _shared_chat(policy: Policy, seats: Seats) -> str | None:
+def shared_chat(policy: Policy, seats: Seats) -> str | None:
     return seats.chat or policy.settings.bot_approval_chat

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from bot.chat.reminders import fire_due
 from bot.core.folders import chat_folders
 from bot.core.records import platform_of
+from bot.core.retry import until_set
 from bot.gate.gate import Gate
 from bot.gate.reload import reload
 from bot.runtime.restore import Restore
@@ -52,9 +53,7 @@ class Sweep:
                 await self.store.persist(partial(reload, self.gate))
 
     async def _start_due(self, runner: Runner, reviewed: asyncio.Event) -> None:
-        with suppress(TimeoutError):  # Each call is judged again before it starts in any case.
-            async with asyncio.timeout(_REVIEW_PATIENCE):
-                await reviewed.wait()
+        await until_set(reviewed, _REVIEW_PATIENCE)  # Each call is judged again before it starts in any case.
         firing: dict[str, asyncio.Task[None]] = {}
         try:
             while True:
