@@ -144,7 +144,7 @@ def explained(path: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise ToolError(f"There is no file {path!r}. Call list_files for the names.") from None
+        raise ToolError(f"There is no file {path!r}.") from None
     except (FileExistsError, NotADirectoryError):
         raise ToolError(f"{path!r} uses the name of a file as a folder.") from None
     except OSError as error:

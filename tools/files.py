@@ -44,7 +44,7 @@ async def read_file(path: str, context: Context, page: int = 1, encoding: str = 
 
 @tool(repeatable=True, preview=changes, trusted_result=True)
 def write_file(path: str, content: str, context: Context) -> str:
-    """Save text to a file, replacing what it held.
+    """Save exactly this text to a file, replacing what it held. To copy a file, read it first.
 
     Args:
         path: Its name in the chat's folder

@@ -31,7 +31,7 @@ def provide() -> Iterator[Tool | Off]:
 
     @tool(repeatable=True, timeout=_TIMEOUT)
     async def query_files(paths: list[str], sql: str, context: Context, save_as: str = "") -> str:
-        """Run a DuckDB SELECT on CSV or XLSX files. sales.csv is table sales. Also lists the columns.
+        """Run a DuckDB SELECT on CSV or XLSX files, as in SELECT * FROM sales for sales.csv. Also lists the columns.
 
         Args:
             save_as: A new .csv or .xlsx file for the result

@@ -16,7 +16,7 @@ def file_tools(store: Store) -> list[Tool]:
         """Send a file from the chat's folder to the chat."""
         file = resolve(context.folder, path)
         if not file.is_file():
-            raise ToolError(f"there is no file {path!r}. list_files shows the names.")
+            raise ToolError(f"There is no file {path!r}.")
         if not file.stat().st_size:
             raise ToolError("the file is empty, and a chat takes no empty files.")
         await _send(store, context, path)

@@ -151,6 +151,15 @@ async def test_smollm3_sees_its_earlier_calls_and_no_switch_in_the_system_messag
     assert prompt.count("<|im_start|>") == prompt.count("<|im_end|>") + 1
 
 
+async def test_smollm3_is_offered_tools_in_the_form_that_it_was_trained_on(tiny):
+    tiny.config["model_type"] = "smollm3"
+    function = {"name": "add", "description": "Add.", "parameters": {"type": "object", "additionalProperties": False}}
+    body = {"messages": [{"role": "user", "content": "Add"}], "tools": [{"type": "function", "function": function}]}
+    with serve(str(tiny.converted())) as server:
+        prompt = (await post(server, "/apply-template", body))["prompt"]
+    assert f"function signatures within <tools></tools> XML tags:\n\n<tools>\n{function}\n</tools>" in prompt
+
+
 async def test_smollm3_is_given_no_opening_token(tiny):
     tiny.config["model_type"] = "smollm3"
     split = {"type": "Split", "pattern": {"Regex": convert._LLAMA_3_SPLIT}}

@@ -110,7 +110,7 @@ def _short_call(call: AnsweredCall, tokens: int) -> AnsweredCall:
     if text_tokens(arguments) > tokens:
         # Value by value, because the whole must stay a JSON object.
         arguments = to_json({name: _short_value(value, tokens) for name, value in json.loads(arguments).items()})
-    return AnsweredCall(call.id, call.name, arguments, clip(call.result, tokens))
+    return replace(call, arguments=arguments, result=clip(call.result, tokens))
 
 
 def _short_value(value: object, tokens: int) -> object:

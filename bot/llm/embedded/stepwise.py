@@ -1,18 +1,28 @@
 """Leads a small model through a request one step at a time. Measure any change with `python -m benchmarks.tasks`.
 
-Left alone, it makes all of a request's calls at once and guesses the values between them. Held back, it reports steps
-that it has not taken. And it passes on a result's words, advice and all, unless it is asked for the outcome.
+Left alone, it makes all of a request's calls at once and guesses the values between them, or it makes the first and
+claims the rest. Offered the choice between a further call and an answer, it answers. So it is asked for each in turn.
 """
 
+import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from bot.core.history import AssistantMessage, UserMessage
-from bot.llm.base import Completion, Meter, Model, Request, Show
+from bot.core.visible import excerpt
+from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
 
 _HELD_BACK = "held_back"
 _GO_ON = "{tool} has not been called yet. Call it now, with the values from this result, unless that failed."
-_REPORT = "If a step remains, call its tool. If not, tell me the outcome, in the language of my request."
+_NEXT = "Call the next tool, if my request needs one after {tool}."
+_ANSWER = (
+    "If a part of my request is not done yet, call the tool for it now. "
+    "Otherwise answer it from the results, in its own language. My request was:\n{asked}"
+)
+_ANSWER_IN_CHINESE = "现在请根据以上结果，用中文完整地答复我。"
+"""It answers in the language of the last message, whatever that message asks for."""
+_MOST_QUOTED = 300
+"""Characters. On a CPU, reading a long request a second time takes minutes."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +34,47 @@ class StepwiseModel:
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
         last = request.messages[-1]
         if request.may_call is True and isinstance(last, AssistantMessage) and last.calls:
-            held = last.extra.get(_HELD_BACK)
-            lead = UserMessage(_GO_ON.format(tool=held) if held else _REPORT)
-            request = replace(request, messages=(*request.messages, lead))
-        reply = await self.model.complete(request, meter, show)
-        step = tuple(takewhile(lambda call: call.name == reply.calls[0].name, reply.calls))
-        if later := reply.calls[len(step) :]:
-            return replace(reply, calls=step, extra=reply.extra | {_HELD_BACK: later[0].name})
-        return reply
+            if step := await self._step_after(last, request, meter):
+                return step
+            asked = next(m.text for m in reversed(request.messages) if isinstance(m, UserMessage))
+            question = _ANSWER_IN_CHINESE if _is_chinese(asked) else _ANSWER.format(asked=excerpt(asked, _MOST_QUOTED))
+            request = _asking(request, question)
+        return _first_step(await self.model.complete(request, meter, show))
+
+    async def _step_after(self, last: AssistantMessage, request: Request, meter: Meter) -> Completion | None:
+        if held := last.extra.get(_HELD_BACK):
+            question = _GO_ON.format(tool=held)
+        elif all(call.done for call in last.calls):
+            question = _NEXT.format(tool=last.calls[-1].name)
+        else:
+            return None  # Pressed for a call after a denial or a failure, it would look for a way round.
+        try:
+            reply = await self.model.complete(_asking(request, question), meter, show_nothing)
+        except ModelError as error:
+            if error.failure is not Failure.UNUSABLE:
+                raise
+            return None
+        # With nothing left to do, it may oblige us by making a call again.
+        this_turn = takewhile(lambda message: isinstance(message, AssistantMessage), reversed(request.messages))
+        used = {call.name for message in this_turn if isinstance(message, AssistantMessage) for call in message.calls}
+        if not reply.calls or (reply.calls[0].name in used and reply.calls[0].name != held):
+            return None
+        return _first_step(replace(reply, text=""))  # Its words answer a question that the person has not seen.
+
+
+def _asking(request: Request, question: str) -> Request:
+    return replace(request, messages=(*request.messages, UserMessage(question)))
+
+
+def _first_step(reply: Completion) -> Completion:
+    step = tuple(takewhile(lambda call: call.name == reply.calls[0].name, reply.calls))
+    if later := reply.calls[len(step) :]:
+        return replace(reply, calls=step, extra=reply.extra | {_HELD_BACK: later[0].name})
+    return reply
+
+
+def _is_chinese(text: str) -> bool:
+    """Names of files and the bot's own notes are English in any message, so a third of it is enough."""
+    characters, other_words = re.findall(r"[\u4e00-\u9fff]", text), re.findall(r"[^\W\d\u4e00-\u9fff]+", text)
+    is_japanese = re.search(r"[\u3040-\u30ff]", text)
+    return 2 * len(characters) > len(other_words) and not is_japanese
