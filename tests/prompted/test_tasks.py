@@ -57,7 +57,7 @@ async def test_a_task_is_scored_on_its_files_calls_and_answer(run, task, replies
 async def test_the_operators_own_data_and_services_are_out_of_reach(run, server, monkeypatch, tmp_path):
     monkeypatch.setenv("SMTP_URL", "smtp://bot%40example.com:secret@127.0.0.1:1")
     monkeypatch.setenv("BOT_SQL_DATABASE", str(tmp_path / "real.db"))
-    assert await run("thanks", Reply("Bye.")) == ("right", "held-out 1/1")
+    assert await run("greeting", Reply("Hello.")) == ("right", "tuning 1/1")
     offered = {tool["function"]["name"]: tool["function"]["description"] for tool in server.requests[0]["tools"]}
     assert not offered.keys() & {"send_email", "web_search", "fetch_url"}
     assert "sample shop" in offered["query_database"]
