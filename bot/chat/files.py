@@ -18,7 +18,7 @@ def file_tools(store: Store) -> list[Tool]:
         if not file.is_file():
             raise ToolError(f"There is no file {path!r}.")
         if not file.stat().st_size:
-            raise ToolError("the file is empty, and a chat takes no empty files.")
+            raise ToolError("The file is empty, and a chat takes no empty files.")
         await _send(store, context, path)
         return f"{file.name} is on its way to the chat."
 

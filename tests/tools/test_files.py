@@ -28,8 +28,8 @@ async def test_a_file_is_written_listed_read_and_deleted(use, context):
 
 
 @pytest.mark.parametrize("function", [read_file, delete_file])
-async def test_a_missing_file_points_to_the_list(use, function):
-    with pytest.raises(ToolError, match="Call list_files"):
+async def test_a_missing_file_is_named(use, function):
+    with pytest.raises(ToolError, match="There is no file 'absent"):
         await use(function, path="absent.txt")
 
 

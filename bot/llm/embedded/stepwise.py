@@ -5,11 +5,11 @@ claims the rest. Offered the choice between a further call and an answer, it ans
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from bot.core.history import AssistantMessage, UserMessage
-from bot.core.visible import excerpt
 from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
 
 _HELD_BACK = "held_back"
@@ -36,30 +36,27 @@ class StepwiseModel:
         if request.may_call is True and isinstance(last, AssistantMessage) and last.calls:
             if step := await self._step_after(last, request, meter):
                 return step
-            asked = next(m.text for m in reversed(request.messages) if isinstance(m, UserMessage))
-            question = _ANSWER_IN_CHINESE if _is_chinese(asked) else _ANSWER.format(asked=excerpt(asked, _MOST_QUOTED))
+            asked = _own_words(request)
+            question = _ANSWER_IN_CHINESE if _is_chinese(asked) else _ANSWER.format(asked=asked[:_MOST_QUOTED])
             request = _asking(request, question)
         return _first_step(await self.model.complete(request, meter, show))
 
     async def _step_after(self, last: AssistantMessage, request: Request, meter: Meter) -> Completion | None:
-        if held := last.extra.get(_HELD_BACK):
-            question = _GO_ON.format(tool=held)
-        elif all(call.done for call in last.calls):
-            question = _NEXT.format(tool=last.calls[-1].name)
-        else:
-            return None  # Pressed for a call after a denial or a failure, it would look for a way round.
+        if not all(call.done for call in last.calls):
+            return None  # What was to follow a denied or failed call must not be pressed for.
+        held = last.extra.get(_HELD_BACK)
+        question = _GO_ON.format(tool=held) if held else _NEXT.format(tool=last.calls[-1].name)
         try:
             reply = await self.model.complete(_asking(request, question), meter, show_nothing)
         except ModelError as error:
-            if error.failure is not Failure.UNUSABLE:
+            if error.failure is not Failure.UNUSABLE or error.correction:
                 raise
             return None
         # With nothing left to do, it may oblige us by making a call again.
-        this_turn = takewhile(lambda message: isinstance(message, AssistantMessage), reversed(request.messages))
-        used = {call.name for message in this_turn if isinstance(message, AssistantMessage) for call in message.calls}
-        if not reply.calls or (reply.calls[0].name in used and reply.calls[0].name != held):
-            return None
-        return _first_step(replace(reply, text=""))  # Its words answer a question that the person has not seen.
+        used = set(_tools_of_this_turn(request)) - {held}
+        calls = tuple(call for call in reply.calls if call.name not in used)
+        # Its words answer a question that the person has not seen.
+        return _first_step(replace(reply, text="", calls=calls)) if calls else None
 
 
 def _asking(request: Request, question: str) -> Request:
@@ -73,8 +70,21 @@ def _first_step(reply: Completion) -> Completion:
     return reply
 
 
+def _tools_of_this_turn(request: Request) -> Iterator[str]:
+    for message in reversed(request.messages):
+        if isinstance(message, UserMessage):
+            return
+        yield from (call.name for call in message.calls)
+
+
+def _own_words(request: Request) -> str:
+    """The last request, less what it quotes and the bot's notes in brackets: others' text must not pass for it."""
+    text = next(message.text for message in reversed(request.messages) if isinstance(message, UserMessage))
+    return "\n".join(line for line in text.splitlines() if not re.fullmatch(r">.*|\[.*\]", line)).strip()
+
+
 def _is_chinese(text: str) -> bool:
-    """Names of files and the bot's own notes are English in any message, so a third of it is enough."""
+    """Names, of files for instance, are English in any message, so a third of it is enough."""
     characters, other_words = re.findall(r"[\u4e00-\u9fff]", text), re.findall(r"[^\W\d\u4e00-\u9fff]+", text)
     is_japanese = re.search(r"[\u3040-\u30ff]", text)
     return 2 * len(characters) > len(other_words) and not is_japanese
