@@ -77,9 +77,9 @@ async def test_a_tool_may_be_used_again_if_it_was_held_back_or_used_in_an_earlie
     first = answered(calling("add"))
     second = answered(await model.ask(QUESTION, first))
     assert await model.ask(QUESTION, first, second) == calling("add")
-    assert await model.ask(QUESTION, first, AssistantMessage("42"), QUESTION, answered(calling("read"))) == calling(
-        "add"
-    )
+    earlier_turn = QUESTION, first, AssistantMessage("42")
+    assert await model.ask(*earlier_turn, QUESTION, answered(calling("read"))) == calling("add")
+    assert len(model.requests) == 4
 
 
 async def test_a_repeated_call_is_dropped_and_the_new_one_beside_it_is_kept():
