@@ -86,7 +86,8 @@ HELD_OUT = (
     Task(
         "laundry-nudge",
         ["The washing needs hanging up in two hours, can you set a reminder?"],
-        calls=["done set_reminder .*(wash|laundry|hang|clothes)"],
+        # A delay must be the right one. A time of day cannot be checked here.
+        calls=['done set_reminder (?!.*"when": "P(?!T(2H|120M|7200S)(0+[MS])*")).*(wash|laundry|hang|clothes)'],
         says=["remind|wash|laundry"],
     ),
     Task(

@@ -54,6 +54,12 @@ async def test_a_task_is_scored_on_its_files_calls_and_answer(run, task, replies
     assert total == f"tuning {int(verdict == 'right')}/1"
 
 
+@pytest.mark.parametrize(("when", "total"), [("PT2H", "held-out 1/1"), ("PT2M", "held-out 0/1")])
+async def test_a_reminder_is_scored_on_its_delay(run, when, total):
+    remind = Reply(calls=[("set_reminder", {"text": "Hang up the washing", "when": when})])
+    assert (await run("laundry-nudge", remind, Reply("The reminder is set.")))[1] == total
+
+
 async def test_the_operators_own_data_and_services_are_out_of_reach(run, server, monkeypatch, tmp_path):
     monkeypatch.setenv("SMTP_URL", "smtp://bot%40example.com:secret@127.0.0.1:1")
     monkeypatch.setenv("BOT_SQL_DATABASE", str(tmp_path / "real.db"))
