@@ -11,6 +11,7 @@ from itertools import takewhile
 
 from bot.core.history import AssistantMessage, UserMessage
 from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
+from bot.llm.prompted.prompt import followed_by
 
 _HELD_BACK = "held_back"
 _GO_ON = "{tool} has not been called yet. Call it now, with the values from this result, unless that failed."
@@ -38,7 +39,7 @@ class StepwiseModel:
                 return step
             asked = _own_words(request)
             question = _ANSWER_IN_CHINESE if _is_chinese(asked) else _ANSWER.format(asked=asked[:_MOST_QUOTED])
-            request = _asking(request, question)
+            request = followed_by(request, UserMessage(question))
         return _first_step(await self.model.complete(request, meter, show))
 
     async def _step_after(self, last: AssistantMessage, request: Request, meter: Meter) -> Completion | None:
@@ -47,7 +48,7 @@ class StepwiseModel:
         held = last.extra.get(_HELD_BACK)
         question = _GO_ON.format(tool=held) if held else _NEXT.format(tool=last.calls[-1].name)
         try:
-            reply = await self.model.complete(_asking(request, question), meter, show_nothing)
+            reply = await self.model.complete(followed_by(request, UserMessage(question)), meter, show_nothing)
         except ModelError as error:
             if error.failure is not Failure.UNUSABLE or error.correction:
                 raise
@@ -57,10 +58,6 @@ class StepwiseModel:
         calls = tuple(call for call in reply.calls if call.name not in used)
         # Its words answer a question that the person has not seen.
         return _first_step(replace(reply, text="", calls=calls)) if calls else None
-
-
-def _asking(request: Request, question: str) -> Request:
-    return replace(request, messages=(*request.messages, UserMessage(question)))
 
 
 def _first_step(reply: Completion) -> Completion:
