@@ -132,4 +132,5 @@ async def test_notices_to_a_flood_do_not_pile_up(bot):
     bot.telegram.stalled.clear()
     await bot.start()
     await bot.ask()
+    await bot.until(lambda: len(bot.telegram.seen(STRANGER)) > 1)  # Another chat's answer may overtake them.
     assert 1 < len(bot.telegram.seen(STRANGER)) <= 52
