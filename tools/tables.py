@@ -34,7 +34,7 @@ def provide() -> Iterator[Tool | Off]:
         """Run a DuckDB SELECT on CSV or XLSX files, as in SELECT * FROM sales for sales.csv. Also lists the columns.
 
         Args:
-            save_as: A new .csv or .xlsx file for the result
+            save_as: Leave empty, unless asked to save the result as a new .csv or .xlsx file
         """
         form = Path(save_as).suffix.lower().removeprefix(".")
         if save_as and form not in ("csv", "xlsx"):
