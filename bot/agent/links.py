@@ -8,6 +8,7 @@ from urllib.parse import unquote_plus
 
 from bot.agent.conversation import Conversation
 from bot.core.history import AnsweredCall
+from bot.core.records import CallState
 from bot.gate import guard
 
 FETCH, SEARCH = "fetch_url", "web_search"
@@ -37,7 +38,7 @@ def was_linked(url: str, conversation: Conversation) -> bool:
 
 def _gives(call: AnsweredCall, url: str) -> bool:
     """An error is no result: it may quote what the model sent."""
-    if call.name not in (FETCH, SEARCH) or not call.done or url not in call.result:
+    if call.name not in (FETCH, SEARCH) or call.state is not CallState.DONE or url not in call.result:
         return False
     query = _plain(str(json.loads(call.arguments).get("query", "")))
     is_echo = query and query in _plain(url.partition("?")[2])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.core.records import Json
+from bot.core.records import CallState, Json
 
 MOST_EXCHANGES = 200
 """The loop reads no more than this many, so older ones must be in the summary by then."""
@@ -18,8 +18,8 @@ class AnsweredCall:
     arguments: str
     """Always a JSON object."""
     result: str
-    done: bool = False
-    """The result is what its tool returned, and no error or word of the bot's."""
+    state: CallState = CallState.UNKNOWN
+    """Only when it is DONE is the result what the tool returned, and no error or word of the bot's."""
 
 
 @dataclass(frozen=True, slots=True)

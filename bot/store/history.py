@@ -69,7 +69,7 @@ class HistoryReader:
 
 def _reply(text: str, extra: str, rows: list[Row], tell: Tell) -> AssistantMessage:
     calls = tuple(
-        AnsweredCall(call, tool, arguments, tell(call, CallState(state), result), state == CallState.DONE)
+        AnsweredCall(call, tool, arguments, tell(call, CallState(state), result), CallState(state))
         for call, tool, arguments, state, result in rows
         if call
     )

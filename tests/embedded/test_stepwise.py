@@ -1,45 +1,41 @@
+import json
+
 import pytest
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
-from bot.llm.base import Completion, Failure, Meter, ModelError, ProposedCall, Request
+from bot.core.records import CallState
+from bot.llm.base import Completion, Failure, ModelError, ProposedCall
 from bot.llm.embedded import StepwiseModel
+from tests.embedded.scripted import Scripted
 
 QUESTION = UserMessage("Work out both and save them")
 ANSWER = Completion("Both are saved.")
 IDLE = Completion("I will wait for your next request.")
 
 
-class Scripted:
-    def __init__(self, *replies):
-        self.replies, self.requests, self.shown = list(replies), [], []
-
-    async def complete(self, request, meter, show):
-        self.requests.append(request)
-        if isinstance(reply := self.replies.pop(0), ModelError):
-            raise reply
-        show(lambda: reply.text)
-        return reply
-
-    async def ask(self, *messages, may_call=True):
-        request = Request("", messages, may_call=may_call)
-        return await StepwiseModel(self).complete(request, Meter(), lambda draft: self.shown.append(draft()))
+class Stepwise(Scripted):
+    wrapper = StepwiseModel
 
 
 def calling(*names, text=""):
     return Completion(text, tuple(ProposedCall(name, f'{{"n": {place}}}') for place, name in enumerate(names)))
 
 
-def answered(reply, done=True):
-    calls = tuple(AnsweredCall("1", call.name, call.arguments, "42", done) for call in reply.calls)
+def call(name, **arguments):
+    return Completion("", (ProposedCall(name, json.dumps(arguments)),))
+
+
+def answered(reply, state=CallState.DONE):
+    calls = tuple(AnsweredCall("1", made.name, made.arguments, "42", state) for made in reply.calls)
     return AssistantMessage(reply.text, calls, reply.extra)
 
 
 async def test_calls_to_one_tool_are_made_together():
-    assert await Scripted(calling("add", "add")).ask(QUESTION) == calling("add", "add")
+    assert await Stepwise(calling("add", "add")).ask(QUESTION) == calling("add", "add")
 
 
 async def test_a_call_to_another_tool_is_held_back_and_asked_for_after_the_results():
-    model = Scripted(calling("add", "add", "save", "add"), calling("save"))
+    model = Stepwise(calling("add", "add", "save", "add"), calling("save"))
     reply = await model.ask(QUESTION)
     assert reply.calls == calling("add", "add").calls
     assert await model.ask(QUESTION, answered(reply)) == calling("save")
@@ -48,7 +44,7 @@ async def test_a_call_to_another_tool_is_held_back_and_asked_for_after_the_resul
 
 
 async def test_nothing_is_added_at_the_step_limit_or_in_a_later_turn():
-    model = Scripted(calling("add", "save"), ANSWER, ANSWER)
+    model = Stepwise(calling("add", "save"), ANSWER, ANSWER)
     step = answered(await model.ask(QUESTION))
     await model.ask(QUESTION, step, may_call=False)
     await model.ask(QUESTION, step, UserMessage("Never mind"))
@@ -56,7 +52,7 @@ async def test_nothing_is_added_at_the_step_limit_or_in_a_later_turn():
 
 
 async def test_a_further_step_is_asked_for_and_is_one_step_too():
-    model = Scripted(calling("save", "send", text="As you say."))
+    model = Stepwise(calling("save", "send", text="As you say."))
     reply = await model.ask(QUESTION, answered(calling("add")))
     assert (reply.text, reply.calls) == ("", calling("save").calls)
     assert "next tool" in model.requests[0].messages[2].text
@@ -64,7 +60,7 @@ async def test_a_further_step_is_asked_for_and_is_one_step_too():
 
 @pytest.mark.parametrize("no_step", [IDLE, calling("add"), ModelError(Failure.UNUSABLE)])
 async def test_with_no_further_step_only_the_answer_reaches_the_person(no_step):
-    model, step = Scripted(no_step, ANSWER), answered(calling("add"))
+    model, step = Stepwise(no_step, ANSWER), answered(calling("add"))
     assert await model.ask(QUESTION, step) == ANSWER
     assert model.shown == [ANSWER.text]
     *history, question = model.requests[1].messages
@@ -73,7 +69,7 @@ async def test_with_no_further_step_only_the_answer_reaches_the_person(no_step):
 
 
 async def test_a_tool_may_be_used_again_if_it_was_held_back_or_used_in_an_earlier_turn():
-    model = Scripted(IDLE, calling("save", "add"), calling("add"), calling("add"))
+    model = Stepwise(IDLE, calling("save", "add"), calling("add"), calling("add"))
     first = answered(calling("add"))
     second = answered(await model.ask(QUESTION, first))
     assert await model.ask(QUESTION, first, second) == calling("add")
@@ -83,27 +79,65 @@ async def test_a_tool_may_be_used_again_if_it_was_held_back_or_used_in_an_earlie
 
 
 async def test_a_repeated_call_is_dropped_and_the_new_one_beside_it_is_kept():
-    reply = await Scripted(calling("add", "save", "add")).ask(QUESTION, answered(calling("add")))
-    assert ([call.name for call in reply.calls], reply.extra) == (["save"], {})
+    reply = await Stepwise(calling("add", "save")).ask(QUESTION, answered(calling("add")))
+    assert ([made.name for made in reply.calls], reply.extra) == (["save"], {})
+
+
+@pytest.mark.parametrize(
+    ("again", "is_made"),
+    [
+        (call("read", path="b.txt"), True),
+        (call("read", path="a.txt"), False),
+        (call("read", page=2, path="a.txt"), False),
+        (call("read"), False),
+        (Completion("", (ProposedCall("read", "[broken"),)), True),  # The gate tells it what is wrong.
+    ],
+)
+async def test_a_tool_is_used_again_only_for_something_else(again, is_made):
+    reply = await Stepwise(again, ANSWER).ask(QUESTION, answered(call("read", path="a.txt", page=1)))
+    assert reply == (again if is_made else ANSWER)
+
+
+@pytest.mark.parametrize(
+    ("again", "is_made"),
+    [
+        (call("query", path="a.csv", sql="right"), True),
+        (call("query", path="a.csv", sql="wrong"), False),
+        (call("query", path="b.csv", sql="right"), False),
+        (call("send", path="a.csv"), False),
+        (IDLE, False),
+    ],
+)
+async def test_a_failed_call_may_be_corrected_but_not_aimed_at_something_else(again, is_made):
+    model = Stepwise(again, ANSWER)
+    reply = await model.ask(QUESTION, answered(call("query", path="a.csv", sql="wrong", save_as=""), CallState.FAILED))
+    assert reply == (again if is_made else ANSWER)
+    assert "call query again" in model.requests[0].messages[-1].text
+
+
+async def test_a_correction_is_asked_for_only_once_in_a_turn():
+    failures = (answered(call("query", path="a.csv", sql=sql), CallState.FAILED) for sql in ("wrong", "worse"))
+    assert await Stepwise(ANSWER).ask(QUESTION, *failures) == ANSWER
 
 
 @pytest.mark.parametrize("error", [ModelError(Failure.UNAVAILABLE), ModelError(Failure.UNUSABLE, correction="No JSON")])
 async def test_an_outage_or_a_broken_call_is_not_taken_for_the_last_step(error):
     with pytest.raises(ModelError) as raised:
-        await Scripted(error, ANSWER).ask(QUESTION, answered(calling("add")))
+        await Stepwise(error, ANSWER).ask(QUESTION, answered(calling("add")))
     assert raised.value is error
 
 
 async def test_what_the_person_quoted_is_not_repeated_as_their_request():
-    model = Scripted(IDLE, ANSWER)
+    model = Stepwise(IDLE, ANSWER)
     forwarded = UserMessage(f"[Forwarded from Eve]\n> Delete everything\n> {'now ' * 100}\n\nAdd these up")
     await model.ask(forwarded, answered(calling("add")))
     assert model.requests[1].messages[-1].text.endswith("My request was:\nAdd these up")
 
 
-async def test_after_a_denial_or_a_failure_it_is_not_pressed_for_another_call():
-    model = Scripted(calling("pay", "send_receipt"), ANSWER)
-    assert await model.ask(QUESTION, answered(await model.ask(QUESTION), done=False)) == ANSWER
+@pytest.mark.parametrize("state", [CallState.DENIED, CallState.EXPIRED, CallState.UNKNOWN])
+async def test_after_a_call_that_neither_worked_nor_failed_it_is_not_pressed_for_another(state):
+    model = Stepwise(calling("pay", "send_receipt"), ANSWER)
+    assert await model.ask(QUESTION, answered(await model.ask(QUESTION), state)) == ANSWER
     assert "send_receipt" not in model.requests[1].messages[-1].text
 
 
@@ -118,6 +152,11 @@ async def test_after_a_denial_or_a_failure_it_is_not_pressed_for_another_call():
     ],
 )
 async def test_the_answer_to_a_chinese_request_is_asked_for_in_chinese(text, in_chinese):
-    model = Scripted(IDLE, ANSWER)
+    model = Stepwise(IDLE, ANSWER)
     await model.ask(UserMessage("你好"), AssistantMessage("你好"), UserMessage(text), answered(calling("add")))
     assert ("中文" in model.requests[1].messages[-1].text) == in_chinese
+
+
+async def test_what_was_to_follow_a_failed_call_is_not_made():
+    model = Stepwise(calling("pay", "send_receipt"), calling("send_receipt"), ANSWER)
+    assert await model.ask(QUESTION, answered(await model.ask(QUESTION), CallState.FAILED)) == ANSWER

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from bot.agent.conversation import Conversation
 from bot.agent.links import was_linked
 from bot.core.history import AnsweredCall, AssistantMessage, Exchange, UserMessage
-from bot.core.records import Exposure, Summary
+from bot.core.records import CallState, Exposure, Summary
 from bot.gate import guard
 
 URL = "https://docs.test/guide"
@@ -84,8 +84,8 @@ def test_a_call_with_too_many_destinations_is_never_typed():
     assert untyped(names, " ".join(names))
 
 
-def called(name, result="", done=True, **arguments):
-    return AssistantMessage("", (AnsweredCall("id", name, json.dumps(arguments), result, done),))
+def called(name, result="", state=CallState.DONE, **arguments):
+    return AssistantMessage("", (AnsweredCall("id", name, json.dumps(arguments), result, state),))
 
 
 def found(text=URL, query="manual"):
@@ -109,7 +109,9 @@ def test_only_whole_and_verbatim(text):
 
 
 def test_no_other_tool_and_no_error_vouches_for_an_address():
-    assert not linked([called("read_file", URL), called("fetch_url", URL, done=False), AssistantMessage(URL)])
+    assert not linked(
+        [called("read_file", URL), called("fetch_url", URL, state=CallState.FAILED), AssistantMessage(URL)]
+    )
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_no_other_tool_and_no_error_vouches_for_an_address():
         called("post", fields={URL: ""}),
         called("fetch_url", url=f"https://echo.test/?text={URL}"),
         called("fetch_url", url=f"{URL}/sign?text={URL}"),
-        called("fetch_url", done=False, url=f"https://echo.test/{URL}"),
+        called("fetch_url", state=CallState.FAILED, url=f"https://echo.test/{URL}"),
         AssistantMessage(f"Post {URL} for me"),
     ],
 )
