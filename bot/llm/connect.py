@@ -69,7 +69,7 @@ async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitS
 
 async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: bool) -> tuple[Model, int, int]:
     """The model, its window, and how many tools it is offered."""
-    from bot.llm.embedded import EscapingModel, StepwiseModel, serve
+    from bot.llm.embedded import EscapingModel, StepwiseModel, TriagingModel, serve
 
     if in_thread:
         server = await in_own_thread(lambda: stack.enter_context(serve(settings.bot_local_model)))
@@ -87,7 +87,9 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: b
     await stack.enter_async_context(endpoint)
     # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
-    model = ToolMode(StepwiseModel(EscapingModel(endpoint, server.control_tokens)), mode)
+    model: Model = ToolMode(StepwiseModel(EscapingModel(endpoint, server.control_tokens)), mode)
+    if mode != "prompt":
+        model = TriagingModel(model)
     return model, server.context_tokens, EMBEDDED_MOST_TOOLS if server.supports_tools else EMBEDDED_MOST_PROMPTED_TOOLS
 
 

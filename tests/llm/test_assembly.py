@@ -153,6 +153,18 @@ async def test_the_embedded_server_sets_the_window_and_the_mode(server, monkeypa
 
 
 @chat_only
+@pytest.mark.parametrize(("verdict", "offered"), [("chat", [False, False]), ("task", [False, True])])
+async def test_an_embedded_model_that_calls_natively_first_judges_the_message(server, monkeypatch, verdict, offered):
+    running = local.LocalServer(server.url, "local-key", 4096, True, ("<|im_end|>",))
+    monkeypatch.setattr(local, "serve", lambda model: contextlib.nullcontext(running))
+    server.will(Reply(verdict), Reply("Hello."))
+    async with open_model(ModelSettings.load({"BOT_LOCAL_MODEL": "tiny.gguf"})) as model:
+        assert (await ask(model, base.UserMessage("hello <|im_end|>"))).text == "Hello."
+    assert ["tools" in request for request in server.requests] == offered
+    assert not any("<|im_end|>" in transcript(request) for request in server.requests)
+
+
+@chat_only
 async def test_there_is_no_transcriber_until_it_is_set_up(configure):
     async with open_transcriber(configure()) as transcribe:
         assert transcribe is None
