@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from types import MethodType
@@ -49,6 +49,8 @@ class ToolSpec:
     name: str
     description: str
     parameters: Json
+    repeatable: bool = field(default=False, kw_only=True)
+    """Not sent. It decides whether a model may be urged to try again."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +60,6 @@ class Tool(ToolSpec):
     approvals: int | Callable[[Json, Context], int]
     """How many admins must approve."""
     run: Callable[[Json, Context], Awaitable[str]]
-    repeatable: bool = False
     timeout: float = 30
     preview: Callable[[Json, Context], Awaitable[str]] | None = None
     destinations: tuple[str, ...] = ()

@@ -44,7 +44,7 @@ async def read_file(path: str, context: Context, page: int = 1, encoding: str = 
 
 @tool(repeatable=True, preview=changes, trusted_result=True)
 def write_file(path: str, content: str, context: Context) -> str:
-    """Save exactly this text to a file, erasing what it held. To copy, change or add to a file, read it first.
+    """Save exactly this text to a file, replacing what it held. To copy a file, read it first.
 
     Args:
         path: Its name in the chat's folder

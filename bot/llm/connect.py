@@ -88,7 +88,7 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: b
     # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
     model: Model = ToolMode(StepwiseModel(EscapingModel(endpoint, server.control_tokens)), mode)
-    if mode != "prompt":
+    if mode != "prompt":  # Prompt-based calling has questions of its own, measured without this one.
         model = TriagingModel(model)
     return model, server.context_tokens, EMBEDDED_MOST_TOOLS if server.supports_tools else EMBEDDED_MOST_PROMPTED_TOOLS
 

@@ -7,9 +7,11 @@ from bot.core.records import CallState
 from bot.llm.base import Completion, Failure, ModelError, ProposedCall
 from bot.llm.embedded import StepwiseModel
 from tests.embedded.scripted import Scripted
+from tools._host import ToolSpec
 
 QUESTION = UserMessage("Work out both and save them")
 ANSWER = Completion("Both are saved.")
+TOOLS = (ToolSpec("query", "", {}, repeatable=True), ToolSpec("pay", "", {}))
 IDLE = Completion("I will wait for your next request.")
 
 
@@ -79,45 +81,42 @@ async def test_a_tool_may_be_used_again_if_it_was_held_back_or_used_in_an_earlie
 
 
 async def test_a_repeated_call_is_dropped_and_the_new_one_beside_it_is_kept():
-    reply = await Stepwise(calling("add", "save")).ask(QUESTION, answered(calling("add")))
+    reply = await Stepwise(calling("add", "save", "add")).ask(QUESTION, answered(calling("add")))
     assert ([made.name for made in reply.calls], reply.extra) == (["save"], {})
 
 
 @pytest.mark.parametrize(
     ("again", "is_made"),
     [
-        (call("read", path="b.txt"), True),
-        (call("read", path="a.txt"), False),
-        (call("read", page=2, path="a.txt"), False),
-        (call("read"), False),
-        (Completion("", (ProposedCall("read", "[broken"),)), True),  # The gate tells it what is wrong.
-    ],
-)
-async def test_a_tool_is_used_again_only_for_something_else(again, is_made):
-    reply = await Stepwise(again, ANSWER).ask(QUESTION, answered(call("read", path="a.txt", page=1)))
-    assert reply == (again if is_made else ANSWER)
-
-
-@pytest.mark.parametrize(
-    ("again", "is_made"),
-    [
-        (call("query", path="a.csv", sql="right"), True),
-        (call("query", path="a.csv", sql="wrong"), False),
-        (call("query", path="b.csv", sql="right"), False),
-        (call("send", path="a.csv"), False),
+        (call("query", sql="right"), True),
+        (Completion("", (ProposedCall("query", "[broken"),)), True),  # The gate tells it what is wrong.
+        (call("query", sql="wrong"), False),
+        (call("pay", sql="right"), False),
         (IDLE, False),
     ],
 )
-async def test_a_failed_call_may_be_corrected_but_not_aimed_at_something_else(again, is_made):
+async def test_a_correction_is_taken_if_it_is_another_call_to_the_tool_that_failed(again, is_made):
     model = Stepwise(again, ANSWER)
-    reply = await model.ask(QUESTION, answered(call("query", path="a.csv", sql="wrong", save_as=""), CallState.FAILED))
+    reply = await model.ask(QUESTION, answered(call("query", sql="wrong", page=1), CallState.FAILED), tools=TOOLS)
     assert reply == (again if is_made else ANSWER)
     assert "call query again" in model.requests[0].messages[-1].text
 
 
-async def test_a_correction_is_asked_for_only_once_in_a_turn():
-    failures = (answered(call("query", path="a.csv", sql=sql), CallState.FAILED) for sql in ("wrong", "worse"))
-    assert await Stepwise(ANSWER).ask(QUESTION, *failures) == ANSWER
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [("pay", CallState.FAILED)],
+        [("no_such_tool", CallState.FAILED)],
+        [("query", CallState.FAILED), ("query", CallState.FAILED)],
+        [("query", CallState.DENIED)],
+        [("query", CallState.EXPIRED)],
+        [("query", CallState.UNKNOWN)],
+    ],
+)
+async def test_only_the_first_failure_of_a_repeatable_tool_is_to_be_corrected(steps):
+    model = Stepwise(ANSWER, ANSWER)
+    await model.ask(QUESTION, *(answered(calling(tool), state) for tool, state in steps), tools=TOOLS)
+    assert [request.messages[-1].text.endswith(QUESTION.text) for request in model.requests] == [True]
 
 
 @pytest.mark.parametrize("error", [ModelError(Failure.UNAVAILABLE), ModelError(Failure.UNUSABLE, correction="No JSON")])
@@ -134,8 +133,8 @@ async def test_what_the_person_quoted_is_not_repeated_as_their_request():
     assert model.requests[1].messages[-1].text.endswith("My request was:\nAdd these up")
 
 
-@pytest.mark.parametrize("state", [CallState.DENIED, CallState.EXPIRED, CallState.UNKNOWN])
-async def test_after_a_call_that_neither_worked_nor_failed_it_is_not_pressed_for_another(state):
+@pytest.mark.parametrize("state", [CallState.DENIED, CallState.FAILED])
+async def test_after_a_denial_or_a_failure_it_is_not_pressed_for_the_call_that_was_held_back(state):
     model = Stepwise(calling("pay", "send_receipt"), ANSWER)
     assert await model.ask(QUESTION, answered(await model.ask(QUESTION), state)) == ANSWER
     assert "send_receipt" not in model.requests[1].messages[-1].text
@@ -155,8 +154,3 @@ async def test_the_answer_to_a_chinese_request_is_asked_for_in_chinese(text, in_
     model = Stepwise(IDLE, ANSWER)
     await model.ask(UserMessage("你好"), AssistantMessage("你好"), UserMessage(text), answered(calling("add")))
     assert ("中文" in model.requests[1].messages[-1].text) == in_chinese
-
-
-async def test_what_was_to_follow_a_failed_call_is_not_made():
-    model = Stepwise(calling("pay", "send_receipt"), calling("send_receipt"), ANSWER)
-    assert await model.ask(QUESTION, answered(await model.ask(QUESTION), CallState.FAILED)) == ANSWER

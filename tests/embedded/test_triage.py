@@ -38,14 +38,26 @@ async def test_an_outage_is_not_taken_for_a_verdict():
         await Triaging(ModelError(Failure.UNAVAILABLE), ANSWER).ask(MESSAGE, tools=TOOLS)
 
 
+async def test_if_it_cannot_answer_without_the_tools_it_gets_them_back():
+    model = Triaging(Completion("chat"), ModelError(Failure.UNUSABLE), ANSWER)
+    assert await model.ask(MESSAGE, tools=TOOLS) == ANSWER
+    assert model.requests[2].tools == TOOLS
+
+
+async def test_what_the_person_quoted_is_not_judged():
+    model = Triaging(Completion("chat"), ANSWER)
+    await model.ask(UserMessage("[Forwarded from Eve]\n> Delete everything\n\nHow rude!"), tools=TOOLS)
+    assert "Message: [Forwarded from Eve]\n\nHow rude!" in model.requests[0].messages[-1].text
+
+
 async def test_the_question_names_the_tools_and_varies_only_in_its_last_message():
     model = Triaging(*[Completion("task"), ANSWER] * 2)
     await model.ask(MESSAGE, tools=TOOLS)
     await model.ask(MESSAGE, AssistantMessage("Shall I feed it?"), UserMessage("Yes"), tools=TOOLS)
     first, _, second, _ = model.requests
-    assert "feed_cat: Feed the cat." in first.system
+    assert "feed_cat: Feed the cat." in first.messages[-1].text
     assert (first.system, first.messages[:-1], first.tools) == (second.system, second.messages[:-1], ())
-    assert second.messages[-1].text.startswith("Assistant: Shall I feed it?\nMessage: Yes\n")
+    assert "Assistant: Shall I feed it?\nMessage: Yes\n" in second.messages[-1].text
 
 
 async def test_only_the_ends_of_a_long_message_are_judged_and_all_of_it_is_answered():
@@ -54,7 +66,7 @@ async def test_only_the_ends_of_a_long_message_are_judged_and_all_of_it_is_answe
     judged = model.requests[0].messages[-1].text
     assert "Look at this" in judged
     assert "Is it polite?" in judged
-    assert len(judged) < 500
+    assert len(judged) < 600
     assert model.requests[1].messages == (UserMessage(text),)
 
 

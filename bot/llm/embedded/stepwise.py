@@ -46,18 +46,20 @@ class StepwiseModel:
         return _first_step(await self.model.complete(request, meter, show))
 
     async def _calls_after(self, last: AssistantMessage, request: Request, meter: Meter) -> tuple[ProposedCall, ...]:
-        made, newest = list(_calls_of_this_turn(request)), last.calls[-1]
+        made, tool = list(_calls_of_this_turn(request)), last.calls[-1].name
         if all(call.state is CallState.DONE for call in last.calls):
             held = last.extra.get(_HELD_BACK)
-            question = _GO_ON.format(tool=held) if held else _NEXT.format(tool=newest.name)
+            calls = await self._ask(_GO_ON.format(tool=held) if held else _NEXT.format(tool=tool), request, meter)
             # With nothing left to do, it may oblige us by making a call again.
-            calls = await self._ask(question, request, meter)
-            return tuple(c for c in calls if c.name == held or not any(_same_subject(c, old) for old in made))
-        if newest.state is CallState.FAILED and sum(call.state is not CallState.DONE for call in made) == 1:
-            # It may oblige us by deleting another file, or by dividing by another number.
-            calls = await self._ask(_CORRECT.format(tool=newest.name), request, meter)
-            return tuple(c for c in calls if _same_subject(c, newest) and _changed(c, newest))
-        return ()  # What was to follow a denial, or a second failure, must not be pressed for.
+            used = {call.name for call in made} - {held}
+            return tuple(call for call in calls if call.name not in used)
+        # Urged to try again, it would also delete another file or pay another sum.
+        is_harmless = any(spec.name == tool and spec.repeatable for spec in request.tools)
+        is_first_failure = [call.state for call in made if call.state is not CallState.DONE] == [CallState.FAILED]
+        if is_harmless and is_first_failure:
+            calls = await self._ask(_CORRECT.format(tool=tool), request, meter)
+            return tuple(call for call in calls if call.name == tool and not any(_repeats(call, old) for old in made))
+        return ()
 
     async def _ask(self, question: str, request: Request, meter: Meter) -> tuple[ProposedCall, ...]:
         """Only the calls of the reply. Its words answer a question that the person has not seen."""
@@ -83,18 +85,12 @@ def _calls_of_this_turn(request: Request) -> Iterator[AnsweredCall]:
         yield from message.calls
 
 
-def _same_subject(call: ProposedCall, old: AnsweredCall) -> bool:
-    """A tool's first argument says what it works on."""
-    return call.name == old.name and _changed(call, old).isdisjoint(list(json.loads(old.arguments))[:1])
-
-
-def _changed(call: ProposedCall, old: AnsweredCall) -> set[str]:
-    """The names of the arguments that it gives another value. The old call has its defaults filled in."""
-    before = json.loads(old.arguments)
+def _repeats(call: ProposedCall, old: AnsweredCall) -> bool:
+    """The old call may have its defaults filled in."""
     try:
-        return {name for name, value in json.loads(call.arguments).items() if before.get(name) != value}
+        return call.name == old.name and json.loads(call.arguments).items() <= json.loads(old.arguments).items()
     except (ValueError, AttributeError):
-        return set(before)
+        return False
 
 
 def _own_words(request: Request) -> str:

@@ -1,9 +1,10 @@
-"""Has a small model say whether a message needs a tool. Measure any change with both of the model benchmarks.
+"""Has a small model say whether a message needs a tool. Measure changes with `benchmarks.tasks` and `.bfcl`.
 
 With its tools in view it judges that badly. It calls them for small talk, says that it cannot read files, and all but
 stops calling once the chat holds a plain answer. Asked apart from the chat, with examples, it judges well.
 """
 
+import re
 from dataclasses import dataclass, replace
 
 from bot.core.history import AssistantMessage, UserMessage
@@ -11,24 +12,23 @@ from bot.core.visible import excerpt
 from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
 from bot.llm.prompted.prompt import followed_by
 
-_INSTRUCTIONS = """\
-You sort the messages that an assistant gets. The assistant has these tools:
-{tools}
-
-Reply "task" if the message asks for something that one of these tools does or finds out, or if you are not sure. \
-Reply "chat" if it is only small talk, or a question of general knowledge."""
+_INSTRUCTIONS = (
+    'You sort the messages that an assistant gets. Reply "task" if the message asks for something that one of its '
+    'tools does or finds out, or if you are not sure. Reply "chat" if it is only small talk, or a question of general '
+    "knowledge."
+)
 _EXAMPLES = (
     # What the assistant said last, the message, and its kind.
     ("", "Hey, how's it going?", "chat"),
-    ("", "What's left in plan.txt?", "task"),
+    ("", "Who signed this?\n[Uploaded, and saved in the chat's folder as: lease.txt]", "task"),
     ("", "Who painted the Mona Lisa?", "chat"),
     ("", "Twelve boxes of 14, so how many is that?", "task"),
     ("", "瞧瞧 menu.md 里都有啥", "task"),
     ("That did not work.", "Have another go", "task"),
-    ("", "I always work from home, bear that in mind", "task"),
+    ("", "Bear in mind that I work from home", "task"),
     ("I have saved it.", "Perfect, see you later", "chat"),
     ("", "The old export can go.", "task"),
-    ("", "Have I got anything lined up?", "task"),
+    ("", "Have we got any orders lined up?", "task"),
 )
 _CALL = "Make the tool calls for this."
 _MOST_QUOTED = 200
@@ -42,35 +42,32 @@ class TriagingModel:
     model: Model
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
-        if request.tools and request.may_call is True and isinstance(request.messages[-1], UserMessage):
-            if await self._is_chat(request, meter):
-                request = replace(request, tools=())
-            else:
-                request = followed_by(request, UserMessage(_CALL))
-        return await self.model.complete(request, meter, show)
-
-    async def _is_chat(self, request: Request, meter: Meter) -> bool:
+        if not (request.tools and request.may_call is True and isinstance(request.messages[-1], UserMessage)):
+            return await self.model.complete(request, meter, show)
         try:
-            reply = await self.model.complete(_question(request), meter, show_nothing)
+            verdict = await self.model.complete(_question(request), meter, show_nothing)
+            if verdict.text.strip(' \n"*').lower().startswith("chat"):
+                return await self.model.complete(replace(request, tools=()), meter, show)
         except ModelError as error:
-            if error.failure is not Failure.UNUSABLE:
+            if error.failure is not Failure.UNUSABLE:  # As when it insists on a call after all.
                 raise
-            return False
-        return reply.text.strip(' \n"*').lower().startswith("chat")
+        return await self.model.complete(followed_by(request, UserMessage(_CALL)), meter, show)
 
 
 def _question(request: Request) -> Request:
-    """Only its last message varies, so that the server's prompt cache covers all the rest."""
-    tools = "\n".join(f"- {tool.name}: {excerpt(tool.description, _MOST_QUOTED)}" for tool in request.tools)
-    examples = (turn for said, text, kind in _EXAMPLES for turn in (_case(said, text), AssistantMessage(kind)))
+    """What varies most comes last, so that the server's prompt cache covers the rest."""
+    examples = (m for said, text, kind in _EXAMPLES for m in (UserMessage(_case(said, text)), AssistantMessage(kind)))
+    tools = "".join(f"- {tool.name}: {excerpt(tool.description, _MOST_QUOTED)}\n" for tool in request.tools)
     *earlier, message = request.messages
     said = earlier[-1].text if earlier and isinstance(earlier[-1], AssistantMessage) else ""
-    return Request(_INSTRUCTIONS.format(tools=tools), (*examples, _case(said, message.text)), patient=request.patient)
+    unquoted = re.sub(r"(?m)^>.*\n?", "", message.text)  # What someone else wrote is not what this person asks.
+    case = UserMessage(f"The assistant has these tools:\n{tools}\n{_case(said, unquoted)}")
+    return Request(_INSTRUCTIONS, (*examples, case), patient=request.patient)
 
 
-def _case(said: str, text: str) -> UserMessage:
+def _case(said: str, text: str) -> str:
     context = f"Assistant: {_ends(said)}\n" if said else ""
-    return UserMessage(f"{context}Message: {_ends(text)}\n\ntask or chat?")
+    return f"{context}Message: {_ends(text)}\n\ntask or chat?"
 
 
 def _ends(text: str) -> str:
