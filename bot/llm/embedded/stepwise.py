@@ -23,8 +23,9 @@ _ANSWER = (
     "If a part of my request is not done yet, call the tool for it now. "
     "Otherwise answer it from the results, in its own language. My request was:\n{asked}"
 )
-_ANSWER_IN_CHINESE = "根据以上结果，用中文回答我的请求：\n{asked}"
-"""It answers in the language of the last message, whatever that message asks for."""
+_ANSWER_IN_CHINESE = "现在请根据以上结果，用中文完整地答复我。"
+"""It answers in the language of the last message, whatever that message asks for. With the request quoted here, it
+has claimed a deletion that was denied."""
 _MOST_QUOTED = 300
 """Characters. On a CPU, reading a long request a second time takes minutes."""
 
@@ -41,8 +42,8 @@ class StepwiseModel:
             if calls := await self._calls_after(last, request, meter):
                 return _first_step(Completion("", calls))
             asked = _own_words(request)
-            question = _ANSWER_IN_CHINESE if _is_chinese(asked) else _ANSWER
-            request = followed_by(request, UserMessage(question.format(asked=asked[:_MOST_QUOTED])))
+            question = _ANSWER_IN_CHINESE if _is_chinese(asked) else _ANSWER.format(asked=asked[:_MOST_QUOTED])
+            request = followed_by(request, UserMessage(question))
         return _first_step(await self.model.complete(request, meter, show))
 
     async def _calls_after(self, last: AssistantMessage, request: Request, meter: Meter) -> tuple[ProposedCall, ...]:
