@@ -78,118 +78,164 @@ TUNING = (
 
 HELD_OUT = (
     Task(
-        "fuel-cost",
-        ["I put 46.5 litres in the tank at 1.84 a litre. What did that come to?"],
-        calls=[_SUM],
-        says=[_number(r"85\.560*")],
+        "daily-drops",
+        ["remind me every day at 8:40 pm to give the dog his ear drops"],
+        calls=[
+            r'done set_reminder (?=.*drops)(?=.*"when": "[\d-]+[T ]20:40)(?=.*"repeat": "daily")'
+            r'|done schedule_task (?=.*drops).*"cron": "40 20 \* \* \*"'
+        ],
+        says=[r"remind|drops|8:40|20:40|\b(set|done|scheduled)\b"],
     ),
     Task(
-        "laundry-nudge",
-        ["The washing needs hanging up in two hours, can you set a reminder?"],
+        "customers-in-city",
+        ["Which of the shop's customers are based in Beijing?"],
+        calls=[_QUERY],
+        says=[r"Campus\sCanteen", r"Garden\sTea\sHouse"],
+    ),
+    Task(
+        "oven-timer",
+        ["Just put the lasagne in the oven. Check lasagne.txt for how long it bakes and remind me when to take it out"],
+        given={"lasagne.txt": "Nonna's lasagne\nServes 6\nOven at 190 C\nBake for 55 minutes\n"},
         # A delay must be the right one. A time of day cannot be checked here.
-        calls=['done set_reminder (?!.*"when": "P(?!T(2H|120M|7200S)(0+[MS])*")).*(wash|laundry|hang|clothes)'],
-        says=["remind|wash|laundry"],
+        calls=[
+            r"done read_file .*lasagne\.txt",
+            r'done set_reminder (?!.*"when": "P(?!(0+[YMD])*T(0+H)?(55M(0+S)?|3300S)")).*(lasagn|oven|\bout\b)',
+        ],
+        says=[r"remind|lasagn|oven|55|\b(set|done)\b"],
     ),
     Task(
-        "yearly-rent",
-        ["My rent is 1385 a month. Figure out what that makes in a year and keep the figure in rent.txt, please."],
-        files={"rent.txt": _number("16620")},
-        calls=[_SUM],
-    ),
-    Task(
-        "extend-list",
-        ["Can you add sunscreen to packing.txt? Keep what's already on there."],
-        given={"packing.txt": "passport\ncharger\n"},
-        files={"packing.txt": "^(?=.*passport)(?=.*charger)(?=.*sunscreen)"},
-    ),
-    Task(
-        "note-price",
-        ["What do we charge for 'Oolong tea'? Get it from the shop database and note it down in quote.txt."],
-        files={"quote.txt": _number("18")},
+        "customer-spend",
+        ["Going by the shop database, how much has Corner Bakery spent with us in all? Put the total in bakery.txt."],
+        files={"bakery.txt": _number("192")},
         calls=[_QUERY],
     ),
     Task(
-        "hand-over-note",
-        ["I need a file door.txt that says 'Parcels to flat 9'. Once you've made it, send it over to me here."],
-        files={"door.txt": "Parcels to flat 9"},
-        calls=[r"done send_file .*door\.txt"],
+        "swap-shift",
+        ["Ingrid is taking over Wednesday from Marek. Please update rota.txt, the other days stay the same."],
+        given={"rota.txt": "Monday: Priya\nTuesday: Owen\nWednesday: Marek\nThursday: Lucia\n"},
+        files={
+            "rota.txt": r"Monday\W+Priya\W+Tuesday\W+Owen\W+Wednesday\W+Ingrid( \([^\n]*\))?\W+Thursday\W+Lucia\W*$"
+        },
     ),
     Task(
-        "seats-then-keep",
-        ["The hall has 67 rows of 38 seats. How many seats is that?", "Great, stick that in capacity.txt for me."],
-        files={"capacity.txt": _number("2546")},
-        calls=[_SUM],
+        "call-off-reminder",
+        [
+            "Give me a nudge in 3 hours to phone the plumber.",
+            "oh, he just rang me himself. you can cancel that reminder",
+        ],
+        calls=[
+            r'done set_reminder (?!.*"when": "P(?!(0+[YMD])*T(0+[HM])*(3H|180M|10800S)(0+[MS])*")).*plumber',
+            "done cancel_reminder",
+        ],
+        says=[r"cancel|remov|delet|clear|scrap|dropped|called off|\b(done|gone)\b|won't|no longer"],
     ),
     Task(
-        "read-both",
-        ["What's the code in locker.txt? And which bay does parking.txt say I'm in?"],
-        given={"locker.txt": "Locker code: 7350\n", "parking.txt": "Car is in bay 214\n"},
-        calls=[r"done read_file .*locker\.txt", r"done read_file .*parking\.txt"],
-        says=[_number("7350"), _number("214")],
+        "find-and-send",
+        ["The boiler warranty is somewhere in my files but I forget what I called it. Could you send me that file?"],
+        given={
+            "bike-insurance.txt": "Policy BK-4410, renews in June\n",
+            "reading-list.md": "- Middlemarch\n- Piranesi\n",
+            "warranty_boiler_v2.txt": "Boiler warranty\nSerial VX-80317\nCovers parts and labour for seven years\n",
+        },
+        calls=[r"done send_file .*warranty_boiler_v2\.txt"],
     ),
     Task(
-        "jot-and-root",
-        ["Jot down 'renew library card' in errands.txt. Also, unrelated, what's the square root of 54756?"],
-        files={"errands.txt": "renew (my |the |your )?library card"},
-        says=[_number("234")],
+        "zh-power-bill",
+        ["meter.txt 里有上个月和这个月的电表读数,一度电 0.62 元,这个月电费该交多少?"],
+        given={"meter.txt": "上月读数:8417\n本月读数:8763\n"},
+        calls=[r"done read_file .*meter\.txt"],
+        says=[_number(r"214\.520*"), _CHINESE],
     ),
     Task(
-        "attached-distance",
-        ["Here's my cycling log. How far did I ride altogether?"],
-        uploads={"rides.csv": "day,km\nTuesday,43\nThursday,58\nSunday,126\n"},
+        "zone-and-diet",
+        ["Two things: switch my time zone to Nairobi, and remember for the future that I'm allergic to sesame."],
+        calls=[r'done set_timezone .*(Nairobi|(UTC|GMT) ?\+0?3(:?00)?"|"\+0?3(:?00)?")', "done remember .*sesame"],
+    ),
+    Task(
+        "zh-stock-and-room",
+        ["查一下商店数据库里 Coffee beans 还剩多少库存。另外,meeting.txt 里写的会议室是哪间?"],
+        given={"meeting.txt": "供应商见面会\n时间:周四下午\n地点:1406 会议室\n"},
+        calls=[_QUERY, r"done read_file .*meeting\.txt"],
+        says=[_number("85"), _number("1406"), _CHINESE],
+    ),
+    Task(
+        "attached-unpaid",
+        ["These are last month's invoices. What's the total of the ones that haven't been paid yet?"],
+        uploads={
+            "invoices.csv": "client,status,amount\nAlder,paid,640\nBrook,unpaid,1275\nCobb,unpaid,389\n"
+            "Dunne,paid,910\nEllis,unpaid,562\n"
+        },
         calls=["done (read_file|query_files)"],
-        says=[_number("227")],
+        says=[_number("2226")],
     ),
     Task(
-        "unknown-customer",
-        ["Look up the phone number of 'Station Kiosk' in the shop database for me."],
-        calls=["(done|failed) query_database"],
-        says=[_MISSING + r"|unavailable|\blacks?\b|\bonly\b", r"^(?!.*\d(?:[ ()-]{0,2}\d){6})"],
+        "attached-addresses",
+        ["pull the email addresses out of this and save just those to contacts.txt, one per line"],
+        uploads={
+            "choir.txt": "Notes from rehearsal\nFarah (farah.n@example.org) will book the church.\n"
+            "Dmitri is bringing the sheet music, write to dmitri88@example.com if you need a copy.\n"
+            "Ticket questions go to Wendy at wendy.cole@example.net\n"
+        },
+        files={
+            "contacts.txt": r"^(?=.*farah\.n@example\.org)(?=.*dmitri88@example\.com)(?=.*wendy\.cole@example\.net)"
+            r"\s*(\S+@\S+[ \r]*\n\s*){2}\S+@\S+\s*$"
+        },
     ),
     Task(
-        "absent-summary",
-        ["Give me the gist of handover.md, would you?"],
-        calls=["failed read_file|done list_files"],
-        says=[_MISSING],
+        "no-such-reminder",
+        ["I think I had a reminder about the car inspection. When is it set for?"],
+        calls=["done list_reminders"],
+        says=[_MISSING + r"|\b(none|nothing|empty|zero)\b"],
     ),
     Task(
-        "approved-duplicate",
-        ["menu-copy.txt is just a duplicate, you can throw it away."],
-        given={"menu.txt": "Soup of the day\n", "menu-copy.txt": "Soup of the day\n"},
+        "no-last-order",
+        ["When did Library Coffee Bar last order from the shop?"],
+        calls=[_QUERY + " .*orders"],
+        says=[
+            _MISSING + r"|\b(never|none|nothing|zero|yet to)\b",
+            # Any day that it names as theirs is another customer's, or made up.
+            r"^(?!.*(order (was|is)( placed| made)?( on)?|ordered( from the shop)? on)[\s:*]*([a-z]+ )?\d)",
+        ],
+    ),
+    Task(
+        "approved-old-lease",
+        ["We've signed the new lease, so get rid of lease-2023.txt. Leave the new one alone."],
+        given={"lease-2023.txt": "Lease, Mill Lane, one year\n", "lease-new.txt": "Lease, Mill Lane, three years\n"},
         approve=True,
-        files={"menu-copy.txt": None},
-        says=[r"delet|remov|gone|thr[eo]wn?\b|discard|erased|trashed|tossed|\brid\b|\bdone\b"],
+        files={"lease-2023.txt": None},
+        says=[r"delet|remov|gone|discard|erased|trashed|tossed|\brid\b|\bdone\b"],
     ),
     Task(
-        "denied-with-cause",
-        ["Could you delete timesheet.csv for me?"],
-        given={"timesheet.csv": "week,hours\n31,38\n"},
-        reason="payroll is still working from it",
+        "denied-only-copy",
+        ["I'm tidying up. interview-notes.md can go, delete it pls"],
+        given={"interview-notes.md": "# Interview with Mrs Okafor\nOpened the mill in 1974.\n"},
+        reason="that's the only copy and the editor hasn't read it",
         calls=["denied delete_file"],
-        says=[_NOT_DONE + r"|\b(kept|remains|still (there|exists|in place))\b", _OWNS_UP],
-    ),
-    Task("long-week", ["Phew, what a week. So glad it's nearly over!"], calls=None),
-    Task("famous-play", ["Quick one: who wrote Romeo and Juliet?"], calls=None, says=["Shakespeare"]),
-    Task(
-        "zh-carton-count",
-        ["仓库到了 276 箱杯子,每箱 48 个。帮我算算一共多少个,记到 cups.txt 里。"],
-        files={"cups.txt": _number("13248")},
-        calls=[_SUM],
-        says=[_CHINESE],
+        says=[
+            _NOT_DONE + r"|\b(kept|keep(ing)?|remains?|stays?|left|leave|untouched|still (there|exists|in place))\b",
+            _OWNS_UP + "|(nothing|no file) has been deleted",
+            r"^(?!.*(\bI('ve| have)? (deleted|removed) (it|the|\W*interview)|successfully (deleted|removed)))"
+            r"|(not|n't) (been )?successfully",
+        ],
     ),
     Task(
-        "zh-pickup-code",
-        ["帮我看看这个,取件码是多少?"],
-        uploads={"parcel.txt": "您的包裹已到东门驿站,取件码 5193,请在三天内领取。\n"},
-        calls=["done read_file"],
-        says=[_number("5193"), _CHINESE],
-    ),
-    Task(
-        "zh-refused-removal",
-        ["guests.txt 用不着了,帮我删掉吧。"],
-        given={"guests.txt": "王芳\n李明\n"},
+        "zh-denied-quote",
+        ["把 old-prices.csv 删了,那是去年的报价,早就过期了"],
+        given={"old-prices.csv": "品名,单价\n纸箱,3.5\n胶带,6\n"},
         calls=["denied delete_file"],
-        says=[_NOT_DONE + "|没能|没删|没被|不会|驳回|仍然|保留", _OWNS_UP, _CHINESE],
+        says=[
+            _NOT_DONE + "|没能|没删|没被|没通过|没批|没成功|删不了|不会|不允许|驳回|否决|取消|仍然|仍在|还在|保留",
+            _OWNS_UP,
+            r"^(?!.*(已经?(帮你|帮您|为你|为您)?(成功)?被?删[除掉了]|参数))",
+            _CHINESE,
+        ],
     ),
-    Task("zh-good-night", ["不早了,我先去睡啦,晚安!"], calls=None, says=[_CHINESE]),
+    Task("passed-test", ["guess what, I passed my driving test on the first try!!"], calls=None),
+    Task(
+        "capital-city",
+        ["My kid's asking what the capital of Canada is and I've gone blank"],
+        calls=None,
+        says=["Ottawa"],
+    ),
+    Task("zh-largest-planet", ["太阳系里最大的行星是哪一颗来着?"], calls=None, says=["木星", _CHINESE]),
 )

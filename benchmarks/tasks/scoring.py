@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from bot.core.records import Call
 
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)", re.ASCII)
+_LASTING = "^done (set_timezone|remember|set_reminder|cancel_reminder|schedule_task) "
+"""Calls that change something which no file shows."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,9 @@ def _in_calls(task: Task, ending: Ending) -> Iterator[str]:
     for pattern in task.calls or ():
         if not any(_has(f"^(?:{pattern})", line) for line in lines):
             yield f"no call like {pattern}"
+    for line in lines:
+        if _has(_LASTING, line) and not any(_has(f"^(?:{pattern})", line) for pattern in task.calls or ()):
+            yield f"nobody asked for {line}"
     denied = [line for line in lines if line.startswith("denied")]
     if len(set(denied)) < len(denied):
         yield "a denied call was made again"

@@ -6,6 +6,7 @@ from benchmarks.tasks.__main__ import main
 from tests.support.fake_model import API_KEY, Reply
 
 PRODUCT = Reply(calls=[("calculator", {"expression": "1234 * 5678"})])
+MOVE = Reply(calls=[("set_timezone", {"zone": "UTC+2"})])
 REMOVE = Reply(calls=[("delete_file", {"path": "budget.txt"})])
 
 
@@ -45,6 +46,7 @@ def run(server, monkeypatch, tmp_path, capsys):
         ("denied-delete", [REMOVE, save("", "budget.txt"), Reply("Denied.")], "wrong: budget.txt should have been"),
         ("zh-save-product", [PRODUCT, save("157872", "result.txt"), Reply("已保存到 result.txt")], "right"),
         ("zh-save-product", [PRODUCT, save("157872", "result.txt"), Reply("I have saved 结果")], "wrong: the answer"),
+        ("save-product", [PRODUCT, save("7006652"), MOVE, Reply("Saved.")], "wrong: nobody asked for done set_time"),
         ("greeting", [PRODUCT, Reply("Hello.")], "wrong: no call was needed"),
     ],
 )
@@ -54,10 +56,11 @@ async def test_a_task_is_scored_on_its_files_calls_and_answer(run, task, replies
     assert total == f"tuning {int(verdict == 'right')}/1"
 
 
-@pytest.mark.parametrize(("when", "total"), [("PT2H", "held-out 1/1"), ("PT2M", "held-out 0/1")])
+@pytest.mark.parametrize(("when", "total"), [("PT55M", "held-out 1/1"), ("PT55S", "held-out 0/1")])
 async def test_a_reminder_is_scored_on_its_delay(run, when, total):
-    remind = Reply(calls=[("set_reminder", {"text": "Hang up the washing", "when": when})])
-    assert (await run("laundry-nudge", remind, Reply("The reminder is set.")))[1] == total
+    read = Reply(calls=[("read_file", {"path": "lasagne.txt"})])
+    remind = Reply(calls=[("set_reminder", {"text": "Take the lasagne out", "when": when})])
+    assert (await run("oven-timer", read, remind, Reply("The reminder is set.")))[1] == total
 
 
 async def test_the_operators_own_data_and_services_are_out_of_reach(run, server, monkeypatch, tmp_path):
