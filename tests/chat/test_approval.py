@@ -261,6 +261,7 @@ async def test_the_same_call_makes_no_second_card(bot):
 async def test_one_person_cannot_bury_the_admins_in_requests(bot):
     bot.telegram.say(USER, bot.model.question([pay(f"P{number}") for number in range(11)]).text)
     await bot.sees(USER, "You already have 10 requests waiting")
+    await bot.sees(ADMIN, "Waiting for approval", times=10)
     await bot.ask(user=ADMIN)
     assert bot.shown(ADMIN).count("Waiting for approval") == 10
 
