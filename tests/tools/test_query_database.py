@@ -110,6 +110,12 @@ async def test_it_changes_nothing(query, file, sql, reason):
     assert not copy.exists()
 
 
+async def test_a_wrong_column_is_answered_with_the_columns_of_the_tables_that_were_named(query):
+    with pytest.raises(ToolError) as raised:
+        await query('SELECT cost FROM "Sold Items"')
+    assert str(raised.value).endswith("no such column: cost. sold items has: item, price, photo, maker.")
+
+
 async def test_it_sees_rows_that_a_live_writer_has_just_added(query, file):
     with closing(sqlite3.connect(file)) as writer:
         writer.executescript("PRAGMA journal_mode = WAL; INSERT INTO makers VALUES (7)")

@@ -178,6 +178,20 @@ def test_a_workbook_gives_each_sheet_with_its_values_unrounded(query):
 
 
 @pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("sales.csv", "sales.csv"),
+        ("sales.csv", "'sales.csv'"),
+        ("main.csv", "main.csv"),
+        ("temp.csv", "'temp.csv'"),
+        ('Q1 "net"; 2030.csv', """'Q1 "net"; 2030.csv'"""),
+    ],
+)
+def test_a_file_s_name_stands_for_its_table(query, name, source):
+    assert result(query(CLEAN, TOTALS.replace("sales", source), name)) == BY_REGION
+
+
+@pytest.mark.parametrize(
     "sql",
     [
         "FROM read_csv('{}/other.csv')",

@@ -39,7 +39,19 @@ def work(database: str | None, sql: str) -> str:
         except sqlite3.DatabaseError as error:
             if str(error) in ("not authorized", "authorization denied"):  # The error code varies by statement.
                 raise ValueError("The database is read-only, and only SELECT is allowed.") from None
+            if str(error).startswith("no such column"):
+                raise ValueError(f"{error}. {_columns_of(connection, sql)}".strip()) from None
             raise
+
+
+def _columns_of(connection: sqlite3.Connection, sql: str) -> str:
+    """Those of the tables that the query names. A model that has just misread the schema needs them at hand."""
+    connection.set_authorizer(None)
+    query = """
+        SELECT m.name, group_concat(c.name, ', ') FROM sqlite_master m, pragma_table_info(m.name) c
+        WHERE m.type = 'table' AND instr(lower(?), lower(m.name)) GROUP BY m.name
+    """
+    return " ".join(f"{table} has: {columns}." for table, columns in connection.execute(query, [sql]))[:MAX_CELL]
 
 
 def _authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,10 @@ def work(files: dict[str, str], sql: str, output: str, form: str = "", chart: di
     tables: dict[str, str] = {}
     notes: list[str] = []
     for name, path in files.items():
+        known = len(tables)
         notes += (f"{name}: {note}" for note in _load_file(database, name, path, tables, Path(f"{output}.csv")))
+        if name in sql:
+            _alias(database, name, list(tables)[known])
     database.execute("SET enable_external_access = false; SET lock_configuration = true")
     try:
         result, failed = _run(database, sql, Path(output), form, chart), False
@@ -88,6 +92,16 @@ def _load_file(
     if len(tables) == before:
         raise Unreadable(f"{name} is empty.")
     return notes
+
+
+def _alias(database: duckdb.DuckDBPyConnection, name: str, table: str) -> None:
+    """DuckDB's users write FROM 'sales.csv', or without the quotes, which is the table csv in the schema sales."""
+    stem, _, suffix = name.rpartition(".")
+    rows = f"FROM memory.main.{quoted(table)}"
+    with suppress(duckdb.Error):  # With a name such as temp.csv. The query then fails with the names of the tables.
+        database.execute(f"CREATE VIEW {quoted(name)} AS {rows}")
+        database.execute(f"CREATE SCHEMA IF NOT EXISTS {quoted(stem)}")
+        database.execute(f"CREATE VIEW {quoted(stem)}.{quoted(suffix)} AS {rows}")
 
 
 def _load_sheet(database: duckdb.DuckDBPyConnection, table: str, sheet: Sheet, scratch: Path, notes: list[str]) -> str:
