@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import pytest
 
+from bot.chat.reminders.times import parse_when
 from bot.core.timezones import parse_zone
 from tests.support.fake_model import transcript
 from tests.support.fake_slack import BOT_USER, JOINED
@@ -89,9 +90,37 @@ async def test_the_reminders_of_someone_who_lost_access_are_dropped(bot):
 
 
 async def test_a_time_that_cannot_be_meant_tells_the_model_the_time_now(bot):
-    whens = ("tomorrow", "2090-05-01", "2020-01-01T10:00", "9999-12-31T23:59", "P9999999Y", "P5000Y", "19:26")
+    whens = ("tomorrow", "2090-05-01", "2020-01-01T10:00", "9999-12-31T23:59", "P9999999Y", "P5000Y", "at 7")
+    whens += ("25:00", "13 pm", "in a while", "in 99999999999 days")
     question = await bot.ask([("set_reminder", {"text": "x", "when": when}) for when in whens])
-    assert [result.startswith("Error") and "It is now 20" in result for result in bot.results(question)] == [True] * 7
+    assert [result.startswith("Error") and "It is now 20" in result for result in bot.results(question)] == [True] * 11
+
+
+@pytest.mark.parametrize(
+    ("when", "moment"),
+    [
+        ("in 30 minutes", "03-24T14:30"),
+        ("in 90 mins", "03-24T15:30"),
+        ("in 1h30m", "03-24T15:30"),
+        ("In 1 hour and 5 seconds", "03-24T15:00:05"),
+        ("in 1 week, 2 days", "04-02T14:00"),
+        ("in 2 months", "05-24T14:00"),
+        ("19:26", "03-24T19:26"),
+        ("at  8:40 PM", "03-24T20:40"),
+        ("9am", "03-25T09:00"),
+        ("12am", "03-25T00:00"),
+        ("12:30 pm", "03-25T12:30"),
+        ("today 9:00", "03-24T09:00"),  # Which the tool refuses as past, where tomorrow would be a guess.
+        ("tomorrow at 15:00", "03-25T15:00"),
+        ("Monday 07:15", "03-27T07:15"),  # The clocks change on the 26th.
+        ("Friday, 3pm", "03-24T15:00"),
+        ("friday 9am", "03-31T09:00"),
+    ],
+)
+def test_a_time_in_plain_words(when, moment):
+    zone = parse_zone("Europe/Berlin")
+    friday = datetime(2090, 3, 24, 14, tzinfo=zone)
+    assert parse_when(when, zone, friday.timestamp()) == datetime.fromisoformat(f"2090-{moment}").replace(tzinfo=zone)
 
 
 @pytest.mark.parametrize(

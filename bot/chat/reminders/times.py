@@ -13,6 +13,10 @@ from bot.core.timezones import local_time, parse_zone
 from tools._host import ToolError
 
 _DAYS = {"daily": 1, "weekly": 7}
+_WEEKDAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
+_UNITS = ("MONTHS?", "W|WEEKS?", "D|DAYS?", "H|HOURS?", "M|MINS?|MINUTES?", "S|SECS?|SECONDS?")
+_DELAY = re.compile("IN " + "".join(rf"(?:(\d+) ?(?:{unit}),? ?(?:AND )?)?" for unit in _UNITS))
+_CLOCK = re.compile(rf"(?:(TODAY|TOMORROW|{'|'.join(_WEEKDAYS)}),? )?(?:AT )?(\d\d?)(?::(\d\d))? ?([AP]M)?")
 
 
 def next_firing(reminder: Reminder, after: float) -> float:
@@ -29,10 +33,15 @@ def next_firing(reminder: Reminder, after: float) -> float:
 
 
 def parse_when(when: str, zone: tzinfo, now: float) -> datetime:
-    when = when.strip().upper()
+    """ISO 8601, or a few plain forms. Left to put those into ISO, a small model writes 7:15 as a delay of PT7H15M."""
+    when, present = " ".join(when.upper().split()), datetime.fromtimestamp(now, zone)
     try:
         if when.startswith("P"):
-            moment = _after(when, datetime.fromtimestamp(now, zone))
+            moment = _after(when, present)
+        elif delay := _DELAY.fullmatch(when):
+            moment = _after("P{}M{}W{}DT{}H{}M{}S".format(*delay.groups("0")), present)
+        elif clock := _CLOCK.fullmatch(when):
+            moment = _next(*clock.groups(""), now=present)
         elif re.search(r"\d[T ]\d", when):
             moment = datetime.fromisoformat(when)
         else:
@@ -42,10 +51,22 @@ def parse_when(when: str, zone: tzinfo, now: float) -> datetime:
             raise ValueError("no year that anyone means")
     except (ValueError, OverflowError):
         raise ToolError(
-            "write `when` as a date and time (2030-01-31T19:26) or as a delay (PT10M). "
+            "write `when` as a date and time (YYYY-MM-DDTHH:MM) or as a delay (in 10 minutes). "
             f"It is now {local_time(now, str(zone))}."
         ) from None
     return moment
+
+
+def _next(day: str, hour: str, minute: str, half: str, *, now: datetime) -> datetime:
+    """The next time that the clock shows this, on that day if one is named."""
+    if not (minute or half) or (half and not 1 <= int(hour) <= 12):
+        raise ValueError("morning or evening is not clear")
+    hours = int(hour) % 12 + (12 if half == "PM" else 0) if half else int(hour)
+    today = now.replace(hour=hours, minute=int(minute or 0), second=0, microsecond=0, fold=0)
+    if day in ("TODAY", "TOMORROW"):
+        return today + timedelta(1 if day == "TOMORROW" else 0)
+    coming = (today + timedelta(days) for days in range(8))
+    return next(moment for moment in coming if moment > now and day in ("", _WEEKDAYS[moment.weekday()]))
 
 
 def _after(delay: str, now: datetime) -> datetime:

@@ -25,7 +25,7 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
         """Set a reminder.
 
         Args:
-            when: ISO 8601: local time (2030-01-31T19:26) or a delay (PT10M, PT3H, P2D).
+            when: Local date and time as YYYY-MM-DDTHH:MM, or a delay such as "in 30 minutes"
         """
         return await store.persist(lambda tx: _set(tx, context, text, when, repeat, default_zone))
 
