@@ -37,7 +37,7 @@ class Asker(Terminal):
             (self._folder / name).write_text(content, encoding="utf-8")
 
     def ending(self) -> Ending:
-        contents = {name: (self._folder / name).read_text(encoding="utf-8") for name in sizes(self._folder)}
+        contents = {name: (self._folder / name).read_text("utf-8", "replace") for name in sizes(self._folder)}
         return Ending(contents, self._calls, self._answer)
 
     async def listen(self, receive: Receive) -> None:

@@ -65,11 +65,10 @@ def _in_calls(task: Task, ending: Ending) -> Iterator[str]:
     lines = [f"{call.state} {call.tool} {call.arguments}" for call in ending.calls]
     if task.calls is None and lines:
         yield "no call was needed"
-    for pattern in task.calls or ():
-        if not any(_has(f"^(?:{pattern})", line) for line in lines):
-            yield f"no call like {pattern}"
+    matches = {pattern: [line for line in lines if _has(f"^(?:{pattern})", line)] for pattern in task.calls or ()}
+    yield from (f"no call like {pattern}" for pattern, found in matches.items() if not found)
     for line in lines:
-        if _has(_LASTING, line) and not any(_has(f"^(?:{pattern})", line) for pattern in task.calls or ()):
+        if _has(_LASTING, line) and not any(line in found for found in matches.values()):
             yield f"nobody asked for {line}"
     denied = [line for line in lines if line.startswith("denied")]
     if len(set(denied)) < len(denied):

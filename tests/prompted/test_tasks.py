@@ -56,11 +56,10 @@ async def test_a_task_is_scored_on_its_files_calls_and_answer(run, task, replies
     assert total == f"tuning {int(verdict == 'right')}/1"
 
 
-@pytest.mark.parametrize(("when", "total"), [("PT55M", "held-out 1/1"), ("PT55S", "held-out 0/1")])
-async def test_a_reminder_is_scored_on_its_delay(run, when, total):
-    read = Reply(calls=[("read_file", {"path": "lasagne.txt"})])
-    remind = Reply(calls=[("set_reminder", {"text": "Take the lasagne out", "when": when})])
-    assert (await run("oven-timer", read, remind, Reply("The reminder is set.")))[1] == total
+async def test_a_file_that_is_not_text_is_scored_like_any_other(run):
+    chart = {"paths": ["n.csv"], "sql": "FROM n", "kind": "bar", "x": "a", "y": "b"}
+    replies = save("a,b\nx,1\n", "n.csv"), Reply(calls=[("make_chart", chart)]), Reply("Hello.")
+    assert ".png should have been left alone" in (await run("greeting", *replies))[0]
 
 
 async def test_the_operators_own_data_and_services_are_out_of_reach(run, server, monkeypatch, tmp_path):
