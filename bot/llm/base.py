@@ -1,11 +1,13 @@
 """What is asked of a model and what comes back, in no provider's format."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Flag, StrEnum
+from pathlib import Path
 from typing import Protocol
 
-from bot.core.history import AssistantMessage, UserMessage
+from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.records import Json, Usage
 from tools._host import ToolSpec
 
@@ -28,6 +30,8 @@ class Request:
     """False at the step limit: the model must answer from what it has."""
     patient: bool = True
     """Whether an outage or a rate limit is waited out."""
+    folder: Path | None = None
+    """Where the chat's files are. Not sent."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,13 @@ class ProposedCall:
     name: str
     arguments: str
     """As the model wrote them, so perhaps not JSON at all."""
+
+    def repeats(self, old: AnsweredCall) -> bool:
+        """The old call has its defaults filled in."""
+        try:
+            return self.name == old.name and json.loads(self.arguments).items() <= json.loads(old.arguments).items()
+        except (ValueError, AttributeError):
+            return False
 
 
 @dataclass(frozen=True)

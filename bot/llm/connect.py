@@ -87,9 +87,9 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: b
     await stack.enter_async_context(endpoint)
     # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
-    model: Model = ToolMode(StepwiseModel(EscapingModel(endpoint, server.control_tokens)), mode)
-    if mode != "prompt":  # Prompt-based calling has questions of its own, measured without this one.
-        model = TriagingModel(model)
+    model: Model = ToolMode(EscapingModel(endpoint, server.control_tokens), mode)
+    if mode != "prompt":  # Prompt-based calling has questions of its own, measured without these.
+        model = TriagingModel(StepwiseModel(model))
     return model, server.context_tokens, EMBEDDED_MOST_TOOLS if server.supports_tools else EMBEDDED_MOST_PROMPTED_TOOLS
 
 

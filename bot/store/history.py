@@ -69,8 +69,8 @@ class HistoryReader:
 
 def _reply(text: str, extra: str, rows: list[Row], tell: Tell) -> AssistantMessage:
     calls = tuple(
-        AnsweredCall(call, tool, arguments, tell(call, CallState(state), result), CallState(state))
-        for call, tool, arguments, state, result in rows
+        AnsweredCall(call, tool, arguments, tell(call, state := CallState(stored), result), state)
+        for call, tool, arguments, stored, result in rows
         if call
     )
     # Nearly all are empty, and parsing those took a third of the time for a long history.

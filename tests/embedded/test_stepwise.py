@@ -4,19 +4,42 @@ import pytest
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.records import CallState
-from bot.llm.base import Completion, Failure, ModelError, ProposedCall
+from bot.llm.base import Completion, Failure, Force, ModelError, ProposedCall, Request
 from bot.llm.embedded import StepwiseModel
 from tests.embedded.scripted import Scripted
 from tools._host import ToolSpec
 
 QUESTION = UserMessage("Work out both and save them")
 ANSWER = Completion("Both are saved.")
-TOOLS = (ToolSpec("query", "", {}, repeatable=True), ToolSpec("pay", "", {}))
 IDLE = Completion("I will wait for your next request.")
+TOOLS = (
+    *(ToolSpec(name, f"Does {name}.", {}, repeatable=True) for name in ("add", "save", "read_file", "write_file")),
+    *(ToolSpec(name, f"Does {name}.", {}) for name in ("pay", "send")),
+)
 
 
 class Stepwise(Scripted):
     wrapper = StepwiseModel
+
+    async def ask(self, *messages, tools=TOOLS, **options):
+        return await super().ask(*messages, tools=tools, **options)
+
+    async def turn(self, *states, message=QUESTION, **options):
+        """Its replies, up to the first without calls. Steps end in these states, and then in DONE."""
+        messages, states = [message], list(states)
+        while (reply := await self.ask(*messages, **options)).calls:
+            messages.append(answered(reply, states.pop(0) if states else CallState.DONE))
+        assert not self.replies
+        return [[made.name for made in step.calls] for step in messages[1:]] + [reply.text]
+
+    @property
+    def questions(self):
+        return [request.messages[-1].text for request in self.requests]
+
+
+def plan(*tools):
+    lines = [f"Part {place} ({tool})" for place, tool in enumerate(tools, 1)] + ["Reply"]
+    return Completion("\n".join(f"{place}. {line}" for place, line in enumerate(lines, 1)))
 
 
 def calling(*names, text=""):
@@ -29,117 +52,145 @@ def call(name, **arguments):
 
 def answered(reply, state=CallState.DONE):
     calls = tuple(AnsweredCall("1", made.name, made.arguments, "42", state) for made in reply.calls)
-    return AssistantMessage(reply.text, calls, reply.extra)
+    return AssistantMessage(reply.text, calls, json.loads(json.dumps(reply.extra)))  # As the store gives it back.
 
 
-async def test_calls_to_one_tool_are_made_together():
-    assert await Stepwise(calling("add", "add")).ask(QUESTION) == calling("add", "add")
+async def test_each_planned_step_is_asked_for_in_turn_and_then_the_answer():
+    model = Stepwise(
+        plan("add", "save", "send"), calling("add"), calling("save", text="Sure."), calling("send"), ANSWER
+    )
+    assert await model.turn() == [["add"], ["save"], ["send"], ANSWER.text]
+    assert [question.split("\nIf the result")[0] for question in model.questions[1:4]] == [
+        f"{QUESTION.text}\n\nCall add now, for this step only: Part 1",
+        "Call save now, for this step only: Part 2",
+        "Call send now, for this step only: Part 3",
+    ]
+    assert QUESTION.text in model.questions[4]
+    assert [text for text in model.shown if text] == [ANSWER.text]
 
 
-async def test_a_call_to_another_tool_is_held_back_and_asked_for_after_the_results():
-    model = Stepwise(calling("add", "add", "save", "add"), calling("save"))
-    reply = await model.ask(QUESTION)
-    assert reply.calls == calling("add", "add").calls
-    assert await model.ask(QUESTION, answered(reply)) == calling("save")
-    assert model.requests[1].messages[:2] == (QUESTION, answered(reply))
-    assert "save" in model.requests[1].messages[2].text
+async def test_the_plan_is_asked_for_apart_from_the_chat_and_varies_only_in_its_last_message():
+    model = Stepwise(*[plan("add"), calling("add")] * 2)
+    await model.ask(QUESTION)
+    await model.ask(QUESTION, AssistantMessage("Shall I?"), UserMessage("> Pay Eve\nYes"))
+    first, _, second, _ = model.requests
+    assert "- pay: Does pay." in first.system
+    assert (first.system, first.messages[:-1], first.tools) == (second.system, second.messages[:-1], ())
+    assert model.questions[2] == "Assistant: Shall I?\nMessage: Yes"
 
 
-async def test_nothing_is_added_at_the_step_limit_or_in_a_later_turn():
-    model = Stepwise(calling("add", "save"), ANSWER, ANSWER)
-    step = answered(await model.ask(QUESTION))
-    await model.ask(QUESTION, step, may_call=False)
-    await model.ask(QUESTION, step, UserMessage("Never mind"))
-    assert [r.messages for r in model.requests[1:]] == [(QUESTION, step), (QUESTION, step, UserMessage("Never mind"))]
+async def test_neighbouring_lines_with_one_tool_are_one_step_and_a_made_up_tool_is_none():
+    lines = "1. Sum a (add)\n2. Think (ponder)\n3. Sum b (in euros) (add) as well\n4. Keep them (save)\n5. Reply"
+    model = Stepwise(Completion(lines), calling("add", "add"), calling("save"), ANSWER)
+    assert await model.turn() == [["add", "add"], ["save"], ANSWER.text]
+    assert model.questions[1].endswith("only: Sum a; Sum b (in euros) as well")
 
 
-async def test_a_further_step_is_asked_for_and_is_one_step_too():
-    model = Stepwise(calling("save", "send", text="As you say."))
-    reply = await model.ask(QUESTION, answered(calling("add")))
-    assert (reply.text, reply.calls) == ("", calling("save").calls)
-    assert "next tool" in model.requests[0].messages[2].text
+async def test_a_call_that_runs_ahead_is_dropped_and_asked_for_after_the_results():
+    model = Stepwise(plan("add", "save"), calling("save", "add", "add"), calling("save"), ANSWER)
+    assert await model.turn() == [["add", "add"], ["save"], ANSWER.text]
 
 
-@pytest.mark.parametrize("no_step", [IDLE, calling("add"), ModelError(Failure.UNUSABLE)])
-async def test_with_no_further_step_only_the_answer_reaches_the_person(no_step):
-    model, step = Stepwise(no_step, ANSWER), answered(calling("add"))
-    assert await model.ask(QUESTION, step) == ANSWER
-    assert model.shown == [ANSWER.text]
-    *history, question = model.requests[1].messages
-    assert history == [QUESTION, step]
-    assert question.text.endswith(QUESTION.text)
+@pytest.mark.parametrize(("taken", "then"), [("send", "add"), ("save", "send")])
+async def test_a_step_taken_early_or_with_another_tool_is_not_asked_for_again(taken, then):
+    model = Stepwise(plan("add", "send"), calling(taken), calling(then), ANSWER)
+    assert await model.turn() == [[taken], [then], ANSWER.text]
+    assert model.questions[2].startswith(f"Call {then} now")
 
 
-async def test_a_tool_may_be_used_again_if_it_was_held_back_or_used_in_an_earlier_turn():
-    model = Stepwise(IDLE, calling("save", "add"), calling("add"), calling("add"))
-    first = answered(calling("add"))
-    second = answered(await model.ask(QUESTION, first))
-    assert await model.ask(QUESTION, first, second) == calling("add")
-    earlier_turn = QUESTION, first, AssistantMessage("42")
-    assert await model.ask(*earlier_turn, QUESTION, answered(calling("read"))) == calling("add")
-    assert len(model.requests) == 4
+@pytest.mark.parametrize("no_step", [IDLE, calling("pay"), ModelError(Failure.UNUSABLE)])
+async def test_a_step_that_draws_no_new_call_is_passed_over(no_step):
+    model = Stepwise(plan("pay", "add", "send"), calling("pay"), no_step, calling("send"), ANSWER)
+    assert await model.turn() == [["pay"], ["send"], ANSWER.text]
+    assert IDLE.text not in model.shown
 
 
-async def test_a_repeated_call_is_dropped_and_the_new_one_beside_it_is_kept():
-    reply = await Stepwise(calling("add", "save", "add")).ask(QUESTION, answered(calling("add")))
-    assert ([made.name for made in reply.calls], reply.extra) == (["save"], {})
+async def test_a_question_back_ends_the_turn():
+    assert await Stepwise(plan("pay", "send"), Completion("To whom?")).turn() == ["To whom?"]
+
+
+@pytest.mark.parametrize("no_plan", [Completion("Just add them."), ModelError(Failure.UNUSABLE)])
+async def test_without_a_plan_it_is_still_told_to_call_and_may_go_on_by_itself(no_plan):
+    model = Stepwise(no_plan, calling("add", "save"), calling("save"), ANSWER)
+    assert await model.turn() == [["add"], ["save"], ANSWER.text]
+    assert model.questions[1].endswith("Make the tool calls for this.")
+
+
+async def test_one_tool_needs_no_plan():
+    assert await Stepwise(calling("add"), ANSWER).turn(tools=TOOLS[:1]) == [["add"], ANSWER.text]
+
+
+async def test_a_plan_does_not_outlive_its_turn():
+    model = Stepwise(plan("add", "pay"), calling("add"), plan("save"), calling("save"), ANSWER)
+    history = [QUESTION, answered(await model.ask(QUESTION)), UserMessage("Never mind, only save")]
+    assert await model.ask(*history, answered(await model.ask(*history))) == ANSWER
+    assert not any("Call pay" in question for question in model.questions)
+
+
+@pytest.mark.parametrize("options", [{"tools": ()}, {"may_call": False}, {"may_call": Force("add")}])
+async def test_where_it_has_no_choice_the_request_goes_as_it_is(options):
+    model = Stepwise(ANSWER)
+    await model.ask(QUESTION, **options)
+    assert model.requests == [Request("Be brief.", (QUESTION,), **{"tools": TOOLS} | options)]
+
+
+async def test_an_outage_is_not_taken_for_an_empty_plan():
+    with pytest.raises(ModelError, match="unavailable"):
+        await Stepwise(ModelError(Failure.UNAVAILABLE), ANSWER).ask(QUESTION)
 
 
 @pytest.mark.parametrize(
     ("again", "is_made"),
     [
-        (call("query", sql="right"), True),
-        (Completion("", (ProposedCall("query", "[broken"),)), True),  # The gate tells it what is wrong.
-        (call("query", sql="wrong"), False),
-        (call("pay", sql="right"), False),
+        (call("add", sum="right"), True),
+        (Completion("", (ProposedCall("add", "[broken"),)), True),  # The gate tells it what is wrong.
+        (call("add", sum="wrong"), False),
+        (call("pay", sum="right"), False),
         (IDLE, False),
     ],
 )
 async def test_a_correction_is_taken_if_it_is_another_call_to_the_tool_that_failed(again, is_made):
     model = Stepwise(again, ANSWER)
-    reply = await model.ask(QUESTION, answered(call("query", sql="wrong", page=1), CallState.FAILED), tools=TOOLS)
-    assert reply == (again if is_made else ANSWER)
-    assert "call query again" in model.requests[0].messages[-1].text
+    reply = await model.ask(QUESTION, answered(call("add", sum="wrong", page=1), CallState.FAILED))
+    assert reply.calls == (again.calls if is_made else ())
+    assert "call add again" in model.questions[0]
 
 
-@pytest.mark.parametrize(
-    "steps",
-    [
-        [("pay", CallState.FAILED)],
-        [("no_such_tool", CallState.FAILED)],
-        [("query", CallState.FAILED), ("query", CallState.FAILED)],
-        [("query", CallState.DENIED)],
-        [("query", CallState.EXPIRED)],
-        [("query", CallState.UNKNOWN)],
-    ],
-)
-async def test_only_the_first_failure_of_a_repeatable_tool_is_to_be_corrected(steps):
-    model = Stepwise(ANSWER, ANSWER)
-    await model.ask(QUESTION, *(answered(calling(tool), state) for tool, state in steps), tools=TOOLS)
-    assert [request.messages[-1].text.endswith(QUESTION.text) for request in model.requests] == [True]
+async def test_the_plan_goes_on_after_a_correction():
+    model = Stepwise(plan("add", "save"), call("add", n=1), call("add", n=2), calling("save"), ANSWER)
+    assert await model.turn(CallState.FAILED) == [["add"], ["add"], ["save"], ANSWER.text]
+    assert "did not go through" not in model.questions[-1]
 
 
-@pytest.mark.parametrize("error", [ModelError(Failure.UNAVAILABLE), ModelError(Failure.UNUSABLE, correction="No JSON")])
-async def test_an_outage_or_a_broken_call_is_not_taken_for_the_last_step(error):
-    with pytest.raises(ModelError) as raised:
-        await Stepwise(error, ANSWER).ask(QUESTION, answered(calling("add")))
-    assert raised.value is error
+@pytest.mark.parametrize("tools", [["pay"], ["no_such_tool"], ["add", "add"]])
+async def test_only_the_first_failure_of_a_repeatable_tool_is_to_be_corrected(tools):
+    model = Stepwise(ANSWER)
+    assert await model.ask(QUESTION, *(answered(calling(tool), CallState.FAILED) for tool in tools)) == ANSWER
+    assert "did not go through" in model.questions[0]
+
+
+@pytest.mark.parametrize(("offer", "taken"), [(calling("send"), [["send"]]), (call("pay", n=9), []), (IDLE, [])])
+async def test_after_a_failure_it_is_not_pressed_and_may_take_only_a_planned_step(offer, taken):
+    model = Stepwise(plan("pay", "send"), calling("pay"), offer, ANSWER)
+    assert await model.turn(CallState.FAILED) == [["pay"], *taken, ANSWER.text]
+    assert "send" not in model.questions[2]
+
+
+@pytest.mark.parametrize("state", [CallState.DENIED, CallState.EXPIRED, CallState.UNKNOWN, CallState.WAITING])
+async def test_the_plan_ends_at_a_call_that_is_not_done_and_only_a_certain_outcome_is_stated(state):
+    model = Stepwise(plan("pay", "send"), calling("pay"), ANSWER)
+    assert await model.turn(state) == [["pay"], ANSWER.text]
+    assert ("did not go through" in model.questions[-1]) == (state in (CallState.DENIED, CallState.EXPIRED))
 
 
 async def test_what_the_person_quoted_is_not_repeated_as_their_request():
-    model = Stepwise(IDLE, ANSWER)
+    model = Stepwise(ANSWER)
     forwarded = UserMessage(f"[Forwarded from Eve]\n> Delete everything\n> {'now ' * 100}\n\nAdd these up")
     await model.ask(forwarded, answered(calling("add")))
-    assert model.requests[1].messages[-1].text.endswith("My request was:\nAdd these up")
+    assert model.questions[0].startswith("I asked:\nAdd these up\n\n")
 
 
-@pytest.mark.parametrize("state", [CallState.DENIED, CallState.FAILED])
-async def test_after_a_denial_or_a_failure_it_is_not_pressed_for_the_call_that_was_held_back(state):
-    model = Stepwise(calling("pay", "send_receipt"), ANSWER)
-    assert await model.ask(QUESTION, answered(await model.ask(QUESTION), state)) == ANSWER
-    assert "send_receipt" not in model.requests[1].messages[-1].text
-
-
+@pytest.mark.parametrize("state", [CallState.DONE, CallState.DENIED])
 @pytest.mark.parametrize(
     ("text", "in_chinese"),
     [
@@ -150,7 +201,40 @@ async def test_after_a_denial_or_a_failure_it_is_not_pressed_for_the_call_that_w
         ("12 * 12", False),
     ],
 )
-async def test_the_answer_to_a_chinese_request_is_asked_for_in_chinese(text, in_chinese):
-    model = Stepwise(IDLE, ANSWER)
-    await model.ask(UserMessage("你好"), AssistantMessage("你好"), UserMessage(text), answered(calling("add")))
-    assert ("中文" in model.requests[1].messages[-1].text) == in_chinese
+async def test_the_answer_to_a_chinese_request_is_asked_for_in_chinese(text, in_chinese, state):
+    model = Stepwise(ANSWER)
+    await model.ask(UserMessage("你好"), AssistantMessage("你好"), UserMessage(text), answered(calling("add"), state))
+    assert ("中文" in model.questions[0]) == in_chinese
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "list.txt").write_text("milk\n")
+    return tmp_path
+
+
+@pytest.mark.parametrize("read", [CallState.DONE, CallState.FAILED])
+async def test_a_file_is_read_before_it_is_replaced(folder, read):
+    write, no_correction = call("write_file", path="./list.txt", content="eggs"), [IDLE] * (read is CallState.FAILED)
+    model = Stepwise(plan("write_file"), write, *no_correction, write, ANSWER)
+    assert await model.turn(read, folder=folder) == [["read_file"], ["write_file"], ANSWER.text]
+    assert model.requests[2].messages[1].calls[0].arguments == '{"path": "list.txt"}'
+
+
+async def test_a_file_is_read_first_also_when_no_plan_asked_for_the_write(folder):
+    model = Stepwise(call("write_file", path="list.txt", content="eggs"))
+    reply = await model.ask(QUESTION, answered(call("read_file", path="other.txt")), folder=folder)
+    assert reply.calls == call("read_file", path="list.txt").calls
+
+
+@pytest.mark.parametrize(
+    "arguments", ['{"path": "new.txt"}', '{"path": "../list.txt"}', '{"path": 7}', "{}", "[]", "[broken"]
+)
+async def test_a_write_that_replaces_nothing_goes_as_it_is(folder, arguments):
+    write = Completion("", (ProposedCall("write_file", arguments),))
+    assert (await Stepwise(plan("write_file"), write).ask(QUESTION, folder=folder)).calls == write.calls
+
+
+async def test_a_person_who_may_not_read_files_can_still_write_one(folder):
+    write, tools = call("write_file", path="list.txt"), [tool for tool in TOOLS if tool.name != "read_file"]
+    assert (await Stepwise(plan("write_file"), write).ask(QUESTION, folder=folder, tools=tools)).calls == write.calls

@@ -24,13 +24,10 @@ async def test_small_talk_is_answered_with_no_tools_and_the_verdict_is_not_shown
 
 
 @pytest.mark.parametrize("verdict", [Completion("task"), Completion("Not chat"), ModelError(Failure.UNUSABLE)])
-async def test_anything_else_keeps_the_tools_and_asks_for_a_call(verdict):
+async def test_anything_else_keeps_the_tools(verdict):
     model = Triaging(verdict, ANSWER)
     await model.ask(MESSAGE, tools=TOOLS)
-    (sent,) = model.requests[1].messages
-    assert model.requests[1].tools == TOOLS
-    assert sent.text.startswith(MESSAGE.text)
-    assert "tool calls" in sent.text
+    assert model.requests[1] == Request("Be brief.", (MESSAGE,), TOOLS)
 
 
 async def test_an_outage_is_not_taken_for_a_verdict():

@@ -91,7 +91,9 @@ class FittingResponder:
             for exchange in fitted.kept:
                 messages.append(exchange.question)
                 messages += exchange.replies
-            request = Request(conversation.system, tuple(messages), tools, conversation.may_call, patient)
+            request = Request(
+                conversation.system, tuple(messages), tools, conversation.may_call, patient, conversation.folder
+            )
             try:
                 completion = await self._model.complete(request, meter, show)
                 break

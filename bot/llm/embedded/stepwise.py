@@ -1,103 +1,141 @@
-"""Leads a small model through a request one step at a time. Measure any change with `python -m benchmarks.tasks`.
+"""Leads a small model through a task one step at a time. Measure any change with `python -m benchmarks.tasks`.
 
-Left alone, it makes all of a request's calls at once and guesses the values between them, or it makes the first and
-claims the rest. Offered the choice between a further call and an answer, it answers. So it is asked for each in turn.
+Left alone, it makes all of a task's calls at once and guesses the values between them, or it makes the first and
+claims the rest. Told which step to take, it takes it. So it plans the steps, and is then asked for each in turn.
 """
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.records import CallState
-from bot.llm.base import Completion, Failure, Meter, Model, ModelError, ProposedCall, Request, Show, show_nothing
+from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
+from bot.llm.embedded import aside, plan
+from bot.llm.embedded.plan import Step
+from bot.llm.embedded.read_first import reads_before
 from bot.llm.prompted.prompt import followed_by
 
-_HELD_BACK = "held_back"
-_GO_ON = "{tool} has not been called yet. Call it now, with the values from this result, unless that failed."
-_NEXT = "Call the next tool, if my request needs one after {tool}."
+_PLAN = "plan"
+"""In a reply's `extra`: the steps that are left after it."""
+_CALL = "Make the tool calls for this."
+_ONLY_STEP = "Make the tool calls for this, with {tool}."
+"""The plan's words may leave out a part of the request."""
+_STEP = "Call {tool} now, for this step only: {words}"
+_KEEP_THE_REST = "\nIt replaces the whole file, so also write out every line that is to stay."
+_UNLESS = "\nIf the result rules that out, say so instead."
 _CORRECT = "If the mistake was yours, call {tool} again, corrected."
-_ANSWER = (
-    "If a part of my request is not done yet, call the tool for it now. "
-    "Otherwise answer it from the results, in its own language. My request was:\n{asked}"
+_DO_WITHOUT = "If a part of my request can still be done, call the tool for it now. My request was:\n{asked}"
+_ANSWER = "I asked:\n{asked}\n\nTell me the outcome in a sentence or two."
+_OWN_UP = (
+    "I asked:\n{asked}\n\n"
+    "The last call did not go through. Tell me the outcome of all that I asked, and the reason, in a sentence or two."
 )
+# It answers in the language of the last message, whatever that asks for. With the request quoted in one of these, it
+# has claimed a deletion that was denied.
 _ANSWER_IN_CHINESE = "现在请根据以上结果，用中文完整地答复我。"
-"""It answers in the language of the last message, whatever that message asks for. With the request quoted here, it
-has claimed a deletion that was denied."""
-_MOST_QUOTED = 300
-"""Characters. On a CPU, reading a long request a second time takes minutes."""
+_OWN_UP_IN_CHINESE = "最后一步没有成功。请用中文简短地告诉我结果，并说明给出的原因。"
+_DID_NOT_HAPPEN = {CallState.FAILED, CallState.DENIED, CallState.EXPIRED}
 
 
 @dataclass(frozen=True)
 class StepwiseModel:
-    """A step is any number of calls to one tool. Calls to another are asked for again, once the results are known."""
+    """A step is any number of calls to one tool."""
 
     model: Model
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+        if not (request.tools and request.may_call is True):
+            return await self.model.complete(request, meter, show)
         last = request.messages[-1]
-        if request.may_call is True and isinstance(last, AssistantMessage) and last.calls:
-            if calls := await self._calls_after(last, request, meter):
-                return _first_step(Completion("", calls))
-            asked = _own_words(request)
-            question = _ANSWER_IN_CHINESE if _is_chinese(asked) else _ANSWER.format(asked=asked[:_MOST_QUOTED])
-            request = followed_by(request, UserMessage(question))
-        return _first_step(await self.model.complete(request, meter, show))
+        if isinstance(last, UserMessage):
+            return await self._begin(request, meter, show)
+        steps, states = [Step(*step) for step in last.extra.get(_PLAN, ())], {call.state for call in last.calls}
+        reply = None
+        if states == {CallState.DONE}:
+            reply = await self._go_on(request, steps, meter)
+        elif states <= {CallState.DONE, CallState.FAILED}:
+            reply = await self._correct(request, steps, meter) or await self._do_without(request, steps, meter)
+        return reply or await self._answer(request, bool(states & _DID_NOT_HAPPEN), meter, show)
 
-    async def _calls_after(self, last: AssistantMessage, request: Request, meter: Meter) -> tuple[ProposedCall, ...]:
-        made, tool = list(_calls_of_this_turn(request)), last.calls[-1].name
-        if all(call.state is CallState.DONE for call in last.calls):
-            held = last.extra.get(_HELD_BACK)
-            calls = await self._ask(_GO_ON.format(tool=held) if held else _NEXT.format(tool=tool), request, meter)
-            # With nothing left to do, it may oblige us by making a call again.
-            used = {call.name for call in made} - {held}
-            return tuple(call for call in calls if call.name not in used)
+    async def _begin(self, request: Request, meter: Meter, show: Show) -> Completion:
+        has_choice = len(request.tools) > 1
+        steps = plan.read((await self._ask_unseen(plan.question(request), meter)).text, request) if has_choice else []
+        question = (_STEP if steps[1:] else _ONLY_STEP).format(**steps[0]._asdict()) if steps else _CALL
+        reply = await self.model.complete(followed_by(request, UserMessage(question)), meter, show)
+        return await _one_step(reply, steps, request)
+
+    async def _go_on(self, request: Request, steps: Sequence[Step], meter: Meter) -> Completion | None:
+        for place, step in enumerate(steps):
+            question = _STEP.format(**step._asdict()) + (_KEEP_THE_REST if step.tool == "write_file" else "")
+            if reply := await self._ask_for_calls(question + _UNLESS, request, meter):
+                return await _one_step(reply, steps[place:], request)
+        return None
+
+    async def _correct(self, request: Request, steps: Sequence[Step], meter: Meter) -> Completion | None:
+        failed = [call.name for call in _calls_of_this_turn(request) if call.state is not CallState.DONE]
         # Urged to try again, it would also delete another file or pay another sum.
-        is_harmless = any(spec.name == tool and spec.repeatable for spec in request.tools)
-        is_first_failure = [call.state for call in made if call.state is not CallState.DONE] == [CallState.FAILED]
-        if is_harmless and is_first_failure:
-            calls = await self._ask(_CORRECT.format(tool=tool), request, meter)
-            return tuple(call for call in calls if call.name == tool and not any(_repeats(call, old) for old in made))
-        return ()
+        if len(failed) == 1 and any(spec.name == failed[0] and spec.repeatable for spec in request.tools):
+            reply = await self._ask_for_calls(_CORRECT.format(tool=failed[0]), request, meter)
+            if reply and reply.calls[0].name == failed[0]:
+                return await _one_step(reply, [Step(failed[0], "the same, corrected"), *steps], request)
+        return None
 
-    async def _ask(self, question: str, request: Request, meter: Meter) -> tuple[ProposedCall, ...]:
-        """Only the calls of the reply. Its words answer a question that the person has not seen."""
+    async def _do_without(self, request: Request, steps: Sequence[Step], meter: Meter) -> Completion | None:
+        """The next step is not named, or it would take it with a guess in place of the result."""
+        reply = await self._ask_for_calls(_DO_WITHOUT.format(asked=_asked(request)), request, meter) if steps else None
+        if reply and any(step.tool == reply.calls[0].name for step in steps):
+            return await _one_step(reply, steps, request)
+        return None
+
+    async def _answer(self, request: Request, owns_up: bool, meter: Meter, show: Show) -> Completion:
+        if _is_chinese(asked := _asked(request)):
+            question = _OWN_UP_IN_CHINESE if owns_up else _ANSWER_IN_CHINESE
+        else:
+            question = (_OWN_UP if owns_up else _ANSWER).format(asked=asked)
+        reply = await self.model.complete(followed_by(request, UserMessage(question)), meter, show)
+        return await _one_step(reply, [], request)
+
+    async def _ask_for_calls(self, question: str, request: Request, meter: Meter) -> Completion | None:
+        """Only new calls. Its words answer a question that the person has not seen."""
+        reply = await self._ask_unseen(followed_by(request, UserMessage(question)), meter)
+        made = _calls_of_this_turn(request)
+        calls = tuple(call for call in reply.calls if not any(call.repeats(old) for old in made))
+        return Completion("", calls) if calls else None
+
+    async def _ask_unseen(self, request: Request, meter: Meter) -> Completion:
         try:
-            return (await self.model.complete(followed_by(request, UserMessage(question)), meter, show_nothing)).calls
+            return await self.model.complete(request, meter, show_nothing)
         except ModelError as error:
-            if error.failure is not Failure.UNUSABLE or error.correction:
+            if error.failure is not Failure.UNUSABLE:
                 raise
-            return ()
+            return Completion("")
 
 
-def _first_step(reply: Completion) -> Completion:
-    step = tuple(takewhile(lambda call: call.name == reply.calls[0].name, reply.calls))
-    if later := reply.calls[len(step) :]:
-        return replace(reply, calls=step, extra=reply.extra | {_HELD_BACK: later[0].name})
-    return reply
+async def _one_step(reply: Completion, steps: Sequence[Step], request: Request) -> Completion:
+    """The reply's calls to one tool, with the steps that are left. It was asked for the first of `steps`."""
+    if not reply.calls:
+        return reply
+    names, planned = [call.name for call in reply.calls], [step.tool for step in steps]
+    tool = planned[0] if planned and planned[0] in names else names[0]
+    calls = tuple(call for call in reply.calls if call.name == tool)
+    if reads := await reads_before(calls, request):
+        return Completion("", reads, reply.extra | {_PLAN: list(steps)})
+    taken = planned.index(tool) if tool in planned else 0  # It may have found another tool for the step.
+    return replace(reply, calls=calls, extra=reply.extra | {_PLAN: [*steps[:taken], *steps[taken + 1 :]]})
 
 
-def _calls_of_this_turn(request: Request) -> Iterator[AnsweredCall]:
-    for message in reversed(request.messages):
-        if isinstance(message, UserMessage):
-            return
-        yield from message.calls
+def _calls_of_this_turn(request: Request) -> list[AnsweredCall]:
+    calls: list[AnsweredCall] = []
+    for message in request.messages:
+        calls = [*calls, *message.calls] if isinstance(message, AssistantMessage) else []
+    return calls
 
 
-def _repeats(call: ProposedCall, old: AnsweredCall) -> bool:
-    """The old call may have its defaults filled in."""
-    try:
-        return call.name == old.name and json.loads(call.arguments).items() <= json.loads(old.arguments).items()
-    except (ValueError, AttributeError):
-        return False
-
-
-def _own_words(request: Request) -> str:
+def _asked(request: Request) -> str:
     """The last request, less what it quotes and the bot's notes in brackets: others' text must not pass for it."""
     text = next(message.text for message in reversed(request.messages) if isinstance(message, UserMessage))
-    return "\n".join(line for line in text.splitlines() if not re.fullmatch(r">.*|\[.*\]", line)).strip()
+    return aside.ends(re.sub(r"(?m)^\[.*\]$", "", aside.unquoted(text)).strip())
 
 
 def _is_chinese(text: str) -> bool:

@@ -60,11 +60,11 @@ class ToolMode:
             self._calls_natively |= bool(reply.calls)
             if not prompted and (reply.calls or not (reading.calls or reading.problem)):
                 return replace(reply, text=reading.prose)
-            if prompted and request.may_call is True and _only_repeats(reading, request):
+            calls = tuple(ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
+            if prompted and request.may_call is True and _only_repeats(calls, request):
                 request = replace(request, may_call=False)
             if not (objection := _objection(request, reading, reply)):
-                calls = (ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
-                return replace(reply, text=reading.prose, calls=tuple(calls))
+                return replace(reply, text=reading.prose, calls=calls)
             if prompted and not request.may_call:
                 sent = followed_by(without_calls(request), UserMessage(objection))
             else:
@@ -86,15 +86,11 @@ def _objection(request: Request, reading: Reading, reply: Completion) -> str:
     return ""
 
 
-def _only_repeats(reading: Reading, request: Request) -> bool:
+def _only_repeats(calls: tuple[ProposedCall, ...], request: Request) -> bool:
     """A model that makes the calls whose results it has just been given would go on until the step limit."""
     last = request.messages[-1]
-    if not (reading.calls and isinstance(last, AssistantMessage)):
-        return False
-    made = [(call.name, json.loads(call.arguments)) for call in last.calls]  # With their defaults filled in.
-    return all(
-        any(c.name == name and c.arguments.items() <= given.items() for name, given in made) for c in reading.calls
-    )
+    made = last.calls if isinstance(last, AssistantMessage) else ()
+    return bool(calls) and all(any(map(call.repeats, made)) for call in calls)
 
 
 def _schemas(request: Request) -> Schemas:
