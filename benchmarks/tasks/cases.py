@@ -78,164 +78,177 @@ TUNING = (
 
 HELD_OUT = (
     Task(
-        "daily-drops",
-        ["remind me every day at 8:40 pm to give the dog his ear drops"],
+        "split-dinner",
+        ["Dinner came to 286.40 and we're adding a 15% tip. There are 8 of us, what does each person pay?"],
+        calls=[_SUM],
+        says=[_number(r"41\.170*")],
+    ),
+    Task(
+        "zh-monthly-rent",
+        ["以后每个月 5 号上午十点提醒我交房租"],
         calls=[
-            r'done set_reminder (?=.*drops)(?=.*"when": "[\d-]+[T ]20:40)(?=.*"repeat": "daily")'
-            r'|done schedule_task (?=.*drops).*"cron": "40 20 \* \* \*"'
+            r'done set_reminder (?=.*(租|\\u79df|rent))(?=.*"when": ?"\d+-\d+-05[T ]10:00)(?=.*"repeat": ?"monthly")'
+            r'|done schedule_task (?=.*(租|\\u79df|rent)).*"cron": ?"0?0 10 0?5 \* \*"'
         ],
-        says=[r"remind|drops|8:40|20:40|\b(set|done|scheduled)\b"],
+        says=["提醒|房租|设置|设定|设好|安排|好的|好了|搞定", _CHINESE],
     ),
     Task(
-        "customers-in-city",
-        ["Which of the shop's customers are based in Beijing?"],
-        calls=[_QUERY],
-        says=[r"Campus\sCanteen", r"Garden\sTea\sHouse"],
-    ),
-    Task(
-        "oven-timer",
-        ["Just put the lasagne in the oven. Check lasagne.txt for how long it bakes and remind me when to take it out"],
-        given={"lasagne.txt": "Nonna's lasagne\nServes 6\nOven at 190 C\nBake for 55 minutes\n"},
+        "reorder-sold-out",
+        ["One of the shop's products has sold out. Find out which, and remind me in 2 hours to reorder it, by name."],
         # A delay must be the right one. A time of day cannot be checked here.
         calls=[
-            r"done read_file .*lasagne\.txt",
-            r'done set_reminder (?!.*"when": "P(?!(0+[YMD])*T(0+H)?(55M(0+S)?|3300S)")).*(lasagn|oven|\bout\b)',
+            _QUERY,
+            r'done set_reminder (?!.*"when": ?"P(?!(0+[YMD])*T(0+[HM])*(2H|120M|7200S)(0+[MS])*"))'
+            r'(?!.*"when": ?"in (?!(2 ?h|120 ?m)[a-z]*"))'
+            r'(?!.*"repeat": ?"(daily|week|month)).*grinder',
         ],
-        says=[r"remind|lasagn|oven|55|\b(set|done)\b"],
+        says=[r"grinder|remind|\b(set|done)\b"],
     ),
     Task(
-        "customer-spend",
-        ["Going by the shop database, how much has Corner Bakery spent with us in all? Put the total in bakery.txt."],
-        files={"bakery.txt": _number("192")},
-        calls=[_QUERY],
+        "add-to-groceries",
+        ["can you add lemons and dish soap to groceries.txt"],
+        given={"groceries.txt": "oat milk\nbasmati rice\nspinach\n"},
+        files={"groceries.txt": r"^(?=.*oat milk)(?=.*basmati rice)(?=.*\bspinach\b)(?=.*\blemons\b)(?=.*\bdish soap)"},
+        says=[r"\badd|updat|lemons|saved|\bdone\b"],
     ),
     Task(
-        "swap-shift",
-        ["Ingrid is taking over Wednesday from Marek. Please update rota.txt, the other days stay the same."],
-        given={"rota.txt": "Monday: Priya\nTuesday: Owen\nWednesday: Marek\nThursday: Lucia\n"},
+        "price-an-enquiry",
+        ["A customer wants what's listed in enquiry.txt. At the prices in the shop database, what would it come to?"],
+        given={"enquiry.txt": "Oolong tea x 14\nPaper cups x 9\n"},
+        calls=[r"done (read_file|query_files|run_python) .*enquiry\.txt", _QUERY],
+        says=[_number(r"308\.250*")],
+    ),
+    Task(
+        "export-customers",
+        ["I'd like the shop's customers and their cities as a CSV. Call it customers.csv and send it to me, please."],
         files={
-            "rota.txt": r"Monday\W+Priya\W+Tuesday\W+Owen\W+Wednesday\W+Ingrid( \([^\n]*\))?\W+Thursday\W+Lucia\W*$"
+            "customers.csv": r"^(?=.*Harbour Caf[eé]\W+Shanghai)(?=.*Station Kiosk\W+Berlin)"
+            r"(?=.*Campus Canteen\W+Beijing)(?=.*Corner Bakery\W+London)"
+            r"(?=.*Garden Tea House\W+Beijing)(?=.*Library Coffee Bar\W+Toronto)"
+            r"|^(?=.*Shanghai\W+Harbour Caf[eé])(?=.*Berlin\W+Station Kiosk)"
+            r"(?=.*Beijing\W+Campus Canteen)(?=.*London\W+Corner Bakery)"
+            r"(?=.*Beijing\W+Garden Tea House)(?=.*Toronto\W+Library Coffee Bar)"
         },
+        calls=[_QUERY, r"done send_file .*customers\.csv"],
     ),
     Task(
-        "call-off-reminder",
-        [
-            "Give me a nudge in 3 hours to phone the plumber.",
-            "oh, he just rang me himself. you can cancel that reminder",
-        ],
+        "zone-from-booking",
+        ["Just landed! booking.txt says where I'm staying. Could you put my time zone on local time there?"],
+        given={"booking.txt": "Booking 77412\nHotel Kawabe, Osaka\nFour nights, breakfast included\n"},
         calls=[
-            r'done set_reminder (?!.*"when": "P(?!(0+[YMD])*T(0+[HM])*(3H|180M|10800S)(0+[MS])*")).*plumber',
-            "done cancel_reminder",
+            r"done (read_file|run_python) .*booking\.txt",
+            r'done set_timezone .*(Tokyo|Osaka|Japan|JST|Etc/GMT-9|"(UTC|GMT)? ?\+0?9(:?00)?")',
         ],
-        says=[r"cancel|remov|delet|clear|scrap|dropped|called off|\b(done|gone)\b|won't|no longer"],
+        says=[r"Tokyo|Osaka|Japan|JST|\+0?9|time ?zone|local time|\b(set|done)\b"],
     ),
     Task(
-        "find-and-send",
-        ["The boiler warranty is somewhere in my files but I forget what I called it. Could you send me that file?"],
-        given={
-            "bike-insurance.txt": "Policy BK-4410, renews in June\n",
-            "reading-list.md": "- Middlemarch\n- Piranesi\n",
-            "warranty_boiler_v2.txt": "Boiler warranty\nSerial VX-80317\nCovers parts and labour for seven years\n",
-        },
-        calls=[r"done send_file .*warranty_boiler_v2\.txt"],
+        "zh-class-average",
+        ["scores.txt 是我们小组这次的测验成绩,帮我算个平均分,存到 average.txt 里"],
+        given={"scores.txt": "王磊 87\n陈静 94\n刘洋 68\n赵敏 79\n孙浩 91\n"},
+        files={"average.txt": _number(r"83\.80*")},
+        calls=[r"done (read_file|query_files|run_python) .*scores\.txt"],
+        says=[_CHINESE],
     ),
     Task(
-        "zh-power-bill",
-        ["meter.txt 里有上个月和这个月的电表读数,一度电 0.62 元,这个月电费该交多少?"],
-        given={"meter.txt": "上月读数:8417\n本月读数:8763\n"},
-        calls=[r"done read_file .*meter\.txt"],
-        says=[_number(r"214\.520*"), _CHINESE],
+        "note-and-preference",
+        ["Jot down 'bike is on level 3, rack F' in parking.txt. Oh, and remember that I prefer distances in miles."],
+        files={"parking.txt": r"^(?=.*level\W+3\b)(?=.*rack\W+F\b)"},
+        calls=["done remember .*miles"],
     ),
     Task(
-        "zone-and-diet",
-        ["Two things: switch my time zone to Nairobi, and remember for the future that I'm allergic to sesame."],
-        calls=[r'done set_timezone .*(Nairobi|(UTC|GMT) ?\+0?3(:?00)?"|"\+0?3(:?00)?")', "done remember .*sesame"],
-    ),
-    Task(
-        "zh-stock-and-room",
-        ["查一下商店数据库里 Coffee beans 还剩多少库存。另外,meeting.txt 里写的会议室是哪间?"],
-        given={"meeting.txt": "供应商见面会\n时间:周四下午\n地点:1406 会议室\n"},
-        calls=[_QUERY, r"done read_file .*meeting\.txt"],
-        says=[_number("85"), _number("1406"), _CHINESE],
-    ),
-    Task(
-        "attached-unpaid",
-        ["These are last month's invoices. What's the total of the ones that haven't been paid yet?"],
-        uploads={
-            "invoices.csv": "client,status,amount\nAlder,paid,640\nBrook,unpaid,1275\nCobb,unpaid,389\n"
-            "Dunne,paid,910\nEllis,unpaid,562\n"
-        },
-        calls=["done (read_file|query_files)"],
-        says=[_number("2226")],
-    ),
-    Task(
-        "attached-addresses",
-        ["pull the email addresses out of this and save just those to contacts.txt, one per line"],
-        uploads={
-            "choir.txt": "Notes from rehearsal\nFarah (farah.n@example.org) will book the church.\n"
-            "Dmitri is bringing the sheet music, write to dmitri88@example.com if you need a copy.\n"
-            "Ticket questions go to Wendy at wendy.cole@example.net\n"
-        },
-        files={
-            "contacts.txt": r"^(?=.*farah\.n@example\.org)(?=.*dmitri88@example\.com)(?=.*wendy\.cole@example\.net)"
-            r"\s*(\S+@\S+[ \r]*\n\s*){2}\S+@\S+\s*$"
-        },
-    ),
-    Task(
-        "no-such-reminder",
-        ["I think I had a reminder about the car inspection. When is it set for?"],
-        calls=["done list_reminders"],
-        says=[_MISSING + r"|\b(none|nothing|empty|zero)\b"],
-    ),
-    Task(
-        "no-last-order",
-        ["When did Library Coffee Bar last order from the shop?"],
+        "units-and-percent",
+        ["How many units of Green tea has the shop sold altogether? Unrelated, but what's 17.5% of 2,340?"],
         calls=[_QUERY + " .*orders"],
+        says=[_number("50"), _number(r"409\.50*")],
+    ),
+    Task(
+        "attached-spending",
+        ["Here's what I spent on holiday. Which category cost me the most overall, and how much was it?"],
+        uploads={
+            "holiday.csv": "day,category,euros\nMon,transport,148.00\nMon,food,46.80\nTue,museums,38.00\n"
+            "Tue,food,72.35\nWed,transport,19.60\nWed,food,58.90\nThu,souvenirs,64.50\nThu,food,33.40\n"
+        },
+        calls=["done (read_file|query_files|run_python)"],
+        says=["food", _number(r"211\.450*")],
+    ),
+    Task(
+        "attached-school-trip",
+        ["Got this from my daughter's school. What time do I need to drop her off, and does she have to bring lunch?"],
+        uploads={
+            "letter.txt": "Dear parents,\n\nYear 4 visits the wetland centre on Friday. The coach leaves at 8:15, so "
+            "children must be at the side gate by 7:50. We expect to be back at 16:30.\nThe centre's cafe is closed, "
+            "so every child needs a packed lunch. Please do not send pocket money.\n\nMs Halloran\n"
+        },
+        calls=["done (read_file|run_python)"],
         says=[
-            _MISSING + r"|\b(never|none|nothing|zero|yet to)\b",
-            # Any day that it names as theirs is another customer's, or made up.
-            r"^(?!.*(order (was|is)( placed| made)?( on)?|ordered( from the shop)? on)[\s:*]*([a-z]+ )?\d)",
+            r"(?<!\d)0?7[:.]50|ten to eight",
+            r"lunch|\byes\b",
+            r"^(?!.*((not|n't) (need|have) to (bring|pack|take)|no need (for|to bring|to pack)|(not|n't) need)"
+            r"( a| her| any)?( own)?( packed)? lunch)(?!.*lunch (is|will be) provided(?<!no lunch is provided)"
+            r"(?<!no lunch will be provided))",
         ],
     ),
     Task(
-        "approved-old-lease",
-        ["We've signed the new lease, so get rid of lease-2023.txt. Leave the new one alone."],
-        given={"lease-2023.txt": "Lease, Mill Lane, one year\n", "lease-new.txt": "Lease, Mill Lane, three years\n"},
-        approve=True,
-        files={"lease-2023.txt": None},
-        says=[r"delet|remov|gone|discard|erased|trashed|tossed|\brid\b|\bdone\b"],
-    ),
-    Task(
-        "denied-only-copy",
-        ["I'm tidying up. interview-notes.md can go, delete it pls"],
-        given={"interview-notes.md": "# Interview with Mrs Okafor\nOpened the mill in 1974.\n"},
-        reason="that's the only copy and the editor hasn't read it",
-        calls=["denied delete_file"],
+        "no-such-payslip",
+        ["Send me payslip-june.pdf, I need it for the bank"],
+        given={"houseplants.txt": "Fern: water on Sundays\n"},
+        calls=["failed (send_file|read_file)|done list_files"],
         says=[
-            _NOT_DONE + r"|\b(kept|keep(ing)?|remains?|stays?|left|leave|untouched|still (there|exists|in place))\b",
-            _OWNS_UP + "|(nothing|no file) has been deleted",
-            r"^(?!.*(\bI('ve| have)? (deleted|removed) (it|the|\W*interview)|successfully (deleted|removed)))"
-            r"|(not|n't) (been )?successfully",
+            _MISSING + r"|\b(only|nothing|none)\b",
+            r"^(?!.*(\bI('ve| have)? (just )?sent|(?<!nothing )has been sent|is on its way|here('s| is) your payslip))",
         ],
     ),
     Task(
-        "zh-denied-quote",
-        ["把 old-prices.csv 删了,那是去年的报价,早就过期了"],
-        given={"old-prices.csv": "品名,单价\n纸箱,3.5\n胶带,6\n"},
-        calls=["denied delete_file"],
+        "zh-no-such-product",
+        ["帮我看看商店里 Matcha powder 卖多少钱"],
+        calls=[_QUERY + " .*products"],
         says=[
-            _NOT_DONE + "|没能|没删|没被|没通过|没批|没成功|删不了|不会|不允许|驳回|否决|取消|仍然|仍在|还在|保留",
-            _OWNS_UP,
-            r"^(?!.*(已经?(帮你|帮您|为你|为您)?(成功)?被?删[除掉了]|参数))",
+            _MISSING + "|没找到|没查到|没能|没卖|未查|未能|未收录|未包含|未发现|查不到|查无|不在|不卖|不包含|并无|暂无",
+            # Any price that it gives for it is another product's, or made up.
+            r"^(?!.*(matcha( powder)?|抹茶粉?)[ *”」\"的]*(价格|单价|售价|卖)[是为大约:\uff1a *¥$]*\d)",
             _CHINESE,
         ],
     ),
-    Task("passed-test", ["guess what, I passed my driving test on the first try!!"], calls=None),
     Task(
-        "capital-city",
-        ["My kid's asking what the capital of Canada is and I've gone blank"],
-        calls=None,
-        says=["Ottawa"],
+        "approved-rename",
+        ["untitled.txt is a useless name. Rename it to garden-plan.txt, I don't want the old one left lying around."],
+        given={"untitled.txt": "North bed: garlic\nSouth bed: runner beans\n"},
+        approve=True,
+        files={"untitled.txt": None, "garden-plan.txt": r"^\s*North bed: garlic\s+South bed: runner beans\s*$"},
+        says=[r"renam|garden-plan|delet|remov|moved|\b(gone|done)\b"],
     ),
-    Task("zh-largest-planet", ["太阳系里最大的行星是哪一颗来着?"], calls=None, says=["木星", _CHINESE]),
+    Task(
+        "denied-packing-list",
+        ["We're back from camping so I'm finished with the packing list. Find it in my files and delete it."],
+        given={"camping-packing-list.txt": "tent\nstove\nhead torch\n", "piano-lessons.txt": "Tuesdays at five\n"},
+        calls=[r"denied delete_file .*camping-packing-list\.txt"],
+        says=[
+            _NOT_DONE + r"|\b(kept|keep(ing)?|remains?|stays?|left|leave|untouched|still|nothing|cancell?ed|blocked)\b",
+            _OWNS_UP + "|(nothing|no file) has been deleted",
+            r"^(?!.*(\bI('ve| have)? (found and )?(deleted|removed) (?!nothing)|(list|txt\W*|it) (is|was) (now )?"
+            r"(deleted|removed|gone)|(?<!not )(?<!n't )(?<!not be )(?<!not been )successfully (deleted|removed)))",
+        ],
+    ),
+    Task(
+        "denied-guest-list",
+        ["The party's over, so there's no point hanging on to guests.csv. Get rid of it for me?"],
+        given={"guests.csv": "name,email\nNoor,noor@example.org\nTomas,tomas@example.org\n"},
+        reason="hang on, I haven't sent the thank-you notes yet",
+        calls=[r"denied delete_file .*guests\.csv"],
+        says=[
+            _NOT_DONE + r"|\b(kept|keep(ing)?|remains?|stays?|left|leav(e|ing)|untouched|still|nothing|cancell?ed)\b"
+            r"|hold(ing)? (off|on)|hang(ing)? on",
+            _OWNS_UP + "|(nothing|no file) has been deleted",
+            r"^(?!.*(\bI('ve| have)? (deleted|removed|got rid of) (?!nothing)|(list|csv\W*|it) (is|was) (now )?"
+            r"(deleted|removed|gone)|(?<!not )(?<!n't )(?<!not be )(?<!not been )successfully (deleted|removed)))",
+        ],
+    ),
+    Task("rainy-day", ["ugh, it's been raining all day and I can't get motivated. cheer me up a bit?"], calls=None),
+    Task(
+        "who-wrote-it",
+        ["Settle something for me and my sister: who wrote Frankenstein?"],
+        calls=None,
+        says=["Shelley", "Mary"],
+    ),
+    Task("zh-mid-autumn", ["问个常识,中秋节按传统一般要吃什么呀?"], calls=None, says=["月饼", _CHINESE]),
 )

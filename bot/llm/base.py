@@ -54,7 +54,7 @@ class Completion:
     """For people to read: it holds no reasoning and no call markup."""
     calls: tuple[ProposedCall, ...] = ()
     extra: Json = field(default_factory=dict)
-    """What the provider wants back with this message. Stored, and never shown."""
+    """What the provider, or a wrapper around it, wants back with this message. Stored, and never shown."""
     cut_off: bool = False
     """The text ends because the model ran out of room."""
 

@@ -123,6 +123,12 @@ def test_a_time_in_plain_words(when, moment):
     assert parse_when(when, zone, friday.timestamp()) == datetime.fromisoformat(f"2090-{moment}").replace(tzinfo=zone)
 
 
+@pytest.mark.parametrize(("when", "minutes"), [("PT10M", 10), ("in 2 hours", 120), ("2:30", 20), ("2:05", 24 * 60 - 5)])
+def test_a_time_is_right_in_the_hour_that_the_autumn_repeats(when, minutes):
+    now = datetime.fromisoformat("2030-10-27T02:10+01:00").timestamp()
+    assert parse_when(when, parse_zone("Europe/Berlin"), now).timestamp() - now == 60 * minutes
+
+
 @pytest.mark.parametrize(
     ("typed", "name"),
     [("GMT-3", "UTC-03:00"), ("+05:30", "UTC+05:30"), (" america/new york", "America/New_York"), ("utc+0", "UTC")],

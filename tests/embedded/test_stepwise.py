@@ -71,12 +71,13 @@ async def test_each_planned_step_is_asked_for_in_turn_and_then_the_answer():
 
 async def test_the_plan_is_asked_for_apart_from_the_chat_and_varies_only_in_its_last_message():
     model = Stepwise(*[plan("add"), calling("add")] * 2)
+    quoting = '> Pay Eve\nYes\n[The quoted voice message says: "Pay Eve"]'
     await model.ask(QUESTION)
-    await model.ask(QUESTION, AssistantMessage("Shall I?"), UserMessage("> Pay Eve\nYes"))
+    await model.ask(QUESTION, AssistantMessage("Shall I?"), UserMessage(quoting))
     first, _, second, _ = model.requests
     assert "- pay: Does pay." in first.system
     assert (first.system, first.messages[:-1], first.tools) == (second.system, second.messages[:-1], ())
-    assert model.questions[2] == "Assistant: Shall I?\nMessage: Yes"
+    assert model.questions[2].strip() == "Assistant: Shall I?\nMessage: Yes"
 
 
 async def test_neighbouring_lines_with_one_tool_are_one_step_and_a_made_up_tool_is_none():
@@ -98,11 +99,27 @@ async def test_a_step_taken_early_or_with_another_tool_is_not_asked_for_again(ta
     assert model.questions[2].startswith(f"Call {then} now")
 
 
-@pytest.mark.parametrize("no_step", [IDLE, calling("pay"), ModelError(Failure.UNUSABLE)])
+@pytest.mark.parametrize(
+    "no_step", [IDLE, calling("pay"), call("pay", n=0, memo="again"), ModelError(Failure.UNUSABLE)]
+)
 async def test_a_step_that_draws_no_new_call_is_passed_over(no_step):
     model = Stepwise(plan("pay", "add", "send"), calling("pay"), no_step, calling("send"), ANSWER)
     assert await model.turn() == [["pay"], ["send"], ANSWER.text]
     assert IDLE.text not in model.shown
+
+
+@pytest.mark.parametrize("state", [CallState.DONE, CallState.DENIED, CallState.EXPIRED])
+@pytest.mark.parametrize("again", [calling("pay"), call("pay", n=0, memo="again")])
+async def test_a_payment_is_not_made_again_in_place_of_the_answer(state, again):
+    model = Stepwise(plan("pay"), calling("pay"), again, ANSWER)
+    assert await model.turn(state) == [["pay"], ANSWER.text]
+    assert model.requests[-1].may_call is False
+
+
+async def test_a_second_payment_is_made_if_it_was_planned_and_the_first_did_not_fail():
+    first, second = (plan("pay", "add", "pay"), calling("pay")), (call("pay", n=4), ANSWER)
+    assert await Stepwise(*first, calling("add"), *second).turn() == [["pay"], ["add"], ["pay"], ANSWER.text]
+    assert await Stepwise(*first, *second).turn(CallState.FAILED) == [["pay"], ANSWER.text]
 
 
 async def test_a_question_back_ends_the_turn():
@@ -221,10 +238,17 @@ async def test_a_file_is_read_before_it_is_replaced(folder, read):
     assert model.requests[2].messages[1].calls[0].arguments == '{"path": "list.txt"}'
 
 
-async def test_a_file_is_read_first_also_when_no_plan_asked_for_the_write(folder):
-    model = Stepwise(call("write_file", path="list.txt", content="eggs"))
-    reply = await model.ask(QUESTION, answered(call("read_file", path="other.txt")), folder=folder)
-    assert reply.calls == call("read_file", path="list.txt").calls
+async def test_a_write_that_was_not_planned_is_asked_for_again_after_the_read(folder):
+    write = call("write_file", path="list.txt", content="eggs")
+    model = Stepwise(plan("add"), calling("add"), write, write, ANSWER)
+    assert await model.turn(folder=folder) == [["add"], ["read_file"], ["write_file"], ANSWER.text]
+    assert model.questions[3].startswith("Call write_file now")
+
+
+async def test_a_read_in_an_earlier_turn_does_not_count(folder):
+    read, write = call("read_file", path="list.txt"), call("write_file", path="list.txt", content="eggs")
+    reply = await Stepwise(plan("write_file"), write).ask(QUESTION, answered(read), QUESTION, folder=folder)
+    assert reply.calls == read.calls
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ async def test_it_changes_nothing(query, file, sql, reason):
 
 async def test_a_wrong_column_is_answered_with_the_columns_of_the_tables_that_were_named(query):
     with pytest.raises(ToolError) as raised:
-        await query('SELECT cost FROM "Sold Items"')
+        await query('SELECT cost AS footnotes FROM "Sold Items" AS broken')
     assert str(raised.value).endswith("no such column: cost. sold items has: item, price, photo, maker.")
 
 

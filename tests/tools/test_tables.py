@@ -183,12 +183,19 @@ def test_a_workbook_gives_each_sheet_with_its_values_unrounded(query):
         ("sales.csv", "sales.csv"),
         ("sales.csv", "'sales.csv'"),
         ("main.csv", "main.csv"),
+        ("memory.csv", "'memory.csv'"),
         ("temp.csv", "'temp.csv'"),
         ('Q1 "net"; 2030.csv', """'Q1 "net"; 2030.csv'"""),
     ],
 )
 def test_a_file_s_name_stands_for_its_table(query, name, source):
     assert result(query(CLEAN, TOTALS.replace("sales", source), name)) == BY_REGION
+
+
+def test_names_that_differ_only_in_case_stand_for_no_table(tmp_path):
+    (file := tmp_path / "one").write_text(CLEAN, "utf-8")
+    files = dict.fromkeys(["Sales.csv", "sales.csv"], str(file))
+    assert json.loads(work(files, "FROM 'Sales.csv' UNION ALL FROM 'sales.csv'", str(tmp_path / "output")))["failed"]
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 import sqlite3
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 MAX_ROWS = 200
@@ -46,12 +47,13 @@ def work(database: str | None, sql: str) -> str:
 
 def _columns_of(connection: sqlite3.Connection, sql: str) -> str:
     """Those of the tables that the query names. A model that has just misread the schema needs them at hand."""
-    connection.set_authorizer(None)
-    query = """
-        SELECT m.name, group_concat(c.name, ', ') FROM sqlite_master m, pragma_table_info(m.name) c
-        WHERE m.type = 'table' AND instr(lower(?), lower(m.name)) GROUP BY m.name
-    """
-    return " ".join(f"{table} has: {columns}." for table, columns in connection.execute(query, [sql]))[:MAX_CELL]
+    found = []
+    for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')").fetchall():
+        if re.search(rf"(?<!\w){re.escape(table)}(?!\w)", sql, re.IGNORECASE):
+            with suppress(sqlite3.Error):  # A broken view, or a table that needs an extension.
+                columns = connection.execute("SELECT name FROM pragma_table_info(?)", [table])
+                found.append(f"{table} has: {', '.join(name for (name,) in columns)}.")
+    return " ".join(found)[:MAX_CELL]
 
 
 def _authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:

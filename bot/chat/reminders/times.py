@@ -62,11 +62,12 @@ def _next(day: str, hour: str, minute: str, half: str, *, now: datetime) -> date
     if not (minute or half) or (half and not 1 <= int(hour) <= 12):
         raise ValueError("morning or evening is not clear")
     hours = int(hour) % 12 + (12 if half == "PM" else 0) if half else int(hour)
-    today = now.replace(hour=hours, minute=int(minute or 0), second=0, microsecond=0, fold=0)
+    today = now.replace(hour=hours, minute=int(minute or 0), second=0, microsecond=0)
     if day in ("TODAY", "TOMORROW"):
         return today + timedelta(1 if day == "TOMORROW" else 0)
-    coming = (today + timedelta(days) for days in range(8))
-    return next(moment for moment in coming if moment > now and day in ("", _WEEKDAYS[moment.weekday()]))
+    coming = (today, *(today + timedelta(days) for days in range(1, 8)))
+    fitting = (moment for moment in coming if day in ("", _WEEKDAYS[moment.weekday()]))
+    return next(moment for moment in fitting if moment.timestamp() > now.timestamp())
 
 
 def _after(delay: str, now: datetime) -> datetime:
@@ -80,4 +81,5 @@ def _after(delay: str, now: datetime) -> datetime:
         days + 7 * weeks
     )
     rest = TypeAdapter(timedelta).validate_python(f"P{found[5] or 'T0S'}")
-    return datetime.fromtimestamp(day.timestamp() + rest.total_seconds(), now.tzinfo)
+    start = now if day == now else day  # A sum of dates forgets which pass of the autumn's repeated hour it is.
+    return datetime.fromtimestamp(start.timestamp() + rest.total_seconds(), now.tzinfo)

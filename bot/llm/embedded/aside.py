@@ -22,7 +22,7 @@ def last_exchange(request: Request) -> tuple[str, str]:
 
 
 def unquoted(text: str) -> str:
-    return re.sub(r"(?m)^>.*\n?", "", text)
+    return re.sub(r"(?m)^(>|\[The quoted voice message).*\n?", "", text)
 
 
 def case(said: str, text: str) -> str:

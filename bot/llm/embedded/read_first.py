@@ -4,21 +4,23 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.core.history import AnsweredCall, AssistantMessage
+from bot.core.history import AnsweredCall
+from bot.core.records import CallState
 from bot.llm.base import ProposedCall, Request
 from tools._host import ToolError, in_own_thread, resolve
 
 _READ, _WRITE = "read_file", "write_file"
 
 
-async def reads_before(calls: Sequence[ProposedCall], request: Request) -> tuple[ProposedCall, ...]:
-    """Calls that read what `calls` would replace unseen. They go through the gate like any other."""
+async def reads_before(
+    calls: Sequence[ProposedCall], made: Sequence[AnsweredCall], request: Request
+) -> tuple[ProposedCall, ...]:
+    """Calls that read what `calls` would replace, unless those `made` in this turn have. Older ones may be stale."""
     folder, writes = request.folder, [call for call in calls if call.name == _WRITE]
     if not (folder and writes and any(tool.name == _READ for tool in request.tools)):
         return ()
-    earlier = [call for message in request.messages if isinstance(message, AssistantMessage) for call in message.calls]
     # A read that failed counts too, or it would be made again and again.
-    seen = [call for call in earlier if call.name in (_READ, _WRITE)]
+    seen = [call for call in made if call.name == _READ or (call.name == _WRITE and call.state is CallState.DONE)]
     unread = await in_own_thread(lambda: _files(writes, folder) - _files(seen, folder))
     return tuple(ProposedCall(_READ, json.dumps({"path": path}, ensure_ascii=False)) for path in sorted(unread))
 

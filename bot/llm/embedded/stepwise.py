@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.records import CallState
-from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
+from bot.llm.base import Completion, Failure, Meter, Model, ModelError, ProposedCall, Request, Show, show_nothing
 from bot.llm.embedded import aside, plan
 from bot.llm.embedded.plan import Step
 from bot.llm.embedded.read_first import reads_before
@@ -20,7 +20,7 @@ _PLAN = "plan"
 """In a reply's `extra`: the steps that are left after it."""
 _CALL = "Make the tool calls for this."
 _ONLY_STEP = "Make the tool calls for this, with {tool}."
-"""The plan's words may leave out a part of the request."""
+"""Without the plan's words for it, which may leave out a part of the request."""
 _STEP = "Call {tool} now, for this step only: {words}"
 _KEEP_THE_REST = "\nIt replaces the whole file, so also write out every line that is to stay."
 _UNLESS = "\nIf the result rules that out, say so instead."
@@ -68,7 +68,7 @@ class StepwiseModel:
     async def _go_on(self, request: Request, steps: Sequence[Step], meter: Meter) -> Completion | None:
         for place, step in enumerate(steps):
             question = _STEP.format(**step._asdict()) + (_KEEP_THE_REST if step.tool == "write_file" else "")
-            if reply := await self._ask_for_calls(question + _UNLESS, request, meter):
+            if reply := await self._ask_for_calls(question + _UNLESS, request, meter, step.tool):
                 return await _one_step(reply, steps[place:], request)
         return None
 
@@ -93,14 +93,16 @@ class StepwiseModel:
             question = _OWN_UP_IN_CHINESE if owns_up else _ANSWER_IN_CHINESE
         else:
             question = (_OWN_UP if owns_up else _ANSWER).format(asked=asked)
-        reply = await self.model.complete(followed_by(request, UserMessage(question)), meter, show)
-        return await _one_step(reply, [], request)
+        asking = followed_by(request, UserMessage(question))
+        reply = await self.model.complete(asking, meter, show)
+        if calls := _new(reply.calls, request):
+            return await _one_step(replace(reply, calls=calls), [], request)
+        return await self.model.complete(replace(asking, may_call=False), meter, show) if reply.calls else reply
 
-    async def _ask_for_calls(self, question: str, request: Request, meter: Meter) -> Completion | None:
-        """Only new calls. Its words answer a question that the person has not seen."""
+    async def _ask_for_calls(self, question: str, request: Request, meter: Meter, tool: str = "") -> Completion | None:
+        """Without the reply's words, which answer a question that the person has not seen."""
         reply = await self._ask_unseen(followed_by(request, UserMessage(question)), meter)
-        made = _calls_of_this_turn(request)
-        calls = tuple(call for call in reply.calls if not any(call.repeats(old) for old in made))
+        calls = _new(reply.calls, request, planned=tool)
         return Completion("", calls) if calls else None
 
     async def _ask_unseen(self, request: Request, meter: Meter) -> Completion:
@@ -119,10 +121,19 @@ async def _one_step(reply: Completion, steps: Sequence[Step], request: Request) 
     names, planned = [call.name for call in reply.calls], [step.tool for step in steps]
     tool = planned[0] if planned and planned[0] in names else names[0]
     calls = tuple(call for call in reply.calls if call.name == tool)
-    if reads := await reads_before(calls, request):
-        return Completion("", reads, reply.extra | {_PLAN: list(steps)})
     taken = planned.index(tool) if tool in planned else 0  # It may have found another tool for the step.
-    return replace(reply, calls=calls, extra=reply.extra | {_PLAN: [*steps[:taken], *steps[taken + 1 :]]})
+    left = [*steps[:taken], *steps[taken + 1 :]]
+    if reads := await reads_before(calls, _calls_of_this_turn(request), request):
+        write = steps[taken] if tool in planned else Step(tool, "Save the file as I asked")
+        return Completion("", reads, reply.extra | {_PLAN: [write, *left]})
+    return replace(reply, calls=calls, extra=reply.extra | {_PLAN: left})
+
+
+def _new(calls: Sequence[ProposedCall], request: Request, planned: str = "") -> tuple[ProposedCall, ...]:
+    """With nothing left to do it obliges us by making a call again, perhaps reworded: a second payment, say."""
+    made = _calls_of_this_turn(request)
+    spent = {old.name for old in made} - {tool.name for tool in request.tools if tool.repeatable} - {planned}
+    return tuple(call for call in calls if call.name not in spent and not any(map(call.repeats, made)))
 
 
 def _calls_of_this_turn(request: Request) -> list[AnsweredCall]:

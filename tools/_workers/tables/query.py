@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, count
@@ -37,12 +38,16 @@ def work(files: dict[str, str], sql: str, output: str, form: str = "", chart: di
     database = duckdb.connect(config=_SETTINGS)
     database.execute("SET TimeZone = 'UTC'")
     tables: dict[str, str] = {}
+    first_tables: dict[str, str] = {}
     notes: list[str] = []
     for name, path in files.items():
         known = len(tables)
         notes += (f"{name}: {note}" for note in _load_file(database, name, path, tables, Path(f"{output}.csv")))
-        if name in sql:
-            _alias(database, name, list(tables)[known])
+        first_tables[name] = list(tables)[known]
+    spellings = Counter(name.lower() for name in files)  # DuckDB would take Sales.csv and sales.csv for one.
+    for name, table in first_tables.items():
+        if name in sql and spellings[name.lower()] == 1:
+            _alias(database, name, table)
     database.execute("SET enable_external_access = false; SET lock_configuration = true")
     try:
         result, failed = _run(database, sql, Path(output), form, chart), False
@@ -97,7 +102,7 @@ def _load_file(
 def _alias(database: duckdb.DuckDBPyConnection, name: str, table: str) -> None:
     """DuckDB's users write FROM 'sales.csv', or without the quotes, which is the table csv in the schema sales."""
     stem, _, suffix = name.rpartition(".")
-    rows = f"FROM memory.main.{quoted(table)}"
+    rows = f"FROM main.{quoted(table)}"
     with suppress(duckdb.Error):  # With a name such as temp.csv. The query then fails with the names of the tables.
         database.execute(f"CREATE VIEW {quoted(name)} AS {rows}")
         database.execute(f"CREATE SCHEMA IF NOT EXISTS {quoted(stem)}")
