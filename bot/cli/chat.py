@@ -8,7 +8,6 @@ from functools import partial
 
 from bot.agent.steps import active_turn
 from bot.core.folders import chat_folder, exclusive_use
-from bot.core.records import CallState
 from bot.core.settings.config import Config
 from bot.platforms.terminal.base import NAME, ChatStatus, Piped, Terminal
 from bot.runtime import lifecycle
@@ -49,6 +48,6 @@ async def chat_status(store: Store, chat: str) -> ChatStatus:
 def _status(chat: str, tx: Transaction) -> ChatStatus:
     chats.lock(tx, chat)  # So that no step commits between the reads.
     unsettled = calls.unsettled(tx, chat)
-    waiting = [call.id for call in unsettled if call.state is CallState.WAITING and tx.now < call.expires_at]
+    waiting = [call.id for call in unsettled if call.has_cards and tx.now < call.expires_at]
     working = len(waiting) < len(unsettled) or active_turn(turns.open_in(tx, chat), unsettled)
     return ChatStatus(bool(working or outbox.depth(tx, chat)), waiting)

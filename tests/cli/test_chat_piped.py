@@ -33,6 +33,18 @@ async def test_piped_input_denies_and_says_why_even_if_a_yes_follows(servers, co
     assert ["approves nothing" in result for result in servers.results(question)] == [True, True]
 
 
+async def test_a_request_whose_preview_is_slow_is_waited_for(servers, command):
+    (servers.folder / servers.env["BOT_TOOLS_DIR"] / "slow.py").write_text(
+        "import time\nfrom tools import tool\n\n"
+        "@tool(approval=True, preview=lambda: time.sleep(0.5) or 'All of it')\n"
+        'def wipe() -> str:\n    """Wipe it."""\n    return "Wiped"\n'
+    )
+    question = servers.model.question([("wipe", {})])
+    _, output = await command("chat", typed=question.text)
+    assert output.startswith("Request ")
+    assert question.answer in output
+
+
 async def test_control_characters_from_the_model_are_not_printed(servers, command):
     servers.model.will(Reply("a\x1b[2Jb\rc\x9bd\u202ee\tf"))
     assert await command("chat", typed="hi\n") == (0, "a\ufffd[2Jb\ufffdc\ufffdd\ufffde\tf\n")
