@@ -153,8 +153,10 @@ async def test_the_embedded_server_sets_the_window_and_the_mode(server, monkeypa
 
 
 @chat_only
-@pytest.mark.parametrize(("verdict", "offered"), [("chat", [False, False]), ("task", [False, True])])
-async def test_an_embedded_model_that_calls_natively_first_judges_the_message(server, monkeypatch, verdict, offered):
+@pytest.mark.parametrize(("verdict", "offered"), [("chat", [False, False]), ("task", [False, False, True])])
+async def test_an_embedded_model_that_calls_natively_first_judges_the_message_and_plans(
+    server, monkeypatch, verdict, offered
+):
     running = local.LocalServer(server.url, "local-key", 4096, True, ("<|im_end|>",))
     monkeypatch.setattr(local, "serve", lambda model: contextlib.nullcontext(running))
     server.will(Reply(verdict), Reply("Hello."))
