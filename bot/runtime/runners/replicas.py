@@ -118,6 +118,8 @@ class ReplicaRunner:
 
     async def _supervise(self) -> None:
         """Run one worker, until it stops or the store is out of reach."""
+        if not self._store.reachable:
+            log.warning("This replica cannot reach its store, and leaves its jobs to the others")
         while not self._store.reachable:  # noqa: ASYNC110
             await asyncio.sleep(HEARTBEAT / 4)
         stopping, self._worker_id = asyncio.Event(), None
@@ -131,7 +133,6 @@ class ReplicaRunner:
             worker.cancel()
         if self._store.reachable:
             raise ConnectionError("the worker has stopped")
-        log.warning("This replica cannot reach its store, and leaves its jobs to the others")
 
     async def _work_until_error(self, stopping: asyncio.Event) -> None:
         try:
