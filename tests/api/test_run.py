@@ -12,11 +12,14 @@ import pytest
 from tests.support.program import KEY, Program, free_address
 from tests.support.stage import ADMIN, COMMAND
 
+# Python would not run a handler for a signal that comes just before it blocks in `input`.
 WAITS = """
-import signal, sys, time
-for number in (signal.SIGINT, signal.SIGTERM):
-    signal.signal(number, lambda number, frame: print(signal.Signals(number).name, flush=True))
+import signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, awaited := {signal.SIGINT, signal.SIGTERM})
 print("ready", sys.stdin.isatty(), flush=True)
+while signal.sigwait(awaited) == signal.SIGINT:
+    print("SIGINT", flush=True)
+print("SIGTERM", flush=True)
 sys.exit(int(input()))
 """
 
