@@ -1,4 +1,5 @@
 import dataclasses
+import gc
 import logging
 import os
 import signal
@@ -7,6 +8,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 import pytest
+import trustme
 
 from bot.core.settings.process import ProcessSettings
 from bot.platforms.slack import Slack
@@ -17,6 +19,19 @@ from tests.support.stage import Stage
 pytest_plugins = ["tests.support.databases"]
 # A shell has its background jobs ignore Ctrl-C, and the commands that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+gc.set_threshold(10_000)  # As the command does.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and the tests stay to the end, and need not be searched for garbage again and again.
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_public_authorities(tmp_path_factory):
+    """No test reaches a public host, and every client would spend longer on loading them than on its test."""
+    trustme.CA().cert_pem.write_to_path(file := tmp_path_factory.mktemp("authority") / "ca.pem")
+    with mock.patch.dict(os.environ, SSL_CERT_FILE=str(file)):
+        yield
 
 
 @pytest.fixture

@@ -110,7 +110,8 @@ class Stage:
         await self.start(**settings)
 
     async def spawn(self, *arguments, **options):
-        environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder)} | self.env
+        inherited = {name: value for name, value in os.environ.items() if name in ("PATH", "SSL_CERT_FILE")}
+        environment = inherited | {"HOME": str(self.folder)} | self.env
         return await asyncio.create_subprocess_exec(*COMMAND, *arguments, env=environment, cwd=self.folder, **options)
 
     async def run(self, *arguments, typed=""):
