@@ -16,6 +16,12 @@ DM = f"D{SLACK_USER}"
 everywhere = pytest.mark.parametrize("chat", [USER, DM], ids=["telegram", "slack"])
 
 
+@pytest.fixture
+def database():
+    """SQLite alone, to save time: other files run all of the same statements on PostgreSQL."""
+    return {}
+
+
 async def say(stage, chat, text):
     if chat == USER:
         stage.telegram.say(USER, text)

@@ -11,6 +11,12 @@ DM = f"D{SLACK_USER}"
 JPEG = b"\xff\xd8\xff\xe0" + b"\0" * 20
 
 
+@pytest.fixture
+def database():
+    """SQLite alone, to save time: other files run all of the same statements on PostgreSQL."""
+    return {}
+
+
 def send_photo(bot, caption, **extra):
     bot.telegram.say(USER, None, photo=[bot.telegram.store(JPEG) | {"width": 1, "height": 1}], caption=caption, **extra)
 

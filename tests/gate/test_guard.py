@@ -46,6 +46,12 @@ def split(shares: dict[str, int]) -> str:
 
 
 @pytest.fixture
+def database():
+    """SQLite alone, to save time: other files run all of the same statements on PostgreSQL."""
+    return {}
+
+
+@pytest.fixture
 def start(stage):
     async def start(policy=WAIVER, **settings):
         (stage.folder / "policy.toml").write_text(policy)
