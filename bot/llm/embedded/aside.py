@@ -1,13 +1,20 @@
 """What goes into a question that is put to a small model apart from the chat. On a CPU every word takes time."""
 
-import re
+from collections.abc import Iterable
 
-from bot.core.history import AssistantMessage
+from bot.core.history import AssistantMessage, UserMessage
+from bot.core.remarks import without_quotes
 from bot.core.visible import excerpt
 from bot.llm.base import Request
 
 _MOST_QUOTED = 200
 """Characters of a description, and of each end of a message."""
+
+
+def question(instructions: str, examples: Iterable[tuple[str, str]], last: str, about: Request) -> Request:
+    """Each example is a question and its answer. What varies comes `last`, so that the prompt cache covers the rest."""
+    shown = (message for asked, answer in examples for message in (UserMessage(asked), AssistantMessage(answer)))
+    return Request(instructions, (*shown, UserMessage(last)), patient=about.patient)
 
 
 def tool_list(request: Request) -> str:
@@ -18,11 +25,7 @@ def last_exchange(request: Request) -> tuple[str, str]:
     """What the assistant said last, and the message. What that quotes is left out, as it is not this person's wish."""
     *earlier, message = request.messages
     said = earlier[-1].text if earlier and isinstance(earlier[-1], AssistantMessage) else ""
-    return said, unquoted(message.text)
-
-
-def unquoted(text: str) -> str:
-    return re.sub(r"(?m)^(>|\[The quoted voice message).*\n?", "", text)
+    return said, without_quotes(message.text)
 
 
 def case(said: str, text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from bot.core.history import AssistantMessage, UserMessage
+from bot.core.remarks import uploaded
 from bot.llm.base import Request
 from bot.llm.embedded import aside
 
@@ -13,11 +13,10 @@ _INSTRUCTIONS = (
     "You plan an assistant's work. List the steps that a request needs, one a line, each with one of the tools below. "
     "Use as few steps as you can, and add nothing that was not asked for. The last step is always to reply. The tools:"
 )
-_UPLOAD = "\n[Uploaded, and saved in the chat's folder as: {}]"
 _EXAMPLES = (
     # A request and its steps. Without the last, to reply, it finds a tool for that too.
     ("Twelve boxes of 14, less 5 broken ones, shared among three?", "Work out what each one gets (calculator)"),
-    ("Who signed this?" + _UPLOAD.format("lease.txt"), "Read lease.txt (read_file)"),
+    (f"Who signed this?\n{uploaded('lease.txt')}", "Read lease.txt (read_file)"),
     (
         "Get the dearest lamp from the database, note it in lamp.txt and let me have that",
         "Look up the dearest lamp (query_database)",
@@ -31,7 +30,7 @@ _EXAMPLES = (
         "Save the whole text without Tom in guests.md (write_file)",
     ),
     (
-        "What did the paint come to?" + _UPLOAD.format("costs.csv"),
+        f"What did the paint come to?\n{uploaded('costs.csv')}",
         "Read costs.csv (read_file)",
         "Add up the paint in the table costs (query_files)",
     ),
@@ -52,7 +51,7 @@ _EXAMPLES = (
         "Send the poem (send_file)",
     ),
     (
-        "Pick out the dates and put them into German, in dates.txt" + _UPLOAD.format("diary.txt"),
+        f"Pick out the dates and put them into German, in dates.txt\n{uploaded('diary.txt')}",
         "Read diary.txt (read_file)",
         "Save its dates, in German, in dates.txt (write_file)",
     ),
@@ -66,19 +65,19 @@ class Step(NamedTuple):
 
 
 def question(request: Request) -> Request:
-    """The message comes last, so that the server's prompt cache covers the rest."""
-    examples: list[UserMessage | AssistantMessage] = []
-    for text, *steps in _EXAMPLES:
-        numbered = (f"{number}. {step}" for number, step in enumerate([*steps, "Reply"], 1))
-        examples += [UserMessage(aside.case("", text)), AssistantMessage("\n".join(numbered))]
-    case = UserMessage(aside.case(*aside.last_exchange(request)))
-    return Request(f"{_INSTRUCTIONS}\n{aside.tool_list(request)}".strip(), (*examples, case), patient=request.patient)
+    instructions = f"{_INSTRUCTIONS}\n{aside.tool_list(request)}".strip()
+    examples = ((aside.case("", text), _numbered([*steps, "Reply"])) for text, *steps in _EXAMPLES)
+    return aside.question(instructions, examples, aside.case(*aside.last_exchange(request)), request)
 
 
 def read(reply: str, request: Request) -> list[Step]:
     """Neighbouring lines with the same tool are one step, and a line with no tool on offer is none."""
     grouped = groupby(_lines(reply, {tool.name for tool in request.tools}), lambda line: line.tool)
     return [Step(tool, "; ".join(line.words for line in lines)) for tool, lines in grouped]
+
+
+def _numbered(steps: list[str]) -> str:
+    return "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
 
 
 def _lines(reply: str, tools: set[str]) -> Iterator[Step]:

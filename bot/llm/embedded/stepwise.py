@@ -8,8 +8,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
+from bot.core.history import AnsweredCall, UserMessage
 from bot.core.records import CallState
+from bot.core.remarks import without_quotes, without_remarks
 from bot.llm.base import Completion, Failure, Meter, Model, ModelError, ProposedCall, Request, Show, show_nothing
 from bot.llm.embedded import aside, plan
 from bot.llm.embedded.plan import Step
@@ -138,15 +139,17 @@ def _new(calls: Sequence[ProposedCall], request: Request, planned: str = "") -> 
 
 def _calls_of_this_turn(request: Request) -> list[AnsweredCall]:
     calls: list[AnsweredCall] = []
-    for message in request.messages:
-        calls = [*calls, *message.calls] if isinstance(message, AssistantMessage) else []
+    for message in reversed(request.messages):
+        if isinstance(message, UserMessage):
+            break
+        calls[:0] = message.calls
     return calls
 
 
 def _asked(request: Request) -> str:
-    """The last request, less what it quotes and the bot's notes in brackets: others' text must not pass for it."""
+    """The last request, less what it quotes and the bot's remarks: others' text must not pass for it."""
     text = next(message.text for message in reversed(request.messages) if isinstance(message, UserMessage))
-    return aside.ends(re.sub(r"(?m)^\[.*\]$", "", aside.unquoted(text)).strip())
+    return aside.ends(without_remarks(without_quotes(text)))
 
 
 def _is_chinese(text: str) -> bool:

@@ -6,7 +6,8 @@ stops calling once the chat holds a plain answer. Asked apart from the chat, wit
 
 from dataclasses import dataclass, replace
 
-from bot.core.history import AssistantMessage, UserMessage
+from bot.core.history import UserMessage
+from bot.core.remarks import uploaded
 from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
 from bot.llm.embedded import aside
 
@@ -18,7 +19,7 @@ _INSTRUCTIONS = (
 _EXAMPLES = (
     # What the assistant said last, the message, and its kind.
     ("", "Hey, how's it going?", "chat"),
-    ("", "Who signed this?\n[Uploaded, and saved in the chat's folder as: lease.txt]", "task"),
+    ("", f"Who signed this?\n{uploaded('lease.txt')}", "task"),
     ("", "Who painted the Mona Lisa?", "chat"),
     ("", "Twelve boxes of 14, so how many is that?", "task"),
     ("", "瞧瞧 menu.md 里都有啥", "task"),
@@ -49,10 +50,9 @@ class TriagingModel:
 
 
 def _question(request: Request) -> Request:
-    """What varies most comes last, so that the server's prompt cache covers the rest."""
-    examples = (m for said, text, kind in _EXAMPLES for m in (UserMessage(_case(said, text)), AssistantMessage(kind)))
+    examples = ((_case(said, text), kind) for said, text, kind in _EXAMPLES)
     case = f"The assistant has these tools:\n{aside.tool_list(request)}\n{_case(*aside.last_exchange(request))}"
-    return Request(_INSTRUCTIONS, (*examples, UserMessage(case)), patient=request.patient)
+    return aside.question(_INSTRUCTIONS, examples, case, request)
 
 
 def _case(said: str, text: str) -> str:
