@@ -16,6 +16,7 @@ _DAYS = {"daily": 1, "weekly": 7}
 _WEEKDAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
 _UNITS = ("MONTHS?", "W|WEEKS?", "D|DAYS?", "H|HOURS?", "M|MINS?|MINUTES?", "S|SECS?|SECONDS?")
 _DELAY = re.compile("IN " + "".join(rf"(?:(\d+) ?(?:{unit}),? ?(?:AND )?)?" for unit in _UNITS))
+_ISO_DELAY = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(T.+)?")
 _CLOCK = re.compile(rf"(?:(TODAY|TOMORROW|{'|'.join(_WEEKDAYS)}),? )?(?:AT )?(\d\d?)(?::(\d\d))? ?([AP]M)?")
 
 
@@ -36,10 +37,13 @@ def parse_when(when: str, zone: tzinfo, now: float) -> datetime:
     """ISO 8601, or a few plain forms. Left to put those into ISO, a small model writes 7:15 as a delay of PT7H15M."""
     when, present = " ".join(when.upper().split()), datetime.fromtimestamp(now, zone)
     try:
-        if when.startswith("P"):
-            moment = _after(when, present)
+        if period := _ISO_DELAY.fullmatch(when):
+            years, months, weeks, days = map(int, period.groups("0")[:4])
+            rest = TypeAdapter(timedelta).validate_python(f"P{period[5] or 'T0S'}")
+            moment = _after(present, 12 * years + months, 7 * weeks + days, rest)
         elif delay := _DELAY.fullmatch(when):
-            moment = _after("P{}M{}W{}DT{}H{}M{}S".format(*delay.groups("0")), present)
+            months, weeks, days, hours, minutes, seconds = map(int, delay.groups("0"))
+            moment = _after(present, months, 7 * weeks + days, timedelta(hours=hours, minutes=minutes, seconds=seconds))
         elif clock := _CLOCK.fullmatch(when):
             moment = _next(*clock.groups(""), now=present)
         elif re.search(r"\d[T ]\d", when):
@@ -65,21 +69,14 @@ def _next(day: str, hour: str, minute: str, half: str, *, now: datetime) -> date
     today = now.replace(hour=hours, minute=int(minute or 0), second=0, microsecond=0)
     if day in ("TODAY", "TOMORROW"):
         return today + timedelta(1 if day == "TOMORROW" else 0)
-    coming = (today, *(today + timedelta(days) for days in range(1, 8)))
+    coming = (today, *(today + timedelta(days) for days in range(1, 8)))  # Adding 0 would lose `fold`.
     fitting = (moment for moment in coming if day in ("", _WEEKDAYS[moment.weekday()]))
     return next(moment for moment in fitting if moment.timestamp() > now.timestamp())
 
 
-def _after(delay: str, now: datetime) -> datetime:
-    """Years, months and days follow the calendar, and hours the stopwatch, whatever the clocks do."""
-    found = re.fullmatch(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(T.+)?", delay)
-    if not found:
-        raise ValueError("not a delay")
-    years, months, weeks, days = (int(number or 0) for number in found.groups()[:4])
-    year, month = divmod((now.year + years) * 12 + now.month - 1 + months, 12)
-    day = now.replace(year, month + 1, min(now.day, calendar.monthrange(year, month + 1)[1])) + timedelta(
-        days + 7 * weeks
-    )
-    rest = TypeAdapter(timedelta).validate_python(f"P{found[5] or 'T0S'}")
+def _after(now: datetime, months: int, days: int, rest: timedelta) -> datetime:
+    """Months and days follow the calendar, and the rest the stopwatch, whatever the clocks do."""
+    year, month = divmod(now.year * 12 + now.month - 1 + months, 12)
+    day = now.replace(year, month + 1, min(now.day, calendar.monthrange(year, month + 1)[1])) + timedelta(days)
     start = now if day == now else day  # A sum of dates forgets which pass of the autumn's repeated hour it is.
     return datetime.fromtimestamp(start.timestamp() + rest.total_seconds(), now.tzinfo)
