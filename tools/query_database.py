@@ -3,7 +3,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from tools import Context, ToolError, tool
 from tools._child import in_child
 from tools._settings import SettingError, Settings, require
 from tools._tool import Tool, built
-from tools._workers.sql import connect
+from tools._workers.sql import columns_by_table, connect
 
 log = logging.getLogger(__name__)
 SECONDS = 10.0
@@ -108,21 +108,17 @@ def _database(settings: DatabaseSettings) -> str | None:
 
 def _tables(database: str | None) -> dict[str, str]:
     with closing(connect(database)) as connection:
-        query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
-        tables = {}
-        for (name,) in connection.execute(query).fetchall():
-            with suppress(sqlite3.OperationalError):  # A broken view, or a table that needs an extension.
-                tables[_quoted(name)] = _columns(connection, name)
-    return tables
+        return {
+            _quoted(name): _columns(connection, name, types) for name, types in columns_by_table(connection).items()
+        }
 
 
-def _columns(connection: sqlite3.Connection, table: str) -> str:
+def _columns(connection: sqlite3.Connection, table: str, types: dict[str, str]) -> str:
     parents = dict(connection.execute('SELECT "from", "table" FROM pragma_foreign_key_list(?)', [table]))
-    columns = [
+    return ", ".join(
         f"{_quoted(name)} {kind}".strip() + (f" REFERENCES {_quoted(parents[name])}" if name in parents else "")
-        for name, kind in connection.execute("SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden != 1", [table])
-    ]
-    return ", ".join(columns)
+        for name, kind in types.items()
+    )
 
 
 def _quoted(name: str) -> str:

@@ -27,6 +27,17 @@ def connect(database: str | None) -> sqlite3.Connection:
     return connection
 
 
+def columns_by_table(connection: sqlite3.Connection) -> dict[str, dict[str, str]]:
+    """Each table and view, with the types of its columns."""
+    names = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
+    columns = "SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden != 1"
+    found = {}
+    for (name,) in connection.execute(names).fetchall():
+        with suppress(sqlite3.Error):  # A broken view, or a table that needs an extension.
+            found[name] = dict(connection.execute(columns, [name]))
+    return found
+
+
 def work(database: str | None, sql: str) -> str:
     with closing(connect(database)) as connection:
         # Sorting stays in memory, where it is capped, and cannot fill the disk.
@@ -47,12 +58,11 @@ def work(database: str | None, sql: str) -> str:
 
 def _columns_of(connection: sqlite3.Connection, sql: str) -> str:
     """Those of the tables that the query names. A model that has just misread the schema needs them at hand."""
-    found = []
-    for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')").fetchall():
-        if re.search(rf"(?<!\w){re.escape(table)}(?!\w)", sql, re.IGNORECASE):
-            with suppress(sqlite3.Error):  # A broken view, or a table that needs an extension.
-                columns = connection.execute("SELECT name FROM pragma_table_info(?)", [table])
-                found.append(f"{table} has: {', '.join(name for (name,) in columns)}.")
+    found = (
+        f"{table} has: {', '.join(columns)}."
+        for table, columns in columns_by_table(connection).items()
+        if re.search(rf"(?<!\w){re.escape(table)}(?!\w)", sql, re.IGNORECASE)
+    )
     return " ".join(found)[:MAX_CELL]
 
 
