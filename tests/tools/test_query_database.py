@@ -178,3 +178,7 @@ def test_a_wrong_setting_stops_start_up(provide, tmp_path, name, reason):
     (tmp_path / "a.csv").write_text("a,b\n" * 100)
     with pytest.raises(SettingError, match=f"^BOT_SQL_DATABASE: .*{reason}"):
         provide(tmp_path / name)
+
+
+async def test_the_sample_shop_finds_a_name_however_it_is_capitalised(use, provide):
+    assert (await use(provide(), sql="SELECT price FROM products WHERE name = 'Oolong Tea'")).endswith("\n18.0")
