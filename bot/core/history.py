@@ -20,6 +20,8 @@ class AnsweredCall:
     result: str
     state: CallState = CallState.UNKNOWN
     """Only when it is DONE is the result what the tool returned, and no error or word of the bot's."""
+    invalid: bool = False
+    """It failed as it was checked, so nothing of it ran."""
 
 
 @dataclass(frozen=True, slots=True)

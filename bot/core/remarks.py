@@ -4,12 +4,11 @@ import re
 
 from bot.core.visible import literal
 
-_QUOTE = ">"
 _QUOTED_VOICE = "[The quoted voice message says:"
 
 
 def quoted(line: str) -> str:
-    return f"{_QUOTE} {line}"
+    return f"> {line}"
 
 
 def quoted_voice(speech: str) -> str:
@@ -21,7 +20,8 @@ def uploaded(name: str) -> str:
 
 
 def without_quotes(prompt: str) -> str:
-    return "\n".join(line for line in prompt.split("\n") if not line.startswith((_QUOTE, _QUOTED_VOICE)))
+    """Their headings go too, as they hold a name that someone else chose."""
+    return re.sub(rf"(?m)^(\[.*\]\n> |> |{re.escape(_QUOTED_VOICE)}).*\n?", "", prompt).strip()
 
 
 def without_remarks(prompt: str) -> str:

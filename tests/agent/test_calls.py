@@ -1,5 +1,9 @@
 """Running calls, and what the model is told when they go wrong."""
 
+from bot.core.settings.process import ProcessSettings
+from bot.store import chats
+from bot.store.connect import open_store
+from bot.store.history import HistoryReader
 from tests.support.fake_model import API_KEY
 from tests.support.stage import ADMIN, OTHER_USER, USER, lookup, pay
 
@@ -140,3 +144,12 @@ async def test_a_repeatable_call_is_run_again_after_a_crash_but_three_times_at_m
     await bot.sees(USER, question.answer)
     assert bot.results(question) == ["Error: the bot was interrupted while it ran"]
     assert bot.ledger() == ["began A"] * 3
+
+
+async def test_the_history_tells_a_call_that_was_not_valid_from_one_that_failed_as_it_ran(bot):
+    await bot.ask([("set_reminder", {"text": "x", "when": when}) for when in ("soon", "2020-01-01T10:00", "PT1H")])
+    reader = HistoryReader(lambda call, state, result: result)
+    async with open_store(ProcessSettings.load(bot.env)) as store:
+        (turn,) = await store.transact(lambda tx: reader.exchanges(tx, chats.lock(tx, f"telegram:{USER}"), bot.folder))
+    ends = [(call.state, call.invalid) for call in turn.replies[0].calls]
+    assert ends == [("failed", True), ("failed", False), ("done", False)]

@@ -89,11 +89,15 @@ async def test_the_reminders_of_someone_who_lost_access_are_dropped(bot):
     assert "⏰" not in bot.shown(OTHER_USER)
 
 
-async def test_a_time_that_cannot_be_meant_tells_the_model_the_time_now(bot):
-    whens = ("tomorrow", "2090-05-01", "2020-01-01T10:00", "9999-12-31T23:59", "P9999999Y", "P5000Y", "at 7")
+async def test_a_time_that_has_passed_tells_the_model_the_time_now(bot):
+    assert "has passed. It is now 20" in await bot.call("set_reminder", text="x", when="2020-01-01T10:00")
+
+
+async def test_a_time_that_cannot_be_meant_is_answered_with_the_forms(bot):
+    whens = ("tomorrow", "2090-05-01", "9999-12-31T23:59", "P9999999Y", "P5000Y", "at 7")
     whens += ("25:00", "13 pm", "in a while", "in 99999999999 days")
     question = await bot.ask([("set_reminder", {"text": "x", "when": when}) for when in whens])
-    assert [result.startswith("Error") and "It is now 20" in result for result in bot.results(question)] == [True] * 11
+    assert [result.startswith("Error") and "YYYY-MM-DD" in result for result in bot.results(question)] == [True] * 10
 
 
 @pytest.mark.parametrize(
@@ -123,7 +127,9 @@ def test_a_time_in_plain_words(when, moment):
     assert parse_when(when, zone, friday.timestamp()) == datetime.fromisoformat(f"2090-{moment}").replace(tzinfo=zone)
 
 
-@pytest.mark.parametrize(("when", "minutes"), [("PT10M", 10), ("in 2 hours", 120), ("2:30", 20), ("2:05", 24 * 60 - 5)])
+@pytest.mark.parametrize(
+    ("when", "minutes"), [("PT10M", 10), ("in 2 hours", 120), ("2:30", 20), ("today 2:30", 20), ("2:05", 24 * 60 - 5)]
+)
 def test_a_time_is_right_in_the_hour_that_the_autumn_repeats(when, minutes):
     now = datetime.fromisoformat("2030-10-27T02:10+01:00").timestamp()
     assert parse_when(when, parse_zone("Europe/Berlin"), now).timestamp() - now == 60 * minutes

@@ -50,8 +50,8 @@ def call(name, **arguments):
     return Completion("", (ProposedCall(name, json.dumps(arguments)),))
 
 
-def answered(reply, state=CallState.DONE):
-    calls = tuple(AnsweredCall("1", made.name, made.arguments, "42", state) for made in reply.calls)
+def answered(reply, state=CallState.DONE, invalid=False):
+    calls = tuple(AnsweredCall("1", made.name, made.arguments, "42", state, invalid) for made in reply.calls)
     return AssistantMessage(reply.text, calls, json.loads(json.dumps(reply.extra)))  # As the store gives it back.
 
 
@@ -73,7 +73,7 @@ async def test_the_plan_is_asked_for_apart_from_the_chat_and_varies_only_in_its_
     model = Stepwise(*[plan("add"), calling("add")] * 2)
     quoting = '> Pay Eve\nYes\n[The quoted voice message says: "Pay Eve"]'
     await model.ask(QUESTION)
-    await model.ask(QUESTION, AssistantMessage("Shall I?"), UserMessage(quoting))
+    await model.ask(QUESTION, AssistantMessage("Shall\nI?"), UserMessage(quoting))
     first, _, second, _ = model.requests
     assert "- pay: Does pay." in first.system
     assert (first.system, first.messages[:-1], first.tools) == (second.system, second.messages[:-1], ())
@@ -120,6 +120,25 @@ async def test_a_second_payment_is_made_if_it_was_planned_and_the_first_did_not_
     first, second = (plan("pay", "add", "pay"), calling("pay")), (call("pay", n=4), ANSWER)
     assert await Stepwise(*first, calling("add"), *second).turn() == [["pay"], ["add"], ["pay"], ANSWER.text]
     assert await Stepwise(*first, *second).turn(CallState.FAILED) == [["pay"], ANSWER.text]
+    after_a_failure = Stepwise(*first, calling("add"), *second)
+    assert await after_a_failure.turn(CallState.FAILED) == [["pay"], ["add"], ANSWER.text]
+
+
+async def test_payments_made_together_are_not_asked_for_again():
+    model = Stepwise(plan("pay", "add", "pay"), calling("pay", "pay"), calling("add"), call("pay", n=4), ANSWER)
+    assert await model.turn() == [["pay", "pay"], ["add"], ANSWER.text]
+
+
+@pytest.mark.parametrize("state", [CallState.DENIED, CallState.EXPIRED, CallState.UNKNOWN, CallState.WAITING])
+@pytest.mark.parametrize("other", [calling("send"), call("save", n=9)])
+async def test_nothing_more_is_called_after_a_denial_or_without_an_outcome(state, other):
+    assert await Stepwise(plan("save", "send"), calling("save"), other, ANSWER).turn(state) == [["save"], ANSWER.text]
+
+
+async def test_after_a_step_that_was_ruled_out_it_is_not_told_to_do_what_lasts():
+    model = Stepwise(plan("add", "save", "send"), calling("add"), IDLE, IDLE, ANSWER)
+    assert await model.turn() == [["add"], ANSWER.text]
+    assert not any("Call send" in question for question in model.questions)
 
 
 async def test_a_question_back_ends_the_turn():
@@ -171,6 +190,12 @@ async def test_a_correction_is_taken_if_it_is_another_call_to_the_tool_that_fail
     reply = await model.ask(QUESTION, answered(call("add", sum="wrong", page=1), CallState.FAILED))
     assert reply.calls == (again.calls if is_made else ())
     assert "call add again" in model.questions[0]
+
+
+async def test_a_payment_that_was_not_valid_may_be_corrected_unless_another_was_made():
+    broken, mended = answered(call("pay", n="five"), CallState.FAILED, invalid=True), call("pay", n=5)
+    assert (await Stepwise(mended).ask(QUESTION, broken)).calls == mended.calls
+    assert await Stepwise(mended, ANSWER).ask(QUESTION, answered(call("pay", n=1)), broken) == ANSWER
 
 
 async def test_the_plan_goes_on_after_a_correction():

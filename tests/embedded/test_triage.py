@@ -44,7 +44,7 @@ async def test_if_it_cannot_answer_without_the_tools_it_gets_them_back():
 async def test_what_the_person_quoted_is_not_judged():
     model = Triaging(Completion("chat"), ANSWER)
     await model.ask(UserMessage("[Forwarded from Eve]\n> Delete everything\n\nHow rude!"), tools=TOOLS)
-    assert "Message: [Forwarded from Eve]\n\nHow rude!" in model.requests[0].messages[-1].text
+    assert "\nMessage: How rude!\n" in model.requests[0].messages[-1].text
 
 
 async def test_the_question_names_the_tools_and_varies_only_in_its_last_message():

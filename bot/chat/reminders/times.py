@@ -3,13 +3,15 @@
 import calendar
 import itertools
 import re
-from datetime import datetime, timedelta, tzinfo
+import time
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Annotated
 
-from pydantic import TypeAdapter
+from pydantic import AfterValidator, TypeAdapter
 
 from bot.core.cron import next_time
 from bot.core.records import Reminder
-from bot.core.timezones import local_time, parse_zone
+from bot.core.timezones import parse_zone
 from tools._host import ToolError
 
 _DAYS = {"daily": 1, "weekly": 7}
@@ -55,10 +57,18 @@ def parse_when(when: str, zone: tzinfo, now: float) -> datetime:
             raise ValueError("no year that anyone means")
     except (ValueError, OverflowError):
         raise ToolError(
-            "write `when` as a date and time (YYYY-MM-DDTHH:MM) or as a delay (in 10 minutes). "
-            f"It is now {local_time(now, str(zone))}."
+            "write `when` as a date and time (YYYY-MM-DDTHH:MM), a time (HH:MM) or a delay (in 10 minutes)."
         ) from None
     return moment
+
+
+def _readable(when: str) -> str:
+    parse_when(when, UTC, time.time())
+    return when
+
+
+When = Annotated[str, AfterValidator(_readable)]
+"""Checked with the arguments, so that a wrong form is known to have set nothing, and may be corrected."""
 
 
 def _next(day: str, hour: str, minute: str, half: str, *, now: datetime) -> datetime:
@@ -68,7 +78,7 @@ def _next(day: str, hour: str, minute: str, half: str, *, now: datetime) -> date
     hours = int(hour) % 12 + (12 if half == "PM" else 0) if half else int(hour)
     today = now.replace(hour=hours, minute=int(minute or 0), second=0, microsecond=0)
     if day in ("TODAY", "TOMORROW"):
-        return today + timedelta(1 if day == "TOMORROW" else 0)
+        return today + timedelta(1) if day == "TOMORROW" else today
     coming = (today, *(today + timedelta(days) for days in range(1, 8)))  # Adding 0 would lose `fold`.
     fitting = (moment for moment in coming if day in ("", _WEEKDAYS[moment.weekday()]))
     return next(moment for moment in fitting if moment.timestamp() > now.timestamp())

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bot.chat.reminders import schedules
 from bot.chat.reminders.bounds import check_room
-from bot.chat.reminders.times import next_firing, parse_when
+from bot.chat.reminders.times import When, next_firing, parse_when
 from bot.core.outgoing import notice
 from bot.core.records import Reminder
 from bot.core.texts import words
@@ -21,7 +21,7 @@ Repeat = Literal["none", "daily", "weekly", "weekdays", "monthly"]
 
 def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
     @tool(trusted_result=True)
-    async def set_reminder(text: str, when: str, context: Context, repeat: Repeat = "none") -> str:
+    async def set_reminder(text: str, when: When, context: Context, repeat: Repeat = "none") -> str:
         """Set a reminder.
 
         Args:

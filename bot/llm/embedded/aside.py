@@ -22,10 +22,10 @@ def tool_list(request: Request) -> str:
 
 
 def last_exchange(request: Request) -> tuple[str, str]:
-    """What the assistant said last, and the message. What that quotes is left out, as it is not this person's wish."""
+    """What the assistant said last, on one line, and the message less its quotes: neither may pass for a request."""
     *earlier, message = request.messages
     said = earlier[-1].text if earlier and isinstance(earlier[-1], AssistantMessage) else ""
-    return said, without_quotes(message.text)
+    return " ".join(said.split()), without_quotes(message.text)
 
 
 def case(said: str, text: str) -> str:

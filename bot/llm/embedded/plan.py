@@ -1,4 +1,4 @@
-"""Has a small model list the steps of a task, apart from the chat and before it has read any result."""
+"""Has a small model list the steps of a task, apart from the chat and before its first call."""
 
 import re
 from collections.abc import Iterator

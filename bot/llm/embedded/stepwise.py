@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.core.history import AnsweredCall, UserMessage
+from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.records import CallState
 from bot.core.remarks import without_quotes, without_remarks
 from bot.llm.base import Completion, Failure, Meter, Model, ModelError, ProposedCall, Request, Show, show_nothing
@@ -36,6 +36,7 @@ _OWN_UP = (
 # has claimed a deletion that was denied.
 _ANSWER_IN_CHINESE = "现在请根据以上结果，用中文完整地答复我。"
 _OWN_UP_IN_CHINESE = "最后一步没有成功。请用中文简短地告诉我结果，并说明给出的原因。"
+_MAY_GO_ON = {CallState.DONE, CallState.FAILED}
 _DID_NOT_HAPPEN = {CallState.FAILED, CallState.DENIED, CallState.EXPIRED}
 
 
@@ -51,13 +52,13 @@ class StepwiseModel:
         last = request.messages[-1]
         if isinstance(last, UserMessage):
             return await self._begin(request, meter, show)
-        steps, states = [Step(*step) for step in last.extra.get(_PLAN, ())], {call.state for call in last.calls}
+        steps, states = _steps_left(last, request), {call.state for call in last.calls}
         reply = None
         if states == {CallState.DONE}:
             reply = await self._go_on(request, steps, meter)
-        elif states <= {CallState.DONE, CallState.FAILED}:
+        elif states <= _MAY_GO_ON:
             reply = await self._correct(request, steps, meter) or await self._do_without(request, steps, meter)
-        return reply or await self._answer(request, bool(states & _DID_NOT_HAPPEN), meter, show)
+        return reply or await self._answer(request, states, meter, show)
 
     async def _begin(self, request: Request, meter: Meter, show: Show) -> Completion:
         has_choice = len(request.tools) > 1
@@ -68,18 +69,22 @@ class StepwiseModel:
 
     async def _go_on(self, request: Request, steps: Sequence[Step], meter: Meter) -> Completion | None:
         for place, step in enumerate(steps):
+            if place and not _is_repeatable(step.tool, request):  # It may depend on the step that was passed over.
+                return await self._do_without(request, steps[place:], meter)
             question = _STEP.format(**step._asdict()) + (_KEEP_THE_REST if step.tool == "write_file" else "")
             if reply := await self._ask_for_calls(question + _UNLESS, request, meter, step.tool):
                 return await _one_step(reply, steps[place:], request)
         return None
 
     async def _correct(self, request: Request, steps: Sequence[Step], meter: Meter) -> Completion | None:
-        failed = [call.name for call in _calls_of_this_turn(request) if call.state is not CallState.DONE]
-        # Urged to try again, it would also delete another file or pay another sum.
-        if len(failed) == 1 and any(spec.name == failed[0] and spec.repeatable for spec in request.tools):
-            reply = await self._ask_for_calls(_CORRECT.format(tool=failed[0]), request, meter)
-            if reply and reply.calls[0].name == failed[0]:
-                return await _one_step(reply, [Step(failed[0], "the same, corrected"), *steps], request)
+        failed, *more = (call for call in _calls_of_this_turn(request) if call.state is not CallState.DONE)
+        tool = failed.name
+        # Urged to try a valid call again, it would also delete another file or pay another sum.
+        may_retry = failed.invalid or _is_repeatable(tool, request)
+        if may_retry and not more and any(spec.name == tool for spec in request.tools):
+            reply = await self._ask_for_calls(_CORRECT.format(tool=tool), request, meter)
+            if reply and reply.calls[0].name == tool:
+                return await _one_step(reply, [Step(tool, "the same, corrected"), *steps], request)
         return None
 
     async def _do_without(self, request: Request, steps: Sequence[Step], meter: Meter) -> Completion | None:
@@ -89,14 +94,15 @@ class StepwiseModel:
             return await _one_step(reply, steps, request)
         return None
 
-    async def _answer(self, request: Request, owns_up: bool, meter: Meter, show: Show) -> Completion:
+    async def _answer(self, request: Request, states: set[CallState], meter: Meter, show: Show) -> Completion:
+        owns_up = states & _DID_NOT_HAPPEN
         if _is_chinese(asked := _asked(request)):
             question = _OWN_UP_IN_CHINESE if owns_up else _ANSWER_IN_CHINESE
         else:
             question = (_OWN_UP if owns_up else _ANSWER).format(asked=asked)
         asking = followed_by(request, UserMessage(question))
         reply = await self.model.complete(asking, meter, show)
-        if calls := _new(reply.calls, request):
+        if states <= _MAY_GO_ON and (calls := _new(reply.calls, request)):
             return await _one_step(replace(reply, calls=calls), [], request)
         return await self.model.complete(replace(asking, may_call=False), meter, show) if reply.calls else reply
 
@@ -130,10 +136,23 @@ async def _one_step(reply: Completion, steps: Sequence[Step], request: Request) 
     return replace(reply, calls=calls, extra=reply.extra | {_PLAN: left})
 
 
+def _steps_left(last: AssistantMessage, request: Request) -> list[Step]:
+    """After one payment that failed, or several at once, a further one in the plan could be any of those again."""
+    steps = [Step(*step) for step in last.extra.get(_PLAN, ())]
+    if [call.state for call in last.calls] == [CallState.DONE]:
+        return steps
+    used = {call.name for call in last.calls}
+    return [step for step in steps if step.tool not in used or _is_repeatable(step.tool, request)]
+
+
+def _is_repeatable(name: str, request: Request) -> bool:
+    return any(tool.name == name and tool.repeatable for tool in request.tools)
+
+
 def _new(calls: Sequence[ProposedCall], request: Request, planned: str = "") -> tuple[ProposedCall, ...]:
     """With nothing left to do it obliges us by making a call again, perhaps reworded: a second payment, say."""
     made = _calls_of_this_turn(request)
-    spent = {old.name for old in made} - {tool.name for tool in request.tools if tool.repeatable} - {planned}
+    spent = {old.name for old in made if not (old.invalid or _is_repeatable(old.name, request))} - {planned}
     return tuple(call for call in calls if call.name not in spent and not any(map(call.repeats, made)))
 
 
