@@ -12,7 +12,6 @@ from pydantic import AfterValidator, TypeAdapter
 from bot.core.cron import next_time
 from bot.core.records import Reminder
 from bot.core.timezones import parse_zone
-from tools._host import ToolError
 
 _DAYS = {"daily": 1, "weekly": 7}
 _WEEKDAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
@@ -56,8 +55,8 @@ def parse_when(when: str, zone: tzinfo, now: float) -> datetime:
         if not 2000 < moment.year < 3000:
             raise ValueError("no year that anyone means")
     except (ValueError, OverflowError):
-        raise ToolError(
-            "write `when` as a date and time (YYYY-MM-DDTHH:MM), a time (HH:MM) or a delay (in 10 minutes)."
+        raise ValueError(
+            "write a date and time (YYYY-MM-DDTHH:MM), a time (HH:MM) or a delay (in 10 minutes)"
         ) from None
     return moment
 
