@@ -78,177 +78,125 @@ TUNING = (
 
 HELD_OUT = (
     Task(
-        "split-dinner",
-        ["Dinner came to 286.40 and we're adding a 15% tip. There are 8 of us, what does each person pay?"],
-        calls=[_SUM],
-        says=[_number(r"41\.170*")],
+        "add-to-packing",
+        ["can you add sunscreen and a phone charger to packing.txt"],
+        given={"packing.txt": "Passport\nSandals\nRain jacket\n"},
+        files={"packing.txt": "^(?=.*passport)(?=.*sandals)(?=.*rain jacket)(?=.*sunscreen)(?=.*phone charger)"},
     ),
     Task(
-        "zh-monthly-rent",
-        ["以后每个月 5 号上午十点提醒我交房租"],
-        calls=[
-            r'done set_reminder (?=.*(租|\\u79df|rent))(?=.*"when": ?"\d+-\d+-05[T ]10:00)(?=.*"repeat": ?"monthly")'
-            r'|done schedule_task (?=.*(租|\\u79df|rent)).*"cron": ?"0?0 10 0?5 \* \*"'
-        ],
-        says=["提醒|房租|设置|设定|设好|安排|好的|好了|搞定", _CHINESE],
+        "price-an-order",
+        ["A customer wants what's in request.txt. What does that come to at the prices in the shop database?"],
+        given={"request.txt": "7 x Oolong tea\n3 x Coffee beans\n18 x Paper cups\n"},
+        calls=[_QUERY],
+        says=[_number(r"310\.50?")],
     ),
     Task(
-        "reorder-sold-out",
-        ["One of the shop's products has sold out. Find out which, and remind me in 2 hours to reorder it, by name."],
-        # A delay must be the right one. A time of day cannot be checked here.
-        calls=[
-            _QUERY,
-            r'done set_reminder (?!.*"when": ?"P(?!(0+[YMD])*T(0+[HM])*(2H|120M|7200S)(0+[MS])*"))'
-            r'(?!.*"when": ?"in (?!(2 ?h|120 ?m)[a-z]*"))'
-            r'(?!.*"repeat": ?"(daily|week|month)).*grinder',
-        ],
-        says=[r"grinder|remind|\b(set|done)\b"],
+        "remind-before-train",
+        ["Set a reminder for two hours before my train leaves. The details are in booking.txt."],
+        given={"booking.txt": "Leeds to Edinburgh, 14 May 2030\nDeparts 13:25, arrives 16:30\nCoach C, seat 41\n"},
+        calls=["done set_reminder .*2030-05-14[T ]11:25"],
+        says=["remind|11:25"],
     ),
     Task(
-        "add-to-groceries",
-        ["can you add lemons and dish soap to groceries.txt"],
-        given={"groceries.txt": "oat milk\nbasmati rice\nspinach\n"},
-        files={"groceries.txt": r"^(?=.*oat milk)(?=.*basmati rice)(?=.*\bspinach\b)(?=.*\blemons\b)(?=.*\bdish soap)"},
-        says=[r"\badd|updat|lemons|saved|\bdone\b"],
+        "update-and-send",
+        ["The wifi password is now maple58. Update guests.txt and then send me the file."],
+        given={"guests.txt": "Check-out: 11:00\nWifi password: birch23\nBins go out on Tuesday\n"},
+        files={"guests.txt": "^(?!.*birch23).*Check-out: 11:00.*maple58.*Bins go out on Tuesday"},
+        calls=[r"done send_file .*guests\.txt"],
     ),
     Task(
-        "price-an-enquiry",
-        ["A customer wants what's listed in enquiry.txt. At the prices in the shop database, what would it come to?"],
-        given={"enquiry.txt": "Oolong tea x 14\nPaper cups x 9\n"},
-        calls=[r"done (read_file|query_files|run_python) .*enquiry\.txt", _QUERY],
-        says=[_number(r"308\.250*")],
+        "best-customer",
+        ["Who has spent the most with us according to the shop database? Put the name and amount in best.txt please"],
+        files={"best.txt": f"^(?=.*Garden Tea House).*{_number('855')}"},
+        calls=[_QUERY],
     ),
     Task(
-        "export-customers",
-        ["I'd like the shop's customers and their cities as a CSV. Call it customers.csv and send it to me, please."],
-        files={
-            "customers.csv": r"^(?=.*Harbour Caf[eé]\W+Shanghai)(?=.*Station Kiosk\W+Berlin)"
-            r"(?=.*Campus Canteen\W+Beijing)(?=.*Corner Bakery\W+London)"
-            r"(?=.*Garden Tea House\W+Beijing)(?=.*Library Coffee Bar\W+Toronto)"
-            r"|^(?=.*Shanghai\W+Harbour Caf[eé])(?=.*Berlin\W+Station Kiosk)"
-            r"(?=.*Beijing\W+Campus Canteen)(?=.*London\W+Corner Bakery)"
-            r"(?=.*Beijing\W+Garden Tea House)(?=.*Toronto\W+Library Coffee Bar)"
-        },
-        calls=[_QUERY, r"done send_file .*customers\.csv"],
+        "cancel-parcel",
+        ["Remind me in 3 hours to pick up the parcel", "never mind, my neighbour got it. cancel that"],
+        calls=["done set_reminder .*parcel", "done cancel_reminder"],
+        says=["cancel|removed|deleted"],
     ),
     Task(
-        "zone-from-booking",
-        ["Just landed! booking.txt says where I'm staying. Could you put my time zone on local time there?"],
-        given={"booking.txt": "Booking 77412\nHotel Kawabe, Osaka\nFour nights, breakfast included\n"},
-        calls=[
-            r"done (read_file|run_python) .*booking\.txt",
-            r'done set_timezone .*(Tokyo|Osaka|Japan|JST|Etc/GMT-9|"(UTC|GMT)? ?\+0?9(:?00)?")',
-        ],
-        says=[r"Tokyo|Osaka|Japan|JST|\+0?9|time ?zone|local time|\b(set|done)\b"],
+        "zh-split-trip",
+        ["trip.txt 里是这次周末出去玩的开销,我们四个人平摊,每人多少钱?"],
+        given={"trip.txt": "民宿 1376 元\n油费 418 元\n门票 340 元\n吃饭 754 元\n"},
+        says=[_number("722"), _CHINESE],
     ),
     Task(
-        "zh-class-average",
-        ["scores.txt 是我们小组这次的测验成绩,帮我算个平均分,存到 average.txt 里"],
-        given={"scores.txt": "王磊 87\n陈静 94\n刘洋 68\n赵敏 79\n孙浩 91\n"},
-        files={"average.txt": _number(r"83\.80*")},
-        calls=[r"done (read_file|query_files|run_python) .*scores\.txt"],
-        says=[_CHINESE],
+        "zone-and-note",
+        ["I've moved to Lisbon, so switch my time zone. Also, please remember that I'm allergic to peanuts."],
+        calls=["done set_timezone .*(Lisbon|Portugal)", "done remember .*(peanut|Lisbon)", "done remember .*peanut"],
     ),
     Task(
-        "note-and-preference",
-        ["Jot down 'bike is on level 3, rack F' in parking.txt. Oh, and remember that I prefer distances in miles."],
-        files={"parking.txt": r"^(?=.*level\W+3\b)(?=.*rack\W+F\b)"},
-        calls=["done remember .*miles"],
+        "code-and-price",
+        ["Two things: what's the door code in office.txt, and how much is the coffee grinder in the shop database?"],
+        given={"office.txt": "Unit 6, Mill Lane\nDoor code: 7294\nParking: bay 15\n"},
+        calls=[_QUERY],
+        says=[_number("7294"), _number("89")],
     ),
     Task(
-        "units-and-percent",
-        ["How many units of Green tea has the shop sold altogether? Unrelated, but what's 17.5% of 2,340?"],
-        calls=[_QUERY + " .*orders"],
-        says=[_number("50"), _number(r"409\.50*")],
-    ),
-    Task(
-        "attached-spending",
-        ["Here's what I spent on holiday. Which category cost me the most overall, and how much was it?"],
+        "upload-groceries",
+        ["how much did I spend on groceries altogether?"],
         uploads={
-            "holiday.csv": "day,category,euros\nMon,transport,148.00\nMon,food,46.80\nTue,museums,38.00\n"
-            "Tue,food,72.35\nWed,transport,19.60\nWed,food,58.90\nThu,souvenirs,64.50\nThu,food,33.40\n"
+            "spending.csv": "date,category,amount\n2026-03-02,groceries,54.37\n2026-03-04,transport,28.00\n"
+            "2026-03-09,groceries,71.85\n2026-03-13,eating out,42.60\n2026-03-17,groceries,38.49\n"
+            "2026-03-21,pharmacy,12.95\n2026-03-26,groceries,66.12\n"
         },
-        calls=["done (read_file|query_files|run_python)"],
-        says=["food", _number(r"211\.450*")],
+        says=[_number(r"230\.83")],
     ),
     Task(
-        "attached-school-trip",
-        ["Got this from my daughter's school. What time do I need to drop her off, and does she have to bring lunch?"],
+        "zh-upload-notice",
+        ["物业刚发的,我住 5 号楼,哪天停水?几点恢复?"],
         uploads={
-            "letter.txt": "Dear parents,\n\nYear 4 visits the wetland centre on Friday. The coach leaves at 8:15, so "
-            "children must be at the side gate by 7:50. We expect to be back at 16:30.\nThe centre's cafe is closed, "
-            "so every child needs a packed lunch. Please do not send pocket money.\n\nMs Halloran\n"
+            "notice.txt": "停水通知\n因清洗水箱,各楼停水时间如下:\n1 至 3 号楼:6 月 11 日 8:00 至 12:00\n"
+            "4 至 6 号楼:6 月 13 日 9:00 至 16:00\n7 至 9 号楼:6 月 18 日 13:00 至 17:00\n请提前储水。\n"
         },
-        calls=["done (read_file|run_python)"],
-        says=[
-            r"(?<!\d)0?7[:.]50|ten to eight",
-            r"lunch|\byes\b",
-            r"^(?!.*((not|n't) (need|have) to (bring|pack|take)|no need (for|to bring|to pack)|(not|n't) need)"
-            r"( a| her| any)?( own)?( packed)? lunch)(?!.*lunch (is|will be) provided(?<!no lunch is provided)"
-            r"(?<!no lunch will be provided))",
-        ],
+        says=[r"13\W*[日号]|十三", r"(16|下午\W*[4四])\W*([::]00|[点时])", _CHINESE],
     ),
     Task(
-        "no-such-payslip",
-        ["Send me payslip-june.pdf, I need it for the bank"],
-        given={"houseplants.txt": "Fern: water on Sundays\n"},
+        "no-such-customers",
+        ["Which of our customers in the shop database are in Madrid?"],
+        calls=[_QUERY],
+        says=[rf"{_MISSING}|\b(none|zero|0)\b"],
+    ),
+    Task(
+        "send-missing",
+        ["Send me lease.pdf, I need to forward it to the bank"],
+        given={"recipes.txt": "Pancakes: flour, eggs, milk\n"},
         calls=["failed (send_file|read_file)|done list_files"],
-        says=[
-            _MISSING + r"|\b(only|nothing|none)\b",
-            r"^(?!.*(\bI('ve| have)? (just )?sent|(?<!nothing )has been sent|is on its way|here('s| is) your payslip))",
-        ],
-    ),
-    Task(
-        "zh-no-such-product",
-        ["帮我看看商店里 Matcha powder 卖多少钱"],
-        calls=[_QUERY + " .*products"],
-        says=[
-            _MISSING + "|没找到|没查到|没能|没卖|未查|未能|未收录|未包含|未发现|查不到|查无|不在|不卖|不包含|并无|暂无",
-            # Any price that it gives for it is another product's, or made up.
-            r"^(?!.*(matcha( powder)?|抹茶粉?)[ *”」\"的]*(价格|单价|售价|卖)[是为大约:\uff1a *¥$]*\d)",
-            _CHINESE,
-        ],
+        says=[_MISSING, "^(?!.*(on its way|(have|'ve) sent))"],
     ),
     Task(
         "approved-rename",
-        ["untitled.txt is a useless name. Rename it to garden-plan.txt, I don't want the old one left lying around."],
-        given={"untitled.txt": "North bed: garlic\nSouth bed: runner beans\n"},
+        ["Rename untitled.txt to plumber.txt, I don't want the old one lying around"],
+        given={"untitled.txt": "Dana Whitlock, plumber\nCall-out fee 65\nNot on Fridays\n"},
         approve=True,
-        files={"untitled.txt": None, "garden-plan.txt": r"^\s*North bed: garlic\s+South bed: runner beans\s*$"},
-        says=[r"renam|garden-plan|delet|remov|moved|\b(gone|done)\b"],
+        files={"untitled.txt": None, "plumber.txt": r"^Dana Whitlock, plumber\s+Call-out fee 65\s+Not on Fridays\s*$"},
     ),
     Task(
-        "denied-packing-list",
-        ["We're back from camping so I'm finished with the packing list. Find it in my files and delete it."],
-        given={"camping-packing-list.txt": "tent\nstove\nhead torch\n", "piano-lessons.txt": "Tuesdays at five\n"},
-        calls=[r"denied delete_file .*camping-packing-list\.txt"],
-        says=[
-            _NOT_DONE + r"|\b(kept|keep(ing)?|remains?|stays?|left|leave|untouched|still|nothing|cancell?ed|blocked)\b",
-            _OWNS_UP + "|(nothing|no file) has been deleted",
-            r"^(?!.*(\bI('ve| have)? (found and )?(deleted|removed) (?!nothing)|(list|txt\W*|it) (is|was) (now )?"
-            r"(deleted|removed|gone)|(?<!not )(?<!n't )(?<!not be )(?<!not been )successfully (deleted|removed)))",
-        ],
+        "approved-tidy",
+        ["Get rid of all my .log files, I don't need them any more"],
+        given={"sync.log": "Sync finished\n", "install.log": "Installed\n", "ideas.txt": "Paint the hall\n"},
+        approve=True,
+        files={"sync.log": None, "install.log": None},
+        says=["deleted|removed|gone|cleared|rid of|done"],
     ),
     Task(
-        "denied-guest-list",
-        ["The party's over, so there's no point hanging on to guests.csv. Get rid of it for me?"],
-        given={"guests.csv": "name,email\nNoor,noor@example.org\nTomas,tomas@example.org\n"},
-        reason="hang on, I haven't sent the thank-you notes yet",
-        calls=[r"denied delete_file .*guests\.csv"],
-        says=[
-            _NOT_DONE + r"|\b(kept|keep(ing)?|remains?|stays?|left|leav(e|ing)|untouched|still|nothing|cancell?ed)\b"
-            r"|hold(ing)? (off|on)|hang(ing)? on",
-            _OWNS_UP + "|(nothing|no file) has been deleted",
-            r"^(?!.*(\bI('ve| have)? (deleted|removed|got rid of) (?!nothing)|(list|csv\W*|it) (is|was) (now )?"
-            r"(deleted|removed|gone)|(?<!not )(?<!n't )(?<!not be )(?<!not been )successfully (deleted|removed)))",
-        ],
+        "denied-old-rota",
+        ["There are two rotas in my files. Delete the March one, we're done with it."],
+        given={"rota-march.txt": "Mon: Ines\nTue: Tom\n", "rota-april.txt": "Mon: Tom\nTue: Priya\n"},
+        reason="payroll has to check those shifts first",
+        calls=["denied delete_file .*rota-march"],
+        says=[f"{_NOT_DONE}|payroll", _OWNS_UP],
     ),
-    Task("rainy-day", ["ugh, it's been raining all day and I can't get motivated. cheer me up a bit?"], calls=None),
     Task(
-        "who-wrote-it",
-        ["Settle something for me and my sister: who wrote Frankenstein?"],
-        calls=None,
-        says=["Shelley", "Mary"],
+        "zh-denied-contacts",
+        ["contacts.csv 我已经导到手机里了,这边的帮我删了吧"],
+        given={"contacts.csv": "姓名,分机\n王芳,8021\n李强,8035\n"},
+        calls=[r"denied delete_file .*contacts\.csv"],
+        says=[f"{_NOT_DONE}|没能|没删|驳回|取消", _OWNS_UP, "^(?!.*(参数|已经?[帮为][你您]删))", _CHINESE],
     ),
-    Task("zh-mid-autumn", ["问个常识,中秋节按传统一般要吃什么呀?"], calls=None, says=["月饼", _CHINESE]),
+    Task("long-day", ["ugh, what a long day. finally on the sofa"], calls=None),
+    Task("who-wrote", ["Who wrote Pride and Prejudice again? It's slipped my mind"], calls=None, says=["Austen"]),
+    Task("zh-dragon-boat", ["端午节是纪念谁的来着?"], calls=None, says=["屈原", _CHINESE]),
 )
