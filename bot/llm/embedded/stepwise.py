@@ -77,11 +77,12 @@ class StepwiseModel:
         return None
 
     async def _correct(self, request: Request, steps: Sequence[Step], meter: Meter) -> Completion | None:
-        failed, *more = (call for call in _calls_of_this_turn(request) if call.state is not CallState.DONE)
-        tool = failed.name
+        failed = [call for call in _calls_of_this_turn(request) if call.state is not CallState.DONE]
+        if len(failed) != 1:
+            return None
+        tool = failed[0].name
         # Urged to try a valid call again, it would also delete another file or pay another sum.
-        may_retry = failed.invalid or _is_repeatable(tool, request)
-        if may_retry and not more and any(spec.name == tool for spec in request.tools):
+        if any(spec.name == tool and (spec.repeatable or failed[0].invalid) for spec in request.tools):
             reply = await self._ask_for_calls(_CORRECT.format(tool=tool), request, meter)
             if reply and reply.calls[0].name == tool:
                 return await _one_step(reply, [Step(tool, "the same, corrected"), *steps], request)
