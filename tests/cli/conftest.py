@@ -21,9 +21,9 @@ def begin(servers, monkeypatch):
     monkeypatch.chdir(servers.folder)
 
     def begin(*words):
-        kept = {"PATH": os.environ["PATH"], "HOME": str(servers.folder), "LOGNAME": "ann", "TERM": "xterm"}
+        environment = {"LOGNAME": "ann", "TERM": "xterm"} | servers.command_environment()
         os.environ.clear()  # The `servers` fixture restores it.
-        os.environ.update(kept | servers.env)
+        os.environ.update(environment)
         arguments = _parser().parse_args(words)
         if arguments.command != "init":
             load_env_file()

@@ -34,10 +34,8 @@ async def test_piped_input_denies_and_says_why_even_if_a_yes_follows(servers, co
 
 
 async def test_a_request_whose_preview_is_slow_is_waited_for(servers, command):
-    (folder := servers.folder / "own_tools").mkdir()
-    servers.env["BOT_TOOLS_DIR"] = str(folder)
-    (folder / "slow.py").write_text(
-        "import time\nfrom tools import tool\n\n"
+    servers.add_tools(
+        "import time\n\n"
         "@tool(approval=True, preview=lambda: time.sleep(0.5) or 'All of it')\n"
         'def wipe() -> str:\n    """Wipe it."""\n    return "Wiped"\n'
     )

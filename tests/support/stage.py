@@ -109,9 +109,13 @@ class Stage:
         await self.stop()
         await self.start(**settings)
 
-    async def spawn(self, *arguments, **options):
+    def command_environment(self):
+        """The stage's settings, and none of the developer's."""
         inherited = {name: value for name, value in os.environ.items() if name in ("PATH", "SSL_CERT_FILE")}
-        environment = inherited | {"HOME": str(self.folder)} | self.env
+        return inherited | {"HOME": str(self.folder)} | self.env
+
+    async def spawn(self, *arguments, **options):
+        environment = self.command_environment()
         return await asyncio.create_subprocess_exec(*COMMAND, *arguments, env=environment, cwd=self.folder, **options)
 
     async def run(self, *arguments, typed=""):
