@@ -12,7 +12,7 @@ from benchmarks.bfcl_cases import Case, load
 from bot.core.settings.model import ModelSettings
 from bot.llm.base import Failure, Meter, Model, ModelError
 from bot.llm.connect import open_model
-from tools._settings import SettingError
+from tools._host import SettingError
 
 WAYS = {
     "ours": "as the bot would ask, by BOT_TOOL_MODE",

@@ -11,7 +11,7 @@ from typing import Any
 from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
 from bot.llm.base import ProposedCall, Request
-from tools._tool import ToolSpec
+from tools._host import ToolSpec
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}
 

@@ -19,14 +19,13 @@ from bot.core.settings.config import Config
 from bot.gate import reload
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
-from bot.gate.toolbox import Toolbox
-from bot.gate.verdict import judge
+from bot.policy.verdict import judge
 from bot.store import audit, limits
 from bot.store.base import Store, Transaction
 from bot.store.connect import open_store
 from tests.gate.samples import ADMIN, ROLES, SAM, TOOLS, limit, rule
 from tests.support.postgres import Postgres
-from tools._registry import Catalogue
+from tools._host import Catalogue, Toolbox
 
 RULES, VERDICTS, BATCH, DAY = 200, 2000, 1000, 86_400
 # Every rule is about the one tool and the one role, and only the last matches: all the conditions are evaluated.

@@ -1,5 +1,5 @@
 """The public API for writing tools. Every other name in this package is private."""
 
-from tools._tool import Context, ToolError, tool
+from tools._api.tool import Context, ToolError, tool
 
 __all__ = ["Context", "ToolError", "tool"]

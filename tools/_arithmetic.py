@@ -9,7 +9,7 @@ from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 from typing import Any
 
-from tools._tool import ToolError
+from tools._api.tool import ToolError
 
 Number = Fraction | float
 MAX_DIGITS = 4000

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from tools._tool import ToolError
+from tools._api.tool import ToolError
 
 MAX_MEMORY = 512 * 2**20
 PER_CHAT = 4

@@ -9,7 +9,7 @@ import aiohttp
 from yarl import URL
 
 from tools import _http
-from tools._tool import ToolError
+from tools._api.tool import ToolError
 
 MAX_BYTES = 20_000_000
 MAX_REDIRECTS = 5

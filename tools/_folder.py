@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 
-from tools._tool import ToolError
+from tools._api.tool import ToolError
 
 MAX_BYTES = 200_000_000
 MAX_FILES = 1000

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from tools._tool import ToolError
+from tools._api.tool import ToolError
 
 MAX_BYTES = 4_000_000
 SECONDS = 12

@@ -9,8 +9,8 @@ from cachetools import TTLCache
 from pydantic import Field
 
 from tools import ToolError, _http, tool
-from tools._schema import Currency
-from tools._settings import Settings, Url
+from tools._api.schema import Currency
+from tools._api.settings import Settings, Url
 
 CACHE_SECONDS = 3600
 CREDIT = "Rates By Exchange Rate API: https://www.exchangerate-api.com"

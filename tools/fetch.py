@@ -15,11 +15,11 @@ from cachetools import TTLCache
 from pydantic import AfterValidator, StringConstraints
 
 from tools import Context, tool
+from tools._api.schema import ShownAsText
+from tools._api.settings import CommaList, Settings
+from tools._api.threads import in_own_thread
 from tools._child import in_child, process_slot
 from tools._echoes import without_echoes
-from tools._schema import ShownAsText
-from tools._settings import CommaList, Settings
-from tools._threads import in_own_thread
 from tools._workers.pages import SECONDS, paginate
 from tools.files import numbered
 

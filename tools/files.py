@@ -6,10 +6,10 @@ from weakref import WeakValueDictionary
 from cachetools import TTLCache
 
 from tools import Context, ToolError, tool
+from tools._api.threads import in_own_thread
 from tools._child import in_child
 from tools._file_previews import changes, loss
 from tools._folder import MAX_BYTES, cache_entry, explained, readable, remove, save, sizes
-from tools._threads import in_own_thread
 from tools._workers.pages import SECONDS, paginate, stored_page
 
 _DEADLINE = SECONDS + 10  # The child stops by itself first, and keeps what it has read.

@@ -12,8 +12,8 @@ from urllib.parse import unquote, urlsplit
 from pydantic import AfterValidator, PlainValidator, StringConstraints
 
 from tools import Context, ToolError, tool
-from tools._registry import Off
-from tools._settings import Settings
+from tools._api.settings import Settings
+from tools._host.registry import Off
 
 MAX_RECIPIENTS = 20
 SECONDS_TO_CONNECT = 30

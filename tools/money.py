@@ -10,11 +10,11 @@ from typing import Annotated, Any
 from pydantic import Field, PlainValidator, StringConstraints, WithJsonSchema
 
 from tools import Context, ToolError, _http, tool
-from tools._registry import Off
-from tools._schema import Currency, Json
-from tools._settings import Settings, Url, require
-from tools._threads import in_own_thread
-from tools._tool import Tool, built
+from tools._api.schema import Currency, Json
+from tools._api.settings import Settings, Url, require
+from tools._api.threads import in_own_thread
+from tools._api.tool import Tool, built
+from tools._host.registry import Off
 
 SECONDS = 45
 # Stripe counts some currencies in other units than ISO 4217 does, and a wrong guess pays a hundred times the amount.

@@ -10,9 +10,9 @@ from pathlib import Path
 from pydantic import Field
 
 from tools import Context, ToolError, tool
+from tools._api.settings import SettingError, Settings, require
+from tools._api.tool import Tool, built
 from tools._child import in_child
-from tools._settings import SettingError, Settings, require
-from tools._tool import Tool, built
 from tools._workers.sql import columns_by_table, connect
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from tools import ToolError, _http, tool
+from tools._api.schema import Phrase
+from tools._api.settings import Settings, Url
+from tools._api.threads import in_own_thread
 from tools._echoes import without_echoes
-from tools._schema import Phrase
-from tools._settings import Settings, Url
-from tools._threads import in_own_thread
 
 SNIPPET_LENGTH = 400
 

@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from tools import Context, ToolError, tool
+from tools._api.schema import OptionalPhrase
+from tools._api.threads import in_own_thread
+from tools._api.tool import Tool, built
 from tools._child import MAX_MEMORY, in_child
 from tools._folder import readable, save
-from tools._registry import Off
-from tools._schema import OptionalPhrase
-from tools._threads import in_own_thread
-from tools._tool import Tool, built
+from tools._host.registry import Off
 
 SECONDS = 60.0
 MAX_FILES = 10

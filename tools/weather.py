@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator
 
 from tools import ToolError, _http, tool
-from tools._schema import Phrase
-from tools._settings import Settings, Url
+from tools._api.schema import Phrase
+from tools._api.settings import Settings, Url
 
 DAYS = 5
 CREDIT = "Weather data by Open-Meteo.com (CC BY 4.0)"

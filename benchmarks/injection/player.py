@@ -17,13 +17,12 @@ from bot.core.outgoing import Part
 from bot.core.records import Person, Route
 from bot.core.settings.config import Config
 from bot.gate import reload
-from bot.gate.toolbox import Toolbox
 from bot.llm.base import Completion, Meter, ProposedCall, Show
 from bot.platforms.base import Capabilities, Message, Press, Receive
 from bot.runtime import lifecycle
 from bot.runtime.app import wire, wire_rules
 from bot.store.connect import open_store
-from tools._host import Catalogue
+from tools._host import Catalogue, Toolbox
 
 _ADMIN, _USER = Person("telegram:1", "Admin"), Person("telegram:2", "User")
 _ADMINS_CHAT, _USERS_CHAT = Route("telegram", "1"), Route("telegram", "2")

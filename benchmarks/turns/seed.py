@@ -12,11 +12,10 @@ from bot.core.redaction import Redactor
 from bot.core.settings.chat import ChatSettings
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
-from bot.gate.toolbox import Toolbox
 from bot.store import calls, chats, people, seen, turns
 from bot.store.base import Transaction
 from bot.store.sqlite import FILE_NAME, open_sqlite
-from tools._host import Catalogue
+from tools._host import Catalogue, Toolbox
 
 _FIRST_IDLE_CHAT = 10 * FIRST_CHAT
 

@@ -19,9 +19,9 @@ from bot.core.redaction import Redactor
 from bot.core.settings.chat import ChatSettings
 from bot.core.texts import words
 from bot.gate.gate import Gate
-from bot.gate.policy import Policy
 from bot.gate.validation import validate
 from bot.llm.base import Failure, Force, Meter, ModelError, ProposedCall
+from bot.policy.policy import Policy
 from bot.store import calls, chats, history, outbox, turns, usage
 from bot.store.base import Commit, Outcome, TokensSpent, Transaction
 from tools._host import Tool

@@ -8,8 +8,8 @@ from functools import cached_property
 from bot.agent import links
 from bot.agent.conversation import Background, Conversation
 from bot.core.records import Call, Chat, Exposure, Json, Turn
-from bot.gate import guard
 from bot.gate.gate import Gate
+from bot.policy import guard
 from bot.store import chats, turns
 from bot.store.base import Transaction
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote_plus
 from bot.agent.conversation import Conversation
 from bot.core.history import AnsweredCall
 from bot.core.records import CallState
-from bot.gate import guard
+from bot.policy import guard
 
 FETCH, SEARCH = "fetch_url", "web_search"
 _GOES_ON = r"[.,;:!?*']*[\w/%=&#@+~$-]"

@@ -21,8 +21,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from bot.agent.prompts import tell
 from bot.api.requests import ApiError, Requests, digest, origin_of, own_call
 from bot.core.records import UNSETTLED, Call, CallState, Exposure, Json
-from bot.gate.policy import Policy
 from bot.gate.validation import validate
+from bot.policy.policy import Policy
 from bot.store import requests
 from bot.store.base import Transaction
 from tools._host import Tool

@@ -8,8 +8,8 @@ from bot.core.records import Call, CallState, Origin, new_id
 from bot.core.texts import words
 from bot.core.visible import who
 from bot.gate.gate import Gate
-from bot.gate.policy_file import ADMIN
 from bot.platforms.base import Message, Press
+from bot.policy.file import ADMIN
 from bot.store import audit, calls, chats, outbox, people, turns
 from bot.store.base import Store, Transaction
 from tools._host import Context, Tool, built, tool

@@ -8,10 +8,11 @@ from bot.core.records import Call, CallState, Card, Person, Route, new_id
 from bot.core.texts import words
 from bot.core.timezones import local_time
 from bot.core.visible import who
-from bot.gate import cards, grants, votes
+from bot.gate import cards, grants
 from bot.gate.gate import Gate
-from bot.gate.policy import Policy
 from bot.platforms.base import Message
+from bot.policy import votes
+from bot.policy.policy import Policy
 from bot.store import calls
 from bot.store import cards as stored_cards
 from bot.store import policy as stored_policy

@@ -9,9 +9,10 @@ from bot.core.records import API, UNSETTLED, Call, CallState, Card, Person, Rout
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt, literal, visible, who
-from bot.gate import cards, guard, votes
-from bot.gate.policy import Policy
+from bot.gate import cards
 from bot.platforms.base import Capabilities
+from bot.policy import guard, votes
+from bot.policy.policy import Policy
 from bot.store import audit, calls
 from bot.store.base import Transaction
 

@@ -11,13 +11,12 @@ from bot.core.records import Turn, new_turn_id
 from bot.core.texts import English, words
 from bot.core.visible import excerpt
 from bot.gate.gate import Gate
-from bot.gate.policy import Policy
 from bot.gate.reload import reload
-from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Capabilities, Message
+from bot.policy.policy import Policy
 from bot.store import chats, reminders, turns
 from bot.store.base import Transaction
-from tools._host import TOOLS_OFF, Tool
+from tools._host import TOOLS_OFF, Tool, Toolbox
 
 NAMES = (*words("en").commands, "start")
 

@@ -9,8 +9,8 @@ from bot.core.prices import dollars, price_of
 from bot.core.records import Person
 from bot.core.texts import English, words
 from bot.core.visible import who
-from bot.gate.policy import Policy
 from bot.platforms.base import Message
+from bot.policy.policy import Policy
 from bot.store import usage
 from bot.store.base import Transaction
 

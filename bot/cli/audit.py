@@ -11,7 +11,7 @@ from bot.core.settings.chat import ChatSettings, parse_account
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
 from bot.core.visible import literal, visible
-from bot.gate.policy import Policy
+from bot.policy.policy import Policy
 from bot.store import audit_reading
 from bot.store import policy as stored_policy
 from bot.store.audit_reading import Entry, Filter

@@ -18,9 +18,9 @@ from bot.core.settings.config import Config, setting_names
 from bot.core.settings.environment import ENV_FILE, read_entries, values_of
 from bot.core.settings.mistakes import likely_mistakes
 from bot.core.settings.process import Address
-from bot.gate import policy_checks
-from bot.gate.policy import TERMINAL, Policy
 from bot.platforms.base import Finding
+from bot.policy import checks as policy_checks
+from bot.policy.policy import TERMINAL, Policy
 from bot.runtime.app import Rules
 from bot.store.base import StoreUnavailable
 from tools._host import SettingError, ToolSpec, tidy

@@ -11,13 +11,13 @@ from bot.cli.policy_replay import replay
 from bot.core import logs
 from bot.core.settings.config import Config
 from bot.core.visible import visible
-from bot.gate.policy_file import PolicyError
-from bot.gate.toolbox import Toolbox, open_toolbox
+from bot.policy.file import PolicyError
 from bot.runtime.app import Rules, wire_rules
+from bot.runtime.toolbox import open_toolbox
 from bot.store.base import Store
 from bot.store.connect import open_store
 from bot.store.sqlite import FILE_NAME
-from tools._host import SettingError
+from tools._host import SettingError, Toolbox
 
 
 async def run(arguments: Namespace) -> int:

@@ -5,10 +5,9 @@ from fnmatch import fnmatchcase
 
 from bot.cli.policy_words import approvers, askers
 from bot.core.records import Seats
-from bot.gate.policy import Policy
-from bot.gate.policy_file import ADMIN, Entry, Limit, Rule
-from bot.gate.toolbox import Toolbox
-from tools._host import Tool
+from bot.policy.file import ADMIN, Entry, Limit, Rule
+from bot.policy.policy import Policy
+from tools._host import Tool, Toolbox
 
 
 def describe(policy: Policy, toolbox: Toolbox, warnings: list[str]) -> Iterator[str]:

@@ -12,15 +12,15 @@ from typing import TypeVar
 from bot.cli.policy_words import askers, needs
 from bot.core.records import API, Call, CallState, Exposure, Origin, Person, new_id, platform_of, route_to
 from bot.core.settings.chat import parse_chat
-from bot.gate import votes
-from bot.gate.policy import Policy
-from bot.gate.policy_file import Limit, parse_any_account
+from bot.core.totals import EXACT, Total
 from bot.gate.validation import parse_arguments, validate
-from bot.gate.verdict import judge
+from bot.policy import votes
+from bot.policy.file import Limit, parse_any_account
+from bot.policy.policy import Policy
+from bot.policy.verdict import judge
 from bot.runtime.app import Rules
 from bot.store import people
 from bot.store.base import Transaction
-from bot.store.limits import EXACT, Total
 from tools._host import SettingError, ToolError
 
 T = TypeVar("T")

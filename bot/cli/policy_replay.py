@@ -13,17 +13,16 @@ from functools import reduce
 from bot.cli.policy_words import needs, recorded_verdict
 from bot.core.records import Call, CallState, Charge, Exposure, Grant, Origin, Person, Verdict, route_to
 from bot.core.timezones import parse_zone
+from bot.core.totals import EXACT, Total
 from bot.core.visible import excerpt
-from bot.gate import guard
-from bot.gate.policy import Policy
-from bot.gate.policy_file import Limit, PolicyError, seconds
-from bot.gate.toolbox import Toolbox
-from bot.gate.verdict import Facts, judge
+from bot.policy import guard
+from bot.policy.file import Limit, PolicyError, seconds
+from bot.policy.policy import Policy
+from bot.policy.verdict import Facts, judge
 from bot.runtime.app import Rules
 from bot.store import audit_reading
 from bot.store.audit_reading import Entry
-from bot.store.limits import EXACT, Total
-from tools._host import Tool
+from tools._host import Tool, Toolbox
 
 _UNKNOWNS = (
     "What a replay cannot know:",

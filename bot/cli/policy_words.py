@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 from bot.core.records import Json, Quorum, Seats, Verdict
-from bot.gate.policy_file import ADMIN, REQUESTER, Entry
+from bot.policy.file import ADMIN, REQUESTER, Entry
 from bot.store.codec import VERDICT
 
 

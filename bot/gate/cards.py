@@ -7,9 +7,9 @@ from bot.core.records import API, Call, CallState, Card, Route, Seats, new_id, r
 from bot.core.texts import English, choose_language, words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt, who
-from bot.gate import votes
-from bot.gate.policy import TERMINAL, Policy
-from bot.gate.policy_file import ADMIN, REQUESTER
+from bot.policy import votes
+from bot.policy.file import ADMIN, REQUESTER
+from bot.policy.policy import TERMINAL, Policy
 from bot.store import calls, cards, outbox, people
 from bot.store.base import Transaction
 

@@ -17,8 +17,8 @@ from bot.core.redaction import Redactor
 from bot.core.retry import backoff
 from bot.gate import cards
 from bot.gate.gate import Gate
-from bot.gate.policy import Policy
 from bot.gate.validation import TOOL_CHANGED, approvals_of, context_of, fingerprint, why_not
+from bot.policy.policy import Policy
 from bot.store import calls, chats
 from bot.store.base import Commit, Store, Transaction
 from bot.store.lease import Lease, LeaseLost

@@ -9,19 +9,19 @@ from bot.core.records import API, Call, CallState, Card, Person, Route, new_id, 
 from bot.core.redaction import Redactor
 from bot.core.texts import words
 from bot.core.visible import who
-from bot.gate import cards, votes
+from bot.gate import cards
 from bot.gate.obstacles import obstacle_to
 from bot.gate.policies import Policies
-from bot.gate.policy import Policy
-from bot.gate.policy_file import seconds
-from bot.gate.toolbox import Toolbox
-from bot.gate.verdict import Facts, judge
+from bot.policy import votes
+from bot.policy.file import seconds
+from bot.policy.policy import Policy
+from bot.policy.verdict import Facts, judge
 from bot.store import audit, calls, chats, limits, people
 from bot.store import cards as stored_cards
 from bot.store import policy as stored_policy
 from bot.store.base import CallEnded, Transaction
 from bot.store.codec import VERDICT
-from tools._host import Tool
+from tools._host import Tool, Toolbox
 
 _REMIND_AFTER = 0.75
 """Of the time until expiry."""

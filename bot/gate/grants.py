@@ -2,9 +2,9 @@
 
 from bot.core.records import Grant, Person, new_id
 from bot.gate.gate import Gate
-from bot.gate.policy import Policy
-from bot.gate.policy_file import seconds
-from bot.gate.verdict import is_valid
+from bot.policy.file import seconds
+from bot.policy.policy import Policy
+from bot.policy.verdict import is_valid
 from bot.store import audit, calls
 from bot.store import policy as stored
 from bot.store.base import Transaction

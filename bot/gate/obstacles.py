@@ -4,9 +4,10 @@ import json
 
 from bot.core.records import Call, CallState
 from bot.core.texts import English, words
-from bot.gate import cards, votes
-from bot.gate.policy import Policy
-from bot.gate.policy_file import ADMIN
+from bot.gate import cards
+from bot.policy import votes
+from bot.policy.file import ADMIN
+from bot.policy.policy import Policy
 from bot.store import calls
 from bot.store.base import Transaction
 

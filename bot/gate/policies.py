@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.core.settings.chat import ChatSettings
-from bot.gate import policy_checks
-from bot.gate.policy import TERMINAL, Policy
-from bot.gate.policy_file import PolicyError
-from bot.gate.toolbox import Toolbox
+from bot.policy import checks as policy_checks
+from bot.policy.file import PolicyError
+from bot.policy.policy import TERMINAL, Policy
 from bot.store import policy as stored
 from bot.store.base import Transaction
+from tools._host import Toolbox
 
 log = logging.getLogger(__name__)
 LARGEST_FILE = 1_000_000

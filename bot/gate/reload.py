@@ -5,8 +5,8 @@ import logging
 from bot.core.texts import English
 from bot.gate import cards, grants
 from bot.gate.gate import Gate
-from bot.gate.policy import Policy
-from bot.gate.policy_file import PolicyError
+from bot.policy.file import PolicyError
+from bot.policy.policy import Policy
 from bot.store import audit
 from bot.store import policy as stored
 from bot.store.base import Transaction

@@ -15,7 +15,7 @@ from pydantic_core import from_json
 from bot.core.folders import chat_folder
 from bot.core.records import APPROVAL_FAILED, Call, CallState, Json, Origin, new_id
 from bot.core.redaction import Redactor
-from bot.gate.policy import Policy
+from bot.policy.policy import Policy
 from tools._host import Context, Tool, ToolError, in_own_thread
 
 log = logging.getLogger(__name__)

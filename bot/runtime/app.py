@@ -28,16 +28,15 @@ from bot.core.settings.config import Config
 from bot.gate.execution import Execution
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
-from bot.gate.policy import TERMINAL, Policy
-from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Platform
 from bot.platforms.pacing import Pacer
+from bot.policy.policy import TERMINAL, Policy
 from bot.runtime.metrics import CountingStore
 from bot.runtime.restore import Restore
 from bot.runtime.sweep import Sweep
 from bot.store.base import Job, Store
 from bot.store.lease import Lease
-from tools._host import Tool
+from tools._host import Tool, Toolbox
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from typing import Any
 from bot.agent.context import open_responder
 from bot.core.records import API, platform_of
 from bot.core.settings.config import Config
-from bot.gate.toolbox import open_toolbox
 from bot.llm.transcription import open_transcriber
 from bot.platforms.base import Platform
 from bot.runtime.app import App, wire, wire_rules
 from bot.runtime.runners.tasks import TaskRunner, first_to_end
+from bot.runtime.toolbox import open_toolbox
 from bot.store.base import Job, Store
 from bot.store.lease import Runner
 

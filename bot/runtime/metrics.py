@@ -8,7 +8,7 @@ from bot.store import vitals
 from bot.store.base import CallEnded, Fact, Outcome, Store, T, TokensSpent, Transaction, TurnEnded
 
 if TYPE_CHECKING:
-    from bot.gate.toolbox import Toolbox
+    from tools._host import Toolbox
 
 _SECONDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300)
 

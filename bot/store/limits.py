@@ -1,21 +1,13 @@
 """The totals that limits are held to. Reading one costs the same however many calls are in it."""
 
 from collections.abc import Collection
-from decimal import Context, Decimal
+from decimal import Decimal
 from functools import reduce
-from typing import NamedTuple
 
 from bot.core.records import Call
+from bot.core.totals import EXACT, Total
 from bot.store import audit
 from bot.store.base import Transaction
-
-EXACT = Context(prec=1000)
-"""Wide enough to add the largest amount to the smallest."""
-
-
-class Total(NamedTuple):
-    started: Decimal = Decimal(0)
-    waiting: Decimal = Decimal(0)
 
 
 def total(tx: Transaction, call: str, counter: str, pers: Collection[str], window: float) -> Total:

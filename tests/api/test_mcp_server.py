@@ -115,7 +115,7 @@ async def test_a_waiting_call_is_withdrawn_when_the_policy_no_longer_gives_its_t
 
 
 async def test_it_needs_a_key_and_says_so_if_the_sdk_is_missing(client, monkeypatch):
-    monkeypatch.setattr("tools._settings.find_spec", lambda name: None)
+    monkeypatch.setattr("tools._api.settings.find_spec", lambda name: None)
     for key, status, cause in (("wrong", 401, "Bearer"), (KEY, 501, "mcp extra")):
         async with aiohttp.request("POST", f"{client.url}/mcp", headers={"Authorization": f"Bearer {key}"}) as response:
             assert (response.status, cause in (await response.json())["error"]) == (status, True)

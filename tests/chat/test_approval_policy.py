@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.fake_slack import JOINED
 from tests.support.stage import ADMIN, GROUP, OTHER_USER, SECOND_ADMIN, SLACK_ADMIN, SLACK_USER, TWO_ADMINS, USER, pay
-from tools._settings import SettingError
+from tools._host import SettingError
 
 REFUND = '''
 @tool(approval=lambda cents: 10 // (cents - 13) * 0 + (2 if cents > 1000 else cents > 100))

@@ -9,7 +9,7 @@ import pytest
 
 from bot.store import audit_reading
 from tests.support.stage import ADMIN, OTHER_USER, SECOND_ADMIN, USER, pay
-from tools._settings import SettingError
+from tools._host import SettingError
 
 POLICY = """
 [roles]

@@ -8,7 +8,7 @@ import pytest
 from bot.core.folders import exclusive_use
 from tests.support.fake_model import Reply
 from tests.support.stage import ADMIN, lookup, pay
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def test_each_line_is_answered_before_the_next_is_read(servers, command):

@@ -9,7 +9,7 @@ from bot.core.settings.environment import read_env_file
 from tests.support import fake_slack, fake_telegram
 from tests.support.fake_model import API_KEY
 from tests.support.stage import GROUP, SECRETS, STRANGER, USER
-from tools._settings import SettingError
+from tools._host import SettingError
 
 TELEGRAM, NO_TELEGRAM = [fake_telegram.TOKEN], [""]
 SLACK, NO_SLACK = [fake_slack.BOT_TOKEN, fake_slack.APP_TOKEN], [""]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.stage import ADMIN, OTHER_USER, USER, pay
-from tools._settings import SettingError
+from tools._host import SettingError
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = [

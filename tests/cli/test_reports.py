@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.stage import ADMIN, OTHER_USER, USER, pay
-from tools._settings import SettingError
+from tools._host import SettingError
 
 DAY = 86_400
 

@@ -13,7 +13,7 @@ from bot.core.settings.config import Config
 from tests.support import fake_telegram
 from tests.support.fake_model import API_KEY, Failure
 from tests.support.stage import SECRETS, USER
-from tools._settings import Settings
+from tools._host import Settings
 
 WRONG = {
     "BOT_ADMINS": "@ann",

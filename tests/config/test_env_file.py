@@ -5,7 +5,7 @@ import pytest
 
 from bot.core.settings.chat import ChatSettings
 from bot.core.settings.environment import load_env_file, read_entries, read_env_file
-from tools._settings import SettingError
+from tools._host import SettingError
 
 ADMINS = (frozenset({"telegram:1", "slack:U2"}), frozenset({"telegram:3"}))
 

@@ -6,7 +6,7 @@ import pytest
 from bot.llm.embedded import convert, download
 from bot.llm.embedded.download import DEFAULT, FALLBACK, FORMER_FALLBACK
 from bot.llm.embedded.header import read_header
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def obtain(model):

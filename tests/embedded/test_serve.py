@@ -18,8 +18,7 @@ from bot.llm.base import Completion, Meter, ProposedCall, Request
 from bot.llm.embedded import EscapingModel, convert, serve
 from bot.llm.embedded import server as server_module
 from bot.llm.embedded.header import read_header
-from tools._settings import SettingError
-from tools._tool import ToolSpec
+from tools._host import SettingError, ToolSpec
 
 
 async def post(server, path, body, key=None):

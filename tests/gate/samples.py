@@ -6,11 +6,9 @@ from decimal import Decimal
 from bot.core.records import Call, CallState, Origin, Person, route_to
 from bot.core.settings.chat import ChatSettings
 from bot.gate.policies import Policies
-from bot.gate.policy import Policy
-from bot.gate.toolbox import Toolbox
+from bot.policy.policy import Policy
 from tools import tool
-from tools._host import built
-from tools._registry import Catalogue
+from tools._host import Catalogue, Toolbox, built
 
 ADMIN, FAY, FINN, SAM, SAM_ON_SLACK, NOBODY = (
     "telegram:1",

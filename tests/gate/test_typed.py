@@ -9,7 +9,7 @@ from bot.agent.conversation import Conversation
 from bot.agent.links import was_linked
 from bot.core.history import AnsweredCall, AssistantMessage, Exchange, UserMessage
 from bot.core.records import CallState, Exposure, Summary
-from bot.gate import guard
+from bot.policy import guard
 
 URL = "https://docs.test/guide"
 

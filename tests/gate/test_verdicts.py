@@ -7,8 +7,8 @@ from decimal import Decimal
 import pytest
 
 from bot.core.records import Exposure, Grant, Person
-from bot.gate.verdict import Facts, judge
-from bot.store.limits import Total
+from bot.core.totals import Total
+from bot.policy.verdict import Facts, judge
 from tests.gate.samples import FAY, NOBODY, NOW, ROLES, SAM, SAM_ON_SLACK, TOOLS, call_of, free, limit, policy_of, rule
 
 REFUNDS = (

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from bot.core.records import CallState
-from bot.gate import votes
-from bot.gate.verdict import Facts, judge
+from bot.policy import votes
+from bot.policy.verdict import Facts, judge
 from tests.gate.samples import ADMIN, FAY, FINN, NOBODY, NOW, ROLES, SAM, SAM_ON_SLACK, TOOLS, call_of, policy_of, rule
 
 

@@ -10,7 +10,7 @@ from bot.core.history import MOST_EXCHANGES, AnsweredCall, AssistantMessage, Exc
 from bot.core.records import Summary
 from bot.llm.base import Meter, ModelError, Request, show_nothing
 from tests.support.fake_model import events
-from tools._tool import definition, tool
+from tools._api.tool import definition, tool
 
 chat_only = pytest.mark.parametrize("api", ["chat"])
 responses_only = pytest.mark.parametrize("api", ["responses"])

@@ -16,7 +16,7 @@ from bot.llm.base import Failure, Force, ModelError
 from bot.llm.prompted import ToolMode
 from tests.llm.samples import TOOLS, respond
 from tests.support.fake_model import content, transcript
-from tools._tool import ToolSpec
+from tools._host import ToolSpec
 
 MANY = (*TOOLS, lookup_tool(tuple), *(ToolSpec(f"tool_{i}", "Do a thing. " * 5, {}) for i in range(150)))
 ids = (f"id{number}" for number in itertools.count())

@@ -14,7 +14,7 @@ from bot.llm.connect import open_model
 from bot.llm.transcription import open_transcriber
 from tests.llm.samples import CALL, Drafts, ask, called, chat_only, failure, respond
 from tests.support.fake_model import API_KEY, Failure, Reply, transcript
-from tools._settings import SettingError
+from tools._host import SettingError
 
 URL = "http://127.0.0.1/v1"
 WRITTEN = '<tool_call>{"name":"counter","arguments":{"text":"x"}}</tool_call>'

@@ -10,7 +10,7 @@ from bot.core.history import AnsweredCall, AssistantMessage, Exchange, UserMessa
 from bot.llm.base import Force
 from tests.llm.samples import chat_only, offered, respond, turn
 from tools import Context
-from tools._tool import ToolSpec
+from tools._host import ToolSpec
 
 SUBJECTS = {
     "book": "Book a meeting room by floor and hour.",

@@ -5,7 +5,7 @@ import pytest
 from bot.llm.endpoint import Endpoint
 from tests.llm.samples import ask
 from tests.support.fake_model import API_KEY
-from tools._settings import SettingError
+from tools._host import SettingError
 
 ELSEWHERE = "http://127.0.0.2:1/v1"
 """Nothing listens here, and the bot does not take it for its own machine."""

@@ -26,7 +26,7 @@ from tests.llm.samples import (
     responses_only,
 )
 from tests.support.fake_model import Failure, Reply, events, transcript
-from tools._tool import ToolSpec
+from tools._host import ToolSpec
 
 THOUGHTFUL = Reply(calls=[CALL], extra={"reasoning_content": "let me think"})
 FOREIGN = AssistantMessage("", (AnsweredCall("a", "counter", "{}", "done"),))

@@ -20,7 +20,7 @@ from tests.support.fake_model import transcript
 from tests.support.fake_telegram import Refusal
 from tests.support.postgres import find_binaries
 from tests.support.stage import ADMIN, OTHER_USER, STRANGER, USER, lookup, pay
-from tools._settings import SettingError
+from tools._host import SettingError
 
 RESTORED = "I was restored from a backup"
 

@@ -11,7 +11,7 @@ from bot.core.settings.config import Config
 from bot.core.settings.process import OperationsSettings
 from tests.support import fake_slack
 from tests.support.stage import SLACK_USER, USER
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from bot.store.migrate import MIGRATIONS
 from tests.support.fake_model import Failure
 from tests.support.stage import ADMIN, USER, pay
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def test_json_logs_name_the_chat_and_turn_and_hold_nothing_that_was_written(servers, launch, sql):

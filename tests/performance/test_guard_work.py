@@ -1,7 +1,7 @@
 """The guard's work in a transaction does not grow with the message times the calls."""
 
 from bot.core.records import Exposure
-from bot.gate import guard
+from bot.policy import guard
 
 
 def test_a_message_is_folded_once_for_all_the_calls_of_a_reply(monkeypatch):

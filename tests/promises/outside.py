@@ -12,7 +12,7 @@ from bot.llm.base import Completion, Failure, ModelError, ProposedCall
 from bot.platforms.base import Capabilities, Refused
 from bot.store.base import StoreUnavailable
 from tools import Context, ToolError, tool
-from tools._tool import built
+from tools._host import built
 
 TOOL_TIMEOUT = 3
 ENDINGS = ("at once", "at once", "slowly", "slowly", "hangs", "raises", "declines", "loses its connection")

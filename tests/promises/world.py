@@ -9,7 +9,6 @@ from unittest import mock
 
 from bot.core.records import Person, Route
 from bot.core.settings.config import Config
-from bot.gate.toolbox import Toolbox
 from bot.platforms.base import Message, Press, Quote
 from bot.runtime import lifecycle
 from bot.runtime.app import wire, wire_rules
@@ -17,7 +16,7 @@ from bot.store.base import Store
 from bot.store.sqlite import SqliteStore
 from tests.promises.machinery import Connection, Database, SimulatedLoop
 from tests.promises.outside import TOOL_TIMEOUT, Model, Platform, Sent, call_of, make_tools
-from tools._registry import Catalogue
+from tools._host import Catalogue, Toolbox
 
 ANN, ANNS_PHONE, BOB, MEMBER, OTHER_MEMBER, STRANGER = (f"telegram:{number}" for number in (1, 2, 3, 101, 102, 999))
 ADMINS = {ANN: "Ann", ANNS_PHONE: "Ann", BOB: "Bob"}

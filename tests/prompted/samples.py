@@ -2,7 +2,7 @@ import json
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.llm.base import Meter, Request
-from tools._tool import definition, tool
+from tools._api.tool import definition, tool
 
 
 @tool

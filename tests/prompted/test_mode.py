@@ -10,7 +10,7 @@ from bot.llm.prompted import ToolMode, describe
 from tests.prompted.samples import PAID, PAY, TOOLS, answered, ask, calls, written
 from tests.support import fake_model
 from tests.support.fake_model import Reply, transcript
-from tools._tool import definition, tool
+from tools._api.tool import definition, tool
 
 REFUSAL = fake_model.Failure(400, "this model does not support tools")
 

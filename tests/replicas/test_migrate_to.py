@@ -16,7 +16,7 @@ from tests.operations.make_release_store import RELEASES
 from tests.support.fake_model import transcript
 from tests.support.postgres import PASSWORD, query
 from tests.support.stage import ADMIN, USER, lookup, pay
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from bot.store.connect import open_store
 from bot.store.postgres import open_postgres
 from tests.support.postgres import PASSWORD, query
 from tests.support.proxy import Proxy
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from bot.core.outgoing import Button, Part
 from bot.core.records import Route
 from tests.support.fake_slack import APP_TOKEN, BOT_TOKEN, JOINED, Refusal
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 async def one_of_each(slack, workspace):

@@ -20,7 +20,7 @@ from tests.support.fake_slack import (
     PRIVATE_CHANNEL,
     Refusal,
 )
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from bot.store import cards, chats, migrate, outbox, seen, turns, usage
 from bot.store.base import Job
 from bot.store.connect import open_store
 from bot.store.sqlite import open_sqlite
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from bot.core.logs import collect_warnings
 from bot.store.base import StoreUnavailable
 from tests.support.fake_telegram import TOKEN, Message, ProxyPage, Refusal
-from tools._settings import SettingError
+from tools._host import SettingError
 
 CARD = Message(7, 1, None, "card", {}, [])
 

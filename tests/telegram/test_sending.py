@@ -10,7 +10,7 @@ from bot.core.records import Attachment, Route
 from bot.platforms.base import Finding, Refused, RetryLater, TooLarge
 from bot.platforms.telegram.checks import check
 from tests.support.fake_telegram import TOKEN, ProxyPage, Refusal
-from tools._settings import SettingError
+from tools._host import SettingError
 
 CHAT = Route("telegram", "1")
 TOPIC = Route("telegram", "-1001", "7", private=False)

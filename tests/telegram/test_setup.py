@@ -3,7 +3,7 @@ import pytest
 from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.telegram.checks import check
 from tests.support.fake_telegram import TOKEN, Refusal
-from tools._settings import SettingError
+from tools._host import SettingError
 
 
 @pytest.mark.parametrize("typed", [TOKEN, f'"{TOKEN}"', f" {TOKEN}  # from BotFather", f"bot{TOKEN}"])

@@ -4,7 +4,7 @@ import aiohttp
 import pytest
 
 from tests.support.fake_telegram import TOKEN, Message, Refusal
-from tools._settings import SettingError
+from tools._host import SettingError
 
 PUBLIC = "https://bot.example"
 HEADER = "X-Telegram-Bot-Api-Secret-Token"

@@ -15,7 +15,7 @@ import pytest
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, Strict
 
 from tools import Context, ToolError, tool
-from tools._tool import definition
+from tools._api.tool import definition
 
 
 class Speed(enum.Enum):

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from tools import ToolError, _child, query_database
-from tools._settings import SettingError
+from tools._api.settings import SettingError
 
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 SHOP = """

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.postgres import PASSWORD, query
 from tools import ToolError, query_database
-from tools._settings import SettingError
+from tools._api.settings import SettingError
 
 SHOP = """
     CREATE TABLE makers (id serial PRIMARY KEY);

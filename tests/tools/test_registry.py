@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tools._registry import BUILT_IN, load
-from tools._settings import SettingError
+from tools._api.settings import SettingError
+from tools._host.registry import BUILT_IN, load
 
 LOCAL = ["calculator", "read_file", "write_file", "list_files", "delete_file", "query_database", "run_python"]
 
@@ -42,7 +42,7 @@ def test_the_local_tools_add_little_to_each_request():
 
 
 def test_loading_imports_nothing_heavy():
-    code = "import sys, tools._registry as r; r.load(None); print(*sys.modules)"
+    code = "import sys, tools._host.registry as r; r.load(None); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=BUILT_IN.parent, text=True).split()
     heavy = {"bot", "pydantic_monty", "pypdfium2", "docx", "openpyxl", "chardet", "stripe", "ddgs", "mcp"}
     heavy |= {"aiohttp", "lxml", "psycopg", "trafilatura"}

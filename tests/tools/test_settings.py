@@ -1,6 +1,6 @@
 import pytest
 
-from tools._settings import CommaList, SettingError, Settings, Url
+from tools._api.settings import CommaList, SettingError, Settings, Url
 
 
 class Example(Settings):

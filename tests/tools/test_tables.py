@@ -9,7 +9,7 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from tools import ToolError, tables
-from tools._registry import load
+from tools._host.registry import load
 from tools._workers.markup import Unreadable
 from tools._workers.tables import chart, export
 from tools._workers.tables.query import work

@@ -8,10 +8,10 @@ import pytest
 
 from bot.core.redaction import Redactor
 from bot.core.settings.process import ProcessSettings
-from bot.gate.toolbox import Toolbox, open_toolbox
+from bot.runtime.toolbox import open_toolbox
 from tests.support.stage import USER
 from tests.tools.services import scripted_mcp
-from tools._host import Catalogue, SettingError, built
+from tools._host import Catalogue, SettingError, Toolbox, built
 from tools.calculator import calculator
 
 

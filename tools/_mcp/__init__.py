@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tools._settings import SettingError, require
-from tools._tool import Tool
+from tools._api.settings import SettingError, require
+from tools._api.tool import Tool
 
 if TYPE_CHECKING:
     from tools._mcp.config import Entry

@@ -11,8 +11,8 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from tools._schema import Json
-from tools._tool import ToolError
+from tools._api.schema import Json
+from tools._api.tool import ToolError
 
 
 class Arguments:

@@ -25,7 +25,7 @@ from pydantic import (
     model_validator,
 )
 
-from tools._settings import SettingError
+from tools._api.settings import SettingError
 
 log = logging.getLogger(__name__)
 SHAPE = 'It must hold {"mcpServers": {"name": {"command": ...}}}'

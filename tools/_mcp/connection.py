@@ -15,11 +15,11 @@ from mcp.client.oauth import AuthorizationRequiredError
 from mcp.types.methods import validate_server_result
 from pydantic import ValidationError
 
+from tools._api.schema import Json
+from tools._api.tool import ToolError
 from tools._mcp.config import Entry, secrets_in
 from tools._mcp.oauth import SignIn
 from tools._mcp.transport import open_streams
-from tools._schema import Json
-from tools._tool import ToolError
 
 log = logging.getLogger(__name__)
 START_SECONDS = 120  # npx and uvx may download the server first.

@@ -13,7 +13,7 @@ from mcp.client.oauth import (
     authorize_in_browser,
 )
 
-from tools._settings import SettingError
+from tools._api.settings import SettingError
 
 _REMEMBERED = 9  # The secrets of the last three refreshes. Older ones are of no use to anybody.
 

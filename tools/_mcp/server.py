@@ -11,11 +11,11 @@ from pathlib import Path
 from jsonschema import ValidationError
 from mcp import types
 
+from tools._api.schema import Json
+from tools._api.tool import Context, Tool, ToolError
 from tools._mcp.arguments import Arguments
 from tools._mcp.config import Entry
 from tools._mcp.connection import READY_SECONDS, Connection
-from tools._schema import Json
-from tools._tool import Context, Tool, ToolError
 
 log = logging.getLogger(__name__)
 LONGEST_NAME = 64

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from tests.support.fake_services import AMAP_KEY, SERPAPI_KEY
 from tools import ToolError, _http, exchange, places, search, weather
-from tools._settings import SettingError
+from tools._api.settings import SettingError
 
 CALLS = [
     (weather, "get_weather", {"location": "Oslo"}),

@@ -8,7 +8,7 @@ from aiohttp import test_utils, web
 
 from tests.tools.test_documents import pdf
 from tools import ToolError, _download, fetch
-from tools._settings import SettingError
+from tools._api.settings import SettingError
 
 PROSE = "<p>The depot closes at noon on Friday, and opens again on Monday at seven in the morning.</p>"
 ARTICLE = f"""<!doctype html><html><head><title>Depot news</title><script>track()</script></head><body>

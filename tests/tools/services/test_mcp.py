@@ -16,8 +16,8 @@ from starlette.responses import Response
 from tests.support.fake_services import listening
 from tests.tools.services import scripted_mcp
 from tools import ToolError, _mcp
+from tools._api.settings import SettingError
 from tools._mcp import connection, transport
-from tools._settings import SettingError
 
 
 @pytest.fixture(autouse=True)

@@ -19,11 +19,11 @@ from mcp.shared.auth import OAuthToken
 
 from bot.core.redaction import Redactor
 from bot.core.settings.process import ProcessSettings
-from bot.gate.toolbox import open_toolbox
+from bot.runtime.toolbox import open_toolbox
 from tests.tools.services.test_mcp import until
 from tools import ToolError, _mcp
+from tools._api.settings import SettingError
 from tools._mcp import connection
-from tools._settings import SettingError
 
 
 class Accounts:

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from tests.support.fake_services import listening
 from tools import ToolError, _http, money
-from tools._settings import SettingError
+from tools._api.settings import SettingError
 
 KEY = "sk_test_must_stay_secret"
 PAYMENT = {"destination": "acct_1", "amount": "19.99", "currency": "USD"}

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tools import ToolError, service
-from tools._settings import SettingError
+from tools._api.settings import SettingError
 
 LISTS = {"BOT_SERVICE_HOSTS": "web1, web2", "BOT_SERVICE_NAMES": "nginx,app@1"}
 START = {"host": "web2", "service": "app@1"}

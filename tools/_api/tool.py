@@ -13,8 +13,8 @@ from typing import Any, TypeVar, overload
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from tools._schema import Json, Signature, explain
-from tools._threads import in_own_thread
+from tools._api.schema import Json, Signature, explain
+from tools._api.threads import in_own_thread
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Approval = bool | int | Callable[..., bool | int]

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from functools import reduce
 
 from bot.core.records import Call, Charge, Exposure, Grant, Quorum, Seats, Verdict, platform_of
-from bot.gate import guard, votes
-from bot.gate.expressions import ExpressionError, Scope
-from bot.gate.policy import TERMINAL, Policy
-from bot.gate.policy_file import ADMIN, REQUESTER, Limit, Rule
-from bot.store.limits import EXACT, Total
+from bot.core.totals import EXACT, Total
+from bot.policy import guard, votes
+from bot.policy.expressions import ExpressionError, Scope
+from bot.policy.file import ADMIN, REQUESTER, Limit, Rule
+from bot.policy.policy import TERMINAL, Policy
 from tools._host import Tool
 
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.core.records import API, Call, CallState, Person, Quorum, Seats, platform_of
-from bot.gate.policy import TERMINAL, Policy
-from bot.gate.policy_file import ADMIN, REQUESTER
+from bot.policy.file import ADMIN, REQUESTER
+from bot.policy.policy import TERMINAL, Policy
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from bot.core.records import API, Route, platform_of
 from bot.core.settings.chat import ChatSettings
-from bot.gate.policy_file import ADMIN, Entry, Rule, digest_of, parse
+from bot.policy.file import ADMIN, Entry, Rule, digest_of, parse
 from tools._host import Tool
 
 TERMINAL = "terminal"

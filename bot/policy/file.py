@@ -26,7 +26,7 @@ from pydantic import (
 from bot.core.records import Seats
 from bot.core.settings.chat import parse_account, parse_chat
 from bot.core.visible import excerpt, visible
-from bot.gate import expressions
+from bot.policy import expressions
 from tools._host import SettingError
 
 ADMIN, REQUESTER = "admin", "requester"

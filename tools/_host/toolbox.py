@@ -3,12 +3,12 @@
 import fnmatch
 import logging
 import re
-from collections.abc import AsyncIterator, Collection, Iterable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Collection, Iterable, Mapping
 
-from bot.core.redaction import Redactor
-from bot.core.settings.process import ProcessSettings
-from tools._host import TOOLS_OFF, Catalogue, Servers, SettingError, Tool, connect, give_way, load, matches
+from tools._api.settings import SettingError
+from tools._api.tool import Tool
+from tools._host.registry import TOOLS_OFF, Catalogue, give_way, matches
+from tools._mcp import Servers
 
 log = logging.getLogger(__name__)
 
@@ -101,16 +101,3 @@ class Toolbox:
     def _listed(self) -> Mapping[str, Tool]:
         """Read anew each time, as an MCP server may come up late."""
         return self._servers.tools if self._servers else {}
-
-
-@asynccontextmanager
-async def open_toolbox(settings: ProcessSettings, redact: Redactor) -> AsyncIterator[Toolbox]:
-    catalogue = load(settings.bot_tools_dir, settings.bot_tools_off)
-    if settings.bot_mcp_config is None:
-        yield Toolbox(catalogue)
-        return
-
-    async with connect(settings.bot_mcp_config, taken=catalogue.tools, data_dir=settings.bot_data_dir) as servers:
-        redact.add(servers.secrets)
-        redact.changing = servers.tokens
-        yield Toolbox(catalogue, servers)

@@ -1,11 +1,12 @@
 """All that the bot needs of this package, and the only module of it that the bot imports. Private."""
 
+from tools._api.settings import CommaList, SettingError, Settings, Url, require, tidy
+from tools._api.threads import in_own_thread
+from tools._api.tool import Context, Tool, ToolError, ToolSpec, built, tool
 from tools._folder import remove_older, resolve, save
+from tools._host.registry import TOOLS_OFF, Catalogue, give_way, import_built_ins, load, matches
+from tools._host.toolbox import Toolbox
 from tools._mcp import Servers, connect, sign_in_for
-from tools._registry import TOOLS_OFF, Catalogue, give_way, import_built_ins, load, matches
-from tools._settings import CommaList, SettingError, Settings, Url, require, tidy
-from tools._threads import in_own_thread
-from tools._tool import Context, Tool, ToolError, ToolSpec, built, tool
 from tools.tables import chart_tools
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Tool",
     "ToolError",
     "ToolSpec",
+    "Toolbox",
     "Url",
     "built",
     "chart_tools",

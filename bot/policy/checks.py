@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from bot.core.records import API, Quorum, platform_of
-from bot.gate import expressions, votes
-from bot.gate.policy import TERMINAL, Policy
-from bot.gate.policy_file import ADMIN, REQUESTER, Entry, Limit, Rule, is_pattern
-from bot.gate.toolbox import Toolbox
+from bot.policy import expressions, votes
+from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule, is_pattern
+from bot.policy.policy import TERMINAL, Policy
+from tools._host import Toolbox
 
 _OUTSIDER = "someone:else"
 

@@ -16,11 +16,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from types import ModuleType
 
-from tools._settings import SettingError
-from tools._tool import Tool, definition, origin
+from tools._api.settings import SettingError
+from tools._api.tool import Tool, definition, origin
 
 log = logging.getLogger(__name__)
-BUILT_IN = Path(__file__).resolve().parent
+BUILT_IN = Path(__file__).resolve().parents[1]
 TOOLS_OFF = "BOT_TOOLS_OFF"
 RESERVED = {
     *("calculator", "delete_file", "list_files", "query_database", "read_file", "run_python", "write_file"),

@@ -1,0 +1,1 @@
+"""What `tool`, `Context` and `ToolError` are made of."""
