@@ -400,3 +400,17 @@ async def test_a_preview_and_an_approval_function_take_any_of_the_arguments_and_
 def test_an_option_that_names_no_argument_is_refused(option):
     with pytest.raises(TypeError, match="value"):
         taking(int, **option)
+
+
+def test_a_tool_is_idempotent_only_if_it_says_so():
+    @tool(idempotent=True)
+    def wire(context: Context):
+        """Wire money."""
+
+    @tool
+    def post():
+        """Post a cheque."""
+
+    assert definition(wire).idempotent
+    assert not definition(wire).repeatable
+    assert not definition(post).idempotent

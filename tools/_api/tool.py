@@ -24,6 +24,10 @@ class ToolError(Exception):
     """A message for the model. Raising it says that nothing happened."""
 
 
+class OutcomeUnknown(Exception):
+    """A message for the model: the service answered with an error, or not at all, and may have acted first."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Context:
     """About the call being run. A parameter of this type is hidden from the model."""
@@ -60,6 +64,8 @@ class Tool(ToolSpec):
     approvals: int | Callable[[Json, Context], int]
     """How many admins must approve."""
     run: Callable[[Json, Context], Awaitable[str]]
+    idempotent: bool = False
+    """Its service acts once for each `Context.call_id`, so a call whose outcome is unknown may be sent again."""
     timeout: float = 30
     preview: Callable[[Json, Context], Awaitable[str]] | None = None
     destinations: tuple[str, ...] = ()
@@ -75,6 +81,7 @@ def tool(
     *,
     approval: Approval = False,
     repeatable: bool = False,
+    idempotent: bool = False,
     timeout: float = 30,
     preview: Callable[..., object] | None = None,
     destinations: Collection[str] = (),
@@ -86,6 +93,7 @@ def tool(
     *,
     approval: Approval = False,
     repeatable: bool = False,
+    idempotent: bool = False,
     timeout: float = 30,
     preview: Callable[..., object] | None = None,
     destinations: Collection[str] = (),
@@ -97,6 +105,8 @@ def tool(
         approval: How many admins must approve a call: a bool, a number, or a function that takes any of the tool's
             arguments by name, and a Context, and returns one.
         repeatable: Running it twice is harmless, so it may be retried.
+        idempotent: The tool gives `context.call_id` to its service as an idempotency key, and the service honours it.
+            A call that ends in a crash, a time-out or an unexpected error is then sent again.
         timeout: Seconds that a call may take.
         preview: Takes the same as an approval function, may be async, and returns what approvers should see. It must
             have no effects. If its text has changed by the time that the call would start, the call fails.
@@ -119,6 +129,7 @@ def tool(
             approvals=_rule(approval, signature) if callable(approval) else _count(approval),
             run=partial(_run, partial(_bind, function, signature, signature.names, signature.hidden)),
             repeatable=repeatable,
+            idempotent=idempotent,
             timeout=timeout,
             preview=preview and partial(_run, _binder(preview, "preview", signature)),
             destinations=tuple(destinations),

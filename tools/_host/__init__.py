@@ -2,7 +2,7 @@
 
 from tools._api.settings import CommaList, SettingError, Settings, Url, require, tidy
 from tools._api.threads import in_own_thread
-from tools._api.tool import Context, Tool, ToolError, ToolSpec, built, tool
+from tools._api.tool import Context, OutcomeUnknown, Tool, ToolError, ToolSpec, built, tool
 from tools._folder import remove_older, resolve, save
 from tools._host.registry import TOOLS_OFF, Catalogue, give_way, import_built_ins, load, matches
 from tools._host.toolbox import Toolbox
@@ -14,6 +14,7 @@ __all__ = [
     "Catalogue",
     "CommaList",
     "Context",
+    "OutcomeUnknown",
     "Servers",
     "SettingError",
     "Settings",
