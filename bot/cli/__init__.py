@@ -29,6 +29,7 @@ def main() -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int | str:
+    """Read the settings and run a command. Returns its exit status, or the message to fail with."""
     import asyncio
 
     from bot.core import logs
@@ -57,13 +58,24 @@ def _run(arguments: argparse.Namespace) -> int | str:
 
 
 def _load(command: str) -> ModuleType:
-    """Modules live as long as the process, so the garbage collector need not walk them, now or later."""
+    """Import a command's module."""
+    # Modules live as long as the process, so the garbage collector need not walk them, now or later.
     gc.disable()
     try:
         return importlib.import_module(f"bot.cli.{command.replace('-', '_')}")
     finally:
         gc.freeze()
         gc.enable()
+
+
+class _PrintVersion(argparse.Action):
+    """Like argparse's own `version` action, but the other commands do not wait for the version to be looked up."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version("countersign-bot"))
+        parser.exit()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -73,6 +85,7 @@ def _parser() -> argparse.ArgumentParser:
         "With no command it serves every platform that has a token or, if none has, chats in the terminal.",
         epilog="Settings come from the environment, then from .env in the working directory.",
     )
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     parser.set_defaults(command="serve")
     commands.add_parser("chat", help="chat in the terminal")

@@ -15,7 +15,7 @@ from bot.core import logs
 from bot.core.records import API, platform_of
 from bot.core.redaction import Redactor
 from bot.core.settings.config import Config, setting_names
-from bot.core.settings.environment import ENV_FILE, read_entries, values_of
+from bot.core.settings.environment import ENV_FILE, parse, read_text, values_of
 from bot.core.settings.mistakes import likely_mistakes
 from bot.core.settings.process import Address
 from bot.platforms.base import Finding
@@ -49,7 +49,7 @@ async def run(arguments: Namespace) -> int:
 
 
 def _env_file() -> Iterator[str]:
-    entries = read_entries()
+    entries = parse(read_text())
     distinct = {(entry.name.upper(), entry.value) for entry in entries if entry.value}
     for name, count in sorted(Counter(name for name, _ in distinct).items()):
         if count > 1:

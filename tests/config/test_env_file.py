@@ -4,7 +4,8 @@ from unittest import mock
 import pytest
 
 from bot.core.settings.chat import ChatSettings
-from bot.core.settings.environment import load_env_file, read_entries, read_env_file
+from bot.core.settings.environment import load_env_file, parse, read_env_file
+from bot.core.settings.mistakes import likely_mistakes
 from tools._host import SettingError
 
 ADMINS = (frozenset({"telegram:1", "slack:U2"}), frozenset({"telegram:3"}))
@@ -75,10 +76,9 @@ def test_an_ambiguous_list_is_refused(name, value):
         ('A="one\ntwo"\nB="open\nC="3"\n', "line 3"),
         ("A=1\nB\n", "line 2"),
         ("A # note=1", "line 1"),
-        ("'A=B'=1", "line 1"),
         ('A="one" two', "line 1"),
         ("A=1".encode("utf-16"), "not UTF-8"),
-        ("A=1".encode("utf-16-le"), "line 1"),
+        (b"A=1\r\n" + "B=2\r\n".encode("utf-16-le"), "not UTF-8"),
     ],
 )
 def test_a_file_that_cannot_be_read_gets_its_cause(saved, content, cause):
@@ -86,17 +86,44 @@ def test_a_file_that_cannot_be_read_gets_its_cause(saved, content, cause):
         read_env_file(saved(content))
 
 
-def test_the_entries_add_up_to_the_file(saved):
+def test_the_entries_add_up_to_the_file():
     text = '\n# a\nA="open\n\n  B="b" # c\nC="1","2"\nnonsense\n\n'
-    assert "".join(entry.source for entry in read_entries(saved(text))) == text
+    assert "".join(entry.source for entry in parse(text)) == text
 
 
 def test_a_value_is_taken_literally(saved):
-    values = read_env_file(saved("A=pa$s${HOME}#1\nB=“key”\n"))
-    assert values == {"A": "pa$s${HOME}#1", "B": "key"}
+    values = read_env_file(saved("A=pa$s${HOME}#1\nB=\"one\\ntwo\"\nC='one\\ntwo'"))
+    assert values == {"A": "pa$s${HOME}#1", "B": "one\ntwo", "C": "one\\ntwo"}
 
 
 def test_the_environment_wins_unless_it_is_empty(saved):
     with mock.patch.dict(os.environ, {"A": "outside", "B": ' ""'}, clear=True):
         load_env_file(saved("A=file\nB=file\nMixed=file\n"))
         assert dict(os.environ) == {"A": "outside", "B": "file", "Mixed": "file", "MIXED": "file"}
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (
+            "bot_self_aproval=false",
+            "is ignored; did you mean BOT_SELF_APPROVAL?",
+        ),
+        ("TELEGRAM_TOKEN=1:a", "did you mean TELEGRAM_BOT_TOKEN?"),
+        ("OPENAI_KEY=a", "did you mean OPENAI_API_KEY?"),
+        ("BOT_COLOUR=red", "lists the settings"),
+        ("\nBOT_SYSTEM_PROMPT=Send people to #support", "line 2: BOT_SYSTEM_PROMPT ends at the #"),
+        ("BOT_ALLOWED=telegram:1, #general", "ends at the #"),
+        ('BOT_POLICY="C:\\team\\policy.toml"', "loses its backslashes"),
+        (
+            'SHOP_API_KEY=a\nBOT_MODEL=c # why\nBOT_SYSTEM_PROMPT="To #support"\nBOT_POLICY=C:\\team',
+            None,
+        ),
+    ],
+)
+def test_what_is_unlikely_to_be_meant_is_warned_of(saved, monkeypatch, text, warning):
+    monkeypatch.chdir(saved(text).parent)
+    with mock.patch.dict(os.environ, clear=True):
+        load_env_file()
+        warnings = list(likely_mistakes())
+    assert [warning in each for each in warnings] == ([True] if warning else [])

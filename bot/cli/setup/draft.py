@@ -9,16 +9,19 @@ from pathlib import Path
 
 from dotenv import set_key
 
-from bot.core.settings.environment import read_entries, values_of
+from bot.core.settings.environment import parse, read_text, values_of
 from tools._host import SettingError, in_own_thread, tidy
 
 
 class Draft:
+    """The `.env` file as it is, and the answers that will change it."""
+
     def __init__(self, path: Path) -> None:
         self._path = path.resolve()  # A link stays a link.
         if not os.access(self._path.parent, os.W_OK):
             raise SettingError(f"{self._path.parent} is not writable: run this in a folder that is")
-        self._entries = read_entries(path)
+        text, self.broken_lines = _comment_out_broken_lines(read_text(path))
+        self._entries = parse(text)
         self._outside = {name: value for name, value in os.environ.items() if tidy(value)}
         self._changes: dict[str, str] = {}
 
@@ -26,10 +29,6 @@ class Draft:
     def values(self) -> dict[str, str]:
         """The environment over the file, and the answers over both."""
         return values_of(self._entries) | self._outside | self._changes
-
-    @property
-    def broken_lines(self) -> list[int]:
-        return [entry.line for entry in self._entries if entry.broken]
 
     @property
     def overridden(self) -> list[str]:
@@ -44,7 +43,7 @@ class Draft:
             self._changes[name] = value
 
     def save(self) -> None:
-        """The file is never half written, nor open to others."""
+        """Write the file in one step, so that it is never half written, nor open to others."""
         try:
             with tempfile.TemporaryDirectory(dir=self._path.parent, prefix=".env.") as folder:
                 file = Path(folder, "new")
@@ -52,7 +51,8 @@ class Draft:
                 file.write_text("".join(self._kept_lines()), encoding="utf-8")
                 for name, value in self._changes.items():
                     # Quotes only where needed, as `docker run --env-file` leaves them on.
-                    set_key(file, name, value, "never" if re.fullmatch(r"[\w@%+=:,./*-]*", value) else "always")
+                    is_plain = re.fullmatch(r"[\w@%+=:,./*-]*", value)
+                    set_key(file, name, value, quote_mode="never" if is_plain else "always")
                 with file.open("a") as written:
                     os.fsync(written.fileno())
                 file.replace(self._path)
@@ -60,18 +60,31 @@ class Draft:
             raise SettingError(f"{self._path} cannot be written ({error.strerror}): check its folder") from None
 
     def _kept_lines(self) -> Iterator[str]:
-        """A setting that changes keeps its first line, empty, for `set_key` to fill."""
+        """The file's text less the old values. A setting that changes keeps one empty line for `set_key` to fill."""
         unplaced = set(self._changes)
         for entry in self._entries:
             name = entry.name.upper()
             if name not in self._changes:
-                yield "# " + entry.source.replace("\0", "") if entry.broken else entry.source
+                yield entry.source
                 continue
+            yield entry.source.removesuffix(entry.source.lstrip("\n"))  # The blank lines above it.
             if entry.comment:
                 yield f"{entry.comment}\n"
             if name in unplaced:
                 unplaced.remove(name)
                 yield f"{name}=\n"
+
+
+def _comment_out_broken_lines(text: str) -> tuple[str, list[int]]:
+    """The text with each line that cannot be read made a comment, and the numbers of those lines."""
+    lines = text.split("\n")
+    numbers = []
+    # One at a time, as an open quote takes in the good lines after it.
+    while broken := [entry.line for entry in parse("\n".join(lines)) if entry.broken]:
+        first = broken[0]
+        lines[first - 1] = f"# {lines[first - 1]}"
+        numbers.append(first)
+    return "\n".join(lines), numbers
 
 
 async def ask(question: str, secret: bool = False) -> str:
