@@ -37,7 +37,7 @@ def no_public_authorities(tmp_path_factory):
 @pytest.fixture
 def unpaced(monkeypatch):
     for platform in (Telegram, Slack):
-        free = dict.fromkeys(("private_interval", "group_interval", "overall_interval", "preview_interval"), 0)
+        free = dict.fromkeys(("private_interval", "group_interval", "overall_interval", "live_interval"), 0)
         monkeypatch.setattr(platform, "capabilities", dataclasses.replace(platform.capabilities, **free))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from bot.core.outgoing import Preview
+from bot.core.outgoing import LiveMessage
 from bot.core.records import Chat, Turn
 from bot.core.redaction import Redactor
 from bot.core.texts import words
@@ -23,13 +23,13 @@ _TYPING_DELAY = 0.1
 """Too short to notice, and an answer that is quicker needs no sign."""
 _TYPING_EVERY = 4
 """Seconds. Telegram shows the sign for five."""
-_PREVIEW_LENGTH = 3500
-"""A preview is one message, and is rendered every second, so it shows only the end of a long draft."""
+_LIVE_LENGTH = 3500
+"""A live message is one message, and is rendered every second, so it shows only the end of a long draft."""
 
 
 @dataclass(frozen=True)
 class LiveReplies:
-    """Previews travel through the outbox, which orders them, paces them and cleans up after a crash."""
+    """Live messages travel through the outbox, which orders them, paces them and cleans up after a crash."""
 
     store: Store
     platforms: Mapping[str, Platform]
@@ -46,8 +46,8 @@ class LiveReplies:
             if second % _TYPING_EVERY == 0 and pacer.is_quiet(turn.route):
                 await self._show_typing(turn, pacer)
             await asyncio.sleep(1)
-            text = self.redact(draft()).strip()[-_PREVIEW_LENGTH:] or placeholder
-            if text and text != shown and pacer.claim_preview(turn.route):
+            text = self.redact(draft()).strip()[-_LIVE_LENGTH:] or placeholder
+            if text and text != shown and pacer.claim_live_message(turn.route):
                 with contextlib.suppress(StoreUnavailable, LeaseLost):
                     shown = text if await self.store.transact(partial(_offer, turn, text, lease)) else shown
 
@@ -60,11 +60,11 @@ class LiveReplies:
             log.debug("No typing sign: %s", refusal)
 
 
-def remove_preview(tx: Transaction, chat: Chat) -> None:
-    """Needed when a turn pauses without a message that would take the preview's place."""
+def remove_live_message(tx: Transaction, chat: Chat) -> None:
+    """Needed when a turn pauses without a message that would take the live message's place."""
     if chat.preview_route:
-        chats.clear_preview(tx, chat.id)
-        outbox.add(tx, chat.preview_route, Preview(""))
+        chats.clear_live_message(tx, chat.id)
+        outbox.add(tx, chat.preview_route, LiveMessage(""))
 
 
 def _offer(turn: Turn, text: str, lease: Lease, tx: Transaction) -> bool:
@@ -72,6 +72,6 @@ def _offer(turn: Turn, text: str, lease: Lease, tx: Transaction) -> bool:
     lease.check(tx)
     if outbox.depth(tx, turn.chat) or not turns.is_open(tx, turn.id):
         return False
-    chats.note_preview(tx, turn.route)
-    outbox.add(tx, turn.route, Preview(text))
+    chats.note_live_message(tx, turn.route)
+    outbox.add(tx, turn.route, LiveMessage(text))
     return True

@@ -6,7 +6,7 @@ from functools import partial
 
 from bot.agent.activities import Activity, Plan, RunningActivities
 from bot.agent.asking import Asking
-from bot.agent.live import LiveReplies, remove_preview
+from bot.agent.live import LiveReplies, remove_live_message
 from bot.agent.steps import Step, TurnStep, active_turn, next_deadline, next_steps
 from bot.agent.uploads import Uploads
 from bot.core.records import Call
@@ -61,7 +61,7 @@ class Agent:
                 break
         deadline = next_deadline(open_turns, unsettled, tx.now)
         if not busy and not started:
-            remove_preview(tx, locked)
+            remove_live_message(tx, locked)
             chats.sleep_until(tx, chat, deadline)
         wanted = {turn.id for turn in open_turns} | {call.id for call in unsettled}
         return Plan(started, wanted, active_turn(open_turns, unsettled), deadline)

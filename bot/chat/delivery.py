@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.chat.cards import Request, lay_out, place_of, read_request
 from bot.core.folders import chat_folder
-from bot.core.outgoing import Answer, CardUpdate, File, NewCard, Notice, Part, Preview, notice
+from bot.core.outgoing import Answer, CardUpdate, File, LiveMessage, NewCard, Notice, Part, notice
 from bot.core.records import CallState, Card, platform_of, route_to
 from bot.core.retry import backoff
 from bot.core.texts import words
@@ -127,12 +127,12 @@ class Delivery:
             with contextlib.suppress(Refused):
                 await platform.delete(item.preview)
             return Progress(finished=False, preview="")
-        if body == Preview(""):
+        if body == LiveMessage(""):
             return Progress()
         await self.pacers[platform.name].wait(item.route)
         # A replica that was paused in that wait would show an old preview or card after what another has sent since.
         await lease.confirm()
-        if isinstance(body, Preview):
+        if isinstance(body, LiveMessage):
             return Progress(preview=await _show_preview(item, platform, replace(parts[-1], transient=True)))
         if isinstance(body, File):
             path = resolve(chat_folder(self.data_dir, body.chat or item.route.chat), body.path)
@@ -153,7 +153,7 @@ class Delivery:
             self.pacers[item.route.platform].hold(item.route, seconds)
             return partial(outbox.postpone, item=item, seconds=seconds)
         if isinstance(error, RetryLater | Refused | ToolError | OSError):
-            level = logging.DEBUG if isinstance(item.body, Preview) else logging.WARNING
+            level = logging.DEBUG if isinstance(item.body, LiveMessage) else logging.WARNING
             log.log(level, "Gave up on a message (%s): %r", item.body.kind, error)
         else:
             log.error("Gave up on a message (%s)", item.body.kind, exc_info=error)
@@ -161,7 +161,7 @@ class Delivery:
 
     def _give_up(self, item: Item, copy: Copy | None, by_platform: bool, tx: Transaction) -> None:
         body, route = item.body, item.route
-        if not outbox.remove(tx, item) or isinstance(body, Preview | CardUpdate):
+        if not outbox.remove(tx, item) or isinstance(body, LiveMessage | CardUpdate):
             return
         if copy:
             self.gate.card_refused(tx, copy.card, copy.call)
@@ -177,21 +177,21 @@ def _tried_enough(item: Item, error: RetryLater) -> bool:
     """An outage is waited out for as long as it lasts. What may be this message's own fault would jam its chat."""
     if isinstance(item.body, File) and not error.seconds:
         return item.attempts + 1 >= _MOST_UPLOADS
-    if isinstance(item.body, Preview):
+    if isinstance(item.body, LiveMessage):
         return error.doubtful
     return error.doubtful and item.attempts + 1 >= (_MOST_DOUBTFUL if item.route.private else _MOST_DOUBTFUL_IN_GROUP)
 
 
 def _displaces_preview(item: Item) -> bool:
     """A new message is never edited into the preview, as an edit notifies nobody."""
-    return not isinstance(item.body, Preview | CardUpdate) or item.body == Preview("")
+    return not isinstance(item.body, LiveMessage | CardUpdate) or item.body == LiveMessage("")
 
 
 async def _lay_out(item: Item, copy: Copy | None, platform: Platform) -> Sequence[Part]:
     match item.body, copy:
         case Notice(parts), _:
             return parts
-        case ((Answer(markdown) | Preview(markdown)), _) if markdown:
+        case ((Answer(markdown) | LiveMessage(markdown)), _) if markdown:
             rendered = await _off_loop(partial(platform.render, markdown), len(markdown))
             # Markup such as an empty code block renders to nothing, and is then shown as it was written.
             return rendered or notice(markdown).parts

@@ -27,7 +27,7 @@ class Part:
     """A slice of `text` to show in a fixed-width font, with nothing in it turned into a link."""
     buttons: tuple[Button, ...] = ()
     transient: bool = False
-    """A preview: send it silently, and only where it can later be edited and deleted."""
+    """A live message: send it silently, and only where it can later be edited and deleted."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ class CardUpdate:
 
 
 @dataclass(frozen=True)
-class Preview:
-    """An answer in the making. An empty one removes the chat's preview."""
+class LiveMessage:
+    """An answer in the making. An empty one removes the chat's live message."""
 
     markdown: str
     kind: Literal["preview"] = "preview"
@@ -83,7 +83,7 @@ class File:
     kind: Literal["file"] = "file"
 
 
-Outgoing = Answer | Notice | NewCard | CardUpdate | Preview | File
+Outgoing = Answer | Notice | NewCard | CardUpdate | LiveMessage | File
 
 
 def notice(text: str, *buttons: Button) -> Notice:

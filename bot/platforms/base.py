@@ -83,8 +83,8 @@ class Capabilities:
     group_interval: float
     overall_interval: float
     """Seconds between messages to anywhere."""
-    preview_interval: float
-    """Seconds between previews to anywhere."""
+    live_interval: float
+    """Seconds between live messages to anywhere."""
     typing_sign: bool = True
     """Whether the platform can show that the bot is working."""
     links_commands: bool = False

@@ -10,7 +10,7 @@ from bot.platforms.base import Capabilities
 
 _CHAT_BURST = 5
 """Messages that may go to one room at once. The platforms limit the average, and allow a short burst."""
-_EVERYWHERE, _PREVIEWS = "", "previews"
+_EVERYWHERE, _LIVE_MESSAGES = "", "live messages"
 
 
 class Pacer:
@@ -28,17 +28,17 @@ class Pacer:
         await self._take(_EVERYWHERE, self._capabilities.overall_interval, credit=1)
 
     def hold(self, route: Route, seconds: float) -> None:
-        """The platform has asked for a pause, which keeps typing signs and previews away too."""
+        """The platform has asked for a pause, which keeps typing signs and live messages away too."""
         self._busy_until[route.room] = time.monotonic() + max(seconds, self._debt(route.room))
 
     def is_quiet(self, route: Route) -> bool:
         """Whether something optional can be sent without delaying a real message."""
         return not self._debt(route.room) and self._debt(_EVERYWHERE) < 0.5
 
-    def claim_preview(self, route: Route) -> bool:
-        if not self.is_quiet(route) or self._debt(_PREVIEWS):
+    def claim_live_message(self, route: Route) -> bool:
+        if not self.is_quiet(route) or self._debt(_LIVE_MESSAGES):
             return False
-        self._busy_until[_PREVIEWS] = time.monotonic() + self._capabilities.preview_interval
+        self._busy_until[_LIVE_MESSAGES] = time.monotonic() + self._capabilities.live_interval
         return True
 
     def _debt(self, key: str) -> float:

@@ -90,12 +90,12 @@ def read_thread(tx: Transaction, chat: str, until: float) -> float:
     return before
 
 
-def note_preview(tx: Transaction, route: Route) -> None:
-    """Also makes the chat due, so that a worker will remove a preview that came after the last one left."""
+def note_live_message(tx: Transaction, route: Route) -> None:
+    """Also makes the chat due, so that a worker will remove a live message that came after the last one left."""
     tx.run("UPDATE chats SET preview_route = ?, due_at = 0 WHERE id = ?", ROUTE.dump(route), route.chat)
 
 
-def clear_preview(tx: Transaction, chat: str) -> None:
+def clear_live_message(tx: Transaction, chat: str) -> None:
     tx.run("UPDATE chats SET preview_route = '' WHERE id = ?", chat)
 
 

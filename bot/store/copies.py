@@ -1,6 +1,6 @@
 """The mark on a copy of the store, and clearing what a copy cannot be trusted with."""
 
-from bot.core.outgoing import Preview
+from bot.core.outgoing import LiveMessage
 from bot.core.records import Route
 from bot.store.base import Transaction
 from bot.store.codec import OUTGOING, ROUTE
@@ -34,4 +34,4 @@ def empty_outbox(tx: Transaction) -> list[Route]:
     tx.run("DELETE FROM previews")
     tx.run("UPDATE chats SET preview_route = '' WHERE preview_route <> ''")
     dropped = tx.rows("DELETE FROM outbox RETURNING route, body")
-    return [ROUTE.load(route) for route, body in dropped if not isinstance(OUTGOING.load(body), Preview)]
+    return [ROUTE.load(route) for route, body in dropped if not isinstance(OUTGOING.load(body), LiveMessage)]

@@ -1,4 +1,4 @@
-"""Previews, long answers, rate limits and refusals."""
+"""Live messages, long answers, rate limits and refusals."""
 
 import html
 import time
@@ -34,14 +34,16 @@ def seen(stage, chat):
 
 
 @everywhere
-async def test_the_running_tool_then_the_text_so_far_are_shown_in_a_preview_that_gives_way_to_the_answer(both, chat):
+async def test_the_running_tool_then_the_text_so_far_show_in_a_live_message_that_gives_way_to_the_answer(
+    both, chat
+):
     question = both.model.question([lookup("A", 1.6)], body="Opening words. " + "more words " * 30, pace=0.04)
     await say(both, chat, question.text)
     await both.sees(chat, "slow_lookup")
-    (preview,) = seen(both, chat)
+    (live,) = seen(both, chat)
     await both.sees(chat, "Opening words")
-    assert question.answer not in preview.text
-    await both.until(lambda: preview not in seen(both, chat) and question.answer in both.shown(chat))
+    assert question.answer not in live.text
+    await both.until(lambda: live not in seen(both, chat) and question.answer in both.shown(chat))
     assert len(seen(both, chat)) == 1
 
 
@@ -54,14 +56,14 @@ async def test_slack_says_that_it_is_thinking_for_want_of_a_typing_sign(both):
 
 
 @everywhere
-async def test_no_preview_is_left_when_the_turn_parks(both, chat):
+async def test_no_live_message_is_left_when_the_turn_parks(both, chat):
     await say(both, chat, both.model.question([pay("Ann"), lookup("A", 2)]).text)
     await both.sees(chat, "slow_lookup")
     await both.until(lambda: "slow_lookup" not in both.shown(chat))
     assert len(seen(both, chat)) == 1
 
 
-async def test_a_preview_from_before_a_crash_is_not_left_behind(bot):
+async def test_a_live_message_from_before_a_crash_is_not_left_behind(bot):
     question = bot.model.question(body="Opening words. " + "more words " * 30, pace=0.2)
     bot.telegram.say(USER, question.text)
     await bot.until(lambda: any(method == "editMessageText" for method, _ in bot.telegram.calls))
@@ -71,7 +73,7 @@ async def test_a_preview_from_before_a_crash_is_not_left_behind(bot):
     assert len(bot.telegram.seen(USER)) == 1
 
 
-async def test_an_answer_arrives_even_if_someone_deleted_its_preview(bot):
+async def test_an_answer_arrives_even_if_someone_deleted_its_live_message(bot):
     question = bot.model.question([lookup("A", 1.6)])
     bot.telegram.say(USER, question.text)
     await bot.sees(USER, "slow_lookup")
@@ -121,7 +123,7 @@ async def test_slack_delays_lose_nothing_either(both, status):
 
 
 @everywhere
-async def test_a_long_streamed_answer_arrives_whole_in_order_with_no_preview_left(both, chat):
+async def test_a_long_streamed_answer_arrives_whole_in_order_with_no_live_message_left(both, chat):
     table = "| a | b |\n|---|---|\n| List<int> | 2*3*4 |\n\n1. first\n2. second\n\n"
     code = [f"value{number:03d} = compute(a < b, {number}) + 'some padding'" for number in range(200)]
     question = both.model.question(body=f"Intro.\n\n{table}```python\n" + "\n".join(code) + "\n```\n\n", pace=0.03)
@@ -180,12 +182,10 @@ async def test_the_pacer_allows_a_burst_then_spaces_one_chat_and_no_other(monkey
         sleeps.append(round(seconds / 100))
 
     monkeypatch.setattr("bot.platforms.pacing.asyncio.sleep", sleep)
-    pacer = Pacer(
-        Capabilities(4000, private_interval=100, group_interval=300, overall_interval=0, preview_interval=100)
-    )
+    pacer = Pacer(Capabilities(4000, private_interval=100, group_interval=300, overall_interval=0, live_interval=100))
     busy, other = Route("telegram", "1"), Route("telegram", "2")
     for route in [busy] * 7 + [other]:
         await pacer.wait(route)
     assert sleeps == [1, 2]
-    assert not pacer.claim_preview(busy)
-    assert [pacer.claim_preview(Route("telegram", room)) for room in "34"] == [True, False]
+    assert not pacer.claim_live_message(busy)
+    assert [pacer.claim_live_message(Route("telegram", room)) for room in "34"] == [True, False]

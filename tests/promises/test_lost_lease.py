@@ -2,7 +2,7 @@ import pytest
 
 from bot.agent import live
 from bot.chat.delivery import Delivery
-from bot.core.outgoing import Answer, Part, Preview
+from bot.core.outgoing import Answer, LiveMessage, Part
 from bot.core.records import Person, Route, Turn
 from bot.platforms.base import Capabilities
 from bot.store import chats, outbox, turns
@@ -67,7 +67,7 @@ async def test_a_replica_that_wakes_from_a_pause_shows_no_old_preview_after_the_
 
     async with open_sqlite(tmp_path / "store") as store:
         await store.transact(lambda tx: outbox.set_preview(tx, ROUTE.chat, "preview"))
-        await store.transact(lambda tx: outbox.add(tx, ROUTE, Preview("The answer is")))
+        await store.transact(lambda tx: outbox.add(tx, ROUTE, LiveMessage("The answer is")))
         with pytest.raises(LeaseLost):
             await deliver(lease, Pause(another_replica_takes_over))
     assert list(platform.messages.values()) == ["The answer is 42."]

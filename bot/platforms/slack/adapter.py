@@ -31,13 +31,13 @@ _RESPONSE_URL_USES = 5
 
 class Slack:
     name = "slack"
-    # A workspace has about 50 edits a minute, and previews must leave some for cards.
+    # A workspace has about 50 edits a minute, and live messages must leave some for cards.
     capabilities = Capabilities(
         text=rendering.PART_LENGTH,
         private_interval=1,
         group_interval=1,
         overall_interval=0.1,
-        preview_interval=1.5,
+        live_interval=1.5,
         typing_sign=False,
         slash_commands=False,
         replies="in_thread",

@@ -41,7 +41,7 @@ class Telegram:
         private_interval=1.0,
         group_interval=3.0,
         overall_interval=1 / 30,
-        preview_interval=0.1,
+        live_interval=0.1,
         links_commands=True,
     )
 
@@ -78,7 +78,7 @@ class Telegram:
         return parts.split(*convert(markdown))
 
     async def send(self, route: Route, part: Part) -> str:
-        # A reply notifies the asker, which a preview must not.
+        # A reply notifies the asker, which a live message must not.
         manner = {"disable_notification": True} if part.transient else _as_reply(route)
         with platform_errors(has_fallback=bool(part.markup or part.verbatim)):
             sent = await self._call(route, "sendMessage", manner | _content(part))

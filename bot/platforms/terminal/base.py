@@ -40,7 +40,7 @@ class OpenCard:
 class Terminal(ABC):
     name = NAME
     capabilities = Capabilities(
-        text=100_000, private_interval=0, group_interval=0, overall_interval=0, preview_interval=0, replies="none"
+        text=100_000, private_interval=0, group_interval=0, overall_interval=0, live_interval=0, replies="none"
     )
 
     def __init__(self, status: Callable[[str], Awaitable[ChatStatus]], folder: Callable[[str], Path]) -> None:
@@ -50,7 +50,7 @@ class Terminal(ABC):
         self._person = Person(f"{NAME}:{login}", login, os.environ.get("LC_ALL") or os.environ.get("LANG", ""))
         self._status = status
         self._folder = folder(self._route.chat)
-        self._preview = ""
+        self._live_text = ""
         self._ended: list[Call] = []
         """Those that are still to be shown."""
         self._cards: dict[str, OpenCard] = {}
@@ -91,7 +91,7 @@ class Terminal(ABC):
             await self._show(Part("\n".join(news)))
 
     async def delete(self, ref: str) -> None:
-        self._preview = ""
+        self._live_text = ""
 
     async def show_typing(self, route: Route) -> None:  # noqa: B027
         """The sign of work follows the chat's status."""
@@ -106,7 +106,7 @@ class Terminal(ABC):
         """It holds nothing open."""
 
     async def _put(self, ref: str, part: Part) -> None:
-        self._preview = part.text if part.transient else ""
+        self._live_text = part.text if part.transient else ""
         if part.transient:
             return
         await self._show_ended()

@@ -1,4 +1,4 @@
-"""A person at a terminal. The prompt stays open while the bot works, with the preview as part of it."""
+"""A person at a terminal. The prompt stays open while the bot works, with the live message as part of it."""
 
 import asyncio
 import contextlib
@@ -27,7 +27,7 @@ from bot.platforms.terminal.rendering import drawn
 _HINT = "/help lists the commands. Ctrl-C stops an answer, and Ctrl-D leaves."
 _YES, _NO = ("y", "yes"), ("", "n", "no")
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
-_PREVIEW_LINES = 8
+_LIVE_LINES = 8
 
 
 class _Stop(Exception):
@@ -43,7 +43,7 @@ class Interactive(Terminal):
 
     @cached_property
     def _session(self) -> PromptSession[str]:
-        # Erased, or the preview would stay on the screen with the line.
+        # Erased, or the live message would stay on the screen with the line.
         return PromptSession(self._prompt, erase_when_done=True, interrupt_exception=_Stop)
 
     async def listen(self, receive: Receive) -> None:
@@ -124,8 +124,8 @@ class Interactive(Terminal):
             return [("bold", "> ")]
         seconds = time.monotonic() - self._busy_since
         width = self._console.width - 1
-        tail = printable(self._preview[-_PREVIEW_LINES * width :])
-        lines = [row for line in tail.splitlines() for row in textwrap.wrap(line, width)][-_PREVIEW_LINES:]
+        tail = printable(self._live_text[-_LIVE_LINES * width :])
+        lines = [row for line in tail.splitlines() for row in textwrap.wrap(line, width)][-_LIVE_LINES:]
         lines.append(f"{_SPINNER[int(seconds * 10) % len(_SPINNER)]} Working, {seconds:.0f} s")
         return [("ansibrightblack", "\n".join(lines) + "\n"), ("bold", "> ")]
 
