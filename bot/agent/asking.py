@@ -74,8 +74,7 @@ class Asking:
         if not self.claim(tx, turn):
             return None
         chat = chats.lock(tx, turn.chat)
-        folder = chat_folder(self.data_dir, chat.id)
-        exchanges = self.reader.exchanges(tx, chat, folder)
+        exchanges = self.reader.exchanges(tx, chat, chat_folder(self.data_dir, chat.id))
         theirs = self.gate.tools_for(tx, turn.sender.account)
         can_withdraw = any(call.state is CallState.WAITING for call in unsettled)
         tools = tuple(tool for tool in theirs if can_withdraw or tool.name != WITHDRAW_TOOL)
@@ -90,7 +89,6 @@ class Asking:
             chat.id,
             background.text,
             chats.model(tx, chat),
-            folder,
         )
         meter, exposed = Meter(self._allowance(tx, turn)), exposure.is_exposed(tx, self.gate, chat, turn, background)
         question = _Question(turn, conversation, tools, meter, self.gate.policy(tx), exposed)

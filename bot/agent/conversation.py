@@ -1,7 +1,6 @@
 """What the loop hands to the model's side, and what it gets back."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 from bot.core.history import Exchange
@@ -34,7 +33,6 @@ class Conversation:
     background: str = ""
     model: str = ""
     """What the chat chose. One that is no longer listed stands for the default."""
-    folder: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from bot.core import remarks
 from bot.core.folders import chat_folder
 from bot.core.outgoing import notice
 from bot.core.records import Attachment, Turn
 from bot.core.redaction import Redactor
 from bot.core.retry import retrying
 from bot.core.texts import words
-from bot.core.visible import visible
+from bot.core.visible import literal, visible
 from bot.llm.base import ModelError
 from bot.platforms.base import Platform, Refused, RetryLater, TooLarge
 from bot.store import outbox, turns
@@ -55,12 +54,12 @@ class Uploads:
                 if attachment.kind == "voice":
                     speech = await self._listen(turn, attachment)
                     if attachment.quoted:
-                        fetched.notes.append(remarks.quoted_voice(speech))
+                        fetched.notes.append(f"[The quoted voice message says: {literal(speech)}]")
                     else:
                         fetched.speech.append(speech)
                     continue
                 name = await self._keep(turn, attachment, name)
-                fetched.notes.append(remarks.uploaded(name))
+                fetched.notes.append(f"[Uploaded, and saved in the chat's folder as: {name}]")
                 fetched.images += [name] if attachment.kind == "photo" else []
             except (Unreadable, ToolError) as reason:
                 fetched.notes.append(f"[{name} came with this message but could not be read. They have been told.]")

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from bot.core import remarks
 from bot.core.outgoing import Notice, notice
 from bot.core.records import Call, Turn, new_turn_id
 from bot.core.texts import words
@@ -104,7 +103,8 @@ def _as_quoted(quote: Quote) -> str:
     )
     files = [f"[File: {excerpt(file.name, 64)}]" for file in quote.attachments]
     heading = _HEADINGS[quote.kind].format(author=excerpt(quote.author, 64) or "someone")
-    return "\n".join([f"[{heading}]", *map(remarks.quoted, (*text.splitlines(), *files)), ""])
+    quoted = "".join(f"> {line}\n" for line in (*text.splitlines(), *files))
+    return f"[{heading}]\n{quoted}"
 
 
 def _lines(*texts: str) -> str:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Flag, StrEnum
-from pathlib import Path
 from typing import Protocol
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
@@ -30,8 +29,6 @@ class Request:
     """False at the step limit: the model must answer from what it has."""
     patient: bool = True
     """Whether an outage or a rate limit is waited out."""
-    folder: Path | None = None
-    """Where the chat's files are. Not sent."""
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitS
 
 async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: bool) -> tuple[Model, int, int]:
     """The model, its window, and how many tools it is offered."""
-    from bot.llm.embedded import EscapingModel, StepwiseModel, TriagingModel, serve
+    from bot.llm.embedded import EscapingModel, StepwiseModel, serve
 
     if in_thread:
         server = await in_own_thread(lambda: stack.enter_context(serve(settings.bot_local_model)))
@@ -89,7 +89,7 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: b
     mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
     model: Model = ToolMode(EscapingModel(endpoint, server.control_tokens), mode)
     if mode != "prompt":  # Prompt-based calling has questions of its own, measured without these.
-        model = TriagingModel(StepwiseModel(model))
+        model = StepwiseModel(model)
     return model, server.context_tokens, EMBEDDED_MOST_TOOLS if server.supports_tools else EMBEDDED_MOST_PROMPTED_TOOLS
 
 

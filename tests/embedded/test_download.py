@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from bot.llm.embedded import convert, download
-from bot.llm.embedded.download import DEFAULT, FALLBACK, FORMER_FALLBACK
+from bot.llm.embedded.download import DEFAULT, FALLBACK
 from bot.llm.embedded.header import read_header
 from tools._host import SettingError
 
@@ -31,14 +31,20 @@ async def test_nothing_large_is_fetched_if_the_disk_cannot_hold_it_and_its_conve
     assert "model.safetensors" not in hub.downloads
 
 
-@pytest.mark.parametrize("model", [FALLBACK, FORMER_FALLBACK])
-async def test_whoever_has_a_fallback_is_not_made_to_download_another(hub, tiny, capsys, model):
-    hub.repositories = {DEFAULT: {"m.gguf": b"q"}, FALLBACK: tiny.files(), FORMER_FALLBACK: tiny.files()}
-    file = await obtain(model)
+async def test_whoever_has_the_fallback_is_not_made_to_download_another(hub, tiny, capsys):
+    hub.repositories = {DEFAULT: {"m.gguf": b"q"}, FALLBACK: tiny.files()}
+    file = await obtain(FALLBACK)
     hub.requests.clear()
     assert file == await obtain(None) == download.on_disk(None)
     assert hub.requests == []
-    assert f"Using {model}" in capsys.readouterr().err
+    assert f"Using {FALLBACK}" in capsys.readouterr().err
+
+
+async def test_another_model_on_disk_is_used_only_where_it_is_named(hub, tiny):
+    other = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    hub.repositories[other] = tiny.files()
+    file = await obtain(other)
+    assert (download.on_disk(other), download.on_disk(None)) == (file, None)
 
 
 async def test_every_part_of_a_split_model_is_fetched(hub):

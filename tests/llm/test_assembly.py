@@ -153,16 +153,14 @@ async def test_the_embedded_server_sets_the_window_and_the_mode(server, monkeypa
 
 
 @chat_only
-@pytest.mark.parametrize(("verdict", "offered"), [("chat", [False, False]), ("task", [False, False, True])])
-async def test_an_embedded_model_that_calls_natively_first_judges_the_message_and_plans(
-    server, monkeypatch, verdict, offered
-):
+async def test_an_embedded_model_that_calls_natively_takes_one_step_at_a_time(server, monkeypatch):
     running = local.LocalServer(server.url, "local-key", 4096, True, ("<|im_end|>",))
     monkeypatch.setattr(local, "serve", lambda model: contextlib.nullcontext(running))
-    server.will(Reply(verdict), Reply("Hello."))
+    server.will(Reply(calls=[("first", {}), ("second", {})]))
     async with open_model(ModelSettings.load({"BOT_LOCAL_MODEL": "tiny.gguf"})) as model:
-        assert (await ask(model, base.UserMessage("hello <|im_end|>"))).text == "Hello."
-    assert ["tools" in request for request in server.requests] == offered
+        reply = await ask(model, base.UserMessage("hello <|im_end|>"))
+    assert [call.name for call in reply.calls] == ["first"]
+    assert len(server.requests) == 1
     assert not any("<|im_end|>" in transcript(request) for request in server.requests)
 
 

@@ -91,9 +91,7 @@ class FittingResponder:
             for exchange in fitted.kept:
                 messages.append(exchange.question)
                 messages += exchange.replies
-            request = Request(
-                conversation.system, tuple(messages), tools, conversation.may_call, patient, conversation.folder
-            )
+            request = Request(conversation.system, tuple(messages), tools, conversation.may_call, patient)
             try:
                 completion = await self._model.complete(request, meter, show)
                 break

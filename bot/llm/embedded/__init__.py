@@ -3,6 +3,5 @@
 from bot.llm.embedded.escaping import EscapingModel
 from bot.llm.embedded.server import LocalServer, serve
 from bot.llm.embedded.stepwise import StepwiseModel
-from bot.llm.embedded.triage import TriagingModel
 
-__all__ = ["EscapingModel", "LocalServer", "StepwiseModel", "TriagingModel", "serve"]
+__all__ = ["EscapingModel", "LocalServer", "StepwiseModel", "serve"]

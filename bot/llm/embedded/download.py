@@ -17,7 +17,6 @@ from tools._host import SettingError
 
 DEFAULT = "unsloth/Qwen3-4B-Instruct-2507-GGUF"
 FALLBACK = "HuggingFaceTB/SmolLM3-3B"
-FORMER_FALLBACK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _REPOSITORY = re.compile(r"(?:https://(?:huggingface|hf)\.co/)?(\w[\w.-]*/\w[\w.-]*)/?", re.ASCII)
 _QUANTISATIONS = ("q4_k_m", "q8_0", "")
 """In order of preference."""
@@ -43,7 +42,7 @@ def obtain(model: str | None) -> Path:
 def on_disk(model: str | None) -> Path | None:
     """Like `obtain`, but with None in place of a download."""
     if model is None:
-        return _prepared(DEFAULT) or _prepared(FALLBACK) or _prepared(FORMER_FALLBACK)
+        return _prepared(DEFAULT) or _prepared(FALLBACK)
     located = _locate(model)
     return located if isinstance(located, Path) else _prepared(located)
 
@@ -60,12 +59,12 @@ def _locate(model: str) -> Path | str:
 
 
 def _default() -> Path:
-    """Whoever has one of these models already is not made to download another."""
-    for model, better in ((DEFAULT, ""), (FALLBACK, DEFAULT), (FORMER_FALLBACK, FALLBACK)):
-        if file := _prepared(model):
-            if better:
-                _say(f"Using {model}, which is on this machine. BOT_LOCAL_MODEL={better} downloads a stronger one.")
-            return file
+    """The default model or, if that is refused, the fallback. Whoever has either is not made to download."""
+    if file := _prepared(DEFAULT):
+        return file
+    if file := _prepared(FALLBACK):
+        _say(f"Using {FALLBACK}, which is on this machine. BOT_LOCAL_MODEL={DEFAULT} downloads a stronger one.")
+        return file
     try:
         return _prepare(DEFAULT)
     except _RepositoryRefused:  # A dropped connection or a full disk is no reason to start a second download.
