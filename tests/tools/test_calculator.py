@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tools import ToolError
-from tools.calculator import Expression, calculator
+from tools._builtin.calculator import Expression, calculator
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 

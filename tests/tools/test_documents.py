@@ -14,10 +14,10 @@ from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from tools import ToolError
-from tools._workers import excel, pages
-from tools._workers.cell_formats import formatted
-from tools._workers.markup import Unreadable
-from tools.files import read_file
+from tools._builtin.files import read_file
+from tools._workers.documents import excel, pages
+from tools._workers.documents.cell_formats import formatted
+from tools._workers.documents.markup import Unreadable
 
 
 def pdf(*texts, password=None, drawing="", annotations=()):

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from tools import ToolError, _folder, files
-from tools._workers import pages
-from tools._workers.markup import Unreadable
-from tools.files import delete_file, list_files, read_file, write_file
+from tools import ToolError
+from tools._builtin import files
+from tools._builtin.files import delete_file, list_files, read_file, write_file
+from tools._builtin.files import folder as chat_folder
+from tools._workers.documents import pages
+from tools._workers.documents.markup import Unreadable
 
 CHINESE = "城市,金额,备注\n上海,12.5,第一季度的销售额比去年同期增长了很多\n北京,30,客户已经付款，等待发货\n"
 GERMAN = "Stadt;Betrag;Notiz\nMünchen;12,5;Größere Lieferung für März\nKöln;30;Schöne Grüße aus dem Büro\n"
@@ -156,7 +158,7 @@ async def test_a_file_that_cannot_be_read_is_tried_once(use, context, conversion
 
 
 async def test_only_so_many_conversions_are_kept(use, context, conversions, monkeypatch):
-    monkeypatch.setattr(_folder, "MAX_CACHED_FILES", 2)
+    monkeypatch.setattr(chat_folder, "MAX_CACHED_FILES", 2)
     for name in "abcd":
         await use(write_file, path=name, content=name)
         await use(read_file, path=name)

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tools import ToolError, _folder
-from tools._folder import remove, remove_older, resolve, save, sizes
+from tools import ToolError
+from tools._builtin.files import folder as chat_folder
+from tools._builtin.files.folder import remove, remove_older, resolve, save, sizes
 
 NAMES = ["..", ".", "", "a", "sub", "secret", "mine", "mine2", "out", "leak", "loop", "dangling", "inner", "~", "..\\"]
 paths = st.lists(st.sampled_from(NAMES) | st.text(max_size=3), min_size=1, max_size=5).map("/".join)
@@ -101,7 +102,7 @@ def test_the_quota_holds_for_concurrent_writers(context, monkeypatch, limit, mos
         with suppress(ToolError):
             return save(context.folder, f"{number}/file", b"0123456789")
 
-    monkeypatch.setattr(_folder, limit, most)
+    monkeypatch.setattr(chat_folder, limit, most)
     with ThreadPoolExecutor(20) as pool:
         saved = list(filter(None, pool.map(write, range(20))))
     assert len(saved) == len(sizes(context.folder)) == 5

@@ -5,8 +5,9 @@ from contextlib import closing
 import psutil
 import pytest
 
-from tools import ToolError, _child, query_database
+from tools import ToolError
 from tools._api.settings import SettingError
+from tools._builtin import _child, query_database
 
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 SHOP = """
@@ -152,7 +153,7 @@ async def test_a_batch_starts_few_processes_and_cancelling_ends_them(query):
     while len(started := set(psutil.Process().children()) - before) < _child.PER_CHAT:
         await asyncio.sleep(0.01)
     assert len(started) == _child.PER_CHAT
-    assert await _child.in_child("sql", chat="another", seconds=10, database=None, sql="SELECT 5 n") == "n\n5"
+    assert await _child.in_child("sql.sqlite", chat="another", seconds=10, database=None, sql="SELECT 5 n") == "n\n5"
     assert not any("BOT_DATA_DIR" in process.environ() for process in started)
     for call in calls:
         call.cancel()

@@ -1,8 +1,9 @@
 import pytest
 
 from tests.support.postgres import PASSWORD, query
-from tools import ToolError, query_database
+from tools import ToolError
 from tools._api.settings import SettingError
+from tools._builtin import query_database
 
 SHOP = """
     CREATE TABLE makers (id serial PRIMARY KEY);

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from tools._api.settings import SettingError
-from tools._host.registry import BUILT_IN, load
+from tools._host.registry import load
 
+ROOT = Path(__file__).parents[2]
 LOCAL = ["calculator", "read_file", "write_file", "list_files", "delete_file", "query_database", "run_python"]
 
 
@@ -43,7 +44,7 @@ def test_the_local_tools_add_little_to_each_request():
 
 def test_loading_imports_nothing_heavy():
     code = "import sys, tools._host.registry as r; r.load(None); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=BUILT_IN.parent, text=True).split()
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     heavy = {"bot", "pydantic_monty", "pypdfium2", "docx", "openpyxl", "chardet", "stripe", "ddgs", "mcp"}
     heavy |= {"aiohttp", "lxml", "psycopg", "trafilatura"}
     assert not (heavy | {"duckdb", "vl_convert"}).intersection(loaded)
@@ -95,8 +96,14 @@ def test_a_missing_folder_names_the_setting(tmp_path):
         load(tmp_path / "absent")
 
 
-def test_naming_the_built_in_folder_repeats_nothing():
-    assert load(BUILT_IN).tools.keys() == load(None).tools.keys()
+def test_the_package_has_three_public_names_and_no_public_module():
+    code = "import tools, tools._host; tools._host.load(None); print(*dir(tools))"
+    names = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert [name for name in names if not name.startswith("_")] == ["Context", "ToolError", "tool"]
+
+
+def test_naming_the_package_as_the_folder_repeats_nothing():
+    assert load(ROOT / "tools").tools.keys() == load(None).tools.keys()
 
 
 def test_a_tool_that_is_off_names_its_setting_and_leaves_its_name_free(load_files, monkeypatch):
@@ -117,7 +124,7 @@ def test_two_plug_ins_cannot_share_a_name(load_files):
 
 
 def examples(page):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
+    text = (ROOT / "docs" / page).read_text("utf-8")
     return "".join(block.partition("```")[0] for block in text.split("```python\n")[1:])
 
 

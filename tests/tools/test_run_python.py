@@ -4,8 +4,8 @@ import psutil
 import pytest
 
 from tools import ToolError
-from tools import run_python as module
-from tools.run_python import run_python
+from tools._builtin import run_python as module
+from tools._builtin.run_python import run_python
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,10 @@ from datetime import date, datetime
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from tools import ToolError, tables
+from tools import ToolError
+from tools._builtin import tables
 from tools._host.registry import load
-from tools._workers.markup import Unreadable
+from tools._workers.documents.markup import Unreadable
 from tools._workers.tables import chart, export
 from tools._workers.tables.query import work
 

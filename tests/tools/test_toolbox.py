@@ -11,16 +11,21 @@ from bot.core.settings.process import ProcessSettings
 from bot.runtime.toolbox import open_toolbox
 from tests.support.stage import USER
 from tests.tools.services import scripted_mcp
+from tools._builtin.calculator import calculator
 from tools._host import Catalogue, SettingError, Toolbox, built
-from tools.calculator import calculator
+from tools._host.names import OwnTool
 
 
 def named(name, description="built in"):
     return replace(built(calculator), name=name, description=description)
 
 
+def with_own(name):
+    return Catalogue({}, {}, own={name: OwnTool(named(name, "mine"), "mine.py, line 1")})
+
+
 def test_a_plug_in_replaces_a_newer_tool_that_the_bot_adds(caplog):
-    toolbox = Toolbox(Catalogue({"remember": named("remember", "mine")}, {}))
+    toolbox = Toolbox(with_own("remember"))
     toolbox.add([named("remember")])
     assert [tool.description for tool in toolbox.offered()] == ["mine"]
     assert "your remember replaces the built-in tool" in caplog.text
@@ -28,8 +33,8 @@ def test_a_plug_in_replaces_a_newer_tool_that_the_bot_adds(caplog):
 
 @pytest.mark.parametrize(("name", "internal"), [("send_file", False), ("grant_access", True), ("newer", True)])
 def test_the_first_releases_names_and_the_bots_own_machinery_still_clash(name, internal):
-    with pytest.raises(SettingError, match=f"BOT_TOOLS_DIR: .*{name}.*rename"):
-        Toolbox(Catalogue({name: named(name)}, {})).add([named(name)], internal)
+    with pytest.raises(SettingError, match=f"(BOT_TOOLS_DIR|mine.py, line 1): .*{name}.*rename"):
+        Toolbox(with_own(name)).add([named(name)], internal)
 
 
 def opened(**settings):

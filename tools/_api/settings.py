@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Annotated, Self, TypeVar
 from urllib.parse import urlsplit
@@ -21,6 +22,14 @@ _FIXES = {
 
 class SettingError(Exception):
     """One line that names what the operator got wrong, and the fix."""
+
+
+@dataclass(frozen=True)
+class Off:
+    """A tool that is not offered, and the setting that would turn it on."""
+
+    name: str
+    setting: str
 
 
 def require(extra: str, *modules: str, setting: str) -> None:

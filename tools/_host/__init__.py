@@ -3,11 +3,12 @@
 from tools._api.settings import CommaList, SettingError, Settings, Url, require, tidy
 from tools._api.threads import in_own_thread
 from tools._api.tool import Context, OutcomeUnknown, Tool, ToolError, ToolSpec, built, tool
-from tools._folder import remove_older, resolve, save
-from tools._host.registry import TOOLS_OFF, Catalogue, give_way, import_built_ins, load, matches
+from tools._builtin.files.folder import remove_older, resolve, save, sizes
+from tools._builtin.tables import chart_tools
+from tools._host.names import TOOLS_OFF, Catalogue, matches
+from tools._host.registry import import_built_ins, load
 from tools._host.toolbox import Toolbox
-from tools._mcp import Servers, connect, sign_in_for
-from tools.tables import chart_tools
+from tools._remote.mcp import Servers, connect, sign_in_for
 
 __all__ = [
     "TOOLS_OFF",
@@ -26,7 +27,6 @@ __all__ = [
     "built",
     "chart_tools",
     "connect",
-    "give_way",
     "import_built_ins",
     "in_own_thread",
     "load",
@@ -36,6 +36,7 @@ __all__ = [
     "resolve",
     "save",
     "sign_in_for",
+    "sizes",
     "tidy",
     "tool",
 ]

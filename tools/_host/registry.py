@@ -1,4 +1,4 @@
-"""Finds the tools: the modules of this package, then the operator's own files.
+"""Finding the tools: the built-in ones, then those in the operator's own files.
 
 A module has `@tool` functions at its top level. A built-in one that depends on settings has `provide()` instead,
 which reads them and yields `@tool` functions, `Tool`s, or an `Off` for each tool that is not set up.
@@ -7,108 +7,70 @@ which reads them and yields `@tool` functions, `Tool`s, or an `Off` for each too
 import importlib
 import importlib.util
 import logging
+import pkgutil
 import re
 import sys
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 from types import ModuleType
 
-from tools._api.settings import SettingError
+from tools import _builtin
+from tools._api.settings import Off, SettingError
 from tools._api.tool import Tool, definition, origin
+from tools._host.names import Catalogue, OwnTool
 
 log = logging.getLogger(__name__)
-BUILT_IN = Path(__file__).resolve().parents[1]
-TOOLS_OFF = "BOT_TOOLS_OFF"
-RESERVED = {
-    *("calculator", "delete_file", "list_files", "query_database", "read_file", "run_python", "write_file"),
-    *("get_exchange_rate", "get_location_coordinate", "get_weather", "search_nearby_pois", "web_search"),
-    *("send_email", "start_service", "transfer_money"),
-    *("cancel_reminder", "list_reminders", "set_reminder", "set_timezone"),
-    *("find_tools", "grant_access", "send_file", "withdraw_request"),
-}
-"""The first release's tools. Never add one: an operator may have used any later name first."""
 
 
-@dataclass(frozen=True)
-class Off:
-    """A tool that is not offered, and the setting that would turn it on."""
-
-    name: str
-    setting: str
-
-
-@dataclass(frozen=True)
-class Catalogue:
-    tools: dict[str, Tool]
-    off: dict[str, str]
-    """For each tool that is not offered, the setting that would turn it on, or TOOLS_OFF."""
-    unwanted: tuple[str, ...] = ()
-    """The names and patterns in TOOLS_OFF."""
-    withheld: dict[str, Tool] = field(default_factory=dict)
-    """The operator's tools that are off. One may yet turn out to stand in for a tool that the bot adds."""
+def load(folder: Path | None, turned_off: tuple[str, ...] = ()) -> Catalogue:
+    """The built-in tools and those in `folder`. Raises SettingError for a wrong setting, file or name."""
+    provided = list(_built_in_tools())
+    catalogue = Catalogue(
+        built_in={found.name: found for found in provided if isinstance(found, Tool)},
+        not_set_up={found.name: found.setting for found in provided if isinstance(found, Off)},
+        own=_own_tools(folder) if folder else {},
+        turned_off=turned_off,
+    )
+    for name in catalogue.own:
+        catalogue.check_clash(name)
+    return catalogue
 
 
-def matches(name: str, *patterns: str) -> bool:
-    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+def import_built_ins() -> list[ModuleType]:
+    """The module of each built-in feature."""
+    names = [module.name for module in pkgutil.iter_modules(_builtin.__path__)]
+    return [importlib.import_module(f"{_builtin.__name__}.{name}") for name in names if not name.startswith("_")]
 
 
-def load(folder: Path | None, unwanted: tuple[str, ...] = ()) -> Catalogue:
-    """Raises SettingError for a wrong setting, a file that does not load, or a repeated name."""
-    built_in: dict[str, Tool] = {}
-    own: dict[str, Tool] = {}
-    places: dict[str, str] = {}
-    off: dict[str, str] = {}
-    for file in (files := _files(folder)):
-        contents = _contents(file)
-        if not contents and file.parent != BUILT_IN and not _is_imported(file, files):
+def _built_in_tools() -> Iterator[Tool | Off]:
+    for module in import_built_ins():
+        values = module.provide() if hasattr(module, "provide") else vars(module).values()
+        for value in values:
+            if isinstance(value, Tool | Off):
+                yield value
+            elif found := definition(value):
+                yield found
+
+
+def _own_tools(folder: Path) -> dict[str, OwnTool]:
+    tools: dict[str, OwnTool] = {}
+    files = _python_files(folder)
+    for file in files:
+        in_file = _tools_in(file)
+        if not in_file and not _is_imported(file, files):
             log.warning("%s gives no tool; put @tool above a function, or start the file's name with _", file)
-        tools = built_in if file.parent == BUILT_IN else own
-        for found, place in contents:
-            if isinstance(found, Off):
-                off[found.name] = found.setting
-            elif found in (built_in.get(found.name), own.get(found.name)):  # One file may import another's tool.
-                continue
-            elif found.name in tools:
-                raise SettingError(f"{place}: {places[found.name]} also has a tool named {found.name}; rename one")
-            else:
-                tools[found.name], places[found.name] = found, place
-    off |= {name: TOOLS_OFF for name in (*built_in, *off) if matches(name, *unwanted)}
-    built_in = {name: tool for name, tool in built_in.items() if name not in off}
-    for name in sorted(own.keys() & built_in.keys()):
-        give_way(name, places[name])
-    # Under the name of a built-in tool that is off, the operator's stands in for it.
-    withheld = {name: tool for name, tool in own.items() if name not in off and matches(name, *unwanted)}
-    tools = built_in | {name: tool for name, tool in own.items() if name not in withheld}
-    off = {name: setting for name, setting in off.items() if name not in tools} | dict.fromkeys(withheld, TOOLS_OFF)
-    return Catalogue(tools, off, unwanted, withheld)
+        for own in in_file:
+            name = own.tool.name
+            first = tools.setdefault(name, own)
+            if first.tool is not own.tool:  # It is the same tool if one file imports it from another.
+                raise SettingError(f"{own.place}: {first.place} also has a tool named {name}; rename one")
+    return tools
 
 
-def give_way(name: str, place: str) -> None:
-    """A built-in tool gives its name up to the operator's. Raises SettingError if it may not."""
-    if name in RESERVED:
-        raise SettingError(f"{place}: {name} is the name of a built-in tool; rename yours, or list it in {TOOLS_OFF}")
-    log.warning("%s: your %s replaces the built-in tool of that name; rename yours to have both", place, name)
-
-
-def import_built_ins() -> None:
-    for file in _files(None):
-        _import(file)
-
-
-def _is_imported(helper: Path, files: list[Path]) -> bool:
-    statement = re.compile(rf"^\s*(from|import) .*\b{re.escape(helper.stem)}\b", re.MULTILINE)
-    return any(statement.search(file.read_text("utf-8", "replace")) for file in files if file.parent == helper.parent)
-
-
-def _files(folder: Path | None) -> list[Path]:
-    folders = [BUILT_IN]
-    if folder and (folder := folder.expanduser().resolve()) != BUILT_IN:
-        folders.append(folder)
+def _python_files(folder: Path) -> list[Path]:
     try:
-        files = [file for parent in folders for file in sorted(parent.iterdir())]
+        files = sorted(folder.expanduser().resolve().iterdir())
     except OSError as error:
         raise SettingError(f"BOT_TOOLS_DIR: {error.filename}: {error.strerror}; name a folder of .py files") from None
     for file in files:
@@ -117,27 +79,22 @@ def _files(folder: Path | None) -> list[Path]:
     return [file for file in files if file.suffix == ".py" and not file.name.startswith(("_", "."))]
 
 
-def _contents(file: Path) -> list[tuple[Tool | Off, str]]:
+def _is_imported(helper: Path, files: list[Path]) -> bool:
+    statement = re.compile(rf"^\s*(from|import) .*\b{re.escape(helper.stem)}\b", re.MULTILINE)
+    return any(statement.search(file.read_text("utf-8", "replace")) for file in files)
+
+
+def _tools_in(file: Path) -> list[OwnTool]:
     try:
-        return list(_offered(_import(file), file))
+        values = list(vars(_import(file)).values())
+        return [OwnTool(tool, "{}, line {}".format(*origin(value))) for value in values if (tool := definition(value))]
     except SettingError:
         raise
     except (Exception, SystemExit) as error:
         raise SettingError(_explain(error, file)) from None
 
 
-def _offered(module: ModuleType, file: Path) -> Iterator[tuple[Tool | Off, str]]:
-    provided = module.provide() if file.parent == BUILT_IN and hasattr(module, "provide") else ()
-    for value in (*vars(module).values(), *provided):
-        if isinstance(value, Tool | Off):
-            yield value, str(file)
-        elif found := definition(value):
-            yield found, "{}, line {}".format(*origin(value))
-
-
 def _import(file: Path) -> ModuleType:
-    if file.parent == BUILT_IN:
-        return importlib.import_module(f"tools.{file.stem}")
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))  # Last, so that the operator's email.py does not replace Python's.
     importlib.invalidate_caches()
@@ -147,21 +104,19 @@ def _import(file: Path) -> ModuleType:
     spec = importlib.util.spec_from_file_location(f"_bot_tools_{file.stem}", file)
     assert spec is not None
     assert spec.loader is not None
-    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = module
     spec.loader.exec_module(module)
     return module
 
 
 def _explain(error: BaseException, file: Path) -> str:
-    """Points at the last line of the operator's own code, not at the library that it called."""
+    """The error in one line. It points at the operator's own code, not at the library that this called."""
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     message = str(error)
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
         message = error.msg
-    own = [
-        f"{name}, line {line}"
-        for name, line in places
-        if Path(name) == file or (Path(name).parent == file.parent != BUILT_IN)
-    ]
-    return f"{own[-1] if own else file}: {type(error).__name__}: {' '.join(message.split())}"
+    own_places = [f"{name}, line {line}" for name, line in places if Path(name).parent == file.parent]
+    place = own_places[-1] if own_places else file
+    return f"{place}: {type(error).__name__}: {' '.join(message.split())}"

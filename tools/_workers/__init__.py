@@ -1,1 +1,1 @@
-"""What `tools._child` runs. Nothing here imports `tools`, so that a child starts without loading pydantic."""
+"""What `tools._builtin._child` runs. Nothing here imports `tools`, so that a child starts without loading pydantic."""

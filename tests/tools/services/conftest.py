@@ -4,8 +4,8 @@ import socket
 import pytest
 
 from tests.support import fake_services
+from tools._api.settings import Off
 from tools._api.tool import definition
-from tools._host.registry import Off
 
 OWN_SETTINGS = ("AMAP_", "BOT_FETCH_", "BOT_SERVICE_", "BOT_TRANSFER_", "OPEN_METEO_", "SERPAPI_", "SMTP_", "STRIPE_")
 

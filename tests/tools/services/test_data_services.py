@@ -8,8 +8,11 @@ import pytest
 from aiohttp import web
 
 from tests.support.fake_services import AMAP_KEY, SERPAPI_KEY
-from tools import ToolError, _http, exchange, places, search, weather
+from tools import ToolError
+from tools._api import http
 from tools._api.settings import SettingError
+from tools._builtin import exchange, places, weather
+from tools._builtin.web import search
 
 CALLS = [
     (weather, "get_weather", {"location": "Oslo"}),
@@ -36,7 +39,7 @@ async def test_only_passing_faults_invite_another_try(services, provided, use, m
         ([None, None], ConnectionError, "did not answer"),
         ([web.json_response({"error": True, "reason": "Bad latitude"}, status=400)], ToolError, "Bad latitude"),
         ([web.Response(text="<html>Sign in to the Wi-Fi")], ToolError, "cannot be read"),
-        ([web.Response(body=b" " * (_http.MAX_BYTES + 1))], ToolError, "more than"),
+        ([web.Response(body=b" " * (http.MAX_BYTES + 1))], ToolError, "more than"),
     ]:
         services.scripted[:] = replies
         with pytest.raises(kind, match=words):
@@ -72,8 +75,10 @@ def test_the_default_tools_fit_a_small_prompt(provided):
 
 
 def test_heavy_libraries_wait_for_their_first_use():
-    modules = ", ".join(f"tools.{m}" for m in ("weather", "exchange", "search", "places", "mail", "money", "service"))
-    script = f"import sys, tools._mcp, {modules}; print(*sys.modules)"
+    modules = ", ".join(
+        f"tools._builtin.{m}" for m in ("weather", "exchange", "web", "places", "mail", "money", "service")
+    )
+    script = f"import sys, tools._remote.mcp, {modules}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"aiohttp", "aiosmtplib", "ddgs", "json5", "jsonschema", "mcp", "stripe"} & set(loaded)
 

@@ -7,8 +7,9 @@ import pytest
 from aiohttp import test_utils, web
 
 from tests.tools.test_documents import pdf
-from tools import ToolError, _download, fetch
+from tools import ToolError
 from tools._api.settings import SettingError
+from tools._builtin.web import download, fetch
 
 PROSE = "<p>The depot closes at noon on Friday, and opens again on Monday at seven in the morning.</p>"
 ARTICLE = f"""<!doctype html><html><head><title>Depot news</title><script>track()</script></head><body>
@@ -56,7 +57,7 @@ def redirect(to):
 
 @pytest.mark.parametrize("address", ["8.8.8.8", "172.32.0.1", "2606:4700::1111", "64:ff9b::808:808"])
 def test_public_addresses(address):
-    assert _download.is_public(ip_address(address))
+    assert download.is_public(ip_address(address))
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_public_addresses(address):
     ],
 )
 def test_addresses_that_are_not_public(address):
-    assert not _download.is_public(ip_address(address))
+    assert not download.is_public(ip_address(address))
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "127.1", "2130706433", "[::ffff:127.0.0.1]"])
@@ -174,7 +175,7 @@ async def test_a_page_that_never_ends_is_given_up(read, monkeypatch):
             await response.write(b".")
             await asyncio.sleep(0.01)
 
-    monkeypatch.setattr(_download, "SECONDS", 0.2)
+    monkeypatch.setattr(download, "SECONDS", 0.2)
     with pytest.raises(ToolError, match="did not arrive"):
         await read(drip)
 

@@ -9,8 +9,9 @@ from aiosmtpd.smtp import SMTP, AuthResult
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tools import ToolError, mail
+from tools import ToolError
 from tools._api.settings import SettingError
+from tools._builtin import mail
 
 LETTER = {"to": "ann@example.com", "subject": "Report", "body": "Hello"}
 SUBJECT_PIECES = ["Report", " ", "季度报告" * 4, "é", "=?", "?=", "utf-8?q?", "=0A", "x" * 70, ":"]

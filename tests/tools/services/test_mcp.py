@@ -15,9 +15,10 @@ from starlette.responses import Response
 
 from tests.support.fake_services import listening
 from tests.tools.services import scripted_mcp
-from tools import ToolError, _mcp
+from tools import ToolError
 from tools._api.settings import SettingError
-from tools._mcp import connection, transport
+from tools._remote import mcp
+from tools._remote.mcp import connection, transport
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +30,7 @@ def _short_pauses(monkeypatch):
 def connect(tmp_path):
     def with_servers(taken=(), **servers):
         (config := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
-        return _mcp.connect(config, taken, tmp_path)
+        return mcp.connect(config, taken, tmp_path)
 
     return with_servers
 
@@ -216,7 +217,7 @@ async def test_a_server_that_cannot_start_stops_nothing(connect, scripted, tmp_p
 
 
 async def test_start_up_does_not_wait_for_a_silent_server(connect, scripted, tmp_path, monkeypatch):
-    monkeypatch.setattr(_mcp, "START_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(mcp, "START_WAIT_SECONDS", 0.1)
     (tmp_path / "silent").touch()
     before = psutil.Process().children()
     async with connect(s=scripted) as servers:

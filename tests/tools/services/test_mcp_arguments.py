@@ -1,7 +1,7 @@
 import pytest
 
 from tools import ToolError
-from tools._mcp.arguments import Arguments
+from tools._remote.arguments import Arguments
 
 LINE = {"type": "object", "properties": {"sku": {"type": "string"}, "count": {"type": "integer", "default": 1}}}
 ORDER = {

@@ -21,9 +21,10 @@ from bot.core.redaction import Redactor
 from bot.core.settings.process import ProcessSettings
 from bot.runtime.toolbox import open_toolbox
 from tests.tools.services.test_mcp import until
-from tools import ToolError, _mcp
+from tools import ToolError
 from tools._api.settings import SettingError
-from tools._mcp import connection
+from tools._remote import mcp
+from tools._remote.mcp import connection
 
 
 class Accounts:
@@ -173,4 +174,4 @@ async def test_a_refusal_in_the_browser_is_reported(accounts, mcp_command):
 @pytest.mark.parametrize(("name", "message"), [("trakcer", "it has tracker, keyed"), ("keyed", "takes no sign-in")])
 async def test_a_server_that_cannot_be_signed_in_to(accounts, tmp_path, name, message):
     with pytest.raises(SettingError, match=message):
-        _mcp.sign_in_for(tmp_path / "mcp.json", name, tmp_path, 0)
+        mcp.sign_in_for(tmp_path / "mcp.json", name, tmp_path, 0)

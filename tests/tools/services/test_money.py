@@ -6,8 +6,10 @@ import pytest
 from aiohttp import web
 
 from tests.support.fake_services import listening
-from tools import ToolError, _http, money
+from tools import ToolError
+from tools._api import http
 from tools._api.settings import SettingError
+from tools._builtin import money
 
 KEY = "sk_test_must_stay_secret"
 PAYMENT = {"destination": "acct_1", "amount": "19.99", "currency": "USD"}
@@ -26,7 +28,7 @@ class FakeStripe:
         elif self.fault == "garble":
             return web.Response(text="<html>")
         elif self.fault == "flood":
-            return web.json_response({"id": "tr_1", "livemode": False, "description": " " * _http.MAX_BYTES})
+            return web.json_response({"id": "tr_1", "livemode": False, "description": " " * http.MAX_BYTES})
         elif self.fault:
             status, kind = self.fault
             message = f"Invalid key {KEY}" if status == 401 else "Not this time"

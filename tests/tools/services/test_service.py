@@ -6,8 +6,9 @@ import sys
 import psutil
 import pytest
 
-from tools import ToolError, service
+from tools import ToolError
 from tools._api.settings import SettingError
+from tools._builtin import service
 
 LISTS = {"BOT_SERVICE_HOSTS": "web1, web2", "BOT_SERVICE_NAMES": "nginx,app@1"}
 START = {"host": "web2", "service": "app@1"}

@@ -12,8 +12,8 @@ from typing import Any
 
 import duckdb
 
-from ..markup import Unreadable
-from ..sql import as_csv
+from ..documents.markup import Unreadable
+from ..sql.sqlite import as_csv
 from .chart import specify
 from .column_types import Column, quoted
 from .export import export

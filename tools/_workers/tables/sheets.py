@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 from unicodedata import normalize
 
-from ..markup import Unreadable
-from ..pages import guess_encoding, is_package, package_kind
+from ..documents.markup import Unreadable
+from ..documents.pages import guess_encoding, is_package, package_kind
 
 MAX_COLUMNS = 500
 MAX_CELL = 1_000_000
@@ -64,7 +64,7 @@ def read_sheets(file: BinaryIO, notes: list[str]) -> Iterator[Sheet]:
     if not start:
         return
     if is_package(start) and package_kind(file) == "xlsx":
-        from ..excel import read_values
+        from ..documents.excel import read_values
 
         yield from (Sheet(title, "", rows) for title, rows in read_values(file, notes))
     elif is_package(start) or start.startswith(b"%PDF-"):

@@ -9,7 +9,7 @@ from pydantic import Field, WithJsonSchema
 from tools import ToolError, tool
 from tools._api.schema import OptionalPhrase, Phrase
 from tools._api.settings import Settings, Url
-from tools._maps import NEARBY, RADIUS_METRES, Amap, Photon, Place, Point
+from tools._builtin.places.maps import NEARBY, RADIUS_METRES, Amap, Photon, Place, Point
 
 EARTH_RADIUS_METRES = 6_371_000
 Latitude = Annotated[float, Field(ge=-90, le=90), WithJsonSchema({"type": "number"})]

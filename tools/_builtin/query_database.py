@@ -12,8 +12,8 @@ from pydantic import Field
 from tools import Context, ToolError, tool
 from tools._api.settings import SettingError, Settings, require
 from tools._api.tool import Tool, built
-from tools._child import in_child
-from tools._workers.sql import columns_by_table, connect
+from tools._builtin._child import in_child
+from tools._workers.sql.sqlite import columns_by_table, connect
 
 log = logging.getLogger(__name__)
 SECONDS = 10.0
@@ -41,7 +41,7 @@ def provide() -> Iterator[Tool]:
 
 def _postgres(url: str) -> Tool:
     require("postgres", "psycopg", setting="BOT_SQL_DATABASE")
-    from tools._workers.postgres import survey
+    from tools._workers.sql.postgres import survey
 
     if not re.fullmatch(r"\w+://([^@/]*@)?[^@]*", url):  # Part of the password would be quoted as a host.
         raise ValueError("in the user name and password, write @ as %40 and / as %2F")
@@ -55,7 +55,7 @@ def _postgres(url: str) -> Tool:
         """Run one PostgreSQL SELECT on"""
         # The server stops the query. The child's own deadline is for a server that has gone silent.
         return await in_child(
-            "postgres",
+            "sql.postgres",
             chat=context.chat,
             seconds=SECONDS + 10,
             url=url,
@@ -72,7 +72,7 @@ def _sqlite(settings: DatabaseSettings) -> Tool:
     @tool(repeatable=True)
     async def query_database(sql: str, context: Context) -> str:
         """Run one SQLite SELECT on"""
-        rows = await in_child("sql", chat=context.chat, seconds=SECONDS, database=_database(settings), sql=sql)
+        rows = await in_child("sql.sqlite", chat=context.chat, seconds=SECONDS, database=_database(settings), sql=sql)
         return rows if settings.bot_sql_database else f"{SAMPLE}\n{rows}"
 
     subject = "the database" if settings.bot_sql_database else "a made-up sample shop"

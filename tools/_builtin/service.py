@@ -14,8 +14,7 @@ from typing import Annotated
 from pydantic import AfterValidator, PlainValidator, WithJsonSchema
 
 from tools import ToolError, tool
-from tools._api.settings import CommaList, SettingError, Settings
-from tools._host.registry import Off
+from tools._api.settings import CommaList, Off, SettingError, Settings
 
 OUTPUT_BYTES = 8000
 INHERITED = ("HOME", "LANG", "LOGNAME", "PATH", "SSH_AUTH_SOCK", "SYSTEMROOT", "USER", "XDG_RUNTIME_DIR")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import aiohttp
 from yarl import URL
 
-from tools import _http
+from tools._api import http
 from tools._api.tool import ToolError
 
 MAX_BYTES = 20_000_000
@@ -99,5 +99,5 @@ async def _read(response: aiohttp.ClientResponse) -> Download:
         raise ToolError("Pictures, sound and video cannot be read with this tool.")
     if (response.content_length or 0) > MAX_BYTES:
         raise OverflowError
-    body = await _http.read(response.content.iter_any(), MAX_BYTES)  # Counted as it is unpacked.
+    body = await http.read(response.content.iter_any(), MAX_BYTES)  # Counted as it is unpacked.
     return Download(body, response.content_type, response.charset or "")

@@ -12,9 +12,9 @@ from tools._api.settings import SettingError, require
 from tools._api.tool import Tool
 
 if TYPE_CHECKING:
-    from tools._mcp.config import Entry
-    from tools._mcp.oauth import SignIn
-    from tools._mcp.server import Server
+    from tools._remote.mcp.config import Entry
+    from tools._remote.mcp.oauth import SignIn
+    from tools._remote.mcp.server import Server
 
 START_WAIT_SECONDS = 15
 
@@ -48,7 +48,7 @@ class Servers:
 async def connect(config: Path, taken: Collection[str], data_dir: Path) -> AsyncIterator[Servers]:
     """Keep the servers in this file running. None of their tools gets a name in `taken`."""
     entries = _entries(config)
-    from tools._mcp.server import Server
+    from tools._remote.mcp.server import Server
 
     servers = [Server(name, entry, taken, data_dir) for name, entry in entries.items()]
     for server in servers:
@@ -73,7 +73,7 @@ async def connect(config: Path, taken: Collection[str], data_dir: Path) -> Async
 
 def sign_in_for(config: Path, name: str, data_dir: Path, port: int) -> "SignIn":
     entries = _entries(config)
-    from tools._mcp.oauth import SignIn
+    from tools._remote.mcp.oauth import SignIn
 
     if name not in entries:
         raise SettingError(
@@ -86,6 +86,6 @@ def sign_in_for(config: Path, name: str, data_dir: Path, port: int) -> "SignIn":
 
 def _entries(config: Path) -> dict[str, "Entry"]:
     require("mcp", "mcp", "jsonschema", "json5", setting="BOT_MCP_CONFIG")
-    from tools._mcp.config import load
+    from tools._remote.mcp.config import load
 
     return load(config)

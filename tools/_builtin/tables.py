@@ -10,11 +10,11 @@ from typing import Literal
 
 from tools import Context, ToolError, tool
 from tools._api.schema import OptionalPhrase
+from tools._api.settings import Off
 from tools._api.threads import in_own_thread
 from tools._api.tool import Tool, built
-from tools._child import MAX_MEMORY, in_child
-from tools._folder import readable, save
-from tools._host.registry import Off
+from tools._builtin._child import MAX_MEMORY, in_child
+from tools._builtin.files.folder import readable, save
 
 SECONDS = 60.0
 MAX_FILES = 10

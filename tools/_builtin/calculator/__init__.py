@@ -6,7 +6,18 @@ import unicodedata
 from fractions import Fraction
 
 from tools import ToolError, tool
-from tools._arithmetic import CONSTANTS, MAX_DIGITS, OF_ONE, OF_SEVERAL, OPERATORS, Number, apply, parse, power, show
+from tools._builtin.calculator.arithmetic import (
+    CONSTANTS,
+    MAX_DIGITS,
+    OF_ONE,
+    OF_SEVERAL,
+    OPERATORS,
+    Number,
+    apply,
+    parse,
+    power,
+    show,
+)
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 100

@@ -11,7 +11,7 @@ from tools._api.tool import ToolError
 
 MAX_MEMORY = 512 * 2**20
 PER_CHAT = 4
-_HERE = Path(__file__).resolve().parent
+_ENTRY_POINT = Path(__file__).resolve().parents[1] / "_workers" / "main.py"
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")
 _slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
@@ -27,7 +27,9 @@ async def in_child(worker: str, *, chat: str, seconds: float, memory: int = MAX_
     environment = {name: value for name, value in os.environ.items() if name in _NEEDED_TO_START}
     async with process_slot(chat):
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-I", _HERE / "_workers" / "main.py"),
+            sys.executable,
+            "-I",
+            _ENTRY_POINT,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tools import ToolError, _http, tool
+from tools import ToolError, tool
+from tools._api import http
 from tools._api.schema import Phrase
 from tools._api.settings import Settings, Url
 from tools._api.threads import in_own_thread
-from tools._echoes import without_echoes
+from tools._builtin.web.echoes import without_echoes
 
 SNIPPET_LENGTH = 400
 
@@ -19,17 +20,17 @@ class SearchSettings(Settings):
     serpapi_url: Url = "https://serpapi.com"
 
 
-class _Hit(_http.Reply):
+class _Hit(http.Reply):
     title: str = ""
     link: str = ""
     snippet: str = ""
 
 
-class _Metadata(_http.Reply):
+class _Metadata(http.Reply):
     status: str
 
 
-class _Page(_http.Reply):
+class _Page(http.Reply):
     search_metadata: _Metadata | None = None
     organic_results: tuple[_Hit, ...] = ()
     error: str = "no reason given"
@@ -54,7 +55,7 @@ def provide() -> Iterator[Callable[..., object]]:
 async def _serpapi(settings: SearchSettings, query: str) -> list[_Hit]:
     request = {"engine": "google", "q": query, "api_key": settings.serpapi_api_key}
     try:
-        page = await _http.get("SerpAPI", f"{settings.serpapi_url}/search", request, _Page)
+        page = await http.get("SerpAPI", f"{settings.serpapi_url}/search", request, _Page)
     except (ToolError, ConnectionError) as error:
         raise type(error)(_without_query(str(error), query)) from None
     # A search with no results has an error too, so only the status tells it from a failure.

@@ -8,7 +8,8 @@ from decimal import Decimal
 from cachetools import TTLCache
 from pydantic import Field
 
-from tools import ToolError, _http, tool
+from tools import ToolError, tool
+from tools._api import http
 from tools._api.schema import Currency
 from tools._api.settings import Settings, Url
 
@@ -20,7 +21,7 @@ class ExchangeSettings(Settings):
     exchange_rate_url: Url = "https://open.er-api.com"
 
 
-class _Table(_http.Reply):
+class _Table(http.Reply):
     rates: dict[str, float] = Field(default_factory=dict)
     updated: datetime | None = Field(None, alias="time_last_update_unix")
     error: str = Field("no rates", alias="error-type")
@@ -36,7 +37,7 @@ def provide() -> Iterator[Callable[..., object]]:
     async def dollar_table() -> _Table:
         async with fetching:
             if not (table := cache.get(url)):
-                table = await _http.get("ExchangeRate-API", url, {}, _Table)
+                table = await http.get("ExchangeRate-API", url, {}, _Table)
                 if not (table.rates and table.updated):
                     raise ToolError(f"ExchangeRate-API failed: {table.error}.")
                 cache[url] = table

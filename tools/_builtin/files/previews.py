@@ -5,7 +5,7 @@ import hashlib
 from itertools import islice
 
 from tools import Context
-from tools._folder import explained, resolve
+from tools._builtin.files.folder import explained, resolve
 
 _MOST_LINES_COMPARED = 2000
 """Comparing takes time that can grow with the square of this."""

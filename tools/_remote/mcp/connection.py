@@ -17,9 +17,9 @@ from pydantic import ValidationError
 
 from tools._api.schema import Json
 from tools._api.tool import ToolError
-from tools._mcp.config import Entry, secrets_in
-from tools._mcp.oauth import SignIn
-from tools._mcp.transport import open_streams
+from tools._remote.mcp.config import Entry, secrets_in
+from tools._remote.mcp.oauth import SignIn
+from tools._remote.mcp.transport import open_streams
 
 log = logging.getLogger(__name__)
 START_SECONDS = 120  # npx and uvx may download the server first.

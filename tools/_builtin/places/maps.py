@@ -7,7 +7,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from tools import ToolError, _http
+from tools import ToolError
+from tools._api import http
 
 RADIUS_METRES = 2000
 MATCHES = 3
@@ -61,11 +62,11 @@ class Place:
     point: Point
 
 
-class _Geometry(_http.Reply):
+class _Geometry(http.Reply):
     coordinates: tuple[float, float]
 
 
-class _Properties(_http.Reply):
+class _Properties(http.Reply):
     name: str = ""
     osm_value: str = "place"
     housenumber: str = ""
@@ -75,12 +76,12 @@ class _Properties(_http.Reply):
     country: str = ""
 
 
-class _Feature(_http.Reply):
+class _Feature(http.Reply):
     geometry: _Geometry
     properties: _Properties
 
 
-class _Features(_http.Reply):
+class _Features(http.Reply):
     features: list[_Feature]
 
 
@@ -105,7 +106,7 @@ class Photon:
         return [_place(feature) for feature in features]
 
     async def _get(self, path: str, query: dict[str, str | float]) -> list[_Feature]:
-        return (await _http.get("Photon", self.url + path, query, _Features)).features
+        return (await http.get("Photon", self.url + path, query, _Features)).features
 
 
 def _tag(keyword: str) -> str | None:
@@ -145,14 +146,14 @@ _Text = Annotated[str, BeforeValidator(lambda value: value or "")]
 _Location = Annotated[Point | None, BeforeValidator(_read_point)]
 
 
-class _Poi(_http.Reply):
+class _Poi(http.Reply):
     name: _Text
     address: _Text = ""
     cityname: _Text = ""
     location: _Location = None
 
 
-class _Answer(_http.Reply):
+class _Answer(http.Reply):
     status: str
     info: _Text = ""
     infocode: _Text = ""
@@ -185,7 +186,7 @@ class Amap:
         return answer.locations
 
     async def _get(self, path: str, **query: str | float) -> _Answer:
-        answer = await _http.get("Amap", f"{self.url}/v3/{path}", {"key": self.key, **query}, _Answer)
+        answer = await http.get("Amap", f"{self.url}/v3/{path}", {"key": self.key, **query}, _Answer)
         if answer.status != "1":
             failure = ConnectionError if answer.infocode in AMAP_BUSY else ToolError
             raise failure(f"Amap refused the request: {answer.info} ({answer.infocode}).")

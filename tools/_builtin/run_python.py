@@ -1,7 +1,7 @@
 import asyncio
 
 from tools import Context, ToolError, tool
-from tools._child import process_slot
+from tools._builtin._child import process_slot
 
 SECONDS = 10.0
 MAX_MEMORY = 128 * 2**20

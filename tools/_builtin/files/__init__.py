@@ -7,10 +7,10 @@ from cachetools import TTLCache
 
 from tools import Context, ToolError, tool
 from tools._api.threads import in_own_thread
-from tools._child import in_child
-from tools._file_previews import changes, loss
-from tools._folder import MAX_BYTES, cache_entry, explained, readable, remove, save, sizes
-from tools._workers.pages import SECONDS, paginate, stored_page
+from tools._builtin._child import in_child
+from tools._builtin.files.folder import MAX_BYTES, cache_entry, explained, readable, remove, save, sizes
+from tools._builtin.files.previews import changes, loss
+from tools._workers.documents.pages import SECONDS, paginate, stored_page
 
 _DEADLINE = SECONDS + 10  # The child stops by itself first, and keeps what it has read.
 _readers: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
@@ -32,7 +32,9 @@ async def read_file(path: str, context: Context, page: int = 1, encoding: str = 
             raise ToolError(failure)
         try:
             if not converted:
-                await in_child("pages", chat=context.chat, seconds=_DEADLINE, path=file, encoding=encoding, cache=cache)
+                await in_child(
+                    "documents.pages", chat=context.chat, seconds=_DEADLINE, path=file, encoding=encoding, cache=cache
+                )
             text, count = await in_own_thread(lambda: stored_page(cache, page))
         except ToolError as error:
             _failures[cache] = str(error)

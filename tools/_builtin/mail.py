@@ -12,8 +12,7 @@ from urllib.parse import unquote, urlsplit
 from pydantic import AfterValidator, PlainValidator, StringConstraints
 
 from tools import Context, ToolError, tool
-from tools._api.settings import Settings
-from tools._host.registry import Off
+from tools._api.settings import Off, Settings
 
 MAX_RECIPIENTS = 20
 SECONDS_TO_CONNECT = 30

@@ -13,8 +13,8 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from tools._mcp.config import Entry
-from tools._mcp.oauth import SignIn
+from tools._remote.mcp.config import Entry
+from tools._remote.mcp.oauth import SignIn
 
 Streams = tuple[Any, Any]
 MAX_BYTES = 16_000_000  # Room for a screenshot.

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, StringConstraints, WithJsonSchema
 
-from tools import Context, ToolError, _http, tool
+from tools import Context, ToolError, tool
+from tools._api import http
 from tools._api.schema import Currency, Json
-from tools._api.settings import Settings, Url, require
+from tools._api.settings import Off, Settings, Url, require
 from tools._api.threads import in_own_thread
 from tools._api.tool import Tool, built
-from tools._host.registry import Off
 
 SECONDS = 45
 # Stripe counts some currencies in other units than ISO 4217 does, and a wrong guess pays a hundred times the amount.
@@ -107,9 +107,9 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
     class BoundedClient(stripe.AIOHTTPClient):
         async def request_async(self, *request: Any, **options: Any) -> tuple[bytes, int, Any]:
             body, status, headers = await self.request_stream_async(*request, **options)
-            return await _http.read(body.iter_any()), status, headers
+            return await http.read(body.iter_any()), status, headers
 
-    _http.check_proxy(settings.stripe_api_url)
+    http.check_proxy(settings.stripe_api_url)
     stripe.enable_telemetry = False  # It would write an id into the home folder.
     session = aiohttp.ClientSession(trust_env=True)  # The library's own would ignore HTTPS_PROXY.
     # With no retries, a refusal is the answer to the only request, and so proves that no money moved.

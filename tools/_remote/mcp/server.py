@@ -1,10 +1,8 @@
 """One server's tools, in the form of our own."""
 
-import hashlib
 import json
 import logging
 import re
-from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
@@ -13,12 +11,12 @@ from mcp import types
 
 from tools._api.schema import Json
 from tools._api.tool import Context, Tool, ToolError
-from tools._mcp.arguments import Arguments
-from tools._mcp.config import Entry
-from tools._mcp.connection import READY_SECONDS, Connection
+from tools._remote.arguments import Arguments
+from tools._remote.mcp.config import Entry
+from tools._remote.mcp.connection import READY_SECONDS, Connection
+from tools._remote.names import prefix, public_names
 
 log = logging.getLogger(__name__)
-LONGEST_NAME = 64
 # In a data URI, or too long for a word or an id. Both cases must occur, which spares hexadecimal and gene sequences.
 BASE64 = re.compile(r"(?<=;base64,)[\w+/=]+|(?<![\w+/])(?=[\w+/]*?[a-z])(?=[\w+/]*?[A-Z])[\w+/]{400,}=*", re.ASCII)
 
@@ -80,28 +78,6 @@ class Server:
             repeatable=read_only,
             timeout=READY_SECONDS + self._entry.timeout_seconds + 5,
         )
-
-
-def prefix(server: str) -> str:
-    """Starts each tool's name, so that an approval for one server's tool can never run another's."""
-    slug = "_".join(re.findall("[A-Za-z0-9]+", server))
-    if not (server.isascii() and 0 < len(slug) <= 24):
-        slug = f"{slug[:17].rstrip('_') or 'mcp'}_{_digest(server)}"
-    return f"{slug}__"
-
-
-def public_names(server: str, tools: Collection[str], taken: Collection[str]) -> dict[str, str]:
-    """Our name for each of the server's names."""
-    plain = {tool: prefix(server) + re.sub("[^A-Za-z0-9]", "_", tool) for tool in tools}
-    uses = Counter([*plain.values(), *taken])
-    return {
-        tool: name if len(name) <= LONGEST_NAME and uses[name] == 1 else f"{name[: LONGEST_NAME - 7]}_{_digest(tool)}"
-        for tool, name in plain.items()
-    }
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
 
 
 def _text(result: types.CallToolResult) -> str:

@@ -9,7 +9,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from tools import ToolError, _http, tool
+from tools import ToolError, tool
+from tools._api import http
 from tools._api.schema import Phrase
 from tools._api.settings import Settings, Url
 
@@ -35,7 +36,7 @@ class WeatherSettings(Settings):
         return {"apikey": self.open_meteo_api_key} if self.open_meteo_api_key else {}
 
 
-class _Place(_http.Reply):
+class _Place(http.Reply):
     name: str
     latitude: float
     longitude: float
@@ -44,18 +45,18 @@ class _Place(_http.Reply):
     population: int = 0
 
 
-class _Matches(_http.Reply):
+class _Matches(http.Reply):
     results: tuple[_Place, ...] = ()
 
 
-class _Current(_http.Reply):
+class _Current(http.Reply):
     time: str
     temperature_2m: float | None
     weather_code: int | None
     wind_speed_10m: float | None
 
 
-class _Daily(_http.Reply):
+class _Daily(http.Reply):
     time: list[date]
     weather_code: list[int | None]
     temperature_2m_min: list[float | None]
@@ -63,7 +64,7 @@ class _Daily(_http.Reply):
     precipitation_probability_max: list[float | None]
 
 
-class _Forecast(_http.Reply):
+class _Forecast(http.Reply):
     current: _Current
     daily: _Daily
 
@@ -97,7 +98,7 @@ def provide() -> Iterator[Callable[..., object]]:
             "forecast_days": DAYS,
             **settings.credentials,
         }
-        forecast = await _http.get("Open-Meteo", f"{settings.open_meteo_url}/v1/forecast", query, _Forecast)
+        forecast = await http.get("Open-Meteo", f"{settings.open_meteo_url}/v1/forecast", query, _Forecast)
         return "\n".join(_report(place, forecast, degrees=f"°{unit[0].upper()}"))
 
     yield get_weather
@@ -106,9 +107,7 @@ def provide() -> Iterator[Callable[..., object]]:
 async def _find(settings: WeatherSettings, location: str) -> _Place:
     async def search(name: str, language: str) -> tuple[_Place, ...]:
         query = {"name": name, "count": "1", "language": language, **settings.credentials}
-        return (
-            await _http.get("Open-Meteo", f"{settings.open_meteo_geocoding_url}/v1/search", query, _Matches)
-        ).results
+        return (await http.get("Open-Meteo", f"{settings.open_meteo_geocoding_url}/v1/search", query, _Matches)).results
 
     name, comma, region = unicodedata.normalize("NFKC", location).partition(",")
     if re.search(r"[\u4e00-\u9fff]", name):

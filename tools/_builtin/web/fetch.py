@@ -18,10 +18,10 @@ from tools import Context, tool
 from tools._api.schema import ShownAsText
 from tools._api.settings import CommaList, Settings
 from tools._api.threads import in_own_thread
-from tools._child import in_child, process_slot
-from tools._echoes import without_echoes
-from tools._workers.pages import SECONDS, paginate
-from tools.files import numbered
+from tools._builtin._child import in_child, process_slot
+from tools._builtin.files import numbered
+from tools._builtin.web.echoes import without_echoes
+from tools._workers.documents.pages import SECONDS, paginate
 
 KEPT_CHARACTERS, KEPT_SECONDS = 10_000_000, 600
 Address = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000), ShownAsText]
@@ -61,7 +61,7 @@ def provide() -> Iterator[Callable[..., object]]:
 
 
 async def _pages(url: str, private_hosts: tuple[str, ...], chat: str) -> list[str]:
-    from tools._download import download
+    from tools._builtin.web.download import download
 
     with TemporaryDirectory(prefix="countersign-") as folder:
         file = Path(folder, "download")
@@ -70,6 +70,6 @@ async def _pages(url: str, private_hosts: tuple[str, ...], chat: str) -> list[st
             await in_own_thread(partial(file.write_bytes, body))
             del body
         text = await in_child(
-            "web_page", chat=chat, seconds=SECONDS + 10, path=file, content_type=content_type, charset=charset
+            "documents.web_page", chat=chat, seconds=SECONDS + 10, path=file, content_type=content_type, charset=charset
         )
     return await in_own_thread(lambda: list(paginate([without_echoes(text, url)])))

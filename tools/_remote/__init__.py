@@ -1,0 +1,1 @@
+"""Tools that a server describes. What their kinds share is here, and each kind has a folder."""

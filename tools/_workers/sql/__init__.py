@@ -1,0 +1,1 @@
+"""Running one query that only reads."""
