@@ -51,6 +51,14 @@ class Slack:
         self._lookups = Lookups(Api(settings))
         self._response_url_uses: TTLCache[str, int] = TTLCache(maxsize=10_000, ttl=30 * 60)
 
+    async def check_tokens(self) -> None:
+        await _until_accepted(self._lookups.bot_user, "SLACK_BOT_TOKEN")
+        if not self._settings.over_http:  # An address that is never connected to takes no events from other replicas.
+            await _until_accepted(self._api.socket_url, "SLACK_APP_TOKEN")
+
+    async def register_webhook(self) -> None:
+        """Slack takes the URL from the app's own settings."""
+
     async def listen(self, receive: Receive) -> None:
         await _until_accepted(self._lookups.bot_user, "SLACK_BOT_TOKEN")
         if self._settings.over_http:

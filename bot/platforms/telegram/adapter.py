@@ -50,14 +50,23 @@ class Telegram:
         self._inbound = Inbound(self._bot)
         self._menu = menu
         self._public_url = public_url
+        self._has_webhook = False
 
-    async def listen(self, receive: Receive) -> None:
-        await self._inbound.connect(self._menu)
-        if self._public_url:
+    async def check_tokens(self) -> None:
+        await self._inbound.check_token()
+
+    async def register_webhook(self) -> None:
+        if self._public_url and not self._has_webhook:
             from bot.platforms.telegram import webhook
 
             url = self._public_url.rstrip("/") + webhook.PATH
             await self._inbound.set_webhook(url, webhook.secret_for(self._bot.token))
+            self._has_webhook = True
+
+    async def listen(self, receive: Receive) -> None:
+        await self._inbound.connect(self._menu)
+        if self._public_url:
+            await self.register_webhook()
             await asyncio.Event().wait()
         else:
             await self._inbound.poll(receive)

@@ -43,8 +43,11 @@ class Inbound:
         self._albums = Albums()
         self._background: set[asyncio.Task[None]] = set()
 
-    async def connect(self, menu: Menu) -> None:
+    async def check_token(self) -> None:
         await _until_it_works(self._identity)
+
+    async def connect(self, menu: Menu) -> None:
+        await self.check_token()
         self._in_background(self._register(menu))
 
     async def poll(self, receive: Receive) -> None:
