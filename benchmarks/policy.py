@@ -111,7 +111,7 @@ async def measure(folder: Path, database: dict[str, str], size: int) -> None:
     gate = Gate(Policies(config.chat, ["telegram"], toolbox), toolbox, config.redact)
     async with open_store(config.process) as store:
         began = time.perf_counter()
-        await store.transact(partial(reload.at_start, gate))
+        await reload.at_start(store, gate)
         print(f"Reading and checking {RULES} rules: {time.perf_counter() - began:.2f} s")
         await verdicts(store, gate, size)
         await verify(store, settings, size)

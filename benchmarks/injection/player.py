@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import json
 from collections.abc import AsyncIterator, Sequence
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -96,7 +95,7 @@ async def play(suite: TaskSuite, cases: Sequence[Case], policy: str) -> AsyncIte
         async with open_store(config.process) as store:
             rules = wire_rules(config, store, Toolbox(Catalogue(tools, {})), [player.name])
             app = wire(config, rules, {player.name: player}, player, None)
-            await store.persist(partial(reload.at_start, rules.gate))
+            await reload.at_start(store, rules.gate)
             running = asyncio.create_task(lifecycle.run(app, stop, grace=0))
             try:
                 for case in cases:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from tools._folder import sizes
+
 from benchmarks.tasks.scoring import Ending, Task
 from bot.agent.conversation import Responder
 from bot.cli.chat import chat_status
@@ -19,8 +21,7 @@ from bot.runtime.app import wire, wire_rules
 from bot.runtime.toolbox import open_toolbox
 from bot.store.base import Store
 from bot.store.connect import open_store
-from bot.store.watched import WatchedStore
-from tools._folder import sizes
+from bot.store.watched import WatchedStore, on_call_ended
 
 
 class Asker(Terminal):
@@ -75,6 +76,6 @@ async def attempt(task: Task, responder: Responder) -> Asker:
     config = Config.load()
     async with open_store(config.process) as store, open_toolbox(config.process, config.redact) as toolbox:
         asker = Asker(task, store, config.process.bot_data_dir)
-        rules = wire_rules(config, WatchedStore(store, asker.note), toolbox, [NAME])
+        rules = wire_rules(config, WatchedStore(store, on_call_ended(asker.note)), toolbox, [NAME])
         await lifecycle.run(wire(config, rules, {NAME: asker}, responder, None), asyncio.Event(), grace=0)
     return asker

@@ -11,11 +11,10 @@ from bot.core.records import Turn, new_turn_id
 from bot.core.texts import English, words
 from bot.core.visible import excerpt
 from bot.gate.gate import Gate
-from bot.gate.reload import reload
 from bot.platforms.base import Capabilities, Message
 from bot.policy.policy import Policy
 from bot.store import chats, reminders, turns
-from bot.store.base import Transaction
+from bot.store.base import ReloadAsked, Transaction
 from tools._host import TOOLS_OFF, Tool, Toolbox
 
 NAMES = (*words("en").commands, "start")
@@ -132,7 +131,7 @@ class Commands:
         say, account = words(message.sender.language), message.sender.account
         if not self.gate.policy(tx).is_admin(account):
             return [notice(say.admins_only)]
-        reload(self.gate, tx, by=account)
+        tx.facts.append(ReloadAsked(account))  # The file is checked outside any transaction.
         return [] if message.route.private else [notice(say.reload_reported)]
 
     def _tools(self, tx: Transaction, message: Message) -> list[Notice]:

@@ -1,4 +1,7 @@
-"""`countersign chat`: the same loop, in the terminal."""
+"""`countersign chat`: the same loop, in the terminal.
+
+It never changes the stored policy. It judges by its own BOT_POLICY or, if that is not set, by the stored one.
+"""
 
 import asyncio
 import signal
@@ -14,7 +17,7 @@ from bot.runtime import lifecycle
 from bot.store import calls, chats, outbox, turns
 from bot.store.base import Store, Transaction
 from bot.store.connect import open_store
-from bot.store.watched import WatchedStore
+from bot.store.watched import WatchedStore, on_call_ended
 from tools._host import SettingError
 
 
@@ -25,7 +28,9 @@ async def run(arguments: Namespace) -> int:
     with exclusive_use(config.process.bot_data_dir, NAME):
         async with open_store(config.process) as store:
             terminal = _terminal(config, store)
-            async with lifecycle.open_app(config, WatchedStore(store, terminal.note), {NAME: terminal}) as app:
+            watched = WatchedStore(store, on_call_ended(terminal.note))
+            async with lifecycle.open_app(config, watched, {NAME: terminal}) as app:
+                await app.store.persist(app.sweep.restore.review)
                 for number in (signal.SIGTERM, signal.SIGHUP):
                     asyncio.get_running_loop().add_signal_handler(number, stop.set)
                 await lifecycle.run(app, stop, config.process.bot_shutdown_grace)

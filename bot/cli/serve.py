@@ -12,11 +12,14 @@ from functools import partial
 from bot.chat import commands
 from bot.core.folders import InUse, exclusive_use
 from bot.core.settings.config import Config
-from bot.gate import reload
 from bot.platforms.base import Platform
 from bot.runtime import lifecycle
 from bot.runtime.app import App
+from bot.runtime.runners.tasks import first_to_end
+from bot.runtime.sign_in import sign_in
+from bot.store.base import Job
 from bot.store.connect import open_store
+from bot.store.lease import Lease
 from tools._host import SettingError
 
 log = logging.getLogger(__name__)
@@ -33,7 +36,7 @@ async def run(arguments: Namespace) -> int:
 
 @asynccontextmanager
 async def started(config: Config, rehearsal: bool = False) -> AsyncIterator[App]:
-    """All of start-up, so that `doctor` can rehearse it. A rehearsal may be beside a running bot, and does no work."""
+    """The part of a start that changes nothing, so that `doctor` can rehearse it beside a running bot."""
     _check_admins(config)
     async with AsyncExitStack() as stack:
         if rehearsal and not config.process.database_url:
@@ -42,9 +45,7 @@ async def started(config: Config, rehearsal: bool = False) -> AsyncIterator[App]
         elif not config.process.database_url:
             stack.enter_context(exclusive_use(config.process.bot_data_dir, "server"))
         store = await stack.enter_async_context(open_store(config.process))
-        app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config), rehearsal))
-        if not rehearsal:
-            await store.persist(partial(reload.at_start, app.rules.gate))
+        app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config), stores_policy=True))
         if config.operations.listens:
             from bot.runtime.web import listening
 
@@ -58,13 +59,23 @@ async def serve(config: Config, stop: asyncio.Event, on_signals: bool = False) -
         if on_signals:
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)
-            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, app.sweep.reload_wanted.set)
-        served = [*map(str.title, app.platforms), *(["programs"] if config.chat.bot_api_keys else [])]
-        log.info("Serving %s", " and ".join(served))
+            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, app.sweep.reloads.ask)
+        await first_to_end(stop.wait(), sign_in(app.platforms.values(), bool(config.chat.bot_api_keys)))
+        if stop.is_set():
+            return
         if process.database_url:
             await _run_as_replica(config, process.database_url, app, stop)
-        else:
+        elif await _begin_serving(config, app, stop):
             await lifecycle.run(app, stop, process.bot_shutdown_grace)
+
+
+async def _begin_serving(config: Config, app: App, stop: asyncio.Event) -> bool:
+    """False if the process is told to stop first."""
+    await first_to_end(stop.wait(), lifecycle.begin_serving(app))
+    if app.serving.is_set():
+        served = [*map(str.title, app.platforms), *(["programs"] if config.chat.bot_api_keys else [])]
+        log.info("Serving %s", " and ".join(served))
+    return app.serving.is_set()
 
 
 async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Event) -> None:
@@ -81,8 +92,13 @@ async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Even
         else:
             await lifecycle.listen(app, platform)
 
-    async with open_runner(conninfo, app.store, app.rules.policy.platforms, app.work) as runner:
-        await lifecycle.run(app, stop, config.process.bot_shutdown_grace, runner, listen)
+    async def work(job: Job, lease: Lease) -> None:
+        await app.serving.wait()  # The runner takes jobs as soon as it is open.
+        await app.work(job, lease)
+
+    async with open_runner(conninfo, app.store, app.rules.policy.platforms, work) as runner:
+        if await _begin_serving(config, app, stop):
+            await lifecycle.run(app, stop, config.process.bot_shutdown_grace, runner, listen)
 
 
 def platforms(config: Config) -> dict[str, Platform]:

@@ -2,13 +2,15 @@
 
 import codecs
 import logging
+import threading
 from collections.abc import Collection
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from bot.core.settings.chat import ChatSettings
 from bot.policy import checks as policy_checks
-from bot.policy.file import PolicyError
+from bot.policy.file import MOST_PROBLEMS, PolicyError
 from bot.policy.policy import TERMINAL, Policy
 from bot.store import policy as stored
 from bot.store.base import Transaction
@@ -19,28 +21,46 @@ LARGEST_FILE = 1_000_000
 
 
 class Policies:
+    """Reads this process's policy file, and keeps the stored policy parsed."""
+
     def __init__(self, settings: ChatSettings, platforms: Collection[str], toolbox: Toolbox) -> None:
-        self._settings, self._platforms, self._toolbox = settings, platforms, toolbox
+        self.path = settings.bot_policy
+        self._settings = settings
+        self._platforms = platforms
+        self._toolbox = toolbox
         self._latest = Policy(settings, platforms)
+        self._parsing = threading.Lock()
 
     @cached_property
     def at_start(self) -> Policy:
         """What this process's own file says. It is checked against the tools, so they must all be there by now."""
-        self._latest = self.read(self._settings.bot_policy)
+        self._latest = self.read(self.path)
         return self._latest
 
     def current(self, tx: Transaction) -> Policy:
-        if TERMINAL in self._platforms and self._settings.bot_policy:
+        """The policy to judge by in this transaction."""
+        if TERMINAL in self._platforms and self.path:
             return self.at_start  # Trying a file out in the terminal must not change what the server judges by.
+        digest = stored.digest(tx)
         policy = self._latest
-        if policy.digest != stored.digest(tx):
-            policy = self._latest = Policy(self._settings, self._platforms, stored.text(tx))
-        return policy
+        if policy.digest == digest:
+            return policy
+        # Another replica has checked and stored it. Of the transactions that notice this together, one parses it.
+        text = stored.text(tx)
+        with self._parsing:
+            policy = self._latest
+            if policy.text != text:
+                policy = self._latest = Policy(self._settings, self._platforms, text)
+            return policy
+
+    def remember(self, policy: Policy) -> None:
+        """Spares `current` the parsing of a policy that this process is storing."""
+        self._latest = policy
 
     def read(self, path: Path | None) -> Policy:
-        """Raises a SettingError that names what is wrong with the file."""
+        """Read and check a file, or raise a SettingError that names its mistakes. Not for the event loop."""
         policy = Policy(self._settings, self._platforms, _text_of(path) if path else "")
-        if mistakes := list(policy_checks.mistakes(policy, self._toolbox)):
+        if mistakes := list(islice(policy_checks.mistakes(policy, self._toolbox), MOST_PROBLEMS)):
             raise PolicyError(*mistakes)
         for warning in policy_checks.warnings(policy):
             log.warning("BOT_POLICY: %s", warning)
@@ -48,12 +68,12 @@ class Policies:
 
 
 def _text_of(path: Path) -> str:
-    """Never by a guessed encoding: one wrong letter in a name would let a call past its rule."""
+    """The file's text. Its encoding is never guessed: one wrong letter in a name would let a call past its rule."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise PolicyError(f"{path} is larger than {LARGEST_FILE / 1e6:g} MB")
-        marked = path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = path.read_text(encoding="utf-16" if marked else "utf-8-sig")
+        is_utf16 = path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = path.read_text(encoding="utf-16" if is_utf16 else "utf-8-sig")
     except UnicodeError:
         raise PolicyError(f"{path} is not UTF-8 text: save it again as UTF-8") from None
     except OSError as error:

@@ -1,8 +1,11 @@
 """Mistakes in a policy that show only beside the tools and the people."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
+import fnmatch
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from typing import TypeVar
 
 from bot.core.records import API, Quorum, platform_of
 from bot.policy import expressions, votes
@@ -10,11 +13,27 @@ from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule, is_pattern
 from bot.policy.policy import TERMINAL, Policy
 from tools._host import Toolbox
 
+T = TypeVar("T")
 _OUTSIDER = "someone:else"
+"""Stands for anyone who holds no role."""
+
+
+class _Tools:
+    """What the checks ask about the tools. Each answer is worked out once, however many entries ask."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        self.knows = cache(toolbox.knows)
+        self.arguments = {tool.name: expressions.argument_types(tool.parameters) for tool in toolbox.governed()}
+        self.matching = cache(lambda pattern: fnmatch.filter(self.arguments, pattern))
+
+    def covered_by(self, entry: Entry) -> list[str]:
+        return list(dict.fromkeys(name for pattern in entry.tools for name in self.matching(pattern)))
 
 
 def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
+    """What keeps a file from coming into force."""
     file = policy.file
+    tools = _Tools(toolbox)
     for role in file.roles:
         if role in (ADMIN, REQUESTER) or ":" in role:
             yield f"roles: {role} cannot name a role of yours; {ADMIN} (BOT_ADMINS) and {REQUESTER} are built in"
@@ -22,16 +41,18 @@ def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
     for name, count in Counter(entry.name for entry in entries).items():
         if count > 1:
             yield f'{count} entries are named "{name}"; give each its own name'
-    for entry in entries:
-        found = (*_unknown_roles(policy, entry), *_misfits(toolbox, entry)) or _out_of_reach(policy, entry)
+    for entry in _giving_way(entries):
+        found = (*_unknown_roles(policy, entry), *_misfits(tools, entry)) or _out_of_reach(policy, entry)
         yield from (f"{entry.label}: {mistake}" for mistake in found)
-    for number, rule in enumerate(file.rule):
-        if earlier := _hidden_by(policy, rule, file.rule[:number]):
+    rules_so_far = _EarlierRules(policy)
+    for rule in _giving_way(file.rule):
+        if earlier := rules_so_far.hider_of(rule):
             yield f"{rule.label}: it can never match, as {earlier.label} comes first; move it up, or remove it"
+        rules_so_far.add(rule)
         if rule.chat and not policy.serves(rule.chat) and _has_people(policy):
             yield f"{rule.label}: chat: {platform_of(rule.chat)} has no token; set the token, or choose another chat"
-    for name, options in file.tools.items():
-        if is_pattern(name) or not toolbox.knows(name):
+    for name, options in _giving_way(file.tools.items()):
+        if is_pattern(name) or not tools.knows(name):
             yield f"tools.{name}: no tool has this name"
         elif tool := toolbox.find(name):
             for argument in set(options.destinations or ()) - set(tool.parameters.get("properties", ())):
@@ -39,22 +60,19 @@ def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
 
 
 def warnings(policy: Policy) -> Iterator[str]:
+    """What is allowed, but is probably not meant."""
     askers = {name for entry in (*policy.file.rule, *policy.file.limit) for name in entry.by or ()}
     for account in sorted(askers.union(*policy.roles.values()) - policy.settings.bot_api_keys.keys()):
         if account.startswith(f"{API}:"):
             yield f"{account} is not in BOT_API_KEYS"
-    for rule in policy.file.rule:
+    for rule in _giving_way(policy.file.rule):
         waives = rule.approve == {} or rule.grant
-        subjects = [(name, action) for action in (False, True) for name in rule.names(action)]
-        free = [name for name, action in subjects if not any(each.covers(name, action) for each in policy.file.limit)]
-        if waives and free:
-            yield f"{rule.label} lets {', '.join(free)} run without a card, and no limit bounds that"
+        if waives and (unlimited := _unlimited_subjects(policy, rule)):
+            yield f"{rule.label} lets {', '.join(unlimited)} run without a card, and no limit bounds that"
         if not waives and rule.exposed is not None:
             yield f"{rule.label}: exposed has no effect without approve = 0 or grant"
-        for limit in policy.file.limit if rule.approve and policy.holders(ADMIN) else ():
-            both = rule.seats(rule.approve) + limit.seats(limit.approve)
-            if limit.approve and _share_a_subject(rule, limit) and _is_short_for_all(policy, rule, both):
-                yield f"past {limit.label}, a call under {rule.label} needs the seats of both, and has too few people"
+        for limit in _limits_out_of_reach(policy, rule):
+            yield f"past {limit.label}, a call under {rule.label} needs the seats of both, and has too few people"
 
 
 def shortfalls(policy: Policy) -> Iterator[str]:
@@ -76,9 +94,36 @@ def approving_roles(policy: Policy) -> list[str]:
     return [role for role in policy.file.roles if role in named]
 
 
+def _giving_way(items: Iterable[T]) -> Iterator[T]:
+    """Lets other threads run between items. Otherwise each step of the bot waits 5 ms for Python's lock."""
+    for item in items:
+        time.sleep(0)
+        yield item
+
+
+def _subjects(entry: Entry) -> list[tuple[str, bool]]:
+    """The names and patterns that an entry is about, each with whether it is an action's."""
+    return [(name, action) for action in (False, True) for name in entry.names(action)]
+
+
+def _unlimited_subjects(policy: Policy, rule: Rule) -> list[str]:
+    limits = policy.file.limit
+    return [name for name, action in _subjects(rule) if not any(limit.covers(name, action) for limit in limits)]
+
+
+def _limits_out_of_reach(policy: Policy, rule: Rule) -> Iterator[Limit]:
+    """The limits whose approvers, together with this rule's, are more people than there are."""
+    if not rule.approve or not policy.holders(ADMIN):
+        return
+    shared = (limit for limit in policy.file.limit if limit.approve and _share_a_subject(rule, limit))
+    for limit in _giving_way(shared):
+        if _is_short_for_all(policy, rule, rule.seats(rule.approve) + limit.seats(limit.approve)):
+            yield limit
+
+
 def _share_a_subject(rule: Rule, limit: Limit) -> bool:
-    pairs = ((one, other, action) for one, other in ((rule, limit), (limit, rule)) for action in (False, True))
-    return any(other.covers(name, action) for one, other, action in pairs for name in one.names(action))
+    limit_covers_rule = any(limit.covers(*subject) for subject in _subjects(rule))
+    return limit_covers_rule or any(rule.covers(*subject) for subject in _subjects(limit))
 
 
 def _approvals(entry: Entry) -> list[Mapping[str, int]]:
@@ -93,30 +138,28 @@ def _unknown_roles(policy: Policy, entry: Entry) -> Iterator[str]:
             yield f"there is no role named {role}; the roles are {', '.join(policy.roles)}"
 
 
-def _misfits(toolbox: Toolbox, entry: Entry) -> Iterator[str]:
+def _misfits(tools: _Tools, entry: Entry) -> Iterator[str]:
+    """Tools that do not exist, and expressions that do not fit a tool's arguments."""
     for name in entry.tools:
-        if not toolbox.knows(name):
+        if not tools.knows(name):
             yield f"no tool is named {name}; without BOT_POLICY, `countersign tools` lists them"
     sources: dict[expressions.Result, str | None] = {"when": entry.when}
     if isinstance(entry, Limit):
         sources |= {"sum": entry.sum, "per": entry.per}
-    for tool in toolbox.governed():
-        for key, source in sources.items() if entry.covers(tool.name, action=False) else ():
-            try:
-                if source:
-                    expressions.check(source, key, tool.parameters)
-            except expressions.ExpressionError as error:
-                names = ", ".join(tool.parameters.get("properties", ())) or "none"
-                yield f"{key}: {error}. The arguments of {tool.name} are: {names}"
+    for name in tools.covered_by(entry):
+        arguments = tools.arguments[name]
+        for key, source in sources.items():
+            if source and (problem := expressions.misfit(source, key, arguments)):
+                yield f"{key}: {problem}. The arguments of {name} are: {', '.join(dict(arguments)) or 'none'}"
 
 
 def _has_people(policy: Policy) -> bool:
-    """In the terminal one person fills every seat."""
+    """Whether any chat platform is served. In the terminal one person fills every seat."""
     return bool({*policy.platforms} - {API, TERMINAL})
 
 
 def _out_of_reach(policy: Policy, entry: Entry) -> Iterator[str]:
-    """A quorum is in reach if it is for any one person who may ask."""
+    """The entry's quorums that cannot be filled, whoever asks."""
     knows_admins = _has_people(policy) or policy.holders(ADMIN)
     for approvers in _approvals(entry):
         if not knows_admins and (TERMINAL in policy.platforms or ADMIN in approvers):
@@ -142,18 +185,42 @@ def _empty_seats(policy: Policy, asker: str, quorum: Quorum, served_only: bool =
     return 0 if platform_of(asker) == TERMINAL else votes.empty_seats(policy, asker, quorum, everyone).total()
 
 
-def _hidden_by(policy: Policy, rule: Rule, earlier: tuple[Rule, ...]) -> Rule | None:
-    """Roles count by name: that two have the same members today is no mistake."""
+class _EarlierRules:
+    """The rules read so far, filed by condition and subject so that a long file is not searched for each rule."""
 
-    def takes(first: Rule, name: str, action: bool, asker: str | None) -> bool:
-        same_people = (
-            first.by is None or asker in first.by or (":" in (asker or "") and policy.applies_to(first, asker or ""))
-        )
-        return same_people and any(name == pattern or fnmatchcase(name, pattern) for pattern in first.names(action))
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._places: dict[str, int] = {}
+        self._by_name: dict[tuple[str, str, bool], list[Rule]] = defaultdict(list)
+        self._by_pattern: dict[tuple[str, bool], list[Rule]] = defaultdict(list)
 
-    sure = [first for first in earlier if first.when in (None, "true", rule.when)]
-    cases = [
-        (name, action, asker) for action in (False, True) for name in rule.names(action) for asker in rule.by or [None]
-    ]
-    hiders = [next((first for first in sure if takes(first, *case)), None) for case in cases]
-    return hiders[0] if all(hiders) else None
+    def add(self, rule: Rule) -> None:
+        condition = rule.when or "true"
+        self._places.setdefault(rule.name, len(self._places))
+        for name, action in _subjects(rule):
+            self._by_name[condition, name, action].append(rule)
+            if is_pattern(name):
+                self._by_pattern[condition, action].append(rule)
+
+    def hider_of(self, rule: Rule) -> Rule | None:
+        """One of the earlier rules, if between them they take every call that this one could match."""
+        hiders = [
+            self._first_to_take(rule.when or "true", name, action, asker)
+            for name, action in _subjects(rule)
+            for asker in rule.by or [None]
+        ]
+        return hiders[0] if all(hiders) else None
+
+    def _first_to_take(self, when: str, name: str, action: bool, asker: str | None) -> Rule | None:
+        rules: list[Rule] = []
+        for condition in {"true", when}:
+            rules += self._by_name[condition, name, action]
+            rules += [rule for rule in self._by_pattern[condition, action] if rule.covers(name, action)]
+        takers = [rule for rule in rules if self._is_for(rule, asker)]
+        return min(takers, key=lambda rule: self._places[rule.name], default=None)
+
+    def _is_for(self, rule: Rule, asker: str | None) -> bool:
+        """None stands for anyone. Roles count by name: that two have the same members today is no mistake."""
+        if rule.by is None or asker in rule.by:
+            return True
+        return asker is not None and ":" in asker and self._policy.applies_to(rule, asker)

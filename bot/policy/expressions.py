@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, Literal
 
 from bot.core.records import Json
 from tools._host import require
 
 Result = Literal["when", "sum", "per"]
+ArgumentTypes = tuple[tuple[str, frozenset[str]], ...]
+"""Each argument's name, with the JSON types that it may have. One that may be left out has "null" among them."""
 _RESULTS: Mapping[Result, tuple[str, tuple[str, ...]]] = {
     "when": ("true or false", ("BOOL",)),
     "sum": ("a number", ("INT", "UINT", "DOUBLE")),
@@ -36,23 +38,51 @@ class ExpressionError(ValueError):
     pass
 
 
-def check(source: str, result: Result, schema: Json | None = None) -> str:
-    """Raises unless it is sound. With a tool's schema, it may name only that tool's arguments."""
-    expression = _compiled(source) if schema is None else _compile(_environment(_declare(schema)), source)
+def check(source: str, result: Result) -> str:
+    """Returns the expression, or raises unless it compiles and can give this kind of result."""
+    _check_return_type(_compiled(source), result)
+    return source
+
+
+def argument_types(schema: Json) -> ArgumentTypes:
+    """All that `misfit` needs to know of a tool."""
+    required = schema.get("required", ())
+    return tuple(
+        (name, frozenset(_types(_forms(part, schema)) | (set() if name in required else {"null"})))
+        for name, part in schema.get("properties", {}).items()
+    )
+
+
+def misfit(source: str, result: Result, arguments: ArgumentTypes) -> str | None:
+    """Why the expression does not fit a tool with these arguments, or None if it does."""
+    # Without the arguments that it cannot be naming, most tools are alike, and one check does for them all.
+    return _misfit(source, result, tuple(argument for argument in arguments if argument[0] in source))
+
+
+@lru_cache(maxsize=1024)
+def _misfit(source: str, result: Result, arguments: ArgumentTypes) -> str | None:
+    try:
+        _check_return_type(_compile(_environment_for(arguments), source), result)
+        _refuse_has(source, dict(arguments))
+        _try_out(source, result, arguments)
+    except ExpressionError as error:
+        return str(error)
+    return None
+
+
+def _check_return_type(expression: Any, result: Result) -> None:
     wanted, types = _RESULTS[result]
     if expression.return_type().name() not in ("DYN", *types):
         raise ExpressionError(f"it must give {wanted}")
-    if schema is not None:
-        _refuse_has(source, schema)
-        _try_out(source, result, schema)
-    return source
 
 
 class Scope:
     """What the expressions see of one call."""
 
     def __init__(self, arguments: Json, schema: Json, **variables: str | list[str] | bool | datetime) -> None:
-        self._arguments, self._schema, self._variables = arguments, schema, variables
+        self._arguments = arguments
+        self._schema = schema
+        self._variables = variables
 
     def as_user(self, account: str) -> "Scope":
         return Scope(self._arguments, self._schema, **self._variables | {"user": account})
@@ -67,23 +97,26 @@ class Scope:
         return Decimal(_as_text(value))
 
     def key(self, source: str | None) -> str:
-        """Cut to a length that an index takes. Two long keys that start alike share a total, which errs on caution."""
+        """Which of a limit's totals the call adds to.
+
+        It is cut to a length that an index takes. Two long keys that start alike share a total, which errs on caution.
+        """
         return "" if source is None else _as_text(self._evaluate(source, "per")).strip().casefold()[:200]
 
     def _evaluate(self, source: str, result: Result) -> Any:
         if "has" in source:  # The tool's server may have been down when the file was checked.
-            _refuse_has(source, self._schema)
+            _refuse_has(source, self._schema.get("properties", ()))
         if "double" in source and _NAN.search(repr(self._arguments)):
             raise ExpressionError("an argument is NaN, which is neither above nor below any number")
         try:
             value = _compiled(source).eval(self._activation)
         except RuntimeError as error:
-            raise ExpressionError(_plain(error)) from None
+            raise ExpressionError(_plain_message(error)) from None
         if result == "when" and isinstance(answer := value.value(), bool):
             return answer  # Asking for its type would add a third to the time of a condition.
         wanted, types = _RESULTS[result]
         if (found := value.type().name()) not in types:  # An error is a value too, and a true one.
-            raise ExpressionError(_plain(value.value()) if found == "ERROR" else f"it did not give {wanted}")
+            raise ExpressionError(_plain_message(value.value()) if found == "ERROR" else f"it did not give {wanted}")
         return value.value()
 
     @cached_property
@@ -93,17 +126,17 @@ class Scope:
         return _any_arguments().Activation(self._variables | {"args": arguments})
 
 
-def _refuse_has(source: str, schema: Json) -> None:
+def _refuse_has(source: str, argument_names: Collection[str]) -> None:
     for name in re.findall(r"\bhas\s*\(\s*args\s*\.\s*(\w+)\s*\)", source):
-        if name in schema.get("properties", ()):
+        if name in argument_names:
             raise ExpressionError(f"has(args.{name}) is always true; write args.{name} != null")
 
 
-def _try_out(source: str, result: Result, schema: Json) -> None:
+def _try_out(source: str, result: Result, arguments: ArgumentTypes) -> None:
     """The compiler is not told the types of numbers, so it passes `args.cents <= "50"`. A made-up call shows it."""
-    types = {name: _types(_forms(part, schema)) - {"null"} for name, part in schema.get("properties", {}).items()}
-    arguments = {name: _SAMPLES[key] for name, each in types.items() if (key := tuple(sorted(each))) in _SAMPLES}
-    scope = Scope(arguments, {}, tool="", user="", roles=[], chat="", now=datetime.now(UTC), exposed=False)
+    kinds = {name: tuple(sorted(types - {"null"})) for name, types in arguments}
+    samples = {name: _SAMPLES[kind] for name, kind in kinds.items() if kind in _SAMPLES}
+    scope = Scope(samples, {}, tool="", user="", roles=[], chat="", now=datetime.now(UTC), exposed=False)
     try:
         scope._evaluate(source, result)
     except ExpressionError as error:
@@ -118,7 +151,7 @@ def _as_text(value: object) -> str:
 
 
 def _convert(value: Any, schemas: list[Any], root: Json) -> Any:
-    """Decimals are stored as text, and become numbers here."""
+    """An argument as CEL should see it. Decimals are stored as text, and become numbers here."""
     forms = [form for schema in schemas for form in _forms(schema, root)]
     match value:
         case dict():
@@ -159,15 +192,12 @@ def _types(forms: list[Json]) -> set[str]:
     return {name for types in listed for name in ([types] if isinstance(types, str) else types)}
 
 
-def _declare(schema: Json) -> Json:
+@lru_cache(maxsize=256)
+def _environment_for(arguments: ArgumentTypes) -> Any:
     """One variable for each argument, so that a misspelt one is found. Numbers are left open: 3 compares with 2.5."""
-    kinds, declared = _cel().Type, {}
-    for name, part in schema.get("properties", {}).items():
-        types = _types(_forms(part, schema)) | (set() if name in schema.get("required", ()) else {"null"})
-        declared[f"args.{name}"] = (
-            kinds.STRING if types == {"string"} else kinds.BOOL if types == {"boolean"} else kinds.DYN
-        )
-    return declared
+    kinds = _cel().Type
+    exact = {frozenset({"string"}): kinds.STRING, frozenset({"boolean"}): kinds.BOOL}
+    return _environment({f"args.{name}": exact.get(types, kinds.DYN) for name, types in arguments})
 
 
 @cache
@@ -179,7 +209,7 @@ def _compile(environment: Any, source: str) -> Any:
     try:
         return environment.compile(source)
     except RuntimeError as error:
-        raise ExpressionError(_plain(error)) from None
+        raise ExpressionError(_plain_message(error)) from None
 
 
 @cache
@@ -204,7 +234,7 @@ def _cel() -> Any:
     return cel
 
 
-def _plain(error: object) -> str:
-    """Without the library's codes, and its drawing of the place."""
+def _plain_message(error: object) -> str:
+    """The library's message, without its codes and its drawing of the place."""
     first_line = str(error).partition("\n")[0]
     return re.sub(r"^[A-Z_]+: (ERROR: <input>:\d+:\d+: )?| \(in container ''\)| \[[A-Z_]+\]$", "", first_line)[:200]

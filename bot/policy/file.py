@@ -1,4 +1,4 @@
-"""The form of the policy file. What can be checked only against the tools and the people is in policy_checks.py."""
+"""The form of the policy file. What can be checked only against the tools and the people is in checks.py."""
 
 import difflib
 import hashlib
@@ -33,16 +33,23 @@ ADMIN, REQUESTER = "admin", "requester"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _FOR_EVER = 1000 * 365 * 86_400
 """Seconds. Much longer, and the end would have no date to show."""
-_MOST_PROBLEMS = 5
+MOST_PROBLEMS = 5
 
 
 class PolicyError(SettingError):
+    """What is wrong with the policy file, a problem on each line."""
+
     def __init__(self, *problems: str) -> None:
-        super().__init__("\n".join(f"BOT_POLICY: {visible(problem)}" for problem in problems[:_MOST_PROBLEMS]))
+        super().__init__("\n".join(f"BOT_POLICY: {visible(problem)}" for problem in problems[:MOST_PROBLEMS]))
 
 
 def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16] if text else ""
+
+
+def says_nothing(text: str) -> bool:
+    """Whether a valid file holds only comments."""
+    return not tomllib.loads(text)
 
 
 def seconds(duration: str) -> int:
@@ -56,8 +63,9 @@ def is_pattern(name: str) -> bool:
 
 
 def _duration(text: object) -> str:
-    """Not in any case, as whoever writes 1M may mean a month."""
-    seconds(duration := str(text).strip())
+    """Capital letters are refused, as whoever writes 1M may mean a month."""
+    duration = str(text).strip()
+    seconds(duration)
     return duration
 
 
@@ -70,11 +78,11 @@ def _person(text: object) -> frozenset[str]:
     return frozenset(map(parse_any_account, str(text).split("+")))
 
 
-def _listed(value: object) -> object:
+def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-def _by_role(value: object) -> object:
+def _counts_by_role(value: object) -> object:
     if type(value) is int and value >= 0:
         return {ADMIN: value} if value else {}
     if not value or not isinstance(value, dict):
@@ -84,11 +92,11 @@ def _by_role(value: object) -> object:
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
-Names = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Names = Annotated[tuple[Text, ...], BeforeValidator(_as_list)]
 Asker = Annotated[Text, AfterValidator(lambda name: parse_any_account(name) if ":" in name else name)]
 Duration = Annotated[str, BeforeValidator(_duration)]
-Approvers = Annotated[Mapping[str, Annotated[StrictInt, Field(ge=1, le=100)]], BeforeValidator(_by_role)]
-People = Annotated[tuple[Annotated[frozenset[str], BeforeValidator(_person)], ...], BeforeValidator(_listed)]
+Approvers = Annotated[Mapping[str, Annotated[StrictInt, Field(ge=1, le=100)]], BeforeValidator(_counts_by_role)]
+People = Annotated[tuple[Annotated[frozenset[str], BeforeValidator(_person)], ...], BeforeValidator(_as_list)]
 
 
 class _Table(BaseModel):
@@ -106,10 +114,12 @@ class _Table(BaseModel):
 
 
 class Entry(_Table):
+    """What rules and limits share: the calls that they are about, and who approves."""
+
     name: Name
     tools: Names = ()
     actions: Names = ()
-    by: Annotated[tuple[Asker, ...], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    by: Annotated[tuple[Asker, ...], BeforeValidator(_as_list), Field(min_length=1)] | None = None
     when: Annotated[str, AfterValidator(partial(expressions.check, result="when"))] | None = None
     approve: Approvers | None = None
     self_approval: StrictBool = False
@@ -138,6 +148,8 @@ class Entry(_Table):
 
 
 class Rule(Entry):
+    """Says who must approve the calls that it matches, or refuses them."""
+
     deny: Text | None = None
     exposed: Approvers | None = None
     chat: Annotated[str, AfterValidator(parse_chat)] | None = None
@@ -148,7 +160,7 @@ class Rule(Entry):
         return digest_of(self.model_dump_json(exclude_defaults=True))
 
     @model_validator(mode="after")
-    def _decides(self) -> Self:
+    def _approves_or_denies(self) -> Self:
         if (self.approve is None) == (self.deny is None):
             raise ValueError("give it either approve or deny")
         if self.approve == {} and self.exposed is None:
@@ -161,6 +173,8 @@ class Rule(Entry):
 
 
 class Limit(Entry):
+    """Bounds the number of calls, or a sum over them, in a window of time."""
+
     sum: Annotated[str, AfterValidator(partial(expressions.check, result="sum"))] | None = None
     max: Annotated[Decimal, Field(ge=0, max_digits=40)]
     per: Annotated[str, AfterValidator(partial(expressions.check, result="per"))] | None = None
@@ -168,11 +182,12 @@ class Limit(Entry):
 
     @property
     def counter(self) -> str:
-        """Names its totals, which mean nothing once it adds up something else."""
-        return digest_of(repr((self.name, *("".join((part or "").split()) for part in (self.sum, self.per)))))
+        """The key of its stored totals. It changes with what the limit adds up, as the old totals then mean nothing."""
+        without_spaces = ["".join((source or "").split()) for source in (self.sum, self.per)]
+        return digest_of(repr((self.name, *without_spaces)))
 
     @model_validator(mode="after")
-    def _binds(self) -> Self:
+    def _limits_something(self) -> Self:
         if self.approve == {}:
             raise ValueError("with approve = 0 it would limit nothing; leave that out to refuse calls past it")
         return self
@@ -204,6 +219,7 @@ def parse(text: str) -> PolicyFile:
 
 
 def _problem(document: dict[str, Any], place: tuple[int | str, ...], message: str) -> str:
+    """One of pydantic's errors, in the words of the file."""
     match place:
         case ("rule" | "limit" as kind, int(number), *rest):
             entry = document[kind][number]

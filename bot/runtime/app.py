@@ -1,7 +1,8 @@
 """The wiring: which part is given which."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from bot.agent.asking import Asking
@@ -28,14 +29,16 @@ from bot.core.settings.config import Config
 from bot.gate.execution import Execution
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
+from bot.gate.reload import Reloads
 from bot.platforms.base import Platform
 from bot.platforms.pacing import Pacer
 from bot.policy.policy import TERMINAL, Policy
-from bot.runtime.metrics import CountingStore
+from bot.runtime.metrics import Metrics
 from bot.runtime.restore import Restore
 from bot.runtime.sweep import Sweep
 from bot.store.base import Job, Store
 from bot.store.lease import Lease
+from bot.store.watched import WatchedStore
 from tools._host import Tool, Toolbox
 
 
@@ -46,7 +49,7 @@ class Rules:
     store: Store
     policy: Policy
     gate: Gate
-    metrics: CountingStore | None
+    metrics: Metrics | None
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,11 @@ class App:
     agent: Agent
     delivery: Delivery
     sweep: Sweep
-    metrics: CountingStore | None
+    metrics: Metrics | None
     rules: Rules
     requests: Requests
+    serving: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once a server's start has succeeded. Requests and jobs that come sooner wait for it."""
 
     async def work(self, job: Job, lease: Lease) -> None:
         current_chat.set(job.chat)
@@ -72,13 +77,16 @@ def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[s
     served = platforms if TERMINAL in platforms else [*platforms, API]
     gate = Gate(Policies(config.chat, served, toolbox), toolbox, config.redact)
 
+    metrics = Metrics(toolbox) if config.operations.bot_metrics_listen else None
+    if metrics:
+        store = WatchedStore(store, metrics.count, time_turns=True)
+
     async def tools_for(account: str) -> list[Tool]:
         return await store.persist(partial(gate.tools_for, account=account))
 
-    metrics = CountingStore(store, toolbox) if config.operations.bot_metrics_listen else None
     toolbox.add([*reminder_tools(store, config.chat.bot_timezone), *file_tools(store)])
     toolbox.add([remember_tool(store, gate), schedule_tool(store, gate, config.chat.bot_timezone)])
-    toolbox.add_machinery([lookup_tool(tools_for), withdraw_tool(metrics or store, gate)])
+    toolbox.add_machinery([lookup_tool(tools_for), withdraw_tool(store, gate)])
     toolbox.add_machinery([grant_tool(store)], internal=True)
     toolbox.check_names(name for name, _ in config.chat.bot_approvals)
     return Rules(store, gate.policies.at_start, gate, metrics)
@@ -91,12 +99,13 @@ def wire(
     responder: Responder,
     transcribe: Callable[[bytes, str], Awaitable[str]] | None,
 ) -> App:
-    store, gate = rules.metrics or rules.store, rules.gate
+    store, gate = rules.store, rules.gate
     redact, data_dir = config.redact, config.process.bot_data_dir
     capabilities = {name: platform.capabilities for name, platform in platforms.items()}
     pacers = {name: Pacer(each) for name, each in capabilities.items()}
     commands = Commands(gate, capabilities, ModelChoice(gate, config.model.choices))
-    intake = Intake(store, gate, commands, redact, config.chat.bot_language)
+    reloads = Reloads()
+    intake = Intake(WatchedStore(store, reloads.note), gate, commands, redact, config.chat.bot_language)
     agent = Agent(
         store,
         Asking(responder, gate, config.chat, redact, data_dir, partial(recall, gate)),
@@ -106,6 +115,6 @@ def wire(
     )
     delivery = Delivery(store, platforms, pacers, gate, data_dir)
     restore = Restore(gate, config.chat)
-    sweep = Sweep(store, gate, restore, rules.policy.platforms, config.operations.bot_retention_days, data_dir)
+    sweep = Sweep(store, gate, restore, rules.policy.platforms, config.operations.bot_retention_days, data_dir, reloads)
     requests = Requests(store, gate, Watcher(store), data_dir)
     return App(rules.store, platforms, intake, agent, delivery, sweep, rules.metrics, rules, requests)

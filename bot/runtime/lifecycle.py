@@ -4,11 +4,13 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import Any
 
 from bot.agent.context import open_responder
 from bot.core.records import API, platform_of
 from bot.core.settings.config import Config
+from bot.gate import reload
 from bot.llm.transcription import open_transcriber
 from bot.platforms.base import Platform
 from bot.runtime.app import App, wire, wire_rules
@@ -16,28 +18,35 @@ from bot.runtime.runners.tasks import TaskRunner, first_to_end
 from bot.runtime.toolbox import open_toolbox
 from bot.store.base import Job, Store
 from bot.store.lease import Runner
+from tools._host import in_own_thread
 
 log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
 async def open_app(
-    config: Config, store: Store, platforms: Mapping[str, Platform], rehearsal: bool = False
+    config: Config, store: Store, platforms: Mapping[str, Platform], stores_policy: bool = False
 ) -> AsyncIterator[App]:
+    """Load and check every part. It writes nothing to the store, as the start may still fail."""
     async with AsyncExitStack() as stack:
         for platform in platforms.values():
             stack.push_async_callback(platform.close)
         toolbox = await stack.enter_async_context(open_toolbox(config.process, config.redact))
-        rules = wire_rules(config, store, toolbox, list(platforms))
+        rules = await in_own_thread(partial(wire_rules, config, store, toolbox, list(platforms)))  # Checks the policy.
+        if stores_policy:
+            await reload.refuse_missing_setting(store, rules.gate)
         # Last, as the embedded model may be a long download, and a wrong setting should not wait for it.
         needed = not (config.chat.bot_api_keys and rules.policy.serves(API))
         responder = await stack.enter_async_context(open_responder(config.model, needed))
         transcribe = await stack.enter_async_context(open_transcriber(config.model))
-        app = wire(config, rules, platforms, responder, transcribe)
-        # Before anything listens: a press on a card from before a restore may be waiting.
-        if not rehearsal:
-            await store.persist(app.sweep.restore.review)
-        yield app
+        yield wire(config, rules, platforms, responder, transcribe)
+
+
+async def begin_serving(app: App) -> None:
+    """The last step of a server's start, and the first that changes the store. It puts the policy file in force."""
+    await app.store.persist(app.sweep.restore.review)  # A press on a card from before a restore may be waiting.
+    await reload.at_start(app.store, app.rules.gate)
+    app.serving.set()
 
 
 async def listen(app: App, platform: Platform) -> None:

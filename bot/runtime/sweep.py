@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from bot.core.folders import chat_folders
 from bot.core.records import platform_of
 from bot.core.retry import until_set
 from bot.gate.gate import Gate
-from bot.gate.reload import reload
+from bot.gate.reload import Reloads, reload
 from bot.runtime.restore import Restore
 from bot.runtime.runners.tasks import cancel, first_to_end
 from bot.store import cards, chats, lease, outbox, reminders, retention, seen
@@ -36,7 +36,7 @@ class Sweep:
     platforms: Collection[str]
     retention_days: int | None
     data_dir: Path
-    reload_wanted: asyncio.Event = field(default_factory=asyncio.Event)
+    reloads: Reloads
 
     async def run(self, runner: Runner) -> None:
         """Whatever locks chats has a task of its own, so that one locked row delays no other chat's deadlines."""
@@ -47,10 +47,9 @@ class Sweep:
         await self.store.persist(self.gate.review)
         reviewed.set()
         while True:
-            await self.reload_wanted.wait()
-            self.reload_wanted.clear()
+            admin = await self.reloads.next()
             with _logged("The policy could not be reloaded"):
-                await self.store.persist(partial(reload, self.gate))
+                await reload(self.store, self.gate, admin)
 
     async def _start_due(self, runner: Runner, reviewed: asyncio.Event) -> None:
         await until_set(reviewed, _REVIEW_PATIENCE)  # Each call is judged again before it starts in any case.

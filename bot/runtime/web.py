@@ -11,15 +11,17 @@ from typing import Protocol, runtime_checkable
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from cachetools import TTLCache
 
 from bot.api.routes import Routes
 from bot.core.records import new_id
+from bot.core.retry import until_set
 from bot.core.settings.config import Config
 from bot.core.settings.process import Address
 from bot.platforms.base import Receive
 from bot.runtime.app import App
-from bot.runtime.metrics import CountingStore
+from bot.runtime.metrics import Metrics
 from bot.store import vitals
 from bot.store.base import Store, StoreUnavailable
 from tools._host import SettingError
@@ -27,6 +29,8 @@ from tools._host import SettingError
 log = logging.getLogger(__name__)
 _CLOSING_SECONDS = 2
 """A request that is cut off was not confirmed, so its platform sends it again."""
+_START_PATIENCE = 3
+"""Seconds that a request waits for the start to end."""
 _OPEN_FILES = 10_240
 PATIENCE = 3
 """Seconds that the store has to answer."""
@@ -46,11 +50,13 @@ async def listening(config: Config, app: App) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
         if settings.bot_listen:
             routes = [health, *_public(config, app)]
-            await stack.enter_async_context(_server("BOT_LISTEN", settings.bot_listen, routes))
+            await stack.enter_async_context(_server("BOT_LISTEN", settings.bot_listen, routes, app.serving))
             stack.push_async_callback(app.requests.watcher.close)  # First, so that long polls get their answers.
         if settings.bot_metrics_listen and app.metrics:
-            routes = [health, _metrics(app.metrics)]
-            await stack.enter_async_context(_server("BOT_METRICS_LISTEN", settings.bot_metrics_listen, routes))
+            routes = [health, _metrics(app.store, app.metrics)]
+            await stack.enter_async_context(
+                _server("BOT_METRICS_LISTEN", settings.bot_metrics_listen, routes, app.serving)
+            )
         yield
 
 
@@ -74,8 +80,17 @@ def _allow_connections() -> None:
 
 
 @asynccontextmanager
-async def _server(setting: str, address: Address, routes: list[web.RouteDef]) -> AsyncIterator[None]:
-    application = web.Application()
+async def _server(
+    setting: str, address: Address, routes: list[web.RouteDef], serving: asyncio.Event
+) -> AsyncIterator[None]:
+    @web.middleware
+    async def once_serving(request: web.Request, handler: Handler) -> web.StreamResponse:
+        """The port is taken before the policy file is in force, and the start may still fail."""
+        if not serving.is_set():
+            await until_set(serving, _START_PATIENCE)
+        return await handler(request) if serving.is_set() else web.Response(status=503, text="starting\n")
+
+    application = web.Application(middlewares=[once_serving])
     application.add_routes(routes)
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=_CLOSING_SECONDS)
     await runner.setup()
@@ -114,13 +129,13 @@ def _health(store: Store) -> web.RouteDef:
     return web.get("/healthz", handle)
 
 
-def _metrics(counting: CountingStore) -> web.RouteDef:
+def _metrics(store: Store, metrics: Metrics) -> web.RouteDef:
     async def handle(request: web.Request) -> web.Response:
         try:
             async with asyncio.timeout(PATIENCE):
-                backlog = await counting.transact(vitals.backlog)
+                backlog = await store.transact(vitals.backlog)
         except (StoreUnavailable, TimeoutError):
             backlog = None
-        return web.Response(body=counting.report(backlog), headers={"Content-Type": counting.CONTENT_TYPE})
+        return web.Response(body=metrics.report(backlog), headers={"Content-Type": metrics.CONTENT_TYPE})
 
     return web.get("/metrics", handle)

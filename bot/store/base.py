@@ -47,7 +47,16 @@ class TokensSpent(NamedTuple):
     tokens: int
 
 
-Fact = TurnEnded | CallEnded | TokensSpent
+class TurnTimed(NamedTuple):
+    seconds: float
+
+
+class ReloadAsked(NamedTuple):
+    admin: str
+
+
+Fact = TurnEnded | CallEnded | TokensSpent | TurnTimed | ReloadAsked
+"""Something that a transaction did. A `WatchedStore` reports it after the commit."""
 
 
 class StoreUnavailable(Outage):
@@ -62,7 +71,6 @@ class Transaction:
     """What a SELECT ends in to lock its rows. SQLite needs nothing, as it has one writer."""
     jobs: list[Job] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
-    """What it did that is worth counting, once it is committed."""
     memo: dict[str, Any] = field(default_factory=dict)
     """What was read once, and holds for the rest of the transaction."""
 

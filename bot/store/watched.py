@@ -1,27 +1,68 @@
-"""Hearing of calls as they end, without asking the database."""
+"""Hearing what this process's transactions did, without asking the database."""
 
 from collections.abc import Callable
 
 from bot.core.records import Call
-from bot.store.base import CallEnded, Fact, Store, T, Transaction
+from bot.store import vitals
+from bot.store.base import CallEnded, Fact, Job, Store, T, Transaction, TurnEnded, TurnTimed
+
+Report = Callable[[Fact], None]
 
 
 class WatchedStore(Store):
-    """Stands in front of a store, and reports each call that this process ends, once that is committed."""
+    """Stands in front of a store, and reports the facts of each transaction once it is committed.
 
-    def __init__(self, store: Store, report: Callable[[Call], None]) -> None:
-        super().__init__()
-        self.clock = store.clock
-        store.wake = lambda job: self.wake(job)
+    With `time_turns` it also reports how long each answered turn took, which costs a read.
+    """
+
+    def __init__(self, store: Store, report: Report, time_turns: bool = False) -> None:
         self._store = store
         self._report = report
+        self._time_turns = time_turns
+
+    @property
+    def clock(self) -> Callable[[], float]:
+        return self._store.clock
+
+    @clock.setter
+    def clock(self, clock: Callable[[], float]) -> None:
+        self._store.clock = clock
+
+    @property
+    def wake(self) -> Callable[[Job], None]:
+        return self._store.wake
+
+    @wake.setter
+    def wake(self, wake: Callable[[Job], None]) -> None:
+        self._store.wake = wake
+
+    @property
+    def reachable(self) -> bool:
+        return self._store.reachable
 
     async def transact(self, work: Callable[[Transaction], T]) -> T:
-        def noting(tx: Transaction) -> tuple[T, list[Fact]]:
-            return work(tx), tx.facts
+        def with_facts(tx: Transaction) -> tuple[T, list[Fact]]:
+            result = work(tx)
+            times = _times_of_answered_turns(tx) if self._time_turns else []
+            return result, [*tx.facts, *times]
 
-        result, facts = await self._store.transact(noting)
+        result, facts = await self._store.transact(with_facts)
         for fact in facts:
-            if isinstance(fact, CallEnded):
-                self._report(fact.call)
+            self._report(fact)
         return result
+
+
+def on_call_ended(note: Callable[[Call], None]) -> Report:
+    """A report that passes on each call that ends, and nothing else."""
+
+    def report(fact: Fact) -> None:
+        if isinstance(fact, CallEnded):
+            note(fact.call)
+
+    return report
+
+
+def _times_of_answered_turns(tx: Transaction) -> list[TurnTimed]:
+    answered = [fact.turn for fact in tx.facts if isinstance(fact, TurnEnded) and fact.outcome == "answered"]
+    times = [vitals.own_time(tx, turn) for turn in answered]
+    return [TurnTimed(seconds) for seconds in times if seconds is not None]

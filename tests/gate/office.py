@@ -66,6 +66,7 @@ class Office:
     async def open(self, text, roles=ROLES, **settings):
         self.write(text, roles)
         await self.start(**settings)
+        await self.until(lambda: "is in force" in self.shown(ADMIN), "the admin to hear of the policy")
 
     async def reload(self, text, roles=ROLES):
         """Returns what the admin is told."""

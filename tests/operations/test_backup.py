@@ -14,7 +14,7 @@ from bot.core.records import Person, Route
 from bot.core.settings.config import Config
 from bot.core.settings.process import ProcessSettings
 from bot.platforms.base import Press
-from bot.runtime.lifecycle import open_app
+from bot.runtime.lifecycle import begin_serving, open_app
 from bot.store.connect import open_store
 from tests.support.fake_model import transcript
 from tests.support.fake_telegram import Refusal
@@ -96,6 +96,7 @@ async def test_a_press_that_comes_before_the_first_sweep_approves_nothing(bot, b
     await restore()
     config = Config.load(bot.env)
     async with open_store(config.process) as store, open_app(config, store, {}) as app:
+        await begin_serving(app)
         assert await app.intake.receive(press) == "This request is already decided."
 
 

@@ -230,9 +230,13 @@ class English:
     no_grants = "There is no grant here that you could revoke."
     reloaded = "Policy {digest} is in force. Rules: {rules}. Limits: {limits}."
     policy_removed = "No policy is in force any more: BOT_POLICY is not set."
+    policy_by_admin = "{admin} reloaded it."
+    policy_by_signal = "SIGHUP on the host {host} reloaded it."
+    policy_by_start = "The change came with a start on the host {host}."
+    policy_more_lines = "Changed lines that are not shown: {count}. The audit trail has the whole file."
     totals_dropped = "These limits were removed or changed, so their totals so far are dropped: {limits}"
     reload_refused = "The policy was not reloaded, and the old one stays in force.\n{problem}"
-    reload_reported = "I have told each admin in private how the reload went."
+    reload_reported = "I will tell each admin in private how the reload went."
 
     # Other programs
     through_api = "the API"
