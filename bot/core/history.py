@@ -6,12 +6,12 @@ from pathlib import Path
 from bot.core.records import CallState, Json
 
 MOST_EXCHANGES = 200
-"""The loop reads no more than this many, so older ones must be in the summary by then."""
+"""The most that the loop reads, so older ones must be in the summary by then."""
 
 
 @dataclass(frozen=True, slots=True)
 class AnsweredCall:
-    """A call carries its result, so that neither can be sent without the other."""
+    """A call with its result. They are one record, so that neither can be sent without the other."""
 
     id: str
     name: str

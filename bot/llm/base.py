@@ -22,6 +22,8 @@ class Force:
 
 @dataclass(frozen=True)
 class Request:
+    """Everything that a model is sent for one reply."""
+
     system: str
     messages: tuple[UserMessage | AssistantMessage, ...]
     tools: tuple[ToolSpec, ...] = ()
@@ -33,12 +35,14 @@ class Request:
 
 @dataclass(frozen=True)
 class ProposedCall:
+    """A call that the model wants to make. Nothing has checked it yet."""
+
     name: str
     arguments: str
     """As the model wrote them, so perhaps not JSON at all."""
 
     def repeats(self, old: AnsweredCall) -> bool:
-        """The old call has its defaults filled in."""
+        """Whether this is `old` again. That has its defaults filled in, so it may have more arguments."""
         try:
             return self.name == old.name and json.loads(self.arguments).items() <= json.loads(old.arguments).items()
         except (ValueError, AttributeError):
@@ -47,6 +51,8 @@ class ProposedCall:
 
 @dataclass(frozen=True)
 class Completion:
+    """A model's reply."""
+
     text: str
     """For people to read: it holds no reasoning and no call markup."""
     calls: tuple[ProposedCall, ...] = ()
@@ -57,6 +63,8 @@ class Completion:
 
 
 class Failure(StrEnum):
+    """Why a model gave no reply."""
+
     UNAVAILABLE = "unavailable"
     """Down, rate-limited or too slow, even after retries."""
     REJECTED = "rejected"
@@ -70,7 +78,7 @@ class Failure(StrEnum):
 
 
 class Suspect(Flag):
-    """What in a request may be why it failed."""
+    """The parts of a request that may have made it fail, and so are worth leaving out of the next try."""
 
     NOTHING = 0
     SIZE = 1
@@ -80,7 +88,7 @@ class Suspect(Flag):
 
 
 class ModelError(Exception):
-    """Its text may quote the provider, so it goes to the log and never to a chat."""
+    """A model gave no usable reply. The text may quote the provider, so it goes to the log and never to a chat."""
 
     def __init__(
         self,
@@ -111,12 +119,13 @@ class Meter:
         return sum(request.tokens for request in self.requests)
 
     def check(self) -> None:
+        """Raises ModelError once the allowance is spent."""
         if self.allowance is not None and self.spent >= self.allowance:
             raise ModelError(Failure.OVER_BUDGET)
 
 
 Show = Callable[[Callable[[], str]], None]
-"""Told that the visible text has grown. It gets a function for the text so far, as most drafts are never read."""
+"""A callback for when the visible text has grown. It gets the text as a function, as most drafts are never read."""
 
 
 def show_nothing(draft: object) -> None:
@@ -125,4 +134,4 @@ def show_nothing(draft: object) -> None:
 
 class Model(Protocol):
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
-        """Raises only ModelError."""
+        """The model's reply to this request. Raises only ModelError."""

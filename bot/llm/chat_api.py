@@ -21,11 +21,13 @@ _DETAIL_TEXT = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
 @dataclass
 class _Call:
+    """A call as far as it has been streamed."""
+
     id: str = ""
     name: str = ""
     pieces: list[str] = field(default_factory=list)
     signature: Json | None = None
-    doubtful: bool = False
+    may_be_echo: bool = False
     """It opened with the id and name of the call before, so without arguments it is only that call's echo."""
 
     @property
@@ -34,6 +36,8 @@ class _Call:
 
 
 class ChatCompletions(Wire):
+    """One request to /chat/completions, and its reply."""
+
     path = "/chat/completions"
 
     def __init__(self, target: Target) -> None:
@@ -65,7 +69,8 @@ class ChatCompletions(Wire):
         return f'{{"type":"function","function":{{{fields}}}}}'
 
     def _assistant(self, message: AssistantMessage) -> list[Json]:
-        extra, quirks = self.target.replayed(message), self.target.quirks
+        extra = self.target.extra_to_replay(message)
+        quirks = self.target.quirks
         said: Json = {"role": "assistant", "content": message.text, **extra.get("fields", {})}
         if Quirk.NEEDS_REASONING in quirks:
             said.setdefault("reasoning_content", "")
@@ -78,7 +83,8 @@ class ChatCompletions(Wire):
             del said["content"]  # Gemini refuses null, and others an empty text.
         calls, results = [], []
         for place, call in enumerate(message.calls):
-            call_id, function = next(self._ids), {"name": wire_name(call.name), "arguments": call.arguments}
+            call_id = next(self._ids)
+            function = {"name": wire_name(call.name), "arguments": call.arguments}
             signature = {"extra_content": signatures[place]} if signatures.get(place) else {}
             calls.append({"id": call_id, "type": "function", "function": function, **signature})
             results.append({"role": "tool", "tool_call_id": call_id, "content": call.result})
@@ -90,7 +96,8 @@ class ChatCompletions(Wire):
             self._count(usage, "prompt_tokens")
         if not event.get("choices"):
             return
-        choice, self._has_choice = event["choices"][0], True
+        self._has_choice = True
+        choice = event["choices"][0]
         delta = choice.get("delta") or choice.get("message") or {}
         if text := delta.get("content") or delta.get("refusal"):
             self.pieces.append(text if isinstance(text, str) else "".join(part.get("text", "") for part in text))
@@ -113,6 +120,7 @@ class ChatCompletions(Wire):
         self.finished = self._has_choice  # Snowflake gives no finish reason.
 
     def _take_detail(self, detail: Json) -> None:
+        """Add a part of OpenRouter's reasoning to the block that it continues, or begin a new block."""
         last = self._details[-1][0] if self._details else {}
         if detail.get("type") in _DETAIL_TEXT and all(last.get(key) == detail.get(key) for key in ("type", "index")):
             self._details[-1].append(detail)
@@ -121,25 +129,47 @@ class ChatCompletions(Wire):
         self.written += 1 + len(detail.get("text") or detail.get("summary") or detail.get("data") or "")
 
     def _take_fragment(self, fragment: Json) -> None:
-        """Indexes and ids may be missing or repeated, so neither alone can tell where a call begins."""
+        """Add a streamed piece to its call."""
         function = fragment.get("function") or {}
-        index, call_id, name = fragment.get("index"), fragment.get("id") or "", function.get("name") or ""
+        index = fragment.get("index")
+        call_id = fragment.get("id") or ""
+        name = function.get("name") or ""
         arguments = function.get("arguments") or ""
+
+        call = self._call_for(index, call_id, name)
+        self._at_index[index] = call
+        self._at_index[None] = call  # A fragment with no index continues the latest call.
+        call.id = call.id or call_id
+        call.name = call.name or str(name)
+        call.pieces.append(arguments if isinstance(arguments, str) else to_json(arguments))
+        call.signature = fragment.get("extra_content") or call.signature
+        self.written += 1 + len(name) + len(call.pieces[-1])
+
+    def _call_for(self, index: int | None, call_id: str, name: str) -> _Call:
+        """The call that a fragment continues or begins. Indexes and ids may be missing or repeated."""
         call = self._at_index.get(index)
         if index is None and call_id and not name:
             call = next((known for known in reversed(self._calls) if known.id == call_id), call)
-        if call is None or (name and call.name and (name != call.name or call_id not in ("", call.id))):
-            self._calls.append(call := _Call())
-        elif name and call.pieces and call.pieces[-1].rstrip()[-1:] in "}" and _is_whole(call.arguments):
-            self._calls.append(call := _Call(doubtful=True))
-        self._at_index[index] = self._at_index[None] = call
-        call.id, call.name = call.id or call_id, call.name or str(name)
-        call.pieces.append(arguments if isinstance(arguments, str) else to_json(arguments))
-        self.written += 1 + len(name) + len(call.pieces[-1])
-        call.signature = fragment.get("extra_content") or call.signature
+        if call is None:
+            return self._begin_call()
+        if not name:
+            return call
+        has_other_id = call_id not in ("", call.id)
+        if call.name and (name != call.name or has_other_id):
+            return self._begin_call()
+        # Some servers repeat the name in every fragment, so the cheap test comes before the parse.
+        may_be_closed = call.pieces and call.pieces[-1].rstrip()[-1:] in ("", "}")
+        if may_be_closed and _is_whole_object(call.arguments):
+            return self._begin_call(may_be_echo=True)
+        return call
+
+    def _begin_call(self, may_be_echo: bool = False) -> _Call:
+        call = _Call(may_be_echo=may_be_echo)
+        self._calls.append(call)
+        return call
 
     def _real_calls(self) -> list[_Call]:
-        return [call for call in self._calls if call.name and (call.arguments or not call.doubtful)]
+        return [call for call in self._calls if call.name and (call.arguments or not call.may_be_echo)]
 
     def calls(self) -> list[ProposedCall]:
         return [ProposedCall(call.name, call.arguments) for call in self._real_calls()]
@@ -148,15 +178,19 @@ class ChatCompletions(Wire):
         fields: Json = {name: well_formed("".join(parts)) for name, parts in self._reasoning.items()}
         if self._details:
             fields["reasoning_details"] = list(map(_joined, self._details))
+        extra: Json = {"fields": fields} if fields else {}
         signatures = [call.signature for call in self._real_calls()]
-        return ({"fields": fields} if fields else {}) | ({"signatures": signatures} if any(signatures) else {})
+        if any(signatures):
+            extra["signatures"] = signatures
+        return extra
 
 
 def _joined(parts: list[Json]) -> Json:
-    """OpenRouter streams a block of reasoning in parts, and wants it back whole."""
+    """One block of reasoning. OpenRouter streams it in parts, and wants it back whole."""
     whole = parts[0] | {key: value for part in parts for key, value in part.items() if value}
-    text = _DETAIL_TEXT.get(whole.get("type", ""))
-    return whole | {text: well_formed("".join(part.get(text) or "" for part in parts))} if text else whole
+    if text_key := _DETAIL_TEXT.get(whole.get("type", "")):
+        whole[text_key] = well_formed("".join(part.get(text_key) or "" for part in parts))
+    return whole
 
 
 def _user(message: UserMessage, images: Mapping[Path, str]) -> Json:
@@ -171,7 +205,7 @@ def _tool_choice(may_call: bool | Force) -> object:
     return None if may_call else "none"
 
 
-def _is_whole(arguments: str) -> bool:
+def _is_whole_object(arguments: str) -> bool:
     try:
         return isinstance(json.loads(arguments), dict)
     except ValueError:

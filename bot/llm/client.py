@@ -31,6 +31,8 @@ MOST_STREAM_BYTES = 64 << 20
 
 
 class Client:
+    """The connection to one provider."""
+
     def __init__(self, base_url: str, api_key: str, timeout: float) -> None:
         self._api_key = api_key
         self._timeout = timeout
@@ -59,7 +61,7 @@ class Client:
         await self._openai.close()
 
     async def with_retries(self, attempt: Callable[[], Awaitable[T]], request: Request) -> T:
-        """Repeat `attempt` while its ProviderError may pass, all within one deadline. Raises only ModelError."""
+        """Repeat `attempt` while its ProviderError is transient, all within one deadline. Raises only ModelError."""
 
         async def once() -> T:
             try:
@@ -86,20 +88,23 @@ class Client:
         with _as_provider_error():
             response = await self._post(path, body)
             async with contextlib.aclosing(response):
-                kind, ended = response.headers.get("content-type", ""), False
-                if "html" in kind:
+                content_type = response.headers.get("content-type", "")
+                if "html" in content_type:
                     self._check_for_outage(path, response)
                     hint = "" if self._has_version else f"; {NO_VERSION}"
                     raise ModelError(Failure.REJECTED, f"the base URL leads to a web page{hint}")
-                async for lines in _lines(response, whole="json" in kind):
+                is_streamed = "json" not in content_type
+                ended = not is_streamed
+                async for lines in _lines(response, whole=not is_streamed):
                     for line in lines:
-                        field, _, data = (b"data", b"", line) if "json" in kind else line.partition(b":")
-                        if field in (b"data", b"error") and (data := data.strip()):
-                            ended = data == b"[DONE]"
-                            if not ended:
-                                take(_event(data))
+                        data = _event_data(line) if is_streamed else line.strip()
+                        if data == b"[DONE]":
+                            ended = True
+                        elif data:
+                            take(_event(data))
+                            ended = not is_streamed
                 self._paths_that_answered.add(path)
-                return ended or "json" in kind
+                return ended
 
     async def transcribe(self, model: str, name: str, audio: bytes) -> str:
         with _as_provider_error():
@@ -107,7 +112,7 @@ class Client:
             return result.text.strip()
 
     async def model_names(self) -> list[str]:
-        """Those that the server lists. Not every server lists any."""
+        """The models that the server lists. Not every server lists any."""
         with contextlib.suppress(openai.OpenAIError, TimeoutError, ValueError, LookupError, TypeError):
             async with asyncio.timeout(self._timeout):
                 response = await self._openai.get("/models", cast_to=httpx2.Response)
@@ -117,14 +122,14 @@ class Client:
     def _explained(self, error: ProviderError, request: Request) -> ModelError:
         explained = error.as_model_error(self._api_key, request)
         # LM Studio reports an unknown path with status 200.
-        if not self._has_version and error.status in (200, 404, 405) and "model" not in error.words:
+        if not self._has_version and error.status in (200, 404, 405) and "model" not in error.lowercase:
             explained.args = (f"{explained}; {NO_VERSION}",)
         return explained
 
     def _check_for_outage(self, path: str, response: httpx2.Response) -> None:
-        """Where the model has answered before, a proxy's page is no sign of a wrong URL.
+        """Raise a transient error for a web page at a path that has worked: it is a proxy's, and the URL is right.
 
-        Not so with status 400, 403 or 413, by which a firewall may object to what this one request holds.
+        Status 400, 403 and 413 do not count, as with those a firewall may object to what this one request holds.
         """
         is_page = "html" in response.headers.get("content-type", "")
         if is_page and path in self._paths_that_answered and response.status_code in (200, 401, 404, 405, 407):
@@ -149,7 +154,8 @@ class Client:
 
 async def _lines(response: httpx2.Response, whole: bool) -> AsyncIterator[list[bytes]]:
     """The lines that each chunk completes, or the `whole` body as one. The library's own reader has no limit."""
-    rest, total = bytearray(), 0
+    rest = bytearray()
+    total = 0
     async for chunk in response.aiter_bytes():
         rest += chunk
         total += len(chunk)
@@ -163,6 +169,8 @@ async def _lines(response: httpx2.Response, whole: bool) -> AsyncIterator[list[b
 
 
 class _Shortened(httpx2.AsyncByteStream):
+    """A body that ends after about MOST_ERROR_BYTES."""
+
     def __init__(self, stream: Any) -> None:
         self._stream = stream
 
@@ -178,15 +186,21 @@ class _Shortened(httpx2.AsyncByteStream):
 
 
 async def _shorten_error(response: httpx2.Response) -> None:
-    """The library reads the body of an error to its end. Its status and its start say all that we need."""
+    """Cut the body of an error short. The library would read it to its end, however long."""
     if not response.is_success:
         response.stream = _Shortened(response.stream)
 
 
 def _proxy(base_url: str) -> str | None:
-    """A proxy cannot reach this machine's loopback."""
+    """The proxy to use, if any. None is used for loopback, which a proxy cannot reach."""
     is_local = urlsplit(base_url).hostname in ("127.0.0.1", "::1", "localhost")
     return None if is_local else proxy_for(base_url, or_all_proxy=True)
+
+
+def _event_data(line: bytes) -> bytes:
+    """What a line of a server-sent event carries. Empty for a comment or any other field."""
+    field, _, data = line.partition(b":")
+    return data.strip() if field in (b"data", b"error") else b""
 
 
 def _event(data: bytes) -> Json:
@@ -198,6 +212,7 @@ def _event(data: bytes) -> Json:
 
 @contextlib.contextmanager
 def _as_provider_error() -> Iterator[None]:
+    """Turns whatever goes wrong in a request into a ProviderError."""
     try:
         yield
     except (ProviderError, ModelError):

@@ -8,12 +8,14 @@ from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request,
 
 log = logging.getLogger(__name__)
 
-REST = 60.0
-"""Seconds for which a model that is down is left alone, so that not every request waits out its retries."""
+REST_SECONDS = 60.0
+"""For how long a model that is down is left alone, so that not every request waits out its retries."""
 
 
 @dataclass
 class WithFallback:
+    """The first model answers, and the second stands in while the first is down or out of quota."""
+
     first: Model
     second: Model
     _resting_until: float = 0
@@ -25,8 +27,8 @@ class WithFallback:
             except ModelError as error:
                 if error.failure not in (Failure.UNAVAILABLE, Failure.NO_QUOTA):
                     raise
-                log.warning("Using BOT_FALLBACK_MODEL for the next %g s after: %s", REST, error)
-                self._resting_until = time.monotonic() + REST
+                log.warning("Using BOT_FALLBACK_MODEL for the next %g s after: %s", REST_SECONDS, error)
+                self._resting_until = time.monotonic() + REST_SECONDS
         try:
             return await self.second.complete(request, meter, show)
         except ModelError as error:

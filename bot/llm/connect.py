@@ -31,7 +31,7 @@ class ConnectedModel:
     context_tokens: int
     most_tools: int
     fallback: Model | None
-    """`model` turns to it by itself in an outage, but not after a refusal."""
+    """The fallback model alone, to ask after a refusal. In an outage `model` turns to it by itself."""
 
     async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
         return await self.model.complete(request, meter, show)
@@ -39,11 +39,15 @@ class ConnectedModel:
 
 @asynccontextmanager
 async def open_model(settings: ModelSettings, in_thread: bool = False) -> AsyncIterator[ConnectedModel]:
-    """`in_thread` is for a bot that is at work, which the embedded model's download must not hold up."""
+    """Connect to the models that the settings name.
+
+    `in_thread` is for a bot that is at work, which the embedded model's download must not hold up.
+    """
     async with AsyncExitStack() as stack:
         if settings.main:
             main = await _hosted(settings.main, settings, stack)
-            window, most_tools = settings.bot_context_tokens, MOST_TOOLS
+            window = settings.bot_context_tokens
+            most_tools = MOST_TOOLS
         else:
             main, window, most_tools = await _embedded(settings, stack, in_thread)
         fallback = await _hosted(settings.fallback, settings, stack) if settings.fallback else None
@@ -51,9 +55,8 @@ async def open_model(settings: ModelSettings, in_thread: bool = False) -> AsyncI
         if settings.answer:
             writer = await _hosted(settings.answer, settings, stack)
             model = WithWriter(model, WithFallback(writer, fallback) if fallback else writer)
-        yield ConnectedModel(
-            model, min(window, settings.bot_context_tokens), settings.bot_max_tools or most_tools, fallback
-        )
+        context_tokens = min(window, settings.bot_context_tokens)
+        yield ConnectedModel(model, context_tokens, settings.bot_max_tools or most_tools, fallback)
 
 
 async def _hosted(provider: Provider, settings: ModelSettings, stack: AsyncExitStack) -> Model:
@@ -85,17 +88,19 @@ async def _embedded(settings: ModelSettings, stack: AsyncExitStack, in_thread: b
         timeout=settings.bot_model_timeout or EMBEDDED_TIMEOUT,
     )
     await stack.enter_async_context(endpoint)
-    # llama.cpp drops `tools` silently for a model that lacks them, so no refusal would ever switch the mode.
-    mode = "prompt" if settings.bot_tool_mode == "auto" and not server.supports_tools else settings.bot_tool_mode
+    mode = settings.bot_tool_mode
+    if mode == "auto" and not server.supports_tools:
+        mode = "prompt"  # llama.cpp drops `tools` silently for such a model, so no refusal would ever switch the mode.
     model: Model = ToolMode(EscapingModel(endpoint, server.control_tokens), mode)
     if mode != "prompt":  # Prompt-based calling has questions of its own, measured without these.
         model = StepwiseModel(model)
-    return model, server.context_tokens, EMBEDDED_MOST_TOOLS if server.supports_tools else EMBEDDED_MOST_PROMPTED_TOOLS
+    most_tools = EMBEDDED_MOST_TOOLS if server.supports_tools else EMBEDDED_MOST_PROMPTED_TOOLS
+    return model, server.context_tokens, most_tools
 
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """asyncio answers the first Ctrl-C by cancelling a task, which blocking code does not notice."""
+    """Lets Ctrl-C stop blocking code. asyncio would only cancel the task, which such code does not notice."""
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield

@@ -28,7 +28,7 @@ MOST_CHARACTERS = 500_000
 
 
 class Endpoint:
-    """Use it as an async context manager, which closes its connections."""
+    """A Model behind an OpenAI-compatible API. Use it as an async context manager, which closes its connections."""
 
     def __init__(
         self,
@@ -44,7 +44,9 @@ class Endpoint:
         self._client = Client(base_url, api_key, timeout)
         self._host = urlsplit(base_url).hostname or ""
         source = f"{self._host} {model}"
-        self._target = Target(model, source, temperature, max_tokens, is_openai(base_url) if strict is None else strict)
+        if strict is None:
+            strict = is_openai(base_url)
+        self._target = Target(model, source, temperature, max_tokens, strict)
 
     async def __aenter__(self) -> Self:
         return self
@@ -80,7 +82,7 @@ class Endpoint:
                     images = {}  # Perhaps just this picture is at fault, so nothing is remembered.
                 else:
                     if Quirk.LACKS_RESPONSES in target.quirks and error.failure is Failure.REJECTED:
-                        # Neither way works, so the 404 that led here may have been a passing one.
+                        # Neither way works, so the 404 that led here may have been transient.
                         self._target = replace(target, quirks=target.quirks - {Quirk.LACKS_RESPONSES})
                     raise
             else:
@@ -97,18 +99,21 @@ class Endpoint:
             self._target = replace(self._target, quirks=self._target.quirks | {quirk})
 
     async def _send(self, wire: Wire, body: bytes, request: Request, meter: Meter, show: Show) -> None:
+        """Send the request once, read its reply into `wire`, and count the tokens that it cost."""
         begun = False
 
         def take(event: Json) -> None:
             nonlocal begun
-            begun, before = True, len(wire.pieces)
+            begun = True
+            pieces_before = len(wire.pieces)
             wire.take(event)
             if wire.written > MOST_CHARACTERS:
                 raise ModelError(Failure.UNUSABLE, f"the reply is over {MOST_CHARACTERS} characters")
-            if len(wire.pieces) > before:
+            if len(wire.pieces) > pieces_before:
                 show(wire.draft)
 
-        billed, sent_at = True, time.monotonic()
+        billed = True
+        sent_at = time.monotonic()
         try:
             if await self._client.stream(wire.path, body, take) and not wire.finished:
                 wire.end()
@@ -123,23 +128,24 @@ class Endpoint:
                 meter.requests.append(self._usage(request, wire, time.monotonic() - sent_at))
 
     def _usage(self, request: Request, wire: Wire, seconds: float) -> Usage:
-        """What was written is the rest of the total, as Gemini counts its reasoning only there."""
-        tokens = wire.tokens or _estimate(request, wire)
+        """The tokens of one request. Those not read count as written, as Gemini has its reasoning only in the total."""
+        tokens = wire.tokens or _estimated_tokens(request, wire)
         read = min(tokens, wire.input_tokens or request_tokens(request))
         return Usage(self._host, wire.target.model, tokens, read, min(read, wire.cached_tokens), seconds)
 
 
 def _completion(wire: Wire, request: Request) -> Completion:
-    # One call of a batch that was cut off may be whole, but the plan that it belongs to is not.
+    # One call of a batch that was cut off may be whole, but it must not run without the rest.
     calls = [] if wire.cut_off else wire.calls()
-    proposed = tuple(_as_meant(call, request, wire.target) for call in calls)
+    proposed = tuple(_from_wire_form(call, request, wire.target) for call in calls)
     extra = wire.extra()
-    extra = extra and extra | {"source": wire.target.source}
+    if extra:
+        extra["source"] = wire.target.source
     return Completion(wire.text(), proposed, extra, wire.cut_off)
 
 
-def _as_meant(call: ProposedCall, request: Request, target: Target) -> ProposedCall:
-    """Undoes what was done to the tool's name and schema for the wire."""
+def _from_wire_form(call: ProposedCall, request: Request, target: Target) -> ProposedCall:
+    """The call in the tool's own name and schema, which were changed for the wire."""
     arguments = well_formed(call.arguments).strip() or "{}"
     tool = next((tool for tool in request.tools if call.name in (tool.name, wire_name(tool.name))), None)
     if tool and target.strict_form(tool):
@@ -147,12 +153,13 @@ def _as_meant(call: ProposedCall, request: Request, target: Target) -> ProposedC
     return ProposedCall(tool.name if tool else well_formed(call.name), arguments)
 
 
-def _estimate(request: Request, wire: Wire) -> int:
+def _estimated_tokens(request: Request, wire: Wire) -> int:
     written = "".join(wire.pieces) + str(wire.extra()) + "".join(call.arguments for call in wire.calls())
     return request_tokens(request) + text_tokens(written)
 
 
 def _ignores_choice(request: Request, completion: Completion) -> bool:
+    """Whether the reply lacks the call that was forced, or has a call where none is allowed."""
     if not request.tools or request.may_call is True:
         return False
     if isinstance(request.may_call, Force):
@@ -169,6 +176,7 @@ def _choice_in_words(request: Request) -> Request:
         tools = tuple(tool for tool in request.tools if name in ("", tool.name))
         order = f"You must now call {name or 'one of the tools'}."
     else:
-        tools, order = (), "You cannot call tools now. Answer from what you have."
+        tools = ()
+        order = "You cannot call tools now. Answer from what you have."
     system = request.system if request.system.endswith(order) else f"{request.system}\n\n{order}"
     return replace(request, system=system, tools=tools)

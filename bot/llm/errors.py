@@ -32,17 +32,21 @@ class ProviderError(Exception):
 
     def __init__(self, message: str, status: int = 0, seconds: float = 0, codes: str = "") -> None:
         """`status` is 0 where no answer came, and 200 for an error inside one. `seconds` is the wait it asks for."""
-        super().__init__(message := message[:_LONGEST_READ])
-        self.words = f"{codes} {message}".lower()
+        message = message[:_LONGEST_READ]
+        super().__init__(message)
+        self.lowercase = f"{codes} {message}".lower()
         self.status = status
         self.seconds = seconds
         self.codes = codes
 
     @classmethod
     def from_body(cls, body: object, status: int = 200, seconds: float = 0) -> Self:
+        """The error that a response or an event describes, in any provider's form."""
         if isinstance(body, list) and body:  # Gemini
             body = body[0]
-        error = body.get("error") or body if isinstance(body, dict) else body
+        error = body
+        if isinstance(body, dict) and body.get("error"):
+            error = body["error"]
         if not isinstance(error, dict) or "message" not in error:
             return cls(str(error), status, seconds)
         if status == 200 and isinstance(code := error.get("code"), int) and 400 <= code < 600:  # OpenRouter
@@ -55,13 +59,13 @@ class ProviderError(Exception):
 
     @property
     def failure(self) -> Failure:
-        if self.status == 402 or _NO_QUOTA.search(self.words):
+        if self.status == 402 or _NO_QUOTA.search(self.lowercase):
             return Failure.NO_QUOTA
         if self.status in (408, 409, 429):
             return Failure.UNAVAILABLE
-        if self.status == 413 or _TOO_LONG.search(self.words):
+        if self.status == 413 or _TOO_LONG.search(self.lowercase):
             return Failure.TOO_LONG
-        if _NO_TOOLS.search(self.words):
+        if _NO_TOOLS.search(self.lowercase):
             return Failure.TOOLS_REFUSED
         if "tool_use_failed" in self.codes:  # Groq checks its model's calls itself.
             return Failure.UNUSABLE
@@ -79,6 +83,7 @@ class ProviderError(Exception):
         return Suspect.SIZE | Suspect.FAILED_TURNS if self.status in (200, 500) else Suspect.NOTHING
 
     def as_model_error(self, api_key: str, request: Request) -> ModelError:
+        """The same error in a form that may be logged: without the key, and without words of the conversation."""
         message = str(self).replace(api_key, "[key]") if api_key else str(self)
         shown = " ".join(message[:_LONGEST_SHOWN].split())
         heading = f"HTTP {self.status} {self.codes}".strip() if self.status else ""
@@ -91,7 +96,7 @@ class ProviderError(Exception):
 
 
 def _named_tools(text: str, tools: Sequence[ToolSpec]) -> frozenset[str]:
-    """By their place in the list, as in `tools[3]` and `tools.3`, or else by name."""
+    """The tools that an error is about: by their place in the list, as in `tools[3]` and `tools.3`, or else by name."""
     places = re.findall(r"(?:tools|functions|function_?declarations)\W{1,3}(\d{1,3})\b(?!\W+function_?d)", text, re.I)
     words = set(re.findall(r"[\w-]+", text, re.ASCII))
     named = {tools[int(place)].name for place in places if int(place) < len(tools)}
@@ -100,7 +105,7 @@ def _named_tools(text: str, tools: Sequence[ToolSpec]) -> frozenset[str]:
 
 
 def _without_quotations(text: str, request: Request) -> str:
-    """Word by word, because a quotation may have been cut, escaped or rearranged."""
+    """The text less every word that stands in the conversation. A quotation may be cut, escaped or rearranged."""
     said = [message.text for message in request.messages]
     for message in request.messages:
         if isinstance(message, AssistantMessage):

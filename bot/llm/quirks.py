@@ -8,6 +8,8 @@ from bot.llm.errors import ProviderError
 
 
 class Quirk(StrEnum):
+    """One such difference. Its value completes "The server …" in the log."""
+
     NEEDS_RESPONSES = "takes tools only through the Responses API"
     LACKS_RESPONSES = "has no Responses API"
     NEEDS_REASONING = "wants reasoning_content on every message"
@@ -45,7 +47,7 @@ _SIGNS = (
     (Quirk.NO_TOOL_CHOICE, "tool_choice", r"tool.choice"),
     (Quirk.NO_STRICT, "strict", r"\bstrict\b|invalid schema"),
 )
-_BLIND = re.compile(
+_REFUSES_IMAGES = re.compile(
     r"not support (image|vision|multimodal)|support image input|(image inputs?|images|vision) (is|are) not supported"
     r"|only supported by certain models|unknown variant .image_url|content must be a string|not a multimodal"
 )
@@ -53,14 +55,14 @@ _BLIND = re.compile(
 
 def quirk_behind(error: ProviderError, sent: bytes, known: Quirks) -> Quirk | None:
     """The new quirk that explains why `sent`, which was built for the `known` ones, was refused."""
-    if Quirk.NO_IMAGES not in known and b'"image_url":' in sent and _BLIND.search(error.words):
+    if Quirk.NO_IMAGES not in known and b'"image_url":' in sent and _REFUSES_IMAGES.search(error.lowercase):
         return Quirk.NO_IMAGES
     if error.failure is not Failure.REJECTED or error.status in (401, 403):
         return None
     if error.status in (404, 405) and uses_responses(known):
         return Quirk.LACKS_RESPONSES
     for quirk, field, wording in _SIGNS:
-        if quirk not in known and f'"{field}":'.encode() in sent and re.search(wording, error.words):
+        if quirk not in known and f'"{field}":'.encode() in sent and re.search(wording, error.lowercase):
             return quirk
     return None
 

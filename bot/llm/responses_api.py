@@ -14,6 +14,8 @@ from tools._host import ToolSpec
 
 
 class Responses(Wire):
+    """One request to /responses, and its reply."""
+
     path = "/responses"
 
     def __init__(self, target: Target) -> None:
@@ -40,14 +42,15 @@ class Responses(Wire):
         return f'{{"type":"function",{fields}}}'
 
     def _assistant(self, message: AssistantMessage) -> list[Json]:
-        extra = self.target.replayed(message)
+        extra = self.target.extra_to_replay(message)
         items: list[Json] = list(extra.get("items", ()))
         if message.text:
             phase = {"phase": extra["phase"]} if "phase" in extra else {}
             items.append({"role": "assistant", "content": message.text} | phase)
         results = []
         for call in message.calls:
-            call_id, name = next(self._ids), wire_name(call.name)
+            call_id = next(self._ids)
+            name = wire_name(call.name)
             items.append({"type": "function_call", "call_id": call_id, "name": name, "arguments": call.arguments})
             results.append({"type": "function_call_output", "call_id": call_id, "output": call.result})
         return items + results
@@ -65,7 +68,7 @@ class Responses(Wire):
                 self._finish(event)
 
     def end(self) -> None:
-        """Here only the last event proves an answer whole."""
+        """Does nothing: in this format only the last event proves an answer whole."""
 
     def _finish(self, response: Json) -> None:
         self._count(response.get("usage") or {}, "input_tokens")
@@ -95,7 +98,10 @@ class Responses(Wire):
         # Without its encrypted content an item is only a reference, to something that was not stored.
         items = [item for item in self._of_type("reasoning") if item.get("encrypted_content")]
         phases = [item["phase"] for item in self._of_type("message") if item.get("phase")]
-        return ({"items": items} if items else {}) | ({"phase": phases[-1]} if phases else {})
+        extra: Json = {"items": items} if items else {}
+        if phases:
+            extra["phase"] = phases[-1]
+        return extra
 
 
 def _user(message: UserMessage, images: Mapping[Path, str]) -> Json:

@@ -33,7 +33,7 @@ _LARGEST_COUNT = 1000
 
 
 def once_per_tool(derive: Callable[[ToolSpec], T]) -> Callable[[ToolSpec], T]:
-    """A cache by identity, as a ToolSpec holds a dict and so has no hash."""
+    """Caches what is derived from a tool. It goes by identity, as a ToolSpec holds a dict and so has no hash."""
     known: dict[str, tuple[ToolSpec, T]] = {}
 
     @functools.wraps(derive)
@@ -48,31 +48,35 @@ def once_per_tool(derive: Callable[[ToolSpec], T]) -> Callable[[ToolSpec], T]:
 
 @functools.lru_cache(maxsize=1024)
 def wire_name(name: str) -> str:
-    """Gemini refuses a leading digit. A model can also make up a name that its own server refuses to be sent back."""
+    """The name in a form that every provider takes.
+
+    Gemini refuses a leading digit. A model can also make up a name that its own server refuses to be sent back.
+    """
     legal = re.sub(r"^(?![A-Za-z_])", "_", re.sub(r"[^A-Za-z0-9_-]", "_", name))
     return legal if len(legal) <= 64 else f"{legal[:55]}_{zlib.crc32(legal.encode()):08x}"
 
 
 @once_per_tool
 def plain_fields(tool: ToolSpec) -> str:
-    """The members of a JSON object, without its braces."""
+    """The tool's name, description and parameters, as the members of a JSON object without its braces."""
     return _fields(tool, _portable(_one_object(tool.parameters)))
 
 
 @once_per_tool
 def strict_fields(tool: ToolSpec) -> str | None:
-    """The same in strict form. None unless the arguments are simple values and lists, which it is sure to accept."""
+    """`plain_fields` in strict form. None unless the arguments are simple values and lists, which it surely takes."""
     schema = tool.parameters
     if schema.keys() - {"type", "title", "description", "properties", "required", "additionalProperties"}:
         return None
     if schema.get("additionalProperties") is not False:
         return None
     originals = schema.get("properties", {})
-    if not all(isinstance(original, dict) and _is_simple(_bare(original)) for original in originals.values()):
+    if not all(isinstance(original, dict) and _is_simple(_without_notes(original)) for original in originals.values()):
         return None
-    properties, nullable = {}, _made_nullable(schema)
+    properties = {}
+    nullable = _made_nullable(schema)
     for name, original in originals.items():
-        value = _bare(original)
+        value = _without_notes(original)
         if name in nullable:
             value = {"anyOf": [*value.get("anyOf", [value]), {"type": "null"}]}
         default = "" if original.get("default") is None else f" Default: {to_json(original['default'])}"
@@ -82,7 +86,7 @@ def strict_fields(tool: ToolSpec) -> str | None:
 
 
 def without_added_nulls(tool: ToolSpec, arguments: str) -> str:
-    """Strict mode cannot leave an argument out, so it writes null, which the tool would refuse."""
+    """The arguments less each null that strict mode wrote for one left out, which the tool would refuse."""
     try:
         values = json.loads(arguments)
         omitted = {name for name in _made_nullable(tool.parameters) if values.get(name, ...) is None}
@@ -96,24 +100,27 @@ def _fields(tool: ToolSpec, parameters: Json) -> str:
 
 
 def _one_object(root: Json) -> Json:
-    """OpenAI and Anthropic take only a plain object at the root, so its branches' properties are merged into one."""
+    """The schema with its branches merged, as OpenAI and Anthropic take only a plain object at the root."""
     options: dict[str, list[Any]] = {}
     required: list[str] = []
     choices: list[str] = []
-    parts, seen = [(root, True)], set()
-    for part, always in parts:  # It grows meanwhile.
+    seen = set()
+    parts = [(root, True)]  # Each with whether it always applies, or is one of several choices.
+    for part, always in parts:  # The list grows meanwhile.
         if not isinstance(part, dict) or id(part) in seen:
             continue
         seen.add(id(part))
         for name, given in (part.get("properties") or {}).items():
-            value = _target(root, given) if _points_at_a_branch(given) else given
+            value = _referenced(root, given) if _points_at_a_branch(given) else given
             if value not in options.setdefault(name, []) and name not in (root.get("properties") or {}):
                 options[name].append(value)
         if isinstance(needs := part.get("required"), list) and needs:
-            required += needs if always else ()
-            choices += () if always else [" and ".join(needs)]
+            if always:
+                required += needs
+            else:
+                choices.append(" and ".join(needs))
         if "$ref" in part:
-            parts.append((_target(root, part), always))
+            parts.append((_referenced(root, part), always))
         parts += [(branch, always and key == "allOf") for key in _COMBINATIONS for branch in part.get(key, ())]
     merged = {name: values[0] if len(values) == 1 else {"anyOf": values} for name, values in options.items()}
     schema = {key: value for key, value in root.items() if key not in _NOT_AT_THE_ROOT}
@@ -125,8 +132,8 @@ def _one_object(root: Json) -> Json:
     return schema
 
 
-def _target(root: Json, schema: Json) -> Any:
-    """What its $ref points at, or else the schema that allows anything."""
+def _referenced(root: Json, schema: Json) -> Any:
+    """What the schema's $ref points at, or else the schema that allows anything."""
     start, *steps = str(schema["$ref"]).split("/")
     found: Any = root if start == "#" else {}
     try:
@@ -138,11 +145,12 @@ def _target(root: Json, schema: Json) -> Any:
 
 
 def _points_at_a_branch(schema: object) -> bool:
-    """Zod writes a repeated part so. On the wire, the root has no branches left to point at."""
+    """Whether it refers into a branch of the root, as Zod does for a repeated part. The wire has no such branches."""
     return isinstance(schema, dict) and str(schema.get("$ref")).startswith(_BRANCHES)
 
 
 def _portable(schema: Any) -> Any:
+    """The schema without what some provider refuses."""
     if isinstance(schema, list):
         return list(map(_portable, schema))
     if not isinstance(schema, dict):
@@ -154,7 +162,7 @@ def _portable(schema: Any) -> Any:
             result[key] = {name: _portable(part) if isinstance(part, dict) else {} for name, part in value.items()}
         elif key in _HOLD_SCHEMAS:
             result[key] = _portable(value)
-        elif key not in left_out and not (key in _COUNTS and isinstance(value, int | float) and value > _LARGEST_COUNT):
+        elif key not in left_out and not _is_large_count(key, value):
             result[key] = value
     if "array" in str(result.get("type")) and not isinstance(items := result.get("items"), dict):
         places = items if isinstance(items, list) else result.get("prefixItems")
@@ -164,11 +172,16 @@ def _portable(schema: Any) -> Any:
     return result
 
 
-def _bare(schema: Json) -> Json:
+def _is_large_count(key: str, value: object) -> bool:
+    return key in _COUNTS and isinstance(value, int | float) and value > _LARGEST_COUNT
+
+
+def _without_notes(schema: Json) -> Json:
     return {key: part for key, part in schema.items() if key not in ("default", "description")}
 
 
 def _made_nullable(schema: Json) -> set[str]:
+    """The optional arguments that take no null of their own. In strict form, null stands for leaving one out."""
     return {
         name
         for name, value in schema.get("properties", {}).items()

@@ -16,7 +16,9 @@ MOST_BYTES = 25 * 1024 * 1024
 
 @asynccontextmanager
 async def open_transcriber(settings: ModelSettings) -> AsyncIterator[Transcriber | None]:
-    provider, model = settings.main, settings.bot_transcribe_model
+    """The transcriber, or None if the settings name none."""
+    provider = settings.main
+    model = settings.bot_transcribe_model
     if not provider or not model:
         yield None
         return

@@ -32,11 +32,13 @@ class Target:
     strict: bool
     quirks: Quirks = frozenset()
 
-    def replayed(self, message: AssistantMessage) -> Json:
+    def extra_to_replay(self, message: AssistantMessage) -> Json:
+        """The message's `extra`, if this model wrote it and takes it back."""
         own = message.extra.get("source") == self.source
         return message.extra if own and Quirk.NO_REASONING not in self.quirks else {}
 
     def strict_form(self, tool: ToolSpec) -> str | None:
+        """The tool's fields in OpenAI's strict form, if both the tool and the server allow that."""
         return strict_fields(tool) if self.strict and Quirk.NO_STRICT not in self.quirks else None
 
 
@@ -56,36 +58,43 @@ class Wire(ABC):
         """As the provider counts them, if it does."""
 
     @abstractmethod
-    def body(self, request: Request, images: Mapping[Path, str]) -> bytes: ...
+    def body(self, request: Request, images: Mapping[Path, str]) -> bytes:
+        """The request as JSON. `images` has a data URL for each picture that is to be sent."""
 
     @abstractmethod
-    def take(self, event: Json) -> None: ...
+    def take(self, event: Json) -> None:
+        """Add one event to the reply."""
 
     @abstractmethod
     def end(self) -> None:
         """The server has marked the end of its answer."""
 
     @abstractmethod
-    def calls(self) -> list[ProposedCall]: ...
+    def calls(self) -> list[ProposedCall]:
+        """The reply's calls, under their names on the wire."""
 
     @abstractmethod
-    def extra(self) -> Json: ...
+    def extra(self) -> Json:
+        """What the provider wants back with this reply in later requests, such as its reasoning."""
 
     def text(self) -> str:
-        """Without the reasoning that opens it. Anywhere else, <think> tags are text."""
+        """The reply's text, without the reasoning that opens it. Anywhere else, <think> tags are text."""
         return _THOUGHTS.sub("", well_formed("".join(self.pieces)), count=1).strip()
 
     def draft(self) -> str:
-        """Holds back a start that may yet become a tag."""
+        """The text to show so far. A start that may yet become a tag is held back."""
         text = self.text()
         return "" if "<think>".startswith(text) or "</think>".startswith(text) else text
 
-    def _count(self, usage: Json, read: str) -> None:
-        """`read` is the format's name for the tokens that the model read."""
-        self.tokens, self.input_tokens = int(usage.get("total_tokens") or 0), int(usage.get(read) or 0)
-        self.cached_tokens = int((usage.get(f"{read}_details") or {}).get("cached_tokens") or 0)
+    def _count(self, usage: Json, input_key: str) -> None:
+        """Note the provider's token counts. `input_key` is the format's name for those that the model read."""
+        details = usage.get(f"{input_key}_details") or {}
+        self.tokens = int(usage.get("total_tokens") or 0)
+        self.input_tokens = int(usage.get(input_key) or 0)
+        self.cached_tokens = int(details.get("cached_tokens") or 0)
 
     def _encode(self, body: Json, tools: Iterable[str], tool_choice: object) -> bytes:
+        """The body as JSON, with the fields that both formats share. Each of `tools` is JSON already."""
         target = self.target
         body["model"] = target.model
         if Quirk.NO_STREAM not in target.quirks:
@@ -106,12 +115,12 @@ def well_formed(text: str) -> str:
 
 
 def call_ids() -> Iterator[str]:
-    """For one request. Mistral takes only nine letters or digits, and nothing is ever looked up by these."""
+    """Ids for the calls in one request. Mistral takes only nine letters or digits, and we look nothing up by them."""
     return map("call{:05}".format, itertools.count())
 
 
 def read_images(paths: Iterable[Path]) -> dict[Path, str]:
-    """Data URLs of those that are still there."""
+    """A data URL for each of these images that is still there."""
     urls = {}
     for path in paths:
         try:
@@ -123,6 +132,7 @@ def read_images(paths: Iterable[Path]) -> dict[Path, str]:
 
 
 def text_and_images(message: UserMessage, images: Mapping[Path, str]) -> tuple[str, list[str]]:
+    """The message's text, with a note for each image that is not sent, and the URLs of those that are."""
     if not message.images:
         return message.text, []
     notes = [f"[The image {p.name} was attached, but you cannot see it.]" for p in message.images if p not in images]

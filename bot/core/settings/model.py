@@ -11,7 +11,7 @@ from tools._host import CommaList, Settings, Url
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_MODEL = "gpt-5.4-mini"
 MOST_MODELS = 8
-"""Each but the one in use is a button, and Telegram puts no more in a row."""
+"""In BOT_MODELS. Each but the one in use is a button, and Telegram puts no more in a row."""
 
 
 def _key(value: str) -> str:
@@ -36,6 +36,8 @@ def is_openai(base_url: str) -> bool:
 
 @dataclass(frozen=True)
 class Provider:
+    """A model, the server that has it, and the key for that server."""
+
     base_url: str
     api_key: str = field(repr=False)
     model: str
@@ -62,7 +64,7 @@ class ModelSettings(Settings):
 
     @property
     def main(self) -> Provider | None:
-        """None stands for the embedded model."""
+        """The provider of the main model, or None for the embedded model."""
         if not (self.openai_api_key or self.openai_base_url):
             return None
         return Provider(self.openai_base_url or OPENAI_URL, self.openai_api_key, self.choices[0])
@@ -82,7 +84,7 @@ class ModelSettings(Settings):
         return self._second("BOT_FALLBACK", self.bot_fallback_model, url, key)
 
     def _second(self, prefix: str, model: str | None, url: str | None, key: str) -> Provider | None:
-        """A key goes only to the URL that it was set with."""
+        """The provider of a second model, if one is set. A key goes only to the URL that it was set with."""
         if not model:
             if url or key:
                 raise ValueError(f"{prefix}_MODEL: name the model that {prefix}_BASE_URL and _API_KEY are for")
@@ -102,5 +104,5 @@ class ModelSettings(Settings):
             raise ValueError("BOT_MODELS: these are a provider's models, so set OPENAI_API_KEY or OPENAI_BASE_URL too")
         if self.bot_transcribe_model and not self.main:
             raise ValueError("BOT_TRANSCRIBE_MODEL: the embedded model cannot transcribe, so set OPENAI_API_KEY too")
-        _ = self.answer, self.fallback
+        _ = self.answer, self.fallback  # Each raises if its settings do not fit together.
         return self

@@ -41,10 +41,8 @@ def convert(folder: Path, target: Path) -> None:
     tensors: dict[str, LocalTensor] = {}
     for file in sorted(folder.glob("model*.safetensors")):
         for name, tensor in SafetensorsLocal(file).tensors.items():
-            if (
-                not (renamed := names.get_name(name, try_suffixes=(".weight", ".bias")))
-                or tensor.dtype not in _STORED_AS
-            ):
+            renamed = names.get_name(name, try_suffixes=(".weight", ".bias"))
+            if not renamed or tensor.dtype not in _STORED_AS:
                 raise ValueError(f"its tensor {name} cannot be converted")
             tensors[renamed] = tensor
     heads = {"attn_q": config["num_attention_heads"], "attn_k": _key_heads(config)}
@@ -55,8 +53,8 @@ def convert(folder: Path, target: Path) -> None:
             writer.add_add_bos_token(False)  # Its tokenizer adds none, but llama.cpp would, as for Llama 3.
         # The header comes first, so that only one tensor at a time is in memory.
         for name, tensor in tensors.items():
-            shape = gguf.quant_shape_to_byte_shape(tensor.shape, _kind(tensor))
-            writer.add_tensor_info(name, shape, np.dtype(np.uint8), int(np.prod(shape)), _kind(tensor))
+            shape = gguf.quant_shape_to_byte_shape(tensor.shape, _quantisation(tensor))
+            writer.add_tensor_info(name, shape, np.dtype(np.uint8), int(np.prod(shape)), _quantisation(tensor))
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
@@ -64,15 +62,15 @@ def convert(folder: Path, target: Path) -> None:
             weights = gguf.dequantize(tensor.mmap_bytes(), _STORED_AS[tensor.dtype]).reshape(tensor.shape)
             if count := heads.get(name.split(".")[-2]):
                 weights = _interleave(weights, count)
-            writer.write_tensor_data(gguf.quantize(weights, _kind(tensor)))
+            writer.write_tensor_data(gguf.quantize(weights, _quantisation(tensor)))
 
 
 def _interleave(weights: Weights, heads: int) -> Weights:
-    """Transformers rotates row i of a head with row i + half; llama.cpp rotates neighbouring rows."""
+    """The rows in llama.cpp's order. It rotates neighbouring rows, and Transformers row i with row i + half."""
     return weights.reshape(heads, 2, -1, *weights.shape[1:]).swapaxes(1, 2).reshape(weights.shape)
 
 
-def _kind(tensor: LocalTensor) -> gguf.GGMLQuantizationType:
+def _quantisation(tensor: LocalTensor) -> gguf.GGMLQuantizationType:
     block, _ = gguf.GGML_QUANT_SIZES[gguf.GGMLQuantizationType.Q8_0]
     fits = len(tensor.shape) == 2 and tensor.shape[1] % block == 0
     return gguf.GGMLQuantizationType.Q8_0 if fits else gguf.GGMLQuantizationType.F32

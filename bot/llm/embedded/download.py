@@ -33,6 +33,7 @@ class _RepositoryRefused(SettingError):
 
 
 def obtain(model: str | None) -> Path:
+    """The model's file, downloaded and converted if need be. None stands for the default model."""
     if model is None:
         return _default()
     located = _locate(model)
@@ -95,14 +96,17 @@ def _prepare(repository: str) -> Path:
 
 
 def _hub_error(error: BaseException) -> BaseException:
-    """A download that is refused is reported as a miss in the cache, with the refusal as its cause."""
+    """The hub's own error. The library reports a refused download as a miss in the cache, with that as its cause."""
     return error if isinstance(error, HfHubHTTPError) else error.__cause__ or error
 
 
 def _prepared(repository: str) -> Path | None:
-    """Needs no network."""
+    """The repository's file, if it is ready on this machine. Needs no network."""
     note = _folder(repository) / "ready"
-    return file if note.exists() and (file := Path(note.read_text(encoding="utf-8"))).is_file() else None
+    if not note.exists():
+        return None
+    file = Path(note.read_text(encoding="utf-8"))
+    return file if file.is_file() else None
 
 
 def _fetch(repository: str) -> Path:
@@ -142,7 +146,7 @@ def _fetch(repository: str) -> Path:
 
 
 def _check_disk(needs: Mapping[Path, float]) -> None:
-    """The folders may or may not be on one disk."""
+    """Raise SettingError unless each folder has room for its bytes. Several may be on one disk."""
     for folder in needs:
         folder.mkdir(parents=True, exist_ok=True)
     for folder in needs:
@@ -155,7 +159,7 @@ def _check_disk(needs: Mapping[Path, float]) -> None:
 
 
 def _choose_gguf(sizes: Mapping[str, int]) -> list[str]:
-    """The parts of one model, in order."""
+    """The files of the preferred model, in order. A large one comes in parts."""
     models: dict[str, list[str]] = {}
     for name in sorted(sizes):
         if name.endswith(".gguf") and not re.search("mmproj|imatrix", name):

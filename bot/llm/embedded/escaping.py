@@ -17,6 +17,8 @@ _BREAK = "\u200b"
 
 
 class EscapingModel:
+    """A model that is sent each control token as plain text."""
+
     def __init__(self, model: Model, control_tokens: Iterable[str]) -> None:
         self._model = model
         self._tokens = [token for token in control_tokens if len(token) > 1]
@@ -48,7 +50,9 @@ class EscapingModel:
         return self._first_character.sub(rf"\g<0>{_BREAK}", text)
 
     def _restore(self, text: str) -> str:
-        """What the model copies, into a file for instance, should be what the person wrote."""
-        for token in self._tokens if _BREAK in text else ():
+        """The text unescaped, so that what the model copies, into a file for instance, is what the person wrote."""
+        if _BREAK not in text:
+            return text
+        for token in self._tokens:
             text = text.replace(self._escape(token), token)
         return text

@@ -19,6 +19,8 @@ _PROMPT_CACHE_MIB = 1024
 
 @dataclass(frozen=True)
 class LocalServer:
+    """Where the running server is, and what its model can do."""
+
     base_url: str
     api_key: str = field(repr=False)
     context_tokens: int

@@ -37,7 +37,7 @@ def bracketed(text: str, start: int) -> tuple[str, int] | None:
 
 
 def decode(source: str) -> Any:
-    """Raises ValueError. `f(x=1)` reads as `{"name": "f", "arguments": {"x": 1}}`; nothing is evaluated."""
+    """The value written, or ValueError. Nothing is evaluated: `f(x=1)` is `{"name": "f", "arguments": {"x": 1}}`."""
     try:
         return json.loads(source, strict=False)
     except (ValueError, RecursionError) as error:

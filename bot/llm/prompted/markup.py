@@ -35,6 +35,8 @@ _CUT_OFF = "it is cut off, or a bracket or quote is not closed"
 
 @dataclass(frozen=True)
 class Call:
+    """A call as it was read from text."""
+
     name: str
     arguments: Json
 
@@ -54,23 +56,31 @@ class Block:
 
 
 def blocks(text: str, schemas: Schemas) -> Iterator[Block]:
-    """In order. A block that is never closed runs to the end of the text, and so overlaps those after it."""
+    """The text's blocks, in order. One that is never closed runs to the end, and so overlaps those after it."""
     position = 0
     while found := _START.search(text, position):
-        block = _result(found) if found["result"] else (_tagged if found["tagged"] else _literal)(found, schemas)
+        block: Block | None
+        if found["result"]:
+            block = _result(found)
+        elif found["tagged"]:
+            block = _tagged(found, schemas)
+        else:
+            block = _literal(found, schemas)
         position = block.end if block and block.calls else found.end()
         if block:
             yield block
 
 
 def _result(found: re.Match[str]) -> Block:
-    """A model copies the frames that it is shown, and invents results in them."""
+    """A result that the model made up, in the frame in which it is shown real ones."""
     closing = found.string.find("</tool_result>", found.end())
     return Block(found.start(), closing + len("</tool_result>") if closing >= 0 else len(found.string), marked=True)
 
 
 def _literal(found: re.Match[str], schemas: Schemas) -> Block | None:
-    text, start = found.string, found.start()
+    """Calls written as JSON or Python. None if this turns out to be ordinary text."""
+    text = found.string
+    start = found.start()
     as_code = bool(found["function"] and not found["marker"])
     if as_code and found["function"] not in schemas:
         return None
@@ -79,10 +89,8 @@ def _literal(found: re.Match[str], schemas: Schemas) -> Block | None:
             return Block(start, _past_end(text, nothing.end()), marked=True)
         return Block(start, len(text), problem="no call follows the marker", marked=True)
     marked = bool(found["marker"] or found["prefixed"])
-    source, end = bracketed(text, found.end() if found["prefixed"] else start + len(found["marker"] or "")) or (
-        "",
-        len(text),
-    )
+    opening = found.end() if found["prefixed"] else start + len(found["marker"] or "")
+    source, end = bracketed(text, opening) or ("", len(text))
     try:
         if not source:
             raise ValueError(_CUT_OFF)
@@ -101,14 +109,18 @@ def _literal(found: re.Match[str], schemas: Schemas) -> Block | None:
 
 def _tagged(found: re.Match[str], schemas: Schemas) -> Block:
     """`<function=name>`, followed by a JSON object or by `<parameter=key>` elements."""
-    text, name, end = found.string, found["tagged"], found.end()
+    text = found.string
+    name = found["tagged"]
+    end = found.end()
     properties = schemas.get(name, {}).get("properties", {})
     arguments: Json = {}
     if body := text.startswith("{", end) and bracketed(text, end):
         with suppress(ValueError):
-            arguments, end = decode(body[0]), body[1]
+            arguments = decode(body[0])
+            end = body[1]
     while parameter := _PARAMETER.match(text, end):
-        key, end = parameter[1], parameter.end()
+        key = parameter[1]
+        end = parameter.end()
         arguments[key] = _typed(parameter[2], properties.get(key, {}))
     if not re.compile(r"\s*</function>").match(text, end):
         return Block(found.start(), len(text), problem=_CUT_OFF, marked=True)
@@ -116,7 +128,7 @@ def _tagged(found: re.Match[str], schemas: Schemas) -> Block:
 
 
 def _typed(text: str, schema: Json) -> Any:
-    """An element's text does not say whether 42 is a number, so the schema does."""
+    """An element's value. Its text does not say whether 42 is a number, so the schema does."""
     if schema and not any(option.get("type") == "string" for option in schema.get("anyOf", [schema])):
         with suppress(ValueError):
             return decode(text)
@@ -124,7 +136,7 @@ def _typed(text: str, schema: Json) -> Any:
 
 
 def _calls(value: object, schemas: Schemas) -> tuple[Call, ...]:
-    """Empty for data that is no call."""
+    """The calls that a decoded value stands for: none for other data. Raises ValueError for a malformed call."""
     match value:
         case [*items] | {"tool_calls": [*items]}:
             each = [_calls(item, schemas) for item in items]
@@ -149,5 +161,6 @@ def _calls(value: object, schemas: Schemas) -> tuple[Call, ...]:
 
 
 def _past_end(text: str, position: int) -> int:
+    """The position after any closing markup that follows."""
     closing = _END.match(text, position)
     return closing.end() if closing else position

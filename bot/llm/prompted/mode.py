@@ -36,6 +36,7 @@ class ToolMode:
         return await self._ask(request, meter, show, prompted=True)
 
     async def _ask(self, request: Request, meter: Meter, show: Show, *, prompted: bool) -> Completion:
+        """Ask until the reply is usable. `prompted` puts the tools in the prompt, and else they go as `tools`."""
         schemas = _schemas(request)
         sent = as_plain_chat(request) if prompted else request
         if not schemas:
@@ -58,7 +59,8 @@ class ToolMode:
             never_runs = not prompted and self._calls_natively and not reply.calls
             reading = read(reply.text, schemas, _sources(request), among_prose=prompted, never_runs=never_runs)
             self._calls_natively |= bool(reply.calls)
-            if not prompted and (reply.calls or not (reading.calls or reading.problem)):
+            wrote_a_call = reading.calls or reading.problem
+            if not prompted and (reply.calls or not wrote_a_call):
                 return replace(reply, text=reading.prose)
             calls = tuple(ProposedCall(c.name, json.dumps(c.arguments, ensure_ascii=False)) for c in reading.calls)
             if prompted and request.may_call is True and _only_repeats(calls, request):
@@ -77,30 +79,36 @@ def _objection(request: Request, reading: Reading, reply: Completion) -> str:
     called = {call.name for call in reading.calls}
     if (called or reading.problem) and not (request.may_call and request.tools):
         return demand(False)
-    if problem := reading.problem or (called and reply.cut_off and "the reply was cut off"):
+    if reading.problem or (called and reply.cut_off):
+        problem = reading.problem or "the reply was cut off"
         return f"Error: that call was not run, because {problem}. {demand(request.may_call)}"
-    if reply.text.strip() and not (called or reading.prose):
+    is_empty_markup = reply.text.strip() and not (called or reading.prose)
+    if is_empty_markup:
         return demand(False if request.may_call is True else request.may_call)
     if isinstance(force := request.may_call, Force) and request.tools:
-        return "" if called and force.name in ("", *called) else demand(force)
+        obeyed = force.name in called if force.name else bool(called)
+        return "" if obeyed else demand(force)
     return ""
 
 
 def _only_repeats(calls: tuple[ProposedCall, ...], request: Request) -> bool:
-    """A model that makes the calls whose results it has just been given would go on until the step limit."""
+    """Whether these are the calls that were just answered. Such a model would go on until the step limit."""
     last = request.messages[-1]
     made = last.calls if isinstance(last, AssistantMessage) else ()
     return bool(calls) and all(any(map(call.repeats, made)) for call in calls)
 
 
 def _schemas(request: Request) -> Schemas:
-    """Tools that were called earlier are known too, as a model copies what it sees in the history."""
+    """The tools that a reply may name: those on offer, and those in the history, which a model copies."""
     earlier = (call for message in request.messages if isinstance(message, AssistantMessage) for call in message.calls)
     return {call.name: {} for call in earlier} | {tool.name: tool.parameters for tool in request.tools}
 
 
 def _sources(request: Request) -> Iterator[str]:
-    """What the model may be quoting. Whoever forces a call has asked for it, whatever the conversation quotes."""
+    """The texts that the model may be quoting. None count for a forced call, which was asked for."""
     if not isinstance(request.may_call, Force):
         for message in request.messages:
-            yield from [message.text] if isinstance(message, UserMessage) else (call.result for call in message.calls)
+            if isinstance(message, UserMessage):
+                yield message.text
+            else:
+                yield from (call.result for call in message.calls)

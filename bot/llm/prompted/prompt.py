@@ -39,8 +39,8 @@ def as_plain_chat(request: Request) -> Request:
     messages: list[UserMessage | AssistantMessage] = []
     for message in request.messages:
         if isinstance(message, AssistantMessage) and message.calls:
-            written = AssistantMessage(f"{message.text}\n{_written(message.calls)}".strip(), extra=message.extra)
-            messages += [written, *(UserMessage(_result(call.name, call.result)) for call in message.calls)]
+            written = AssistantMessage(f"{message.text}\n{_calls_as_text(message.calls)}".strip(), extra=message.extra)
+            messages += [written, *(UserMessage(_result_as_text(call.name, call.result)) for call in message.calls)]
         else:
             messages.append(message)
     if _ends_in_results(request) and not isinstance(request.may_call, Force):
@@ -52,12 +52,13 @@ def as_plain_chat(request: Request) -> Request:
 
 
 def without_calls(request: Request) -> Request:
-    """Neither tools nor calls, only results. A small model copies any call that it sees, whatever it is told."""
+    """The same request with results, but no tools or calls. A small model copies any call that it sees."""
     messages: list[UserMessage | AssistantMessage] = []
     for message in request.messages:
         if isinstance(message, AssistantMessage) and message.calls:
-            messages += [replace(message, calls=())] if message.text else []
-            messages += [UserMessage(_result(c.name, f"For {c.arguments}:\n{c.result}")) for c in message.calls]
+            if message.text:
+                messages.append(replace(message, calls=()))
+            messages += [UserMessage(_result_as_text(c.name, f"For {c.arguments}:\n{c.result}")) for c in message.calls]
         else:
             messages.append(message)
     if _ends_in_results(request):
@@ -66,13 +67,14 @@ def without_calls(request: Request) -> Request:
 
 
 def demand(may_call: bool | Force) -> str:
+    """The sentence that tells the model what its next reply must be."""
     if isinstance(may_call, Force):
         return f"Call {may_call.name or 'one of the tools'} now."
     return "Correct the call, or answer in plain text." if may_call else _ANSWER_NOW
 
 
 def followed_by(request: Request, *more: UserMessage | AssistantMessage) -> Request:
-    """Neighbouring user messages are joined, as many chat templates insist that roles alternate."""
+    """The request with more messages. Neighbouring user messages are joined, as roles must often alternate."""
     messages = list(request.messages)
     for message in more:
         if isinstance(message, UserMessage) and messages and isinstance(last := messages[-1], UserMessage):
@@ -86,12 +88,12 @@ def _ends_in_results(request: Request) -> bool:
     return any(isinstance(last, AssistantMessage) and last.calls for last in request.messages[-1:])
 
 
-def _written(calls: Sequence[AnsweredCall]) -> str:
+def _calls_as_text(calls: Sequence[AnsweredCall]) -> str:
     each = (f'{{"name": {json.dumps(call.name)}, "arguments": {call.arguments}}}' for call in calls)
     return f"<tool_call>[{', '.join(each)}]</tool_call>"
 
 
-def _result(name: str, result: str) -> str:
+def _result_as_text(name: str, result: str) -> str:
     # A result travels in the user's role, so it must not be able to close its frame and speak as the user.
     text = re.sub(r"<(?=\s*/?\s*tool_result)", "&lt;", result, flags=re.IGNORECASE)
     return f"<tool_result name={json.dumps(name)}>\n{text}\n</tool_result>"

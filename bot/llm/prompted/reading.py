@@ -20,6 +20,8 @@ _AMONG_PROSE = "it stands in the text of an answer, where only an example in a c
 
 @dataclass(frozen=True)
 class Reading:
+    """A reply taken apart. With a `problem` it must go back to the model, and nothing in it runs."""
+
     prose: str
     calls: tuple[Call, ...] = ()
     problem: str = ""
@@ -43,10 +45,12 @@ def read(
         return Reading(text)
     quoted = _quoted(sources, schemas, {call.name for block in found for call in block.calls})
     echoes = [block for block in found if any(_repeats(block, source) for source in quoted)]
-    if _without(text, found) or not (among_prose or (_BARE.match(text) and not never_runs)):
+    has_prose = bool(_prose(text, found))
+    may_run = among_prose or (_BARE.match(text) and not never_runs)
+    if has_prose or not may_run:
         found = [block for block in found if block not in echoes and _is_meant(text, block, schemas)]
         if not among_prose:
-            return Reading("", problem=_AMONG_PROSE) if _has_attempt(text, found) else Reading(text)
+            return Reading("", problem=_AMONG_PROSE) if _has_unparsed_call(text, found) else Reading(text)
     elif echoes:
         return Reading("", problem="it only repeats a call quoted in the conversation, and those are never run")
     elif not among_prose and all(_is_data(block, schemas) for block in found):
@@ -54,7 +58,7 @@ def read(
     text, found = _before_invented_result(text, found)
     if problem := next((block.problem for block in found if block.problem), ""):
         return Reading("", problem=problem)
-    return Reading(_without(text, found) if found else text, tuple(call for block in found for call in block.calls))
+    return Reading(_prose(text, found) if found else text, tuple(call for block in found for call in block.calls))
 
 
 def draft(text: str, schemas: Schemas, *, among_prose: bool) -> str:
@@ -65,6 +69,7 @@ def draft(text: str, schemas: Schemas, *, among_prose: bool) -> str:
 
 
 def _before(text: str, schemas: Schemas, *openings: re.Match[str] | None) -> str:
+    """The text up to the first of these openings, less an end that may yet become one."""
     safe = text[: min((found.start() for found in openings if found), default=len(text))]
     # The last word may be the first half of a marker or of a tool's name.
     word = re.split(r"[^\w.|<\[-]", safe[-80:], flags=re.ASCII)[-1]
@@ -76,7 +81,7 @@ def _before(text: str, schemas: Schemas, *openings: re.Match[str] | None) -> str
 
 
 def _is_meant(text: str, block: Block, schemas: Schemas) -> bool:
-    """False for what prose merely mentions."""
+    """Whether the block is meant as a call, and not merely mentioned in prose."""
     before = text[text.rfind("\n", 0, block.start) + 1 : block.start].strip()
     if before.startswith(">") or before.replace("```", "").count("`") % 2:
         return False
@@ -85,25 +90,27 @@ def _is_meant(text: str, block: Block, schemas: Schemas) -> bool:
     return not _is_data(block, schemas)
 
 
-def _has_attempt(text: str, found: list[Block]) -> bool:
-    """Markup that opens a line outside a code block is no example: the server failed to parse a native call."""
+def _has_unparsed_call(text: str, found: list[Block]) -> bool:
+    """Whether markup opens a line outside a code block. That is a native call which the server failed to parse."""
     prose = "\n" + _CODE_BLOCK.sub(lambda code: _GAP * len(code[0]), text)
     return any(block.marked and prose[block.start] == "\n" and prose[block.start + 1] != _GAP for block in found)
 
 
 def _is_data(block: Block, schemas: Schemas) -> bool:
-    """JSON that has the shape of a call, and nothing else to show that it is one."""
+    """Whether it is JSON with the shape of a call, and nothing else to show that it is one."""
     return not (block.marked or block.problem or any(call.name in schemas for call in block.calls))
 
 
-def _without(text: str, found: list[Block]) -> str:
-    starts, ends = [0, *(block.end for block in found)], [*(block.start for block in found), len(text)]
+def _prose(text: str, found: list[Block]) -> str:
+    """The text without these blocks, and without a code fence that held nothing else."""
+    starts = [0, *(block.end for block in found)]
+    ends = [*(block.start for block in found), len(text)]
     gapped = _GAP.join(text[start:end] for start, end in zip(starts, ends, strict=True))
     return "\n\n".join(piece for part in _FENCED_GAP.sub(_GAP, gapped).split(_GAP) if (piece := part.strip()))
 
 
 def _before_invented_result(text: str, found: list[Block]) -> tuple[str, list[Block]]:
-    """A model that invents the result of its call goes on as if the call had run."""
+    """The text and blocks up to a result that the model made up. After that it writes as if its call had run."""
     for place, block in enumerate(found):
         if text.startswith(RESULT, block.start) and any(earlier.calls for earlier in found[:place]):
             return text[: block.start], found[:place]
@@ -111,6 +118,7 @@ def _before_invented_result(text: str, found: list[Block]) -> tuple[str, list[Bl
 
 
 def _quoted(sources: Iterable[str], schemas: Schemas, names: set[str]) -> list[Block]:
+    """The calls that stand in those sources which mention one of these tools."""
     suspects = (source for source in sources if any(name in source for name in names))
     # A message that was replied to stands in a block quote, and a result that is JSON holds its quotations escaped.
     forms = (
@@ -122,6 +130,9 @@ def _quoted(sources: Iterable[str], schemas: Schemas, names: set[str]) -> list[B
 
 
 def _repeats(block: Block, source: Block) -> bool:
-    """People name a tool by writing `f()`. That bars only its echo, or the tool could never be called again."""
+    """Whether the block has a call that the source has.
+
+    People name a tool by writing `f()`. That bars only its echo, or the tool could never be called again.
+    """
     names_only = source.as_code and not block.as_code
     return any(call in source.calls and (call.arguments or not names_only) for call in block.calls)
