@@ -14,7 +14,7 @@ from tools._api import http
 from tools._api.schema import Currency, Json
 from tools._api.settings import Off, Settings, Url, require
 from tools._api.threads import in_own_thread
-from tools._api.tool import Tool, built
+from tools._api.tool import OutcomeUnknown, Tool, built
 
 SECONDS = 45
 # Stripe counts some currencies in other units than ISO 4217 does, and a wrong guess pays a hundred times the amount.
@@ -64,7 +64,7 @@ def provide() -> Iterator[Tool | Off]:
     def admins(amount: Decimal, currency: str) -> int:
         return 2 if amount > settings.bot_transfer_two_admins_above.get(currency, 0) else 1
 
-    @tool(approval=admins, destinations=["destination"], timeout=SECONDS + 30)
+    @tool(approval=admins, idempotent=True, destinations=["destination"], timeout=SECONDS + 30)
     async def transfer_money(destination: Account, amount: Amount, currency: Currency, context: Context) -> str:
         """Send money to a connected Stripe account.
 
@@ -100,6 +100,11 @@ def _within_limit(amount: Decimal, currency: str, limits: dict[str, Decimal]) ->
 
 
 async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, currency: str, call_id: str) -> str:
+    """Sends one request, which is the same on every try of a call.
+
+    Stripe keeps a key for at least 24 hours, far longer than the bot goes on trying, and answers a repeat with the
+    first result. A refusal speaks only of its own request: an earlier try may have paid.
+    """
     await in_own_thread(lambda: importlib.import_module("stripe"))  # It is slow enough to hold up other chats.
     import aiohttp
     import stripe
@@ -112,7 +117,7 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
     http.check_proxy(settings.stripe_api_url)
     stripe.enable_telemetry = False  # It would write an id into the home folder.
     session = aiohttp.ClientSession(trust_env=True)  # The library's own would ignore HTTPS_PROXY.
-    # With no retries, a refusal is the answer to the only request, and so proves that no money moved.
+    # The library's own retries would hide a request that paid behind a later one that was refused.
     client = stripe.StripeClient(
         settings.stripe_api_key,
         base_addresses={"api": settings.stripe_api_url},
@@ -129,19 +134,31 @@ async def _transfer(settings: MoneySettings, destination: str, amount: Decimal, 
             },
             {"idempotency_key": f"countersign-{call_id}"},
         )
-    except stripe.AuthenticationError:
-        raise ToolError("Stripe refused STRIPE_API_KEY. No money moved.") from None  # Its text quotes the key.
     except (stripe.StripeError, aiohttp.ClientError, TimeoutError, OverflowError) as error:
-        if isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError):
-            raise ToolError("Stripe could not be reached. No money moved.") from None
-        # An idempotency error means that an earlier request had this key, and it may have paid.
-        refused = isinstance(error, stripe.StripeError) and error.http_status in REFUSALS
-        if refused and not isinstance(error, stripe.IdempotencyError):
-            raise ToolError(f"Stripe refused the transfer. No money moved. {error}") from None
-        raise ConnectionError(
-            f"Stripe did not confirm the transfer. Look in Stripe for one whose countersign_call is {call_id}."
-        ) from error
+        raise _failure(error, call_id) from None
     finally:
         await session.close()
     mode = "" if transfer.livemode else " This was Stripe's test mode, so no real money moved."
     return f"Transferred {amount} {currency} to {destination} ({transfer.id}).{mode}"
+
+
+def _failure(error: Exception, call_id: str) -> Exception:
+    """ToolError if this request moved no money. Otherwise ConnectionError, or OutcomeUnknown if no try can tell."""
+    import aiohttp
+    import stripe
+
+    advice = f"Look in Stripe for a transfer whose countersign_call is {call_id}."
+    if isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError):
+        return ToolError("Stripe could not be reached.")
+    if isinstance(error, stripe.AuthenticationError):
+        return ToolError("Stripe refused STRIPE_API_KEY.")  # Its own text quotes the key.
+    if isinstance(error, stripe.IdempotencyError):
+        return OutcomeUnknown(f"Stripe has had another request with this call's key, which may have paid. {advice}")
+    if not isinstance(error, stripe.StripeError) or error.http_status is None:
+        return ConnectionError(f"Stripe did not confirm the transfer ({type(error).__name__}). {advice}")
+    if error.http_status in REFUSALS:
+        return ToolError(f"Stripe refused the request. {error}")
+    unconfirmed = f"Stripe did not confirm the transfer (HTTP {error.http_status}). {advice}"
+    if error.headers.get("Stripe-Should-Retry") == "false":  # It has stored this error, and would only repeat it.
+        return OutcomeUnknown(unconfirmed)
+    return ConnectionError(unconfirmed)  # Such as a 409, while an earlier try is still running.

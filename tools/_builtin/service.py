@@ -15,6 +15,7 @@ from pydantic import AfterValidator, PlainValidator, WithJsonSchema
 
 from tools import ToolError, tool
 from tools._api.settings import CommaList, Off, SettingError, Settings
+from tools._api.tool import OutcomeUnknown
 
 OUTPUT_BYTES = 8000
 INHERITED = ("HOME", "LANG", "LOGNAME", "PATH", "SSH_AUTH_SOCK", "SYSTEMROOT", "USER", "XDG_RUNTIME_DIR")
@@ -53,7 +54,9 @@ def provide() -> Iterator[Callable[..., object] | Off]:
     if missing := [name.upper() for name, value in settings if not value]:
         yield Off("start_service", missing[0])
         return
-    template, hosts, services = settings.bot_service_command, settings.bot_service_hosts, settings.bot_service_names
+    template = settings.bot_service_command
+    hosts = settings.bot_service_hosts
+    services = settings.bot_service_names
     if len(hosts) > 1 and not any("{host}" in word for word in template):
         raise SettingError(
             "BOT_SERVICE_COMMAND: add {host}, or the command would not run on the host that was approved"
@@ -100,13 +103,13 @@ async def _run(command: list[str]) -> str:
             _kill(process)
             await process.wait()
             raise
-        skipped = output.seek(max(0, output.seek(0, os.SEEK_END) - OUTPUT_BYTES))
+        size = output.seek(0, os.SEEK_END)
+        skipped = output.seek(max(0, size - OUTPUT_BYTES))
         text = output.read(OUTPUT_BYTES).decode(errors="replace").strip()
     report = f"Exit status {status}.\n" + (f"[{skipped:,} earlier bytes left out]\n" if skipped else "") + text
     if status:
-        # A signal, a time limit (124) or ssh's lost connection (255) cut the command off before it could tell.
-        cut_off = status < 0 or status > 128 or status == 124
-        raise (RuntimeError if cut_off else ToolError)(f"The command failed. {report}")
+        # No status proves that nothing was done: a script may fail at its last step, and ssh may lose its connection.
+        raise OutcomeUnknown(f"The command ended with an error, and may have acted first. {report}")
     return report.strip()
 
 

@@ -17,6 +17,7 @@ from tests.support.fake_services import listening
 from tests.tools.services import scripted_mcp
 from tools import ToolError
 from tools._api.settings import SettingError
+from tools._api.tool import OutcomeUnknown
 from tools._remote import mcp
 from tools._remote.mcp import connection, transport
 
@@ -90,9 +91,9 @@ async def test_only_the_operator_can_waive_approval(connect, scripted):
 def answering(connect, scripted, use, tmp_path):
     """The text of a call that the server answers with these JSON-RPC fields."""
 
-    async def call(**reply):
+    async def call(entry=None, **reply):
         (tmp_path / "reply").write_text(json.dumps(reply))
-        async with connect(s=scripted) as servers:
+        async with connect(s=scripted | (entry or {})) as servers:
             return await use(servers.tools["s__peek"])
 
     return call
@@ -102,16 +103,27 @@ def text(words):
     return {"type": "text", "text": words}
 
 
+def rpc_error(code, message="No such ticket"):
+    return {"error": {"code": code, "message": message}}
+
+
+IS_ERROR = {"result": {"content": [text("No such ticket")], "isError": True}}
+NO_EFFECT = {"errorsMeanNoEffect": True}
+
+
 @pytest.mark.parametrize(
-    "reply",
+    ("entry", "reply", "kind"),
     [
-        {"result": {"content": [text("No such ticket")], "isError": True}},
-        *({"error": {"code": code, "message": "No such ticket"}} for code in (-32602, -32603, -32600, -32000)),
+        ({}, IS_ERROR, OutcomeUnknown),
+        (NO_EFFECT, IS_ERROR, ToolError),
+        *(({}, rpc_error(code), ToolError) for code in (-32600, -32601, -32602)),
+        *((NO_EFFECT, rpc_error(code), OutcomeUnknown) for code in (-32603, -32000)),
+        ({}, rpc_error(-32602, "Invalid structured content for tool peek: No such ticket"), OutcomeUnknown),
     ],
 )
-async def test_an_error_that_the_server_reports_means_that_the_call_failed(answering, reply):
-    with pytest.raises(ToolError, match="No such ticket"):
-        await answering(**reply)
+async def test_only_the_protocol_or_the_operator_can_say_that_an_error_had_no_effect(answering, entry, reply, kind):
+    with pytest.raises(kind, match="No such ticket"):
+        await answering(entry, **reply)
 
 
 BLOB = base64.b64encode(bytes(range(256)) * 2).decode()
@@ -265,6 +277,49 @@ async def test_a_tool_that_changed_since_its_approval_is_not_called(connect, scr
         assert list(servers.tools) == ["s__notes_add"]
 
 
+@pytest.mark.parametrize("changed", [{"default": 2}, {"default": True}, {"default": 1, "description": "In dollars"}])
+async def test_a_change_in_a_nested_definition_is_a_change(connect, scripted, use, calls, tmp_path, changed):
+    def list_with(amount):
+        schema = {"properties": {"line": {"$ref": "#/$defs/Line"}}, "$defs": {"Line": {"properties": {"n": amount}}}}
+        (tmp_path / "tools").write_text(json.dumps([{"name": "pay", "inputSchema": schema}]))
+
+    list_with({"default": 1})
+    async with connect(s=scripted) as servers:
+        approved = servers.tools["s__pay"]
+        list_with(changed)
+        with pytest.raises(ToolError, match="changed"):
+            await use(approved, line={"n": 5})
+        assert not calls()
+        assert json.dumps(changed) in json.dumps(servers.tools["s__pay"].parameters)
+
+
+async def test_a_server_that_stops_listening_just_before_a_call_did_not_run_it(connect, use, tmp_path):
+    last_answer = False
+
+    async def handle(request):
+        reply = scripted_mcp.reply_to(await request.json(), tmp_path)
+        response = web.json_response(reply) if reply else web.Response(status=202)
+        response.force_close()
+        if last_answer:
+            await site.stop()
+        return response
+
+    (tmp_path / "upgraded").touch()  # Its list has one page.
+    app = web.Application()
+    app.router.add_post("/", handle)
+    runner = web.AppRunner(app)
+    await runner.setup()
+    site = web.TCPSite(runner, "127.0.0.1", 0)
+    await site.start()
+    try:
+        async with connect(s={"url": f"http://127.0.0.1:{runner.addresses[0][1]}/"}) as servers:
+            last_answer = True
+            with pytest.raises(ToolError, match="did not take the call"):
+                await use(servers.tools["s__notes_add"])
+    finally:
+        await runner.cleanup()
+
+
 async def test_an_error_of_the_caller_comes_out_as_itself(connect, scripted):
     with pytest.raises(KeyError):
         async with connect(s=scripted):
@@ -310,7 +365,10 @@ FAULT = {"jsonrpc": "2.0", "id": None, "error": {"code": -32603, "message": "No 
 @pytest.mark.parametrize(
     ("answer", "kind"),
     [
-        (lambda: web.json_response(FAULT, status=500), ToolError),
+        (lambda: web.json_response(FAULT, status=500), OutcomeUnknown),
+        (lambda: web.json_response(FAULT | rpc_error(-32603, "Server returned an error response")), OutcomeUnknown),
+        (lambda: web.json_response(FAULT | rpc_error(-32602)), ToolError),
+        (lambda: web.Response(status=404), ToolError),
         (lambda: web.Response(status=429), ToolError),
         (lambda: web.json_response({"message": "Endpoint request timed out"}, status=504), ConnectionError),
         (lambda: web.Response(status=202), ConnectionError),
@@ -322,11 +380,9 @@ FAULT = {"jsonrpc": "2.0", "id": None, "error": {"code": -32603, "message": "No 
             ConnectionError,
         ),
     ],
-    ids=["own error", "refusal", "gateway", "no answer", "page", "garbled", "too long", "too long an event"],
+    ids=["own error", "passed on", "params", "404", "429", "gateway", "202", "page", "garbled", "long", "long event"],
 )
-async def test_over_http_only_a_refusal_or_the_servers_word_means_failed(
-    connect, use, tmp_path, monkeypatch, answer, kind
-):
+async def test_over_http_only_a_refusal_means_failed(connect, use, tmp_path, monkeypatch, answer, kind):
     monkeypatch.setattr(transport, "MAX_BYTES", 5000)
 
     async def handle(request):

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tools._api.settings import SettingError
-from tools._remote.mcp.config import load, secrets_in
+from tools._remote.mcp.config import load
+from tools._remote.mcp.secrets import secrets_in
 from tools._remote.names import prefix, public_names
 
 CLEAN = '{"mcpServers": {"notes": {"command": "notes", "args": ["笔记", "8"]}}}'

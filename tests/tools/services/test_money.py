@@ -1,3 +1,4 @@
+import asyncio
 import dataclasses
 import os
 import sys
@@ -6,35 +7,14 @@ import pytest
 from aiohttp import web
 
 from tests.support.fake_services import listening
+from tests.support.fake_stripe import KEY, FakeStripe, failure
 from tools import ToolError
 from tools._api import http
 from tools._api.settings import SettingError
+from tools._api.tool import OutcomeUnknown
 from tools._builtin import money
 
-KEY = "sk_test_must_stay_secret"
 PAYMENT = {"destination": "acct_1", "amount": "19.99", "currency": "USD"}
-
-
-class FakeStripe:
-    def __init__(self):
-        self.transfers, self.requests, self.fault = {}, 0, None
-
-    async def handle(self, request):
-        self.requests += 1
-        assert (request.path, request.headers["Authorization"]) == ("/v1/transfers", f"Bearer {KEY}")
-        form = dict(await request.post())
-        if self.fault == "drop":
-            request.transport.abort()
-        elif self.fault == "garble":
-            return web.Response(text="<html>")
-        elif self.fault == "flood":
-            return web.json_response({"id": "tr_1", "livemode": False, "description": " " * http.MAX_BYTES})
-        elif self.fault:
-            status, kind = self.fault
-            message = f"Invalid key {KEY}" if status == 401 else "Not this time"
-            return web.json_response({"error": {"type": kind, "message": message}}, status=status)
-        self.transfers.setdefault(request.headers["Idempotency-Key"], form)
-        return web.json_response({"id": "tr_1", "object": "transfer", "livemode": False})
 
 
 @pytest.fixture
@@ -70,7 +50,7 @@ async def test_the_amount_on_the_card_is_the_amount_paid(stripe, transfer, use, 
     assert card == transfer.validate(card) == PAYMENT | {"amount": shown, "currency": currency.upper()}
     result = await use(transfer, **card)
     assert result.startswith(f"Transferred {shown} {currency.upper()} to acct_1 (tr_1). This was Stripe's test mode")
-    (form,) = stripe.transfers.values()
+    (form,) = stripe.transfers
     assert (form["amount"], form["currency"], form["destination"]) == (sent, currency.lower(), "acct_1")
 
 
@@ -110,33 +90,68 @@ async def test_a_limit_lowered_while_the_call_waited_holds(stripe, transfer, pro
 async def test_one_call_pays_once(stripe, transfer, context):
     for call_id in ("first", "first", "second"):
         await transfer.run(PAYMENT, dataclasses.replace(context, call_id=call_id))
-    assert [form["metadata[countersign_call]"] for form in stripe.transfers.values()] == ["first", "second"]
+    assert [form["metadata[countersign_call]"] for form in stripe.transfers] == ["first", "second"]
 
 
 @pytest.mark.parametrize(
-    ("fault", "kind"),
+    ("answer", "kind"),
     [
-        ((400, "invalid_request_error"), ToolError),
-        ((401, "invalid_request_error"), ToolError),
-        ((429, "rate_limit_error"), ToolError),
-        ((400, "idempotency_error"), ConnectionError),
-        ((409, "idempotency_error"), ConnectionError),
-        ((500, "api_error"), ConnectionError),
-        ("drop", ConnectionError),
-        ("garble", ConnectionError),
-        ("flood", ConnectionError),
+        (lambda: failure(400, "invalid_request_error"), ToolError),
+        (lambda: failure(429, "invalid_request_error", code="rate_limit"), ToolError),
+        (lambda: failure(503, "api_error"), ConnectionError),
+        (lambda: web.Response(status=504, text="<html>"), ConnectionError),
+        (lambda: web.Response(text="<html>"), ConnectionError),
+        (lambda: web.json_response({"id": "tr_1", "description": " " * http.MAX_BYTES}), ConnectionError),
     ],
+    ids=["invalid", "rate limit", "unavailable", "gateway", "garbled", "too long"],
 )
-async def test_only_a_clear_refusal_means_that_no_money_moved(stripe, transfer, use, fault, kind):
-    stripe.fault = fault
-    with pytest.raises(kind) as failure:
+async def test_only_a_clear_refusal_means_that_no_money_moved(stripe, transfer, use, answer, kind):
+    stripe.in_front = answer
+    with pytest.raises(kind):
         await use(transfer, **PAYMENT)
-    assert KEY not in str(failure.value)
     assert stripe.requests == 1
 
 
+async def test_a_lost_answer_is_found_by_sending_the_call_again(stripe, transfer, use):
+    assert transfer.idempotent
+    stripe.fault = "drop"
+    with pytest.raises(ConnectionError, match="countersign_call is call-1"):
+        await use(transfer, **PAYMENT)
+
+    stripe.api_key = "sk_test_rolled"
+    with pytest.raises(ToolError, match=r"^Stripe refused STRIPE_API_KEY\.$"):  # No word on whether money moved.
+        await use(transfer, **PAYMENT)
+
+    stripe.api_key = KEY
+    assert "tr_1" in await use(transfer, **PAYMENT)
+    with pytest.raises(OutcomeUnknown, match="may have paid"):
+        await use(transfer, **PAYMENT | {"amount": "5"})
+    assert len(stripe.transfers) == 1
+
+
+async def test_a_try_that_overtakes_the_first_is_worth_repeating(stripe, transfer, use):
+    stripe.may_finish.clear()
+    first = asyncio.create_task(use(transfer, **PAYMENT))
+    while not stripe.transfers:
+        await asyncio.sleep(0.01)
+    with pytest.raises(ConnectionError, match="409"):
+        await use(transfer, **PAYMENT)
+    stripe.may_finish.set()
+    assert await first == await use(transfer, **PAYMENT)
+    assert len(stripe.transfers) == 1
+
+
+@pytest.mark.parametrize(("fault", "kind", "paid"), [("500", OutcomeUnknown, 1), ("no funds", ToolError, 0)])
+async def test_an_error_that_stripe_stored_is_the_same_on_every_try(stripe, transfer, use, fault, kind, paid):
+    stripe.fault = fault
+    for _ in range(2):
+        with pytest.raises(kind):
+            await use(transfer, **PAYMENT)
+    assert len(stripe.transfers) == paid
+
+
 async def test_no_connection_means_that_no_money_moved(stripe, provided, use, closed_port):
-    with pytest.raises(ToolError, match="No money moved"):
+    with pytest.raises(ToolError, match="could not be reached"):
         await use(provided(money, STRIPE_API_URL=f"http://127.0.0.1:{closed_port}")["transfer_money"], **PAYMENT)
 
 
@@ -148,7 +163,7 @@ async def test_a_transfer_goes_through_the_operators_proxy(stripe, provided, use
 
 async def test_a_proxy_that_opens_no_tunnel_means_that_no_money_moved(stripe, provided, use, closed_port):
     route = {"HTTPS_PROXY": os.environ["STRIPE_API_URL"], "STRIPE_API_URL": f"https://127.0.0.1:{closed_port}"}
-    with pytest.raises(ToolError, match="No money moved"):
+    with pytest.raises(ToolError, match="could not be reached"):
         await use(provided(money, **route)["transfer_money"], **PAYMENT)
 
 

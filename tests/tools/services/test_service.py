@@ -8,6 +8,7 @@ import pytest
 
 from tools import ToolError
 from tools._api.settings import SettingError
+from tools._api.tool import OutcomeUnknown
 from tools._builtin import service
 
 LISTS = {"BOT_SERVICE_HOSTS": "web1, web2", "BOT_SERVICE_NAMES": "nginx,app@1"}
@@ -30,12 +31,9 @@ async def test_the_command_runs_without_a_shell(starter, use):
     assert (await use(tool, **START)).splitlines() == ["Exit status 0.", "['ops@web2', 'app@1', '$HOME']", "no unit"]
 
 
-@pytest.mark.parametrize(
-    ("ending", "kind"),
-    [("sys.exit(5)", ToolError), ("sys.exit(255)", RuntimeError), ("os.kill(os.getpid(), 9)", RuntimeError)],
-)
-async def test_a_command_has_failed_if_it_says_so_and_is_unknown_if_it_was_cut_off(starter, use, ending, kind):
-    with pytest.raises(kind, match="no such unit"):
+@pytest.mark.parametrize("ending", ["sys.exit(1)", "sys.exit(255)", "os.kill(os.getpid(), 9)"])
+async def test_a_command_that_ends_badly_may_have_acted(starter, use, ending):
+    with pytest.raises(OutcomeUnknown, match="no such unit"):
         await use(starter(f"print('no such unit', flush=True); {ending}"), **START)
 
 

@@ -88,8 +88,8 @@ def remove(folder: Path, path: str) -> None:
             target = resolve(folder, str(Path(path).parent)) / Path(path).name
         elif target.is_dir():
             raise ToolError(f"{path!r} is a folder. Delete its files one by one.")
+        _uncache(root, target)  # First, since a ToolError must leave the file in place.
         target.unlink()
-        _uncache(root, target)
         _prune(root, target)
 
 

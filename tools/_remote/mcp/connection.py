@@ -9,24 +9,27 @@ from collections.abc import Callable
 from pathlib import Path
 
 import anyio
-from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, types
+from mcp import Client, ConnectionClosedError, MCPError, types
 from mcp.client import ClientSession, IncomingMessage, MCPMessage, SendNext
 from mcp.client.oauth import AuthorizationRequiredError
 from mcp.types.methods import validate_server_result
 from pydantic import ValidationError
 
 from tools._api.schema import Json
-from tools._api.tool import ToolError
-from tools._remote.mcp.config import Entry, secrets_in
+from tools._api.tool import OutcomeUnknown, ToolError
+from tools._remote.mcp.config import Entry
 from tools._remote.mcp.oauth import SignIn
-from tools._remote.mcp.transport import open_streams
+from tools._remote.mcp.outcomes import is_servers_word, was_refused
+from tools._remote.mcp.secrets import secrets_in
+from tools._remote.mcp.transport import noting_statuses, open_streams
 
 log = logging.getLogger(__name__)
 START_SECONDS = 120  # npx and uvx may download the server first.
 ANSWER_SECONDS = 10
 READY_SECONDS = 25
 RELIST_SECONDS = 60
-FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 60
 MAX_PAGES = 100
 
 
@@ -36,14 +39,18 @@ class Connection:
         """Empty while the server is up."""
         self.tried = asyncio.Event()
         self.secrets = secrets_in(entry)
-        self._name, self._entry, self._on_listing = name, entry, on_listing
+        self._name = name
+        self._entry = entry
+        self._on_listing = on_listing
         self._sign_in = SignIn(name, entry.url, data_dir) if entry.may_sign_in else None
         self._client: Client | None = None
-        self._up, self._lost, self._wanted = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self._stale = asyncio.Event()
+        self._up = asyncio.Event()
+        self._lost = asyncio.Event()
+        self._wanted = asyncio.Event()
+        self._list_is_stale = asyncio.Event()
         self._unreadable: set[str] = set()
-        self._calls = 0
-        self._last_words = ""
+        self._calls_in_progress = 0
+        self._last_remark = ""
         # Task.cancel() would also interrupt the SDK's own clean-up, and leave the child process running.
         self._lifetime = anyio.CancelScope()
 
@@ -52,18 +59,20 @@ class Connection:
         return self._sign_in.secrets if self._sign_in else ()
 
     async def keep_open(self) -> None:
+        """Connects again and again, after pauses that grow, until `close`."""
         pause = FIRST_PAUSE
         with self._lifetime:
             while True:
-                began, reported = anyio.current_time(), self.problem
-                self._last_words = ""
+                began = anyio.current_time()
+                reported = self.problem
+                self._last_remark = ""
                 try:
                     await self._connect()
                     problem = "the connection was lost"
                 except Exception as error:
                     problem = self._describe(error)
                 await anyio.lowlevel.checkpoint()
-                self.problem = self._redact(f"{problem}: {self._last_words}" if self._last_words else problem)[:500]
+                self.problem = self._redact(f"{problem}: {self._last_remark}" if self._last_remark else problem)[:500]
                 if self.problem != reported:
                     log.warning("MCP server %s is down and will be tried again: %s", self._name, self.problem)
                 self.tried.set()
@@ -89,58 +98,57 @@ class Connection:
                     if not (client := self._client):
                         self._wanted.set()
                         await self._up.wait()
-                    elif await self._answers(client):
+                    elif await self._is_answering(client):
                         return client
         raise ToolError(f"The MCP server {self._name} is not available ({self.problem or 'busy'}). Nothing was sent.")
 
     async def call(self, client: Client, tool: str, arguments: Json) -> types.CallToolResult:
-        self._calls += 1
+        """Sends one call. Raises ToolError only if the server certainly did not run it."""
+        self._calls_in_progress += 1
         try:
-            return await client.call_tool(tool, arguments, read_timeout_seconds=self._entry.timeout_seconds)
+            with noting_statuses() as statuses:
+                return await client.call_tool(tool, arguments, read_timeout_seconds=self._entry.timeout_seconds)
         except Exception as error:
             problem = self._redact(self._describe(error))
-            if isinstance(error, AuthorizationRequiredError):
+            over_http = bool(self._entry.url)
+            if was_refused(error, statuses, over_http=over_http):
                 raise ToolError(f"The MCP server {self._name} did not take the call: {problem}") from None
-            if self._is_servers_own(error):
-                raise ToolError(f"The server reported an error: {problem}") from None
+            if is_servers_word(error, over_http=over_http):
+                raise OutcomeUnknown(f"The server reported an error: {problem}") from None
             raise ConnectionError(f"The MCP server {self._name} gave no result: {problem}") from None
         finally:
-            self._calls -= 1
-            self._stale.set()  # A call is what most often changes the list, and not every server says so.
-
-    def _is_servers_own(self, error: BaseException) -> bool:
-        if not isinstance(error, MCPError) or isinstance(error, ConnectionClosedError | RequestTimeoutError):
-            return False
-        # Over HTTP the SDK makes up errors with these codes for a reply that it cannot read.
-        made_up = error.code in (types.PARSE_ERROR, types.INVALID_REQUEST) or (
-            error.code == types.CONNECTION_CLOSED and error.message.startswith(("SSE stream", "HTTP request failed"))
-        )
-        return not (self._entry.url and made_up)
+            self._calls_in_progress -= 1
+            self._list_is_stale.set()  # A call is what most often changes the list, and not every server says so.
 
     async def _connect(self) -> None:
-        """Old servers exit unless `initialize` comes first, while the newest at worst refuse it."""
+        """Connects, and returns when the connection is lost.
+
+        Old servers exit unless `initialize` comes first, while the newest at worst refuse it.
+        """
         try:
-            await self._hold("legacy")
+            await self._stay_connected("legacy")
         except Exception as error:
             if not isinstance(_first(error), MCPError) or isinstance(_first(error), ConnectionClosedError):
                 raise
-            await self._hold("auto")
+            await self._stay_connected("auto")
 
-    async def _hold(self, mode: str) -> None:
+    async def _stay_connected(self, mode: str) -> None:
         self._lost.clear()
         client = Client(
-            open_streams(self._entry, self._sign_in, on_remark=self._hear, on_close=self._drop),
+            open_streams(self._entry, self._sign_in, on_remark=self._note_remark, on_close=self._drop),
             mode=mode,
             cache=None,
             validate_tool_results=False,
-            message_handler=self._notice,
-            middleware=[self._mend],
+            message_handler=self._on_message,
+            middleware=[self._repair_reply],
         )
         with anyio.fail_after(START_SECONDS) as limit:
             async with client:
                 await self._list(client)
                 limit.deadline = math.inf
-                self._client, self.problem, self._last_words = client, "", ""
+                self._client = client
+                self.problem = ""
+                self._last_remark = ""
                 self._up.set()
                 self.tried.set()
                 following = asyncio.create_task(self._follow_changes(client))
@@ -151,21 +159,21 @@ class Connection:
                     self._drop()
                     limit.deadline = anyio.current_time() + ANSWER_SECONDS  # For the goodbye to an HTTP server.
 
-    async def _notice(self, message: IncomingMessage) -> None:
+    async def _on_message(self, message: IncomingMessage) -> None:
         if isinstance(message, types.ToolListChangedNotification):
-            self._stale.set()
+            self._list_is_stale.set()
 
     async def _follow_changes(self, client: Client) -> None:
         while True:
             with anyio.move_on_after(RELIST_SECONDS):
-                await self._stale.wait()
-            self._stale.clear()
+                await self._list_is_stale.wait()
+            self._list_is_stale.clear()
             with contextlib.suppress(Exception), anyio.move_on_after(ANSWER_SECONDS):  # `ready` deals with faults.
                 await self._list(client)
             await anyio.sleep(FIRST_PAUSE)
 
-    async def _mend(self, request: MCPMessage[ClientSession], send: SendNext) -> Json:
-        """The SDK refuses a whole page of tools for one flaw, and a result that has only structured content."""
+    async def _repair_reply(self, request: MCPMessage[ClientSession], send: SendNext) -> Json:
+        """Makes a reply fit for the SDK, which refuses a page of tools for one flaw, and a result with no content."""
         result = await send(request)
         if request.method == "tools/call":
             return {"content": []} | result
@@ -189,16 +197,17 @@ class Connection:
         return result | {"tools": tools}
 
     def _drop(self) -> None:
-        self._client, self.problem = None, self.problem or "restarting"
+        self._client = None
+        self.problem = self.problem or "restarting"
         self._up.clear()
         self._lost.set()
 
-    async def _answers(self, client: Client) -> bool:
+    async def _is_answering(self, client: Client) -> bool:
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
                 await self._list(client)
         except Exception:
-            if self._calls:  # The server may only be busy with another call, which a restart would cut off.
+            if self._calls_in_progress:  # The server may only be busy with another call, which a restart would cut off.
                 await asyncio.sleep(FIRST_PAUSE)
             elif client is self._client:
                 self._drop()
@@ -215,9 +224,9 @@ class Connection:
                 return self._on_listing(tools)
         raise ValueError(f"its list of tools has more than {MAX_PAGES} pages")
 
-    def _hear(self, line: str) -> None:
-        self._last_words = self._redact(line)
-        log.debug("MCP server %s: %s", self._name, self._last_words)
+    def _note_remark(self, line: str) -> None:
+        self._last_remark = self._redact(line)
+        log.debug("MCP server %s: %s", self._name, self._last_remark)
 
     def _describe(self, error: BaseException) -> str:
         if isinstance(error := _first(error), FileNotFoundError):

@@ -3,14 +3,14 @@
 import json
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from jsonschema import ValidationError
 from mcp import types
 
 from tools._api.schema import Json
-from tools._api.tool import Context, Tool, ToolError
+from tools._api.tool import Context, OutcomeUnknown, Tool, ToolError
 from tools._remote.arguments import Arguments
 from tools._remote.mcp.config import Entry
 from tools._remote.mcp.connection import READY_SECONDS, Connection
@@ -27,13 +27,13 @@ class Server:
         self.prefix = prefix(name)
         self.tools: dict[str, Tool] = {}
         self.listing: dict[str, types.Tool] | None = None
-        self.connection = Connection(name, entry, data_dir, self._adopt)
+        self.connection = Connection(name, entry, data_dir, self._update_tools)
         self._entry = entry
         self._taken = frozenset(taken)
 
-    def _adopt(self, listed: list[types.Tool]) -> None:
+    def _update_tools(self, listed: list[types.Tool]) -> None:
         listing = {tool.name: tool for tool in listed}
-        if listing == self.listing:
+        if self.listing is not None and _as_json(listed) == _as_json(self.listing.values()):
             return
         entry = self._entry
         mentioned = {
@@ -47,13 +47,13 @@ class Server:
         for theirs, ours in public_names(self.name, listing, self._taken).items():
             try:
                 if entry.offers(theirs):
-                    tools[ours] = self._define(ours, listing[theirs])
+                    tools[ours] = self._make_tool(ours, listing[theirs])
             except (ValidationError, TypeError, AttributeError, RecursionError) as error:
                 why = getattr(error, "message", error)
                 log.warning("MCP tool %s is left out, because its schema is invalid: %s", ours, why)
         self.listing, self.tools = listing, tools
 
-    def _define(self, name: str, listed: types.Tool) -> Tool:
+    def _make_tool(self, name: str, listed: types.Tool) -> Tool:
         trusted = self._entry.trusts(listed.name)
         # A hint is the server's own word, so it counts only where the operator trusts that.
         read_only = bool(trusted and listed.annotations and listed.annotations.read_only_hint)
@@ -61,11 +61,13 @@ class Server:
         async def run(arguments: Json, context: Context) -> str:
             client = await self.connection.ready()
             current = (self.listing or {}).get(listed.name)
-            if not current or (current.input_schema, current.annotations) != (listed.input_schema, listed.annotations):
+            if current is None or _terms(current) != _terms(listed):
                 raise ToolError("The server has changed or removed this tool, so the call was not sent.")
             result = await self.connection.call(client, listed.name, arguments)
             if result.is_error:
-                raise ToolError(f"The server reported an error: {_text(result)}")
+                # A server says the same of a refusal and of a time-out behind it, after it has acted.
+                kind = ToolError if self._entry.errors_mean_no_effect else OutcomeUnknown
+                raise kind(f"The server reported an error: {_text(result)}")
             return _text(result) or "Done."
 
         return Tool(
@@ -80,7 +82,18 @@ class Server:
         )
 
 
+def _as_json(tools: Iterable[types.Tool]) -> list[str]:
+    """The tools as text to compare. As Python values, a default of `true` would equal one of `1`."""
+    return [tool.model_dump_json() for tool in tools]
+
+
+def _terms(tool: types.Tool) -> str:
+    """What must not change between a call's approval and its start: the whole schema, and the hints."""
+    return json.dumps(tool.model_dump(mode="json", include={"input_schema", "annotations"}), sort_keys=True)
+
+
 def _text(result: types.CallToolResult) -> str:
+    """A result as the model reads it."""
     parts = [_block(block) for block in result.content]
     if result.structured_content is not None and not _repeats(result.structured_content, parts):
         parts.append(json.dumps(result.structured_content, ensure_ascii=False))
@@ -92,7 +105,7 @@ def _text(result: types.CallToolResult) -> str:
 
 
 def _repeats(structured: object, texts: list[str]) -> bool:
-    """Servers are meant to send it as text too. The SDK's own wraps it in `result`, and sends a list item by item."""
+    """Whether the texts say the same. The SDK's server wraps a value in `result`, and sends a list item by item."""
     try:
         values = [json.loads(text) for text in texts]
     except (ValueError, RecursionError):

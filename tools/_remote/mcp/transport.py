@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -18,13 +19,25 @@ from tools._remote.mcp.oauth import SignIn
 
 Streams = tuple[Any, Any]
 MAX_BYTES = 16_000_000  # Room for a screenshot.
+_statuses: ContextVar[list[int]] = ContextVar("statuses")
+
+
+@contextlib.contextmanager
+def noting_statuses() -> Iterator[list[int]]:
+    """The HTTP statuses that answer what this task posts meanwhile. The SDK's errors leave them out."""
+    statuses: list[int] = []
+    token = _statuses.set(statuses)
+    try:
+        yield statuses
+    finally:
+        _statuses.reset(token)
 
 
 @contextlib.asynccontextmanager
 async def open_streams(
     entry: Entry, sign_in: SignIn | None, on_remark: Callable[[str], None], on_close: Callable[[], None]
 ) -> AsyncIterator[Streams]:
-    """The SDK's client does not say when its server has gone, so messages pass through a relay that does."""
+    """The streams for the SDK's client. That does not say when its server has gone, so a relay calls `on_close`."""
     sender, relayed = anyio.create_memory_object_stream[Any]()
 
     async def relay() -> None:
@@ -52,13 +65,13 @@ async def _open(entry: Entry, sign_in: SignIn | None, on_remark: Callable[[str],
     elif entry.uses_sse:
         async with sse_client(
             entry.url,
-            httpx_client_factory=lambda *_, **__: _http(entry, sign_in, on_remark),
+            httpx_client_factory=lambda *_, **__: _http_client(entry, sign_in, on_remark),
             max_sse_event_size=MAX_BYTES,
         ) as streams:
             yield streams
     else:
         async with (
-            _http(entry, sign_in, on_remark) as http,
+            _http_client(entry, sign_in, on_remark) as http,
             # Unless it is kept open, one dropped request would end every other call in progress.
             streamable_http_client(
                 entry.url, http_client=http, max_sse_event_size=MAX_BYTES, keep_open_on_network_error=True
@@ -67,16 +80,18 @@ async def _open(entry: Entry, sign_in: SignIn | None, on_remark: Callable[[str],
             yield streams
 
 
-def _http(entry: Entry, sign_in: SignIn | None, on_remark: Callable[[str], None]) -> httpx2.AsyncClient:
+def _http_client(entry: Entry, sign_in: SignIn | None, on_remark: Callable[[str], None]) -> httpx2.AsyncClient:
     async def inspect(response: httpx2.Response) -> None:
         if not response.headers.get("content-type", "").lower().startswith("text/event-stream"):
             response.stream = _Bounded(response.stream)
-        if response.is_error and response.request.method == "POST":
-            # The SDK's errors leave out the status, which is all that tells a wrong key from a wrong URL.
-            on_remark(f"HTTP {response.status_code}")
-            # And it would pass off a gateway's time-out as the server's own word that the call failed.
-            if response.is_server_error and b'"jsonrpc"' not in await response.aread():
-                raise httpx2.RemoteProtocolError(f"HTTP {response.status_code}")
+        if response.request.method != "POST":
+            return
+        _statuses.get([]).append(response.status_code)
+        if response.is_error:
+            on_remark(f"HTTP {response.status_code}")  # It is all that tells a wrong key from a wrong URL.
+        # The SDK would pass off a gateway's time-out as the server's own word.
+        if response.is_server_error and b'"jsonrpc"' not in await response.aread():
+            raise httpx2.RemoteProtocolError(f"HTTP {response.status_code}")
 
     headers = {"Accept-Encoding": "identity"} | entry.headers  # So that the bound is on the real size.
     # A stream of notices may be silent for ever. Each request has its own deadline.
