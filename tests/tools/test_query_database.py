@@ -27,29 +27,18 @@ def create(file, script):
 
 
 @pytest.fixture
-def provide(monkeypatch, tmp_path):
-    def provide(database=""):
-        monkeypatch.setenv("BOT_DATA_DIR", str(tmp_path))
-        monkeypatch.setenv("BOT_SQL_DATABASE", str(database))
-        (found,) = query_database.provide()
-        return found
-
-    return provide
-
-
-@pytest.fixture
 def file(tmp_path):
     return create(tmp_path / "my shop?#%.db", SHOP)
 
 
 @pytest.fixture
-def query(use, provide, file):
-    found = provide(file)
+def query(use, database_tool, file):
+    found = database_tool(file)
     return lambda sql: use(found, sql=sql)
 
 
-async def test_without_a_setting_there_is_a_sample_shop(use, provide):
-    sample = provide()
+async def test_without_a_setting_there_is_a_sample_shop(use, database_tool):
+    sample = database_tool()
     assert "sample shop" in sample.description
     assert "products(id INT, name TEXT" in sample.description
     notice, *rows = (await use(sample, sql="SELECT name FROM products WHERE stock = 0")).splitlines()
@@ -57,15 +46,15 @@ async def test_without_a_setting_there_is_a_sample_shop(use, provide):
     assert rows == ["name", "Coffee grinder"]
 
 
-def test_the_model_is_shown_the_schema(provide, file):
-    description = provide(file).description
+def test_the_model_is_shown_the_schema(database_tool, file):
+    description = database_tool(file).description
     assert 'makers(id INTEGER); "sold items"(item TEXT, price INT, photo BLOB, maker REFERENCES makers)' in description
     assert "sqlite_sequence" not in description
 
 
-def test_a_large_schema_is_shortened_to_names(provide, tmp_path):
+def test_a_large_schema_is_shortened_to_names(database_tool, tmp_path):
     tables = "".join(f"CREATE TABLE table_number_{number} (a, b);" for number in range(400))
-    description = provide(create(tmp_path / "big.db", f"BEGIN; {tables} COMMIT")).description
+    description = database_tool(create(tmp_path / "big.db", f"BEGIN; {tables} COMMIT")).description
     assert len(description) < 4200
     assert "table_number_0, table_number_1, " in description
     assert "PRAGMA table_info" in description
@@ -162,24 +151,24 @@ async def test_a_batch_starts_few_processes_and_cancelling_ends_them(query):
 
 
 @pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
-async def test_the_bots_own_store_is_never_opened(query, provide, file, tmp_path, link):
+async def test_the_bots_own_store_is_never_opened(query, database_tool, file, tmp_path, link):
     store = create(tmp_path / "countersign.db", "CREATE TABLE turns (text)")
     file.unlink()
     getattr(file, link)(store)
     with pytest.raises(ToolError, match="own store"):
         await query("SELECT * FROM turns")
     with pytest.raises(SettingError, match=r"^BOT_SQL_DATABASE: .*own store"):
-        provide(file)
+        database_tool(file)
 
 
 @pytest.mark.parametrize(
     ("name", "reason"), [("absent.db", "does not exist"), ("a.csv", "not a database"), ("countersign.db", "own store")]
 )
-def test_a_wrong_setting_stops_start_up(provide, tmp_path, name, reason):
+def test_a_wrong_setting_stops_start_up(database_tool, tmp_path, name, reason):
     (tmp_path / "a.csv").write_text("a,b\n" * 100)
     with pytest.raises(SettingError, match=f"^BOT_SQL_DATABASE: .*{reason}"):
-        provide(tmp_path / name)
+        database_tool(tmp_path / name)
 
 
-async def test_the_sample_shop_finds_a_name_however_it_is_capitalised(use, provide):
-    assert (await use(provide(), sql="SELECT price FROM products WHERE name = 'Oolong Tea'")).endswith("\n18.0")
+async def test_the_sample_shop_finds_a_name_however_it_is_capitalised(use, database_tool):
+    assert (await use(database_tool(), sql="SELECT price FROM products WHERE name = 'Oolong Tea'")).endswith("\n18.0")

@@ -21,19 +21,9 @@ def shop(postgres):
     postgres.drop_database(url)
 
 
-@pytest.fixture
-def provide(monkeypatch):
-    def provide(url):
-        monkeypatch.setenv("BOT_SQL_DATABASE", url)
-        (found,) = query_database.provide()
-        return found
-
-    return provide
-
-
-async def test_the_model_is_shown_the_schema_and_values_as_postgres_writes_them(shop, provide, use, monkeypatch):
+async def test_the_model_is_shown_the_schema_and_values_as_postgres_writes_them(shop, database_tool, use, monkeypatch):
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
-    found = provide(shop.replace(f":{PASSWORD}", ""))
+    found = database_tool(shop.replace(f":{PASSWORD}", ""))
     assert found.description == (
         "Run one PostgreSQL SELECT on the database: makers(id integer); "
         'sales."Sold items"(item text, price numeric(6,2), tags jsonb, maker integer REFERENCES makers)'
@@ -46,8 +36,8 @@ async def test_the_model_is_shown_the_schema_and_values_as_postgres_writes_them(
         await use(found, sql="SELECT idd FROM makers")
 
 
-async def test_nothing_can_be_written(shop, provide, use):
-    found = provide(shop)
+async def test_nothing_can_be_written(shop, database_tool, use):
+    found = database_tool(shop)
     for sql in (
         "INSERT INTO makers VALUES (1)",
         "SELECT 1; COMMIT; INSERT INTO makers VALUES (1)",
@@ -62,30 +52,30 @@ async def test_nothing_can_be_written(shop, provide, use):
     assert query(shop, "SELECT * FROM makers") == []
 
 
-async def test_the_server_stops_a_slow_query(shop, provide, use, monkeypatch):
-    found = provide(shop)
+async def test_the_server_stops_a_slow_query(shop, database_tool, use, monkeypatch):
+    found = database_tool(shop)
     monkeypatch.setattr(query_database, "SECONDS", 0.5)
     with pytest.raises(ToolError, match=r"time limit of 0\.5 seconds"):
         await use(found, sql="SELECT set_config('statement_timeout', '0', true), pg_sleep(60)")
 
 
-def test_a_role_sees_only_what_it_may_read_and_a_superuser_is_warned_of(shop, provide, caplog):
+def test_a_role_sees_only_what_it_may_read_and_a_superuser_is_warned_of(shop, database_tool, caplog):
     query(shop, f"CREATE ROLE clerk LOGIN PASSWORD '{PASSWORD}'; GRANT SELECT ON makers TO clerk")
-    assert provide(shop.replace("//bot:", "//clerk:")).description.endswith("database: makers(id integer)")
+    assert database_tool(shop.replace("//bot:", "//clerk:")).description.endswith("database: makers(id integer)")
     assert "superuser" not in caplog.text
-    provide(shop)
+    database_tool(shop)
     assert "superuser" in caplog.text
 
 
-def test_the_bots_own_store_is_refused_whatever_leads_to_it(postgres_url, provide):
+def test_the_bots_own_store_is_refused_whatever_leads_to_it(postgres_url, database_tool):
     with pytest.raises(SettingError, match=r"^BOT_SQL_DATABASE: .*the bot's own store"):
-        provide(f"{postgres_url}?options=-csearch_path%3Delsewhere")
+        database_tool(f"{postgres_url}?options=-csearch_path%3Delsewhere")
 
 
 @pytest.mark.parametrize(
     ("password", "message"), [("wrong", "authentication failed"), ("a%wrong", "percent-encode"), ("a@wrong", "%40")]
 )
-def test_a_wrong_url_is_explained_without_its_password(postgres, provide, password, message):
+def test_a_wrong_url_is_explained_without_its_password(postgres, database_tool, password, message):
     with pytest.raises(SettingError, match=f"^BOT_SQL_DATABASE: .*{message}") as raised:
-        provide(postgres.url().replace(PASSWORD, password))
+        database_tool(postgres.url().replace(PASSWORD, password))
     assert "wrong" not in str(raised.value)

@@ -129,7 +129,7 @@ def examples(page):
 
 
 async def test_the_examples_in_the_docs_run(load_files, use):
-    files = {"orders.py": examples("how-to/write-a-tool.md"), "lines.py": examples("reference/tool-api.md")}
+    files = {"orders.py": examples("how-to/write-a-tool.md"), "counts.py": examples("reference/tool-api.md")}
     tools = load_files(files).tools
     refund, cancel = tools["refund"], tools["cancel_order"]
     assert [refund.approvals({"order": "A-1", "cents": cents}, None) for cents in (1000, 1001)] == [0, 1]
@@ -137,4 +137,4 @@ async def test_the_examples_in_the_docs_run(load_files, use):
     assert await cancel.preview({"order": "A-1"}, None) == "A-1: 2000 cents can still be refunded."
     assert await use(cancel, order="A-1") == "Refunded 2000 cents."
     await use(tools["write_file"], path="two.txt", content="a\nb\n")
-    assert await use(tools["count_lines"], name="two.txt") == "2"
+    assert await use(tools["count_files"]) == "1"

@@ -1,7 +1,6 @@
 """Which tools are on, and which gets a name, among the built-in ones, those that the bot adds and the operator's."""
 
 import json
-import sys
 from dataclasses import replace
 
 import pytest
@@ -10,7 +9,6 @@ from bot.core.redaction import Redactor
 from bot.core.settings.process import ProcessSettings
 from bot.runtime.toolbox import open_toolbox
 from tests.support.stage import USER
-from tests.tools.services import scripted_mcp
 from tools._builtin.calculator import calculator
 from tools._host import Catalogue, SettingError, Toolbox, built
 from tools._host.names import OwnTool
@@ -67,9 +65,8 @@ async def test_a_plug_in_takes_the_name_of_a_built_in_tool_that_is_off(servers, 
     assert "replaces" not in caplog.text
 
 
-async def test_a_servers_tools_can_be_turned_off_but_not_the_bots_own_machinery(tmp_path):
-    server = {"command": sys.executable, "args": ["-IS", scripted_mcp.__file__], "cwd": str(tmp_path)}
-    (config := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"s": server}}))
+async def test_a_servers_tools_can_be_turned_off_but_not_the_bots_own_machinery(tmp_path, scripted):
+    (config := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"s": scripted}}))
     async with opened(BOT_MCP_CONFIG=str(config), BOT_TOOLS_OFF="s__p*,s__die,grant_*") as toolbox:
         toolbox.add([named("grant_access")], internal=True)
         toolbox.check_names(["s__peek"])

@@ -24,7 +24,7 @@ R = TypeVar("R", bound=Reply)
 
 
 async def get(service: str, url: str, query: Mapping[str, str | float], shape: type[R]) -> R:
-    """Raises ConnectionError if another try may help, and otherwise ToolError."""
+    """The service's answer to a GET. Raises ConnectionError if another try may help, and otherwise ToolError."""
     import aiohttp
 
     check_proxy(url)
@@ -33,7 +33,8 @@ async def get(service: str, url: str, query: Mapping[str, str | float], shape: t
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=SECONDS), trust_env=True) as session,
             session.get(url, params=query, headers={"User-Agent": "countersign-bot"}) as response,
         ):
-            status, body = response.status, await read(response.content.iter_any())
+            status = response.status
+            body = await read(response.content.iter_any())
     except OverflowError as error:
         raise ToolError(f"{service} sent {error}.") from None
     except (aiohttp.ClientError, TimeoutError) as error:
@@ -50,7 +51,7 @@ async def get(service: str, url: str, query: Mapping[str, str | float], shape: t
 
 
 def check_proxy(url: str) -> None:
-    """aiohttp would speak HTTP to any proxy, and its error would name neither the cause nor the setting."""
+    """Refuses a proxy that is not an HTTP one. aiohttp's own error would name neither the cause nor the setting."""
     from urllib.request import getproxies, proxy_bypass
 
     parts = urlsplit(url)
@@ -61,7 +62,7 @@ def check_proxy(url: str) -> None:
 
 
 async def read(chunks: AsyncIterable[bytes], most: int = MAX_BYTES) -> bytes:
-    """Raises OverflowError for a body that is too long."""
+    """The whole body. Raises OverflowError if it has more than `most` bytes."""
     body = bytearray()
     async for chunk in chunks:
         body += chunk

@@ -37,6 +37,8 @@ OptionalPhrase = Annotated[str, StringConstraints(strip_whitespace=True, max_len
 
 
 class Signature:
+    """What a function says about itself as a tool. Parameters of the type `hidden` are kept from the model."""
+
     def __init__(self, function: Callable[..., Any], hidden: type) -> None:
         name = function.__name__
         docstring = docstring_parser.parse(inspect.getdoc(function) or "")
@@ -88,7 +90,10 @@ class Signature:
 
 
 def _refuse_guesses(given: Any, read: Any, name: str = "arguments") -> None:
-    """Left alone, pydantic reads true as 1, "1.000" as 1, 20300102 as a second in 1970, and a month as 30 days."""
+    """Raises ValueError for a value whose meaning pydantic only guessed.
+
+    It reads true as 1, "1.000" as 1, 20300102 as a second in 1970, and a month as 30 days.
+    """
     advice = ""
     match given, read:
         case dict(), dict() if given.keys().isdisjoint(read):  # The keys were converted too.
@@ -112,6 +117,7 @@ def _refuse_guesses(given: Any, read: Any, name: str = "arguments") -> None:
 
 
 def explain(error: ValidationError) -> str:
+    """What is wrong with each argument, in one line for the model."""
     return "; ".join(
         f"{'.'.join(map(str, each['loc'])) or 'arguments'}: {_ADVICE.get(each['type'], each['msg'])}"
         for each in error.errors()
@@ -119,7 +125,7 @@ def explain(error: ValidationError) -> str:
 
 
 class _WithoutTitles(GenerateJsonSchema):
-    """Titles repeat the names, and every request would pay for them."""
+    """Writes a schema without titles. They repeat the names, and every request would pay for them."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False

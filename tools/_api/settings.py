@@ -52,16 +52,17 @@ def _split(value: object) -> object:
     return [item for part in re.split(r"[,，\n]", value) if (item := tidy(part))] if isinstance(value, str) else value
 
 
-def _web_address(value: str) -> str:
+def web_address(value: str) -> str:
+    """The value as it is, if it is an HTTP URL. Raises ValueError otherwise."""
     with suppress(ValueError):  # Its message would quote part of the URL, which may be a password.
         parts = urlsplit(value)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", value):
-            return value.rstrip("/")
+            return value
     raise ValueError("write a URL that starts with https:// or http://, such as https://example.com:8443/path")
 
 
 CommaList = Annotated[tuple[T, ...], BeforeValidator(_split)]
-Url = Annotated[str, AfterValidator(_web_address)]
+Url = Annotated[str, AfterValidator(lambda value: web_address(value).rstrip("/"))]
 """Has no slash at its end."""
 
 

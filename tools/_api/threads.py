@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 
 async def in_own_thread(work: Callable[[], T]) -> T:
-    """A thread cannot be stopped, so in a shared pool one chat's hung calls would starve the rest and block exit."""
+    """Runs `work` in a new thread.
+
+    A thread cannot be stopped, so in a shared pool one chat's hung calls would starve the rest and block exit.
+    """
     future: Future[T] = Future()
 
     def run() -> None:

@@ -1,7 +1,6 @@
 """What a tool is, and the decorator that makes one from a function."""
 
 import inspect
-import json
 import re
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
@@ -11,8 +10,8 @@ from types import MethodType
 from typing import Any, TypeVar, overload
 
 from pydantic import ValidationError
-from pydantic_core import to_jsonable_python
 
+from tools._api.results import as_text
 from tools._api.schema import Json, Signature, explain
 from tools._api.threads import in_own_thread
 
@@ -59,6 +58,8 @@ class ToolSpec:
 
 @dataclass(frozen=True, kw_only=True)
 class Tool(ToolSpec):
+    """A tool as the bot checks and runs it. `tool` explains the options."""
+
     validate: Callable[[Json], Json]
     """Gives the arguments exactly as they will run, defaults filled in, or raises ToolError."""
     approvals: int | Callable[[Json, Context], int]
@@ -115,8 +116,9 @@ def tool(
     """
 
     def mark(function: Function) -> Function:
-        _check(function)
-        name, signature = function.__name__, Signature(function, hidden=Context)
+        _check_function(function)
+        name = function.__name__
+        signature = Signature(function, hidden=Context)
         if not timeout > 0:
             raise TypeError(f"{name}: timeout must be a positive number of seconds")
         if isinstance(destinations, str) or not set(destinations) <= set(signature.names):
@@ -126,7 +128,7 @@ def tool(
             signature.description,
             signature.schema,
             validate=partial(_validate, signature),
-            approvals=_rule(approval, signature) if callable(approval) else _count(approval),
+            approvals=_approval_function(approval, signature) if callable(approval) else _admin_count(approval),
             run=partial(_run, partial(_bind, function, signature, signature.names, signature.hidden)),
             repeatable=repeatable,
             idempotent=idempotent,
@@ -163,7 +165,7 @@ def origin(function: Callable[..., Any]) -> tuple[str, int]:
     return code.co_filename, code.co_firstlineno
 
 
-def _check(function: Callable[..., Any]) -> None:
+def _check_function(function: Callable[..., Any]) -> None:
     if not inspect.isroutine(function):
         raise TypeError("@tool goes on a function, and takes its options by name, as in @tool(approval=True)")
     name = function.__name__
@@ -174,7 +176,8 @@ def _check(function: Callable[..., Any]) -> None:
     # Python would let a second def replace the first in silence, and with it the first one's approval rule.
     earlier = inspect.unwrap(function).__globals__.get(function.__qualname__)
     if definition(earlier):
-        (file, line), (earlier_file, earlier_line) = origin(function), origin(earlier)
+        file, line = origin(function)
+        earlier_file, earlier_line = origin(earlier)
         if file == earlier_file and line != earlier_line:
             raise TypeError(f"line {earlier_line} already has a tool named {name}; rename one")
 
@@ -206,7 +209,10 @@ def _bind(
 
 
 def _binder(function: Callable[..., Any], option: str, signature: Signature) -> Binder:
-    """For a function that takes some of a tool's arguments. A lambda has no annotations, so `context` is a Context."""
+    """The Binder of an approval or preview function, which takes any of the tool's arguments and a Context.
+
+    A lambda has no annotations, so a parameter named `context` counts as one.
+    """
     parameters = inspect.signature(function).parameters.values()
     takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
     names = [name for name in signature.names if takes_all or any(p.name == name for p in parameters)]
@@ -223,56 +229,29 @@ def _binder(function: Callable[..., Any], option: str, signature: Signature) -> 
 
 
 async def _run(bind: Binder, arguments: Json, context: Context) -> str:
+    """Calls a function, in a thread unless it is async, and gives its result as text."""
     bound = bind(arguments, context)
 
     def call() -> object:  # A cursor can be read only in the thread that made it.
         result = bound()
-        return result if inspect.isawaitable(result) else _as_text(result)
+        return result if inspect.isawaitable(result) else as_text(result)
 
     result = call() if inspect.iscoroutinefunction(bound) else await in_own_thread(call)
     try:
         # A plain wrapper around an async function also hands back a coroutine.
-        return _as_text(await result if inspect.isawaitable(result) else result)
+        return as_text(await result if inspect.isawaitable(result) else result)
     except SystemExit as error:  # It would end the bot.
         raise RuntimeError(repr(error)) from error
 
 
-def _count(approval: object) -> int:
+def _admin_count(approval: object) -> int:
     if not isinstance(approval, int) or approval < 0:
         raise TypeError(f"approval must be True, False or a number of admins, not {approval!r}")
     return int(approval)
 
 
-def _rule(decide: Callable[..., bool | int], signature: Signature) -> Callable[[Json, Context], int]:
+def _approval_function(decide: Callable[..., bool | int], signature: Signature) -> Callable[[Json, Context], int]:
     if inspect.iscoroutinefunction(decide):
         raise TypeError("the approval function cannot be async")
     bind = _binder(decide, "approval", signature)
-    return lambda arguments, context: _count(bind(arguments, context)())
-
-
-def _as_text(result: object) -> str:
-    if result is None:
-        return "Done."
-    if isinstance(result, str):
-        return result
-    try:
-        return json.dumps(to_jsonable_python(result, fallback=_contents, bytes_mode="base64"), ensure_ascii=False)
-    except ValueError:  # Objects that refer to each other. The tool has done its work all the same.
-        return str(_contents(result))
-
-
-def _contents(value: Any) -> object:
-    """The values inside an object that pydantic does not know, whose text may be no more than its address."""
-    kind: Any = type(value)
-    if hasattr(kind, "to_dict"):  # A data frame's text leaves out most of its rows.
-        return value.to_dict()
-    if hasattr(kind, "keys") and hasattr(kind, "__getitem__"):  # A database row.
-        return dict(value)
-    if hasattr(kind, "tolist"):
-        return value.tolist()
-    if isinstance(value, Collection):
-        return list(value)
-    if kind.__str__ is not object.__str__ or not re.search(r" at 0x\w+>", repr(value)):
-        return str(value)
-    names = getattr(value, "__dict__", None) or getattr(kind, "__slots__", ())
-    return {name: getattr(value, name, None) for name in names if not name.startswith("_")} or str(value)
+    return lambda arguments, context: _admin_count(bind(arguments, context)())

@@ -17,7 +17,7 @@ _slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
 
 def process_slot(chat: str) -> asyncio.Semaphore:
-    """Bounds a batch of calls. It is per chat, so that nobody waits behind another chat's work."""
+    """The right to run one child process. Each chat has its own few, so that nobody waits behind another's work."""
     return _slots.setdefault(chat, asyncio.Semaphore(PER_CHAT))
 
 

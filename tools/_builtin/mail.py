@@ -32,7 +32,8 @@ class _Server:
 def _server(url: str) -> _Server:
     with contextlib.suppress(ValueError):  # Its text can quote the password.
         parts = urlsplit(url)
-        user, password = unquote(parts.username or ""), unquote(parts.password or "")
+        user = unquote(parts.username or "")
+        password = unquote(parts.password or "")
         has_more = parts.path.strip("/") or parts.query or parts.fragment
         if parts.scheme in ("smtp", "smtps") and parts.hostname and not has_more and bool(user) == bool(password):
             implicit_tls = parts.scheme == "smtps"
@@ -128,6 +129,7 @@ def _compose(sender: str, to: str, subject: str, body: str, call_id: str) -> byt
 
 
 async def _deliver(server: _Server, sender: str, recipients: list[str], message: bytes) -> None:
+    """Hands an email to the server. Raises ToolError only if the server certainly did not take it."""
     import aiosmtplib
 
     def reason(error: Exception) -> str:

@@ -159,6 +159,6 @@ def _failure(error: Exception, call_id: str) -> Exception:
     if error.http_status in REFUSALS:
         return ToolError(f"Stripe refused the request. {error}")
     unconfirmed = f"Stripe did not confirm the transfer (HTTP {error.http_status}). {advice}"
-    if error.headers.get("Stripe-Should-Retry") == "false":  # It has stored this error, and would only repeat it.
+    if (error.headers or {}).get("Stripe-Should-Retry") == "false":  # It would only repeat this stored error.
         return OutcomeUnknown(unconfirmed)
     return ConnectionError(unconfirmed)  # Such as a 409, while an earlier try is still running.

@@ -1,3 +1,5 @@
+"""Read-only SQL on the operator's SQLite or PostgreSQL database, or on a sample shop."""
+
 import logging
 import os
 import re

@@ -1,3 +1,5 @@
+"""Running Python code in a sandbox."""
+
 import asyncio
 
 from tools import Context, ToolError, tool

@@ -50,7 +50,7 @@ def provide() -> Iterator[Tool | Off]:
 
 
 def chart_tools(send_photo: Callable[[Context, str], Awaitable[None]]) -> Iterator[Tool]:
-    """The bot adds this one, as only it can send to a chat."""
+    """`make_chart`, if its libraries are installed. The bot adds it, as only the bot can send to a chat."""
     if not _installed():
         return
 

@@ -126,7 +126,8 @@ def _report(place: _Place, forecast: _Forecast, degrees: str) -> Iterator[str]:
     def show(value: float | None, unit: str) -> str:
         return "n/a" if value is None else f"{value:g}{unit}"
 
-    now, daily = forecast.current, forecast.daily
+    now = forecast.current
+    daily = forecast.daily
     name = ", ".join(dict.fromkeys(filter(None, (place.name, place.admin1, place.country))))
     yield (
         f"{name}: now {show(now.temperature_2m, degrees)}, {WMO_CODES.get(now.weather_code, 'sky n/a')}, "

@@ -16,6 +16,8 @@ from tools._api.tool import ToolError
 
 
 class Arguments:
+    """The arguments that one tool takes."""
+
     def __init__(self, schema: Json) -> None:
         """Raises ValidationError if the schema is not one."""
         dialect = validator_for(schema, default=Draft202012Validator)
@@ -27,6 +29,7 @@ class Arguments:
         self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
 
     def validate(self, arguments: Json) -> Json:
+        """The arguments with their defaults filled in. Raises ToolError if they do not fit the schema."""
         try:
             json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
         except ValueError:
@@ -51,10 +54,12 @@ class Arguments:
         if not isinstance(value, dict):
             return value
         completed = {}
-        for key, item in (value | {key: d for key, d in self._defaults(parts).items() if key not in value}).items():
+        left_out = {key: default for key, default in self._defaults(parts).items() if key not in value}
+        for key, item in (value | left_out).items():
             described = [schema for part in parts for schema in _key_schemas(part, key)]
             # An inner object that lists no properties is a free-form map. Some generators write it with an empty list.
-            if not described and (not path or _keys(parts)):
+            is_free_form = bool(path) and not _keys(parts)
+            if not described and not is_free_form:
                 raise ToolError(f"{path}{key}: unknown argument; use only: {', '.join(_keys(parts)) or 'none'}")
             completed[key] = self._complete(item, described, f"{path}{key}.")
         return completed
@@ -79,8 +84,11 @@ class Arguments:
         if branches and "if" in schema:
             pulled.append(schema.get("then" if self._accepts(schema["if"], value) else "else"))
         parts = [schema, *(part for other in pulled for part in self._parts(other, value, branches))]
+        if not branches:
+            return parts
+        # Of the alternatives that fit, the one that describes most of the given keys applies.
         given = value.keys() if isinstance(value, dict) else set()
-        for keyword in ("anyOf", "oneOf") if branches else ():
+        for keyword in ("anyOf", "oneOf"):
             fitting = [self._parts(option, value) for option in schema.get(keyword, ()) if self._accepts(option, value)]
             parts += max(fitting, key=lambda option: len(given & set(_keys(option))), default=[])
         return parts

@@ -5,7 +5,6 @@ import pytest
 
 from tests.support import fake_services
 from tools._api.settings import Off
-from tools._api.tool import definition
 
 OWN_SETTINGS = ("AMAP_", "BOT_FETCH_", "BOT_SERVICE_", "BOT_TRANSFER_", "OPEN_METEO_", "SERPAPI_", "SMTP_", "STRIPE_")
 
@@ -23,18 +22,6 @@ async def services(monkeypatch):
         for name, value in fake.settings.items():
             monkeypatch.setenv(name, value)
         yield fake
-
-
-@pytest.fixture
-def provided(monkeypatch):
-    """What a module offers under these settings, by name."""
-
-    def provide(module, **settings):
-        for name, value in settings.items():
-            monkeypatch.setenv(name, value)
-        return {found.name: found for item in module.provide() if (found := definition(item) or item)}
-
-    return provide
 
 
 @pytest.fixture

@@ -37,11 +37,6 @@ def connect(tmp_path):
 
 
 @pytest.fixture
-def scripted(tmp_path):
-    return {"command": sys.executable, "args": ["-IS", scripted_mcp.__file__], "cwd": str(tmp_path)}
-
-
-@pytest.fixture
 def calls(tmp_path):
     (file := tmp_path / "calls").touch()
     return lambda: file.read_text().split()

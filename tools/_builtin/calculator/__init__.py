@@ -24,7 +24,9 @@ MAX_DEPTH = 100
 _SIGNS = str.maketrans("×✕✖·⋅∗÷∕⁄−–—[]{}", "******///---()()", "\ufe0f\u200b\ufeff")
 _CURRENCY = "[$€£¥]"
 _OPERAND = r"(?!of\b|x(?![a-z]))[\w.(√]"
-_YEAR, _DAY, _PADDED_DAY = r"(?:19|20|21)\d\d", r"(?:[0-2]?\d|3[01])", r"(?:[0-2]\d|3[01])"
+_YEAR = r"(?:19|20|21)\d\d"
+_DAY = r"(?:[0-2]?\d|3[01])"
+_PADDED_DAY = r"(?:[0-2]\d|3[01])"
 _DATE = rf"{_YEAR}[-/](?:{_DAY}[-/]{_DAY}|0\d)|(?:{_DAY}[-/]{_DAY}|0\d)[-/]{_YEAR}|(?:{_PADDED_DAY}/){{2}}\d\d"
 _UNCLEAR = {
     rf"(?<![\d.])(?:{_DATE})(?![\d.])": "Use run_python for dates. If this is no date, put spaces around - and /.",
@@ -66,10 +68,10 @@ class Expression:
         self._expect("")
 
     def _sum(self) -> Number:
-        plain = self._at_percentage()
+        starts_with_percentage = self._at_percentage()
         value = self._product()
         while sign := self._take("+", "-"):
-            markup = self._at_percentage() and not plain and value != 1
+            markup = self._at_percentage() and not starts_with_percentage and value != 1
             term = self._product()
             if markup:
                 self.notes.add("each percentage added or subtracted was taken of the amount before it")
@@ -93,9 +95,12 @@ class Expression:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise ToolError(f"The expression is nested more than {MAX_DEPTH} deep.")
-        if sign := self._take("+", "-", "√"):
+        if self._take("+"):
             value = self._signed()
-            value = apply(OF_ONE["sqrt"], value) if sign == "√" else -value if sign == "-" else value
+        elif self._take("-"):
+            value = -self._signed()
+        elif self._take("√"):
+            value = apply(OF_ONE["sqrt"], self._signed())
         else:
             value = self._suffixed()
             if self._take("^"):
@@ -150,6 +155,7 @@ class Expression:
 
 
 def _plain(text: str) -> str:
+    """The expression in the few signs that the parser knows. Raises ToolError if it has two readings."""
     # Before NFKC, which would turn 2² into 22 and 1½ into 11/2.
     text = re.sub(r"[⁺⁻]?[⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
     text = re.sub(r"(?<!\d)(?:(\d+) ?)?([¼-¾⅐-⅞])", lambda found: f"({found[1] or 0}+{found[2]})", text)

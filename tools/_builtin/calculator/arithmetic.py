@@ -19,7 +19,7 @@ _FLOAT_NOISE = Fraction(1, 10**14)
 
 
 def apply(function: Callable[..., Any], *arguments: Number) -> Number:
-    """Every step goes through here, so no step starts from a number that would make it slow."""
+    """Takes one step of a calculation, and bounds its result, so that no number can make the next step slow."""
     result: Number | int = function(*arguments)
     if not isinstance(result, float):
         result = Fraction(result)
@@ -130,7 +130,10 @@ def _wave(function: Callable[[float], float]) -> Callable[[float], float]:
 
 
 _sin, _cos = _wave(math.sin), _wave(math.cos)
-_PLAIN = "acos asin atan acosh asinh atanh cosh sinh tanh exp degrees radians"
+_FROM_MATH = (
+    *(math.acos, math.asin, math.atan, math.acosh, math.asinh, math.atanh),
+    *(math.cosh, math.sinh, math.tanh, math.exp, math.degrees, math.radians),
+)
 
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "tau": math.tau}
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -141,7 +144,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "//": lambda number, divisor: OF_ONE["floor"](number / divisor),
     "mod": operator.mod,
 }
-OF_ONE: dict[str, Callable[..., Any]] = {name: getattr(math, name) for name in _PLAIN.split()} | {
+OF_ONE: dict[str, Callable[..., Any]] = {function.__name__: function for function in _FROM_MATH} | {
     "abs": abs,
     "ceil": _rounding(math.ceil),
     "floor": _rounding(math.floor),

@@ -1,3 +1,5 @@
+"""Reading, writing, listing and deleting the files of a chat."""
+
 import asyncio
 import sqlite3
 from pathlib import Path
@@ -85,6 +87,7 @@ def _locate(folder: Path, path: str, encoding: str) -> tuple[Path, Path, bool]:
 
 
 def numbered(text: str, page: int, count: int) -> str:
+    """A page's text, with its number if there are several. Raises ToolError if there is no such page."""
     if not 1 <= page <= count:
         raise ToolError(f"There is no page {page}. The first is 1, the last {count}.")
     if count == 1:

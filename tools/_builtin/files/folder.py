@@ -30,7 +30,8 @@ def resolve(folder: Path, path: str) -> Path:
         raise ToolError(f"A path has at most {MAX_PATH} characters, and no control characters.")
     if not os.path.lexists(folder / path):
         path = unicodedata.normalize("NFC", path)  # macOS spells é as two characters, and models as one.
-    root, target = Path(os.path.realpath(folder)), Path(os.path.realpath(folder / path))
+    root = Path(os.path.realpath(folder))
+    target = Path(os.path.realpath(folder / path))
     with explained(path):
         # realpath gives up at a loop of links, and leaves those after it unresolved.
         if not target.is_relative_to(root) or any(part.is_symlink() for part in (target, *target.parents)):
@@ -75,7 +76,7 @@ def save(folder: Path, path: str, content: bytes, *, replace: bool = True) -> Pa
             partial.replace(target)
         except OSError:
             partial.unlink(missing_ok=True)
-            _prune(root, target)
+            _remove_empty_parents(root, target)
             raise
     return target
 
@@ -90,7 +91,7 @@ def remove(folder: Path, path: str) -> None:
             raise ToolError(f"{path!r} is a folder. Delete its files one by one.")
         _uncache(root, target)  # First, since a ToolError must leave the file in place.
         target.unlink()
-        _prune(root, target)
+        _remove_empty_parents(root, target)
 
 
 def remove_older(folder: Path, cutoff: float) -> None:
@@ -114,7 +115,8 @@ def cache_entry(folder: Path, file: Path, variant: str) -> Path:
 
     If nothing is there yet, the oldest entries are dropped to make room.
     """
-    root, status = folder.resolve(), file.stat()
+    root = folder.resolve()
+    status = file.stat()
     version = repr((_RUN, variant, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     entry = root / f"{_cache_prefix(root, file)}-{hashlib.sha256(version.encode()).hexdigest()[:32]}"
     if not entry.exists():
@@ -162,8 +164,8 @@ def _locked(folder: Path) -> Iterator[Path]:
         yield root
 
 
-def _prune(root: Path, file: Path) -> None:
-    """Empty folders are not listed or counted, so they must not pile up."""
+def _remove_empty_parents(root: Path, file: Path) -> None:
+    """Deletes the empty folders above a file. They are not listed or counted, so they must not pile up."""
     for parent in file.relative_to(root).parents[:-1]:
         with suppress(OSError):
             (root / parent).rmdir()

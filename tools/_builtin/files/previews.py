@@ -9,6 +9,7 @@ from tools._builtin.files.folder import explained, resolve
 
 _MOST_LINES_COMPARED = 2000
 """Comparing takes time that can grow with the square of this."""
+_MOST_BYTES_COMPARED = 200_000
 _LINES_SHOWN = 15
 _BYTES_SHOWN = 1000
 
@@ -19,8 +20,10 @@ def changes(path: str, content: str, context: Context) -> str:
         return "A new file. Nothing is replaced."
     if old == content.encode():
         return "The file has this text already."
-    before, after = old.decode(errors="replace").split("\n"), content.split("\n")
-    if b"\0" in old or max(len(before), len(after)) > _MOST_LINES_COMPARED or len(old) > 100 * _MOST_LINES_COMPARED:
+    before = old.decode(errors="replace").split("\n")
+    after = content.split("\n")
+    is_long = max(len(before), len(after)) > _MOST_LINES_COMPARED or len(old) > _MOST_BYTES_COMPARED
+    if is_long or b"\0" in old:
         return f"Replaces {_describe(old)}"
     return "\n".join(islice(difflib.unified_diff(before, after, n=2, lineterm=""), 2, None))
 
@@ -38,7 +41,7 @@ def _read(path: str, context: Context) -> bytes | None:
 
 
 def _describe(content: bytes) -> str:
-    """With a digest, so that the text changes if any of the file does."""
+    """A file's size and first lines, with a digest, so that the text changes if any of the file does."""
     summary = f"{len(content):,} bytes (SHA-256 {hashlib.sha256(content).hexdigest()[:16]})"
     start = content[:_BYTES_SHOWN]
     if b"\0" in start or not start:

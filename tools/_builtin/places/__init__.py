@@ -84,7 +84,7 @@ def _label(place: Place) -> str:
 
 
 def _metres(a: Point, b: Point) -> float:
-    """Treats the earth as flat, which is exact enough over a few kilometres."""
+    """The distance between two points. It treats the earth as flat, which is exact enough nearby."""
     north = b.latitude - a.latitude
     east = math.remainder(b.longitude - a.longitude, 360) * math.cos(math.radians(a.latitude))
     return EARTH_RADIUS_METRES * math.radians(math.hypot(north, east))

@@ -94,7 +94,7 @@ class Photon:
 
     async def find(self, name: str, region: str) -> list[Place]:
         features = await self._get("/api", {"q": f"{name}, {region}" if region else name, "limit": MATCHES})
-        return [_place(feature, "city", "state", "country") for feature in features]
+        return [_place(feature, with_region=True) for feature in features]
 
     async def near(self, keyword: str, centre: Point) -> list[Place]:
         query: dict[str, str | float] = {"lat": centre.latitude, "lon": centre.longitude, "limit": 20}
@@ -122,11 +122,12 @@ def _box(centre: Point) -> str:
     return f"{west:.6f},{south:.6f},{east:.6f},{north:.6f}"
 
 
-def _place(feature: _Feature, *areas: str) -> Place:
+def _place(feature: _Feature, *, with_region: bool = False) -> Place:
     about = feature.properties
     longitude, latitude = feature.geometry.coordinates
     street = f"{about.street} {about.housenumber}".strip()
-    address = ", ".join(dict.fromkeys(filter(None, (street, *(getattr(about, area) for area in areas)))))
+    parts = [street, about.city, about.state, about.country] if with_region else [street]
+    address = ", ".join(dict.fromkeys(filter(None, parts)))
     return Place(about.name or f"Unnamed {about.osm_value}", address, Point(latitude, longitude))
 
 

@@ -28,7 +28,7 @@ class Download(NamedTuple):
 
 
 class _NotPublic(OSError):
-    """As an OSError, it lets aiohttp go on to the host's other addresses."""
+    """The address is private. As an OSError, this lets aiohttp go on to the host's other addresses."""
 
 
 def is_public(address: IPv4Address | IPv6Address) -> bool:
@@ -64,7 +64,10 @@ async def download(url: str, private_hosts: tuple[str, ...]) -> Download:
 
 
 async def _follow(url: URL, private_hosts: tuple[str, ...]) -> Download:
-    """A socket does not know its host's name, so each hop gets its own connector. A proxy would bypass the check."""
+    """Downloads a page through its redirects, and checks the address of each.
+
+    A socket does not know its host's name, so each hop gets its own connector. A proxy would bypass the check.
+    """
     cookies = aiohttp.CookieJar()  # Some sites redirect until theirs comes back.
     for _ in range(MAX_REDIRECTS + 1):
         # In https://bank.example@other.example, an approver would read the wrong host.
@@ -83,7 +86,7 @@ async def _follow(url: URL, private_hosts: tuple[str, ...]) -> Download:
 
 
 def _public_socket(target: tuple[Any, ...]) -> socket.socket:
-    """Sees the very address that will be connected to, however it was spelt and whatever DNS said before."""
+    """A socket for a public address. It sees the very address that will be connected to, whatever DNS said before."""
     family, kind, protocol, _, address = target
     if not is_public(ip_address(address[0])):
         raise _NotPublic

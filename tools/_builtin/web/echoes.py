@@ -1,4 +1,7 @@
-"""A URL in a result of `web_search` or `fetch_url` may be fetched without a card, so the model must not plant one."""
+"""Keeping the model's own URLs out of results.
+
+A URL in a result of `web_search` or `fetch_url` may be fetched without a card, so the model must not plant one.
+"""
 
 import re
 from urllib.parse import unquote

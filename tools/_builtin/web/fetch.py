@@ -23,12 +23,13 @@ from tools._builtin.files import numbered
 from tools._builtin.web.echoes import without_echoes
 from tools._workers.documents.pages import SECONDS, paginate
 
-KEPT_CHARACTERS, KEPT_SECONDS = 10_000_000, 600
+KEPT_CHARACTERS = 10_000_000
+KEPT_SECONDS = 600
 Address = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000), ShownAsText]
 
 
 def _host(text: str) -> str:
-    """Spelt as in a parsed URL."""
+    """A host's name or address, spelt as in a parsed URL."""
     with suppress(ValueError):
         return str(ip_address(text.strip("[]")))
     if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", text):

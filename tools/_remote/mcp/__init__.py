@@ -21,17 +21,19 @@ START_WAIT_SECONDS = 15
 
 @dataclass(frozen=True)
 class Servers:
+    """The servers of one file, each up or down."""
+
     _servers: Sequence["Server"]
     secrets: Collection[str]
 
     @property
     def tools(self) -> Mapping[str, Tool]:
-        """As of now. A server that died keeps its tools while it restarts."""
+        """Their tools as of now. A server that died keeps its tools while it restarts."""
         return {name: tool for server in self._servers for name, tool in server.tools.items()}
 
     @property
     def down(self) -> Mapping[str, str]:
-        """Why each server that is not up is not."""
+        """The problem of each server that is down, by its name."""
         return {server.name: server.connection.problem for server in self._servers if server.connection.problem}
 
     def tokens(self) -> list[str]:
@@ -51,11 +53,7 @@ async def connect(config: Path, taken: Collection[str], data_dir: Path) -> Async
     from tools._remote.mcp.server import Server
 
     servers = [Server(name, entry, taken, data_dir) for name, entry in entries.items()]
-    for server in servers:
-        if (twin := next(other for other in servers if other.prefix == server.prefix)) is not server:
-            raise SettingError(
-                f"BOT_MCP_CONFIG: {twin.name!r} and {server.name!r} give tools the same names; rename one"
-            )
+    _check_prefixes(servers)
     connections = [server.connection for server in servers]
     tasks = [asyncio.create_task(connection.keep_open()) for connection in connections]
     try:
@@ -82,6 +80,14 @@ def sign_in_for(config: Path, name: str, data_dir: Path, port: int) -> "SignIn":
     if not entries[name].may_sign_in:
         raise SettingError(f'{name} takes no sign-in: that is for a "url" with no password or Authorization header')
     return SignIn(name, entries[name].url, data_dir, port)
+
+
+def _check_prefixes(servers: Sequence["Server"]) -> None:
+    names_by_prefix: dict[str, str] = {}
+    for server in servers:
+        first = names_by_prefix.setdefault(server.prefix, server.name)
+        if first != server.name:
+            raise SettingError(f"BOT_MCP_CONFIG: {first!r} and {server.name!r} give tools the same names; rename one")
 
 
 def _entries(config: Path) -> dict[str, "Entry"]:

@@ -1,6 +1,5 @@
 """Reading a file of MCP servers as editors and other clients write it."""
 
-import contextlib
 import json
 import logging
 import os
@@ -25,7 +24,7 @@ from pydantic import (
     model_validator,
 )
 
-from tools._api.settings import SettingError
+from tools._api.settings import SettingError, web_address
 
 log = logging.getLogger(__name__)
 SHAPE = 'It must hold {"mcpServers": {"name": {"command": ...}}}'
@@ -34,6 +33,8 @@ BARE_VARIABLE = re.compile(r"(?:^|(?<=^Bearer ))\$([A-Z_][A-Z\d_]*)$")
 
 
 def _expand(value: object, info: ValidationInfo) -> object:
+    """The value with each variable in it filled in."""
+
     def look_up(match: re.Match[str]) -> str:
         found: str | None = os.environ.get(match["name"]) or (info.context or {}).get(match["name"]) or match["default"]
         if found is None and ":" in match["name"]:
@@ -56,13 +57,9 @@ def _transport(value: object) -> object:
     return {"streamablehttp": "http", "local": "stdio", "remote": None}.get(word, word)
 
 
-def _web_address(url: str) -> str:
-    """Kept as written: some servers need the slash at the end."""
-    with contextlib.suppress(ValueError):  # Its text can quote a key in the URL.
-        parts = urlsplit(url := url.strip())
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return url
-    raise ValueError("write a URL that starts with https:// or http://")
+def _server_address(url: str) -> str:
+    """The URL as it is written, since some servers need the slash at its end."""
+    return web_address(url.strip().replace(" ", "%20"))
 
 
 def _header_value(value: str) -> str:
@@ -87,7 +84,7 @@ class Entry(BaseModel):
     env: dict[str, Text] = Field({}, validation_alias=AliasChoices("env", "environment"))
     env_file: Text = Field("", alias="envFile")
     cwd: Text = ""
-    url: Annotated[Text, AfterValidator(_web_address)] = Field(
+    url: Annotated[Text, AfterValidator(_server_address)] = Field(
         "", validation_alias=AliasChoices("url", "serverUrl", "httpUrl")
     )
     headers: dict[str, Annotated[Text, AfterValidator(_header_value)]] = {}
@@ -102,6 +99,7 @@ class Entry(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _flatten(cls, fields: Any) -> Any:
+        """Turns each client's way of writing a command into `command` and `args`."""
         if not isinstance(fields, dict):
             raise ValueError('write an object, such as {"command": "uvx", "args": ["mcp-server-time"]}')
         match fields.get("command"):
@@ -137,7 +135,7 @@ class Entry(BaseModel):
 
     @property
     def may_sign_in(self) -> bool:
-        """Not if the file gives credentials, which OAuth's header would replace."""
+        """Whether OAuth may be used. Its header would replace any credentials that the file gives."""
         has_own = "authorization" in map(str.lower, self.headers) or "@" in urlsplit(self.url).netloc
         return bool(self.url) and not has_own
 

@@ -28,7 +28,8 @@ class SignIn:
             "Countersign", store=store, redirect_uri=f"http://127.0.0.1:{port}/{{issuer_hash}}/callback"
         )
         self.secrets: tuple[str, ...] = ()
-        self._name, self._url = name, url
+        self._name = name
+        self._url = url
 
     @cached_property
     def auth(self) -> UserAuth:

@@ -9,7 +9,7 @@ from typing import Any
 import psycopg
 from psycopg.types.string import TextLoader
 
-from .sqlite import MAX_ROWS, as_csv
+from .rows import MAX_ROWS, as_csv
 
 _CONNECT_SECONDS = 5
 # By its tables, since a pooler, a replica or another spelling of the host leads to the same data.

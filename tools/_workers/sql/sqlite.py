@@ -1,16 +1,12 @@
 """One read-only SQLite query, as CSV of bounded size."""
 
-import csv
-import io
 import re
 import sqlite3
-from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
-MAX_ROWS = 200
-MAX_CHARACTERS = 12_000
-MAX_CELL = 2000
+from .rows import MAX_CELL, as_csv
+
 _MAX_HEAP = 256 * 2**20
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
 _PRAGMAS = {"table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list", "data_version"}
@@ -57,7 +53,7 @@ def work(database: str | None, sql: str) -> str:
 
 
 def _columns_of(connection: sqlite3.Connection, sql: str) -> str:
-    """Those of the tables that the query names. A model that has just misread the schema needs them at hand."""
+    """The columns of the tables that the query names, for a model that has just misread the schema."""
     found = (
         f"{table} has: {', '.join(columns)}."
         for table, columns in columns_by_table(connection).items()
@@ -75,30 +71,3 @@ def _authorize(action: int, first: str | None, second: str | None, *_: str | Non
         or (action == sqlite3.SQLITE_UPDATE and first == "sqlite_master")
     )
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
-
-
-def as_csv(columns: list[str], rows: Iterable[Iterable[object]]) -> str:
-    text = _line(columns)
-    if len(text) > MAX_CHARACTERS:
-        raise ValueError("The result has too many columns. Select fewer.")
-    count = 0
-    for row in rows:
-        line = _line(row)
-        if count == MAX_ROWS or len(text) + len(line) > MAX_CHARACTERS:
-            return f"{text}[Cut after {count} rows; there are more. Aggregate, select fewer columns or use OFFSET.]"
-        text += line
-        count += 1
-    return text.removesuffix("\n") if count else f"{text}[No rows.]"
-
-
-def _line(values: Iterable[object]) -> str:
-    csv.writer(line := io.StringIO(), lineterminator="\n").writerow(map(_cell, values))
-    return line.getvalue()
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, bytes):
-        return f"x'{value.hex()}'" if len(value) <= 32 else f"[{len(value):,} bytes]"
-    if isinstance(value, str) and len(value) > MAX_CELL:
-        return f"{value[:MAX_CELL]}[cut from {len(value):,} characters; use substr]"
-    return "NULL" if value is None else str(value)

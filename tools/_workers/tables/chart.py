@@ -9,7 +9,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from ..sql.sqlite import as_csv
+from ..sql.rows import as_csv
 
 MAX_BARS = 60
 MAX_POINTS = 5000

@@ -10,7 +10,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from ..sql.sqlite import as_csv
+from ..sql.rows import as_csv
 
 MAX_CHARACTERS = 25_000_000
 MAX_XLSX_CELLS = 500_000

@@ -13,7 +13,7 @@ from typing import Any
 import duckdb
 
 from ..documents.markup import Unreadable
-from ..sql.sqlite import as_csv
+from ..sql.rows import as_csv
 from .chart import specify
 from .column_types import Column, quoted
 from .export import export
