@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from tools._folder import sizes
-
 from benchmarks.tasks.scoring import Ending, Task
 from bot.agent.conversation import Responder
 from bot.cli.chat import chat_status
@@ -22,6 +20,7 @@ from bot.runtime.toolbox import open_toolbox
 from bot.store.base import Store
 from bot.store.connect import open_store
 from bot.store.watched import WatchedStore, on_call_ended
+from tools._builtin.files.folder import sizes
 
 
 class Asker(Terminal):
