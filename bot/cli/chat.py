@@ -22,7 +22,8 @@ from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:
-    config, stop = Config.load(), asyncio.Event()
+    config = Config.load()
+    stop = asyncio.Event()
     if not sys.stdin or not sys.stdout:
         raise SettingError("there is no input to chat with: run it in a terminal, or pipe one message a line")
     with exclusive_use(config.process.bot_data_dir, NAME):
@@ -38,7 +39,8 @@ async def run(arguments: Namespace) -> int:
 
 
 def _terminal(config: Config, store: Store) -> Terminal:
-    status, folder = partial(chat_status, store), partial(chat_folder, config.process.bot_data_dir)
+    status = partial(chat_status, store)
+    folder = partial(chat_folder, config.process.bot_data_dir)
     if sys.stdin.isatty() and sys.stdout.isatty():
         from bot.platforms.terminal.interactive import Interactive
 

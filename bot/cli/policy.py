@@ -55,7 +55,7 @@ async def run(arguments: Namespace) -> int:
 
 
 def _read(config: Config, store: Store, toolbox: Toolbox, named: Path | None) -> Rules:
-    """As start-up does, but a mistake in a file that was named here is not put down to the setting."""
+    """Read and check the policy as a start does. A mistake is put down to the file that was named, if one was."""
     try:
         return wire_rules(config, store, toolbox, config.platforms)
     except PolicyError as error:

@@ -18,7 +18,7 @@ def describe(policy: Policy, toolbox: Toolbox, warnings: list[str]) -> Iterator[
     alike: dict[tuple[str, ...], list[str]] = {}
     for name, action in _subjects(policy, toolbox):
         tool = None if action else toolbox.find(name)
-        title = f"action {name}" if action else name if tool else f"{name} (not available now)"
+        title = _title(name, action, tool)
         alike.setdefault(tuple(_terms(policy, name, action, tool)), []).append(title)
     for terms, titles in alike.items():
         yield from ("", ", ".join(titles), *(f"  {term}" for term in terms))
@@ -30,18 +30,31 @@ def describe(policy: Policy, toolbox: Toolbox, warnings: list[str]) -> Iterator[
     yield f"The policy is valid. {counts} Digest: {policy.digest or 'none'}"
 
 
+def _title(name: str, action: bool, tool: Tool | None) -> str:
+    if action:
+        return f"action {name}"
+    return name if tool else f"{name} (not available now)"
+
+
 def _subjects(policy: Policy, toolbox: Toolbox) -> Iterable[tuple[str, bool]]:
-    """First what the file names, then the other tools. A pattern stands for itself if it matches none that is on."""
-    names, subjects = [tool.name for tool in toolbox.governed()], list[tuple[str, bool]]()
+    """The tools and actions to describe, each with whether it is an action. What the file names comes first.
+
+    A pattern stands for itself if it matches no tool that is on.
+    """
+    names = [tool.name for tool in toolbox.governed()]
+    subjects: list[tuple[str, bool]] = []
     for entry in (*policy.file.rule, *policy.file.limit):
         for pattern in entry.tools:
-            subjects += [(name, False) for name in [each for each in names if fnmatchcase(each, pattern)] or [pattern]]
+            matching = [name for name in names if fnmatchcase(name, pattern)]
+            subjects += [(name, False) for name in matching or [pattern]]
         subjects += [(name, True) for name in entry.actions]
     return dict.fromkeys([*subjects, *((name, False) for name in names)])
 
 
 def _terms(policy: Policy, name: str, action: bool, tool: Tool | None) -> Iterator[str]:
-    rules, own = policy.rules_about(name, action), _own_approval(policy, name, action, tool)
+    """The lines that say what a call of this tool or action needs."""
+    rules = policy.rules_about(name, action)
+    own = _own_approval(policy, name, action, tool)
     destinations = () if action else policy.destinations(name, tool)
     for rule in rules:
         yield f"{rule.label}: {_case(rule)}: {_decision(rule)}"
@@ -64,7 +77,7 @@ def _terms(policy: Policy, name: str, action: bool, tool: Tool | None) -> Iterat
 
 
 def _own_approval(policy: Policy, name: str, action: bool, tool: Tool | None) -> str:
-    """What it needs without the file, or "" for nothing."""
+    """The approval that a tool or action needs without the file, or "" for nothing."""
     count = 1 if action else policy.override(name)
     if count is None:
         if tool is None or callable(tool.approvals):

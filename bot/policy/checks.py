@@ -71,8 +71,8 @@ def warnings(policy: Policy) -> Iterator[str]:
             yield f"{rule.label} lets {', '.join(unlimited)} run without a card, and no limit bounds that"
         if not waives and rule.exposed is not None:
             yield f"{rule.label}: exposed has no effect without approve = 0 or grant"
-        for limit in _limits_out_of_reach(policy, rule):
-            yield f"past {limit.label}, a call under {rule.label} needs the seats of both, and has too few people"
+    for rule, limit in _out_of_reach_together(policy):
+        yield f"past {limit.label}, a call under {rule.label} needs the seats of both, and has too few people"
 
 
 def shortfalls(policy: Policy) -> Iterator[str]:
@@ -111,14 +111,20 @@ def _unlimited_subjects(policy: Policy, rule: Rule) -> list[str]:
     return [name for name, action in _subjects(rule) if not any(limit.covers(name, action) for limit in limits)]
 
 
-def _limits_out_of_reach(policy: Policy, rule: Rule) -> Iterator[Limit]:
-    """The limits whose approvers, together with this rule's, are more people than there are."""
-    if not rule.approve or not policy.holders(ADMIN):
+def _out_of_reach_together(policy: Policy) -> Iterator[tuple[Rule, Limit]]:
+    """The pairs of a rule and a limit that can meet in one call, and then need more people than there are."""
+    if not policy.holders(ADMIN):
         return
-    shared = (limit for limit in policy.file.limit if limit.approve and _share_a_subject(rule, limit))
-    for limit in _giving_way(shared):
-        if _is_short_for_all(policy, rule, rule.seats(rule.approve) + limit.seats(limit.approve)):
-            yield limit
+    # Many limits ask for the same people, and seating them is the slow part.
+    alike: dict[str, list[Limit]] = defaultdict(list)
+    for limit in policy.file.limit:
+        if limit.approve:
+            alike[repr((limit.approve, limit.self_approval))].append(limit)
+    for rule in policy.file.rule:
+        for limits in _giving_way(alike.values()) if rule.approve else ():
+            both = rule.seats(rule.approve) + limits[0].seats(limits[0].approve)
+            if _is_short_for_all(policy, rule, both):
+                yield from ((rule, limit) for limit in limits if _share_a_subject(rule, limit))
 
 
 def _share_a_subject(rule: Rule, limit: Limit) -> bool:

@@ -31,7 +31,8 @@ async def test_a_rules_cards_go_to_its_chat_where_only_its_role_decides(office):
         await office.slack.press(presser, card, card.button("approve"))
     await office.sees(USER, "Done: receiptLamp")
     assert await office.events() == ["requested", "press_refused", "voted", "approved", "started", "done"]
-    assert office.telegram.seen(FAY) == office.telegram.seen(ADMIN) == []
+    assert office.telegram.seen(FAY) == []
+    assert len(office.telegram.seen(ADMIN)) == 1  # That the policy is in force.
 
 
 async def test_pending_and_denying_by_reply_work_for_whoever_may_decide(office):

@@ -1,6 +1,8 @@
 """What a new policy does to the calls that wait."""
 
 import signal
+import socket
+import threading
 
 from tests.gate.office import FAY, FINN, ROLES, SUE, refund
 from tests.gate.samples import free, rule
@@ -132,6 +134,33 @@ async def test_only_an_admin_reloads_and_a_bad_file_changes_nothing(office):
     assert [entry.event for entry in await office.trail()][:3] == ["reloaded", "reload_refused", "reload_refused"]
 
 
+async def test_the_bot_works_on_while_a_file_is_checked_and_then_shows_what_changed(office, monkeypatch):
+    await office.open(free())
+    checking, may_end = threading.Event(), threading.Event()
+
+    def slow_warnings(policy):
+        checking.set()
+        may_end.wait(30)
+        return []
+
+    monkeypatch.setattr("bot.policy.checks.warnings", slow_warnings)
+    office.write(
+        free()
+        + f"# <b>{office.env['OPENAI_API_KEY']}</b>\n"
+        + rule("shut", 'deny = "No."').replace("refund", "close_order")
+    )
+    office.telegram.say(ADMIN, "/reload")
+    await office.until(checking.is_set)
+    assert await office.refund("Lamp") == "receiptLamp"
+    assert "reloaded it" not in office.shown(ADMIN)
+    may_end.set()
+    await office.sees(ADMIN, f"telegram:{ADMIN} reloaded it")
+    told = office.telegram.seen(ADMIN)[-1].text
+    assert "\n+ # <b>" in told
+    assert told.endswith('+ deny = "No."')
+    assert office.faults() == []
+
+
 async def test_sighup_reloads_a_file_from_notepad(office):
     office.write(ONE)
     process = await office.spawn()
@@ -139,8 +168,11 @@ async def test_sighup_reloads_a_file_from_notepad(office):
         await office.until(lambda: office.telegram.polls, "the first poll", seconds=90)
         (office.folder / "policy.toml").write_text(ROLES + free(), encoding="utf-16", newline="\r\n")
         process.send_signal(signal.SIGHUP)
-        await office.sees(ADMIN, "is in force. Rules: 1.")
+        await office.sees(ADMIN, f"SIGHUP on the host {socket.gethostname()}")
         assert await office.refund("Lamp") == "receiptLamp"
+        process.send_signal(signal.SIGHUP)  # As on a second replica, which finds the change made.
+        await office.command(ADMIN, "/reload", "reloaded it")
+        assert office.shown(ADMIN).count("SIGHUP") == 1
     finally:
         process.kill()
         await process.wait()
