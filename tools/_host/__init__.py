@@ -5,6 +5,7 @@ from tools._api.threads import in_own_thread
 from tools._api.tool import Context, OutcomeUnknown, Tool, ToolError, ToolSpec, built, tool
 from tools._builtin.files.folder import remove_older, resolve, save, sizes
 from tools._builtin.tables import chart_tools
+from tools._host.meaning import meaning_of
 from tools._host.names import TOOLS_OFF, Catalogue, matches
 from tools._host.registry import import_built_ins, load
 from tools._host.toolbox import Toolbox
@@ -31,6 +32,7 @@ __all__ = [
     "in_own_thread",
     "load",
     "matches",
+    "meaning_of",
     "remove_older",
     "require",
     "resolve",
