@@ -15,9 +15,10 @@ def meaning_of(schema: Json, names: Collection[str]) -> Json:
     """
     properties = schema.get("properties", {})
     meaning = {name: properties.get(name) for name in (*names, *schema.get("required", ()))}
-    for keyword, value in schema.items():
-        if keyword not in (*_NOT_ABOUT_VALUES, *_DEFINITIONS):  # Such as allOf, which may describe any argument.
-            meaning[f"#/{keyword}"] = value
+    # Such as allOf or $ref, which may describe any argument.
+    others = {key: value for key, value in schema.items() if key not in (*_NOT_ABOUT_VALUES, *_DEFINITIONS)}
+    if others:
+        meaning["#/"] = others
     if any(name not in properties for name in names):
         meaning["#/additionalProperties"] = schema.get("additionalProperties")
 
