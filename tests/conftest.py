@@ -11,12 +11,12 @@ import pytest
 import trustme
 
 from bot.core.settings.process import ProcessSettings
-from bot.platforms.slack import Slack
-from bot.platforms.telegram import Telegram
+from bot.platforms.slack.adapter import Slack
+from bot.platforms.telegram.adapter import Telegram
 from bot.store.connect import open_store
 from tests.support.stage import Stage
 
-pytest_plugins = ["tests.support.databases"]
+pytest_plugins = ["tests.support.adapters", "tests.support.databases"]
 # A shell has its background jobs ignore Ctrl-C, and the commands that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(10_000)  # As the command does.

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.cli import main
-from bot.platforms.telegram import Telegram
+from bot.platforms.telegram.adapter import Telegram
 
 if __name__ == "__main__":
     Telegram.capabilities = replace(Telegram.capabilities, private_interval=0, overall_interval=0)

@@ -97,7 +97,7 @@ class Commands:
         say = words(message.sender.language)
         paragraphs = [say.greeting, "\n".join(f"/{name}: {purpose}" for name, purpose in say.commands.items())]
         if not self.platforms[message.route.platform].slash_commands:
-            paragraphs.append(say.slack_commands)
+            paragraphs.append(say.commands_after_ask)
         return [self._untappable("\n\n".join(paragraphs), message)]
 
     def _stop(self, tx: Transaction, message: Message) -> list[Notice]:

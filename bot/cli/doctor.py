@@ -36,19 +36,20 @@ class _Learnt:
 
 async def run(arguments: Namespace) -> int:
     # First, as a misspelt name is often why the settings cannot be loaded.
-    found = [Finding("warning", text) for text in (*likely_mistakes(), *_env_file())]
+    found = [Finding("warning", text) for text in (*likely_mistakes(), *_env_file_warnings())]
     report(found, Redactor(os.environ))
     config = Config.load()
     learnt = _Learnt(Policy(config.chat, config.platforms))
-    for check in (_start, _platforms, _models):
-        report(new := await check(config, learnt), config.redact)
+    for check in (_check_start, _check_platforms, _check_models):
+        new = await check(config, learnt)
+        report(new, config.redact)
         found += new
     levels = Counter(finding.level for finding in found)
     print(f"\nFailures: {levels['failure']}. Warnings: {levels['warning']}.")
     return 1 if failed(found) else 0
 
 
-def _env_file() -> Iterator[str]:
+def _env_file_warnings() -> Iterator[str]:
     entries = parse(read_text())
     distinct = {(entry.name.upper(), entry.value) for entry in entries if entry.value}
     for name, count in sorted(Counter(name for name, _ in distinct).items()):
@@ -61,8 +62,8 @@ def _env_file() -> Iterator[str]:
         yield f"Other users can open {ENV_FILE}; run chmod 600 {ENV_FILE}"
 
 
-async def _start(config: Config, learnt: _Learnt) -> list[Finding]:
-    """What would stop the bot fails, and what it would warn of is a warning."""
+async def _check_start(config: Config, learnt: _Learnt) -> list[Finding]:
+    """Rehearse the start. What would stop the bot is a failure, and what it would warn of is a warning."""
     with logs.collect_warnings() as warnings:
         try:
             async with serve.started(await _for_rehearsal(config), rehearsal=True) as app:
@@ -70,9 +71,12 @@ async def _start(config: Config, learnt: _Learnt) -> list[Finding]:
                 for name, why in toolbox.servers_down.items():
                     if not any(f"server {name} is down" in text for text in warnings):
                         warnings.append(f"MCP server {name} is down: {why}")
-                warnings += _quorum(app.rules) if config.platforms and config.chat.bot_admins else ()
-                warnings += _policy_quorums(app.rules.policy) if config.platforms else ()
-                learnt.policy, learnt.tools = app.rules.policy, toolbox.offered()
+                if config.platforms and config.chat.bot_admins:
+                    warnings += _admin_quorum_warnings(app.rules)
+                if config.platforms:
+                    warnings += _policy_quorum_warnings(app.rules.policy)
+                learnt.policy = app.rules.policy
+                learnt.tools = toolbox.offered()
                 outcome = Finding("ok", f"The store opens, and {len(learnt.tools)} tools are on")
         except SettingError as error:
             outcome = Finding("failure", str(error))
@@ -82,15 +86,19 @@ async def _start(config: Config, learnt: _Learnt) -> list[Finding]:
 
 
 async def _for_rehearsal(config: Config) -> Config:
-    """Leaves a running bot its ports, and downloads no model. A rehearsal sends nothing to the one named instead."""
+    """These settings, changed so that a start takes no port from a running bot and downloads no model."""
     taken = {name: None for name, value in config.operations if isinstance(value, Address) and await _has_bot(value)}
+    # A hosted model takes the embedded one's place. A rehearsal sends it nothing.
     hosted = {} if config.model.main else {"openai_base_url": "http://embedded.invalid/v1"}
-    operations, model = config.operations.model_copy(update=taken), config.model.model_copy(update=hosted)
+    operations = config.operations.model_copy(update=taken)
+    model = config.model.model_copy(update=hosted)
     return replace(config, operations=operations, model=model)
 
 
 async def _has_bot(address: Address) -> bool:
-    url, patience = f"http://{address}/healthz", aiohttp.ClientTimeout(total=5)
+    """Whether a running bot answers at this address."""
+    url = f"http://{address}/healthz"
+    patience = aiohttp.ClientTimeout(total=5)
     try:
         async with aiohttp.request("GET", url, allow_redirects=False, timeout=patience) as response:
             return await response.content.read(8) == b"ok\n"
@@ -98,8 +106,9 @@ async def _has_bot(address: Address) -> bool:
         return False
 
 
-def _quorum(rules: Rules) -> Iterator[str]:
-    policy, admins = rules.policy, rules.policy.settings.bot_admins
+def _admin_quorum_warnings(rules: Rules) -> Iterator[str]:
+    policy = rules.policy
+    admins = policy.settings.bot_admins
     absent = [admin for admin in admins if not any(map(policy.serves, admin))]
     for admin in absent:
         yield f"BOT_ADMINS: {'+'.join(sorted(admin))} cannot vote, as their platform has no token; set the token"
@@ -115,7 +124,7 @@ def _quorum(rules: Rules) -> Iterator[str]:
         yield f"BOT_SELF_APPROVAL is off, so an admin's own request for {barred} has too few votes; add an admin"
 
 
-def _policy_quorums(policy: Policy) -> Iterator[str]:
+def _policy_quorum_warnings(policy: Policy) -> Iterator[str]:
     for role in policy_checks.approving_roles(policy):
         voters = {account for account in policy.holders(role) if platform_of(account) not in (API, TERMINAL)}
         for person in sorted({"+".join(sorted(policy.accounts_of(account) & voters)) for account in voters}):
@@ -137,19 +146,20 @@ def _recipients(policy: Policy) -> dict[str, str]:
     return recipients
 
 
-async def _platforms(config: Config, learnt: _Learnt) -> list[Finding]:
+async def _check_platforms(config: Config, learnt: _Learnt) -> list[Finding]:
     if not config.platforms:
-        effect = (
-            "nobody can approve a program's request" if config.chat.bot_api_keys else "only `countersign chat` works"
-        )
+        effect = "only `countersign chat` works"
+        if config.chat.bot_api_keys:
+            effect = "nobody can approve a program's request"
         return [Finding("warning", f"No platform has a token, so {effect}; run `countersign init`")]
-    found, everywhere = [], _recipients(learnt.policy).items()
-    for platform in config.platforms:
-        recipients = {chat.partition(":")[2]: source for chat, source in everywhere if platform_of(chat) == platform}
-        found += await check_platform(getattr(config, platform), recipients)
+    found = []
+    everywhere = _recipients(learnt.policy).items()
+    for name, platform in config.descriptions.items():
+        recipients = {chat.partition(":")[2]: source for chat, source in everywhere if platform_of(chat) == name}
+        found += await check_platform(platform, recipients)
     return found
 
 
-async def _models(config: Config, learnt: _Learnt) -> list[Finding]:
+async def _check_models(config: Config, learnt: _Learnt) -> list[Finding]:
     tools = list(learnt.tools)
     return [*await model_checks.check_main(config.model, tools), *await model_checks.check_others(config.model, tools)]

@@ -2,17 +2,21 @@
 
 import logging
 from argparse import Namespace
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from bot.cli.setup import model_checks
+from bot.cli.setup.admins import choose_admins
 from bot.cli.setup.draft import Draft, ask, confirm
 from bot.cli.setup.findings import check_platform, failed, report
 from bot.core.redaction import Redactor
 from bot.core.settings.config import Config
 from bot.core.settings.environment import ENV_FILE
 from bot.core.settings.model import OPENAI_MODEL, OPENAI_URL, ModelSettings
-from bot.core.settings.platforms import SlackSettings, TelegramSettings
 from bot.core.visible import visible
 from bot.platforms.base import Finding
+from bot.platforms.description import Description
+from bot.platforms.registry import PLATFORMS
 from tools._host import SettingError
 
 
@@ -21,19 +25,9 @@ async def run(arguments: Namespace) -> int:
     logging.getLogger().addHandler(logging.NullHandler())
     draft = Draft(ENV_FILE)
     print(f"This writes {ENV_FILE} at the end.\nEnter keeps what is in [brackets], - clears it, and Ctrl-C leaves.")
-    for questions, kind in (
-        (_ask_telegram, TelegramSettings),
-        (_ask_slack, SlackSettings),
-        (_ask_model, ModelSettings),
-    ):
-        while True:
-            print()
-            findings = await _check(kind, draft) if await questions(draft) else []
-            report(findings, Redactor(draft.values))
-            if not failed(findings) or not await confirm("Try again? If not, it is saved as it is", default=True):
-                break
-    from bot.cli.setup.admins import choose_admins  # Slow to import, as it uses both platforms' libraries.
-
+    for platform in PLATFORMS:
+        await _until_it_works(partial(_set_up_platform, platform), draft)
+    await _until_it_works(_set_up_model, draft)
     await choose_admins(draft)
     draft.save()
     print()
@@ -42,11 +36,40 @@ async def run(arguments: Namespace) -> int:
     return 0
 
 
-async def _check(kind: type[TelegramSettings | SlackSettings | ModelSettings], draft: Draft) -> list[Finding]:
+async def _until_it_works(set_up: Callable[[Draft], Awaitable[list[Finding]]], draft: Draft) -> None:
+    """Repeat a group of questions until its answers pass their check, or the operator keeps them anyway."""
+    while True:
+        print()
+        findings = await set_up(draft)
+        report(findings, Redactor(draft.values))
+        if not failed(findings) or not await confirm("Try again? If not, it is saved as it is", default=True):
+            return
+
+
+async def _set_up_platform(platform: type[Description], draft: Draft) -> list[Finding]:
+    print(platform.where_to_get_tokens)
+    for name, question in platform.tokens.items():
+        await _ask_setting(draft, name, question, secret=True)
+        if not platform.has_token(draft.values):
+            _clear_secrets(platform, draft)
+            return []
     try:
-        settings = kind.load(draft.values)
-        if not isinstance(settings, ModelSettings):
-            return await check_platform(settings, {})
+        return await check_platform(platform(draft.values), recipients={})
+    except SettingError as error:
+        return [Finding("failure", str(error))]
+
+
+def _clear_secrets(platform: type[Description], draft: Draft) -> None:
+    """Turn a platform off. A secret that was left behind would stop the bot, as a sign of a forgotten token."""
+    for name, field in platform.settings_type.model_fields.items():
+        if not field.repr:
+            draft.set(name.upper(), "")
+
+
+async def _set_up_model(draft: Draft) -> list[Finding]:
+    await _ask_model(draft)
+    try:
+        settings = ModelSettings.load(draft.values)
         if settings.main:
             print("Asking the model…", flush=True)
         return await model_checks.check_main(settings)
@@ -54,47 +77,35 @@ async def _check(kind: type[TelegramSettings | SlackSettings | ModelSettings], d
         return [Finding("failure", str(error))]
 
 
-async def _setting(draft: Draft, name: str, question: str, default: str = "", secret: bool = False) -> str:
+async def _ask_setting(draft: Draft, name: str, question: str, default: str = "", secret: bool = False) -> str:
+    """Ask for one setting, and note the answer in the draft. Returns the value that then holds."""
     current = draft.get(name)
     shown = "as it is" if secret and current else Redactor(draft.values)(current or default or "none")
     answer = await ask(f"{question} [{visible(shown)}]", secret)
-    draft.set(name, "" if answer == "-" else answer or current)
+    if answer == "-":
+        draft.set(name, "")
+    elif answer:
+        draft.set(name, answer)
     return draft.get(name) or default
 
 
-async def _ask_telegram(draft: Draft) -> bool:
-    """Like the next two, it returns whether there is something to check."""
-    print("For Telegram, send /newbot to https://t.me/BotFather and copy the token.")
-    return bool(await _setting(draft, "TELEGRAM_BOT_TOKEN", "Telegram token", secret=True))
-
-
-async def _ask_slack(draft: Draft) -> bool:
-    print("For Slack, make an app at https://api.slack.com/apps as docs/how-to/set-up-slack.md says.")
-    if token := await _setting(draft, "SLACK_BOT_TOKEN", "Slack bot token (xoxb-)", secret=True):
-        await _setting(draft, "SLACK_APP_TOKEN", "Slack app-level token (xapp-)", secret=True)
-    else:
-        draft.set("SLACK_APP_TOKEN", "")
-        draft.set("SLACK_SIGNING_SECRET", "")
-    return bool(token)
-
-
-async def _ask_model(draft: Draft) -> bool:
+async def _ask_model(draft: Draft) -> None:
     print("For the model, any OpenAI-compatible server will do.\nWith no URL and no key, a small one runs here.")
     before = draft.get("OPENAI_BASE_URL") or OPENAI_URL
-    url = await _setting(draft, "OPENAI_BASE_URL", "Server URL", OPENAI_URL)
+    url = await _ask_setting(draft, "OPENAI_BASE_URL", "Server URL", OPENAI_URL)
     if url.rstrip("/") != before.rstrip("/"):
         draft.set("OPENAI_API_KEY", "")  # A key goes only to the server that it was given for.
-    key = await _setting(draft, "OPENAI_API_KEY", "API key", secret=True)
+    key = await _ask_setting(draft, "OPENAI_API_KEY", "API key", secret=True)
     if url.rstrip("/") != OPENAI_URL:
-        await _setting(draft, "BOT_MODEL", "Model")
+        await _ask_setting(draft, "BOT_MODEL", "Model")
     elif key:
-        await _setting(draft, "BOT_MODEL", "Model", OPENAI_MODEL)
+        await _ask_setting(draft, "BOT_MODEL", "Model", OPENAI_MODEL)
     else:
         draft.set("OPENAI_BASE_URL", "")
-    return True
 
 
 def _loose_ends(draft: Draft) -> list[str]:
+    """What the operator still has to see to, now that the file is written."""
     ends = [f"Line {line} of {ENV_FILE} could not be read, and is now a comment" for line in draft.broken_lines]
     ends += [f"{name} is also set in the environment, which wins; unset it there" for name in draft.overridden]
     try:

@@ -13,8 +13,8 @@ from bot.chat.cards import Request, lay_out
 from bot.core.records import Call, CallState, Card, Origin, Person, Route, Seats, Verdict
 from bot.core.settings.chat import ChatSettings
 from bot.core.visible import literal, visible
-from bot.platforms.slack import Slack
-from bot.platforms.telegram import Telegram
+from bot.platforms.slack.adapter import Slack
+from bot.platforms.telegram.adapter import Telegram
 from bot.policy.policy import Policy
 from bot.policy.votes import Tally
 from tests.support.fake_telegram import Refusal

@@ -10,16 +10,11 @@ from bot.platforms.base import Capabilities
 from bot.platforms.pacing import Pacer
 from tests.support import fake_slack
 from tests.support.fake_telegram import Refusal
+from tests.support.sqlite_only import sqlite_only  # noqa: F401
 from tests.support.stage import OTHER_USER, SLACK_USER, USER, lookup, pay
 
 DM = f"D{SLACK_USER}"
 everywhere = pytest.mark.parametrize("chat", [USER, DM], ids=["telegram", "slack"])
-
-
-@pytest.fixture
-def database():
-    """SQLite alone, to save time: other files run all of the same statements on PostgreSQL."""
-    return {}
 
 
 async def say(stage, chat, text):
@@ -34,9 +29,7 @@ def seen(stage, chat):
 
 
 @everywhere
-async def test_the_running_tool_then_the_text_so_far_show_in_a_live_message_that_gives_way_to_the_answer(
-    both, chat
-):
+async def test_the_running_tool_then_the_text_so_far_show_in_a_live_message_that_gives_way_to_the_answer(both, chat):
     question = both.model.question([lookup("A", 1.6)], body="Opening words. " + "more words " * 30, pace=0.04)
     await say(both, chat, question.text)
     await both.sees(chat, "slow_lookup")

@@ -5,16 +5,11 @@ import pytest
 from bot.agent.uploads import safe_name
 from tests.support.fake_model import Failure, transcript
 from tests.support.fake_telegram import Refusal
+from tests.support.sqlite_only import sqlite_only  # noqa: F401
 from tests.support.stage import SLACK_USER, USER
 
 DM = f"D{SLACK_USER}"
 JPEG = b"\xff\xd8\xff\xe0" + b"\0" * 20
-
-
-@pytest.fixture
-def database():
-    """SQLite alone, to save time: other files run all of the same statements on PostgreSQL."""
-    return {}
 
 
 def send_photo(bot, caption, **extra):

@@ -10,6 +10,7 @@ import pytest
 from bot.cli import main
 from bot.core.folders import exclusive_use
 from bot.core.settings.config import Config
+from bot.platforms.registry import PLATFORMS
 from tests.support import fake_telegram
 from tests.support.fake_model import API_KEY, Failure
 from tests.support.stage import SECRETS, USER
@@ -97,7 +98,8 @@ async def test_a_wrong_setting_is_named_in_one_line(servers, refusal, name):
 
 
 def test_every_setting_that_can_be_wrong_is_tried():
-    groups = [field.type for field in fields(Config) if issubclass(field.type, Settings)]
+    groups = [group for group in (field.type for field in fields(Config)) if group in Settings.__subclasses__()]
+    groups += [platform.settings_type for platform in PLATFORMS]
     free_text = {"BOT_SYSTEM_PROMPT", *(f"BOT_{kind}_MODEL" for kind in ("ANSWER", "FALLBACK", "LOCAL", "TRANSCRIBE"))}
     assert {name.upper() for group in groups for name in group.model_fields} - free_text <= WRONG.keys()
 

@@ -6,6 +6,7 @@ from aiohttp import test_utils, web
 from tests.support.fake_model import Reply, transcript
 from tests.support.fake_slack import BOT_USER, JOINED
 from tests.support.fake_telegram import chat_of, user_of
+from tests.support.sqlite_only import sqlite_only  # noqa: F401
 from tests.support.stage import ADMIN, GROUP, OTHER_USER, SLACK_USER, USER, lookup, pay
 
 WAIVER = """
@@ -43,12 +44,6 @@ def fails(order: str) -> str:
 def split(shares: dict[str, int]) -> str:
     """Split a bill."""
 '''
-
-
-@pytest.fixture
-def database():
-    """SQLite alone, to save time: other files run all of the same statements on PostgreSQL."""
-    return {}
 
 
 @pytest.fixture

@@ -1,78 +1,14 @@
-import asyncio
-import contextlib
-
 import pytest
-from aiohttp import web
 
-from bot.core.settings.platforms import SlackSettings
-from bot.platforms.slack import Slack
+from bot.platforms.slack.adapter import Slack
+from bot.platforms.slack.settings import SlackSettings
 from tests.support.fake_slack import APP_TOKEN, BOT_TOKEN, FakeSlack
 
 
-class Inbox:
-    """Stands where the bot's store would."""
-
-    def __init__(self):
-        self.events = []
-        self.words = ""
-        self.broken = False
-        self.tries = 0
-        self.open = asyncio.Event()
-        self.open.set()
-
-    async def receive(self, event):
-        self.tries += 1
-        await self.open.wait()
-        if self.broken:
-            raise OSError("the disk is full")
-        self.events.append(event)
-        return self.words
-
-    async def next(self):
-        await _until(lambda: self.events)
-        return self.events.pop(0)
-
-
-async def _until(condition):
-    async with asyncio.timeout(10):
-        while not condition():
-            await asyncio.sleep(0.005)
-
-
 @pytest.fixture
-def until():
-    return _until
-
-
-@pytest.fixture
-def inbox():
-    return Inbox()
-
-
-@pytest.fixture
-async def cleanup():
-    async with contextlib.AsyncExitStack() as stack:
-        yield stack
-
-
-@pytest.fixture
-def serve(cleanup):
-    async def serve(routes):
-        app = web.Application(client_max_size=64 << 20)
-        app.add_routes(routes)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
-        await runner.setup()
-        cleanup.push_async_callback(runner.cleanup)
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        return f"http://127.0.0.1:{runner.addresses[0][1]}"
-
-    return serve
-
-
-@pytest.fixture
-async def workspace(serve):
+async def workspace(host):
     workspace = FakeSlack()
-    workspace.url = await serve(workspace.routes())
+    workspace.url = await host(workspace.routes())
     yield workspace
     assert workspace.faults == []
 
@@ -99,12 +35,10 @@ def slack(make_slack):
 
 
 @pytest.fixture
-def listen(slack, inbox, workspace, cleanup):
+def listen(slack, inbox, workspace, in_background, until):
     async def listen():
-        task = asyncio.create_task(slack.listen(inbox.receive))
-        cleanup.push_async_callback(asyncio.wait, [task])
-        cleanup.callback(task.cancel)
-        await _until(lambda: workspace.sockets or task.done())
+        task = in_background(slack.listen(inbox.receive))
+        await until(lambda: workspace.sockets or task.done())
         return task
 
     return listen

@@ -2,10 +2,10 @@ import pytest
 from aiohttp import web
 
 from bot.core.records import Attachment, Route
-from bot.core.settings.platforms import SlackSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
 from bot.platforms.slack import api
 from bot.platforms.slack.api import Api
+from bot.platforms.slack.settings import SlackSettings
 from tests.support.fake_slack import JOINED, Refusal, Upload
 
 
@@ -64,7 +64,7 @@ async def test_a_file_over_the_limit_is_refused_whatever_size_was_stated(
         await slack.download(shared(workspace, content, size=stated))
 
 
-async def test_neither_an_address_nor_a_redirect_leads_away_from_slack(make_slack, serve):
+async def test_neither_an_address_nor_a_redirect_leads_away_from_slack(make_slack, host):
     visits = []
 
     async def record(request):
@@ -74,8 +74,8 @@ async def test_neither_an_address_nor_a_redirect_leads_away_from_slack(make_slac
     async def redirect(request):
         raise web.HTTPFound(request.query["to"])
 
-    elsewhere = await serve([web.get("/foreign", record)])
-    home = await serve([web.get("/redirect", redirect), web.get("/own", record)])
+    elsewhere = await host([web.get("/foreign", record)])
+    home = await host([web.get("/redirect", redirect), web.get("/own", record)])
     slack = make_slack(SLACK_API_URL=home)
     for url in (f"{elsewhere}/foreign", f"{home}/redirect?to={elsewhere}/foreign"):
         with pytest.raises(Refused):

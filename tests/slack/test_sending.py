@@ -92,11 +92,11 @@ async def test_a_channel_that_forbids_a_post_refuses_it_for_good(slack, workspac
 
 
 @pytest.mark.parametrize("body", [b"[]", b"null", b"\xff", b'{"error": "invalid_auth"}', b'{"ok": false, "error": {}}'])
-async def test_a_gateways_own_json_proves_nothing_about_the_token(make_slack, serve, body):
+async def test_a_gateways_own_json_proves_nothing_about_the_token(make_slack, host, body):
     async def gateway(request):
         return web.Response(status=401, body=body, content_type="application/json")
 
-    slack = make_slack(SLACK_API_URL=await serve([web.post("/{method}", gateway)]))
+    slack = make_slack(SLACK_API_URL=await host([web.post("/{method}", gateway)]))
     with pytest.raises(RetryLater) as raised:
         await slack.send(THREAD, Part("hello"))
     assert not isinstance(raised.value, api.TokenRejected)
@@ -111,13 +111,13 @@ async def test_a_request_that_gets_no_reply_is_given_up(slack, workspace, monkey
 
 @pytest.mark.parametrize("status", [200, 403, 503])
 @pytest.mark.parametrize("kind", ["text/html", "text/plain", "application/json", "dropped"])
-async def test_a_reply_that_is_not_slacks_is_an_outage(make_slack, serve, status, kind):
+async def test_a_reply_that_is_not_slacks_is_an_outage(make_slack, host, status, kind):
     async def gateway(request):
         if kind == "dropped":
             request.transport.close()
         return web.Response(status=status, text="<h1>Oops</h1>", headers={"Content-Type": kind})
 
-    slack = make_slack(SLACK_API_URL=await serve([web.post("/{method}", gateway)]))
+    slack = make_slack(SLACK_API_URL=await host([web.post("/{method}", gateway)]))
     with pytest.raises(RetryLater):
         await slack.send(THREAD, Part("hello"))
 

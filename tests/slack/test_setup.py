@@ -6,9 +6,9 @@ import pytest
 from aiohttp import web
 
 from bot.core.outgoing import Button, Part
-from bot.core.settings.platforms import SlackSettings
 from bot.platforms.slack import checks
 from bot.platforms.slack.checks import SCOPES, check
+from bot.platforms.slack.settings import SlackSettings
 from tests.support.fake_slack import (
     BOT_USER,
     EVENT_SCOPES,
@@ -103,11 +103,11 @@ async def test_a_proxy_that_cannot_be_used_is_named(settings, make_slack, only_p
 
 
 @pytest.mark.parametrize("scheme", ["http://", ""])
-async def test_a_proxy_is_used_unless_slack_is_exempt(settings, workspace, serve, only_proxy, monkeypatch, scheme):
+async def test_a_proxy_is_used_unless_slack_is_exempt(settings, workspace, host, only_proxy, monkeypatch, scheme):
     async def forbid(request):
         return web.Response(status=403)
 
-    only_proxy((await serve([web.post("/api/{method}", forbid)])).replace("http://", scheme))
+    only_proxy((await host([web.post("/api/{method}", forbid)])).replace("http://", scheme))
     ((_, text),) = problems(await check(settings(), {}))
     assert ("HTTP 403" in text, workspace.calls) == (True, [])
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")

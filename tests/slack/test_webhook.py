@@ -14,9 +14,9 @@ EVENT = json.dumps({"type": "event_callback", "event": MESSAGE}).encode()
 
 
 @pytest.fixture
-async def slack(make_slack, serve, workspace, inbox):
+async def slack(make_slack, host, workspace, inbox):
     slack = make_slack(SLACK_APP_TOKEN="", SLACK_SIGNING_SECRET=SIGNING_SECRET)
-    workspace.request_url = await serve(slack.routes(inbox.receive)) + "/slack"
+    workspace.request_url = await host(slack.routes(inbox.receive)) + "/slack"
     return slack
 
 

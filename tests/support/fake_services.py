@@ -12,6 +12,8 @@ from datetime import UTC, datetime, timedelta
 
 from aiohttp import web
 
+from tests.support.loopback import hosting
+
 SERPAPI_KEY = "serpapi-key-that-must-stay-secret"
 AMAP_KEY = "amap-key-that-must-stay-secret"
 # What GCJ-02 adds to a GPS point around Beijing, in degrees north and east.
@@ -107,18 +109,9 @@ class FakeServices:
         return answer(request.query) if answer else web.Response(status=404)
 
 
-@contextlib.asynccontextmanager
-async def listening(handle) -> AsyncIterator[str]:
-    """Serve one handler for every path. Yields the root URL."""
-    app = web.Application()
-    app.router.add_route("*", "/{path:.*}", handle)
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        yield f"http://127.0.0.1:{runner.addresses[0][1]}"
-    finally:
-        await runner.cleanup()
+def listening(handle):
+    """Serve one handler for every path, in a block that is given the root URL."""
+    return hosting([web.route("*", "/{path:.*}", handle)])
 
 
 @contextlib.asynccontextmanager

@@ -6,8 +6,6 @@ import os
 import sys
 from pathlib import Path
 
-from aiohttp import web
-
 from bot.cli.serve import serve
 from bot.core.settings.config import Config
 from bot.core.settings.process import ProcessSettings
@@ -15,14 +13,13 @@ from bot.store.audit_reading import walk_chain
 from bot.store.connect import open_store
 from tests.support import fake_model, fake_slack, fake_telegram
 from tests.support.fake_model import content
+from tests.support.loopback import PATIENCE, hosting
 
 ADMIN, SECOND_ADMIN, USER, OTHER_USER, STRANGER, GROUP = 1, 2, 101, 102, 999, -1001
 SLACK_ADMIN, SLACK_USER = "UADMIN", "UUSER"
 TWO_ADMINS = f"telegram:{ADMIN},telegram:{SECOND_ADMIN}"
 SECRETS = (fake_telegram.TOKEN.partition(":")[2], fake_slack.BOT_TOKEN, fake_slack.APP_TOKEN, fake_model.API_KEY)
 PLUGINS = Path(__file__).with_name("plugins")
-PATIENCE = int(os.environ.get("TEST_PATIENCE", "30"))
-"""Seconds that a test waits for something to happen."""
 COMMAND = (sys.executable, "-m", "bot")
 
 
@@ -49,12 +46,15 @@ class Stage:
 
     @contextlib.asynccontextmanager
     async def serving(self):
-        app = web.Application(client_max_size=64 << 20)
-        app.add_routes(self.model.routes() + self.slack.routes() + self.telegram.routes())
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
-        await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        self.url = self.slack.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
+        async with hosting(self.model.routes() + self.slack.routes() + self.telegram.routes()) as url:
+            self.url = self.slack.url = url
+            self._set_defaults()
+            try:
+                yield self
+            finally:
+                await self.stop()
+
+    def _set_defaults(self):
         services = ("OPEN_METEO", "OPEN_METEO_GEOCODING", "EXCHANGE_RATE", "SERPAPI", "PHOTON", "AMAP", "TELEGRAM_API")
         self.env |= {f"{service}_URL": self.url for service in services} | {
             "SLACK_API_URL": f"{self.url}/api/",
@@ -69,13 +69,6 @@ class Stage:
             "BOT_SHUTDOWN_GRACE": "0",
             "LEDGER_FILE": str(self.folder / "ledger"),
         }
-        try:
-            yield self
-        finally:
-            try:
-                await self.stop()
-            finally:
-                await runner.cleanup()
 
     def add_slack(self):
         self.env |= {"SLACK_BOT_TOKEN": fake_slack.BOT_TOKEN, "SLACK_APP_TOKEN": fake_slack.APP_TOKEN}

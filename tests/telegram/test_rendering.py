@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.outgoing import Part
-from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.dialect import MOST_STEPS, PARSER
-from bot.platforms.telegram import Telegram, markdown, parts
+from bot.platforms.telegram import markdown, parts
+from bot.platforms.telegram.adapter import Telegram
+from bot.platforms.telegram.settings import TelegramSettings
 
 render = Telegram(TelegramSettings(telegram_bot_token="1:x", telegram_api_url="http://127.0.0.1"), {}).render
 

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.telegram.checks import check
+from bot.platforms.telegram.settings import TelegramSettings
 from tests.support.fake_telegram import TOKEN, Refusal
 from tools._host import SettingError
 

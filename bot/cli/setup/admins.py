@@ -4,23 +4,19 @@ import secrets
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 
-from bot.cli.setup import codes
 from bot.cli.setup.draft import Draft, ask, confirm
 from bot.core.folders import InUse, exclusive_use
 from bot.core.records import platform_of
-from bot.core.settings.chat import ChatSettings, is_word, parse_account
+from bot.core.settings.chat import ChatSettings, looks_like_a_name, parse_account
 from bot.core.settings.process import ProcessSettings
 from bot.core.visible import excerpt
+from bot.platforms.description import CannotPair, Description, Pairing
+from bot.platforms.registry import PLATFORMS
 from tools._host import SettingError, tidy
-
-_WHERE_THE_ID_IS = {
-    "telegram": "The running bot tells a stranger their id.",
-    "slack": "Your id is in your Slack profile, under Copy member ID.",
-}
 
 
 async def choose_admins(draft: Draft) -> None:
-    """Asks only for a platform that has no admin yet."""
+    """Add the operator to BOT_ADMINS, on each platform that has a token and no admin yet."""
     try:
         admins = list(ChatSettings.load({"BOT_ADMINS": draft.get("BOT_ADMINS")}).bot_admins)
     except SettingError as error:
@@ -31,10 +27,10 @@ async def choose_admins(draft: Draft) -> None:
         draft.set("BOT_ADMINS", "")
     known = {platform_of(account) for admin in admins for account in admin}
     mine = set()
-    for platform in _WHERE_THE_ID_IS:
-        if platform not in known and draft.get(f"{platform.upper()}_BOT_TOKEN"):
-            print(f"\nYour {platform.title()} account will be the admin who approves dangerous calls.")
-            if account := await _find(platform, draft.values):
+    for platform in PLATFORMS:
+        if platform.name not in known and platform.has_token(draft.values):
+            print(f"\nYour {platform.name.title()} account will be the admin who approves dangerous calls.")
+            if account := await _find_account(platform, draft.values):
                 mine.add(account)
     if not mine:
         return
@@ -51,45 +47,48 @@ def new_code() -> str:
     return secrets.token_hex(4)
 
 
-async def _find(platform: str, values: Mapping[str, str]) -> str:
+async def _find_account(platform: type[Description], values: Mapping[str, str]) -> str | None:
+    """The operator's account, from a code that they send or else as they type it. None if they skip it."""
     try:
         # On PostgreSQL a server takes no lock, and may be on another machine.
         if tidy(values.get("DATABASE_URL", "")) and await confirm("Is the bot running now?", default=True):
-            raise codes.CannotListen("Its messages are left to it.")
-        # Listening would break a running bot's poll on Telegram, and take a share of its events on Slack.
+            raise CannotPair("Its messages are left to it.")
+        # Beside a running bot, watching for the code would take events that are meant for the bot.
         data_dir = ProcessSettings.load({"BOT_DATA_DIR": values.get("BOT_DATA_DIR", "")}).bot_data_dir
         with exclusive_use(data_dir, "server") if data_dir.exists() else nullcontext():
-            listen = codes.on_telegram if platform == "telegram" else codes.on_slack
-            async with listen(values, new_code()) as inbox:
-                return await _by_code(platform, inbox)
+            async with platform(values).pair(new_code()) as pairing:
+                return await _account_by_code(platform, pairing)
     except InUse:
-        print("The bot seems to be running, and its messages are left to it.", _WHERE_THE_ID_IS[platform])
-    except (codes.CannotListen, SettingError) as obstacle:
-        print(obstacle, _WHERE_THE_ID_IS[platform])
-    while typed := await ask(f"Your {platform.title()} id (Enter to skip)"):
-        if account := _account(platform, typed):
+        print("The bot seems to be running, and its messages are left to it.", platform.ids.where_to_find)
+    except (CannotPair, SettingError) as obstacle:
+        print(obstacle, platform.ids.where_to_find)
+    while typed := await ask(f"Your {platform.name.title()} id (Enter to skip)"):
+        if account := _typed_account(platform, typed):
             return account
-    return ""
+    return None
 
 
-async def _by_code(platform: str, inbox: codes.Inbox) -> str:
-    print(inbox.instruction)
+async def _account_by_code(platform: type[Description], pairing: Pairing) -> str | None:
+    print(pairing.instruction)
     while (typed := await ask("Then press Enter (or type your id, or - to skip)")) != "-":
         if typed:
-            if account := _account(platform, typed):
+            if account := _typed_account(platform, typed):
                 return account
-        elif person := await inbox.sender():
+        elif person := await pairing.sender():
             print("The code came from", f"{excerpt(person.name, 40)} {person.account}".strip())
             return person.account
         else:
             print("The code has not arrived. If this bot is running elsewhere, it took the code: type your id.")
-    return ""
+    return None
 
 
-def _account(platform: str, typed: str) -> str:
+def _typed_account(platform: type[Description], typed: str) -> str | None:
+    """The account that was typed, with or without its platform. If it is none, the operator is told so."""
     with suppress(ValueError):
-        account = parse_account(typed if ":" in typed else f"{platform}:{typed}")
-        if platform_of(account) == platform and not is_word(typed):
+        account = parse_account(typed if ":" in typed else f"{platform.name}:{typed}")
+        # A name can pass for an id only where its case is corrected.
+        is_name = platform.ids.upper_case and looks_like_a_name(typed)
+        if platform_of(account) == platform.name and not is_name:
             return account
-    print(f"That is no {platform.title()} id. {_WHERE_THE_ID_IS[platform]}")
-    return ""
+    print(f"That is no {platform.name.title()} id. {platform.ids.where_to_find}")
+    return None

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Iterable, Mapping
 
 from bot.core.redaction import Redactor
-from bot.core.settings.platforms import SlackSettings, TelegramSettings
 from bot.core.visible import visible
 from bot.platforms.base import Finding
+from bot.platforms.description import Description
 
 PATIENCE = 60.0
 """Seconds for one check."""
@@ -14,7 +14,7 @@ _LABELS = {"ok": "ok", "warning": "warning", "failure": "FAILED"}
 
 
 def report(findings: Iterable[Finding], redact: Redactor) -> None:
-    """A finding may quote a server, so it is cleared of secrets and control characters."""
+    """Print each finding without secrets or control characters, as it may quote a server."""
     for finding in findings:
         print(f"{_LABELS[finding.level]:<8}{visible(redact(finding.text))}", flush=True)
 
@@ -23,18 +23,11 @@ def failed(findings: Iterable[Finding]) -> bool:
     return any(finding.level == "failure" for finding in findings)
 
 
-async def check_platform(settings: TelegramSettings | SlackSettings, recipients: Mapping[str, str]) -> list[Finding]:
-    """A platform's library is imported only if it has a token."""
-    if isinstance(settings, TelegramSettings):
-        from bot.platforms.telegram import checks as telegram
-
-        setting, check = "TELEGRAM_API_URL", telegram.check(settings, recipients)
-    else:
-        from bot.platforms.slack import checks as slack
-
-        setting, check = "SLACK_API_URL", slack.check(settings, recipients)
+async def check_platform(platform: Description, recipients: Mapping[str, str]) -> list[Finding]:
+    """The platform's own check, which fails if it takes too long."""
     try:
         async with asyncio.timeout(PATIENCE):
-            return await check
+            return await platform.check(recipients)
     except TimeoutError:
-        return [Finding("failure", f"{setting}: no answer within {PATIENCE:g} s; check it, and the network")]
+        fix = "check it, and the network"
+        return [Finding("failure", f"{platform.url_setting}: no answer within {PATIENCE:g} s; {fix}")]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, field_validator
@@ -10,6 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, field_
 from bot.core.records import API
 from bot.core.settings.process import UserPath
 from bot.core.timezones import parse_zone
+from bot.platforms.description import Ids
+from bot.platforms.registry import PLATFORMS
 from tools._host import CommaList, Settings
 
 T = TypeVar("T")
@@ -17,67 +19,91 @@ SHORTEST_SECRET = 24
 
 
 def _compact(text: str) -> str:
-    """Without the spaces that stand around a sign. Any others part two items, and must never join two ids."""
+    """The text without the spaces around its signs. Other spaces stay: they part two items."""
     return re.sub(r"\s*([:=+/])\s*", r"\1", text.replace("：", ":")).strip()
 
 
 def _items(value: object) -> object:
+    """The items of a list, without its comments, quotes and brackets."""
     if not isinstance(value, str):
         return value
     if re.fullmatch(r"#\w.*", value):
         return [value]  # A channel's name, which must not pass for a comment.
-    plain = " ".join(re.sub(r"(^|\s)#.*", "", line) for line in value.splitlines())
-    return re.findall(r"[^\s,，;；、]+", _compact(re.sub(r"""["'“”‘’\[\]]""", " ", plain)))
+    uncommented = " ".join(re.sub(r"(^|\s)#.*", "", line) for line in value.splitlines())
+    unquoted = re.sub(r"""["'“”‘’\[\]]""", " ", uncommented)
+    return re.findall(r"[^\s,，;；、]+", _compact(unquoted))
 
 
 Items = Annotated[tuple[T, ...], BeforeValidator(_items)]
 
 
-def is_word(typed: str) -> bool:
-    """`general` and `Ursula` have the shape of a Slack id, but for their case."""
+def looks_like_a_name(typed: str) -> bool:
+    """Whether this is a word, such as `general` or `Ursula`, even if in upper case it would have an id's shape."""
     return typed.isalpha() and not typed.isupper()
 
 
-def _id(value: str, example: str, telegram: str, slack: str) -> str:
-    """The value is quoted in a message only if it is an id, as anything else may be a misplaced secret."""
-    platform, colon, typed = _compact(value).rpartition(":")
-    platform, patterns = platform.lower(), {"telegram": telegram, "slack": slack}
-    fits = [name for name, pattern in patterns.items() if re.fullmatch(pattern, typed.upper())]
-    if platform in fits:
-        return f"{platform}:{typed.upper()}"
-    if fits and not is_word(typed):
-        example = f"{fits[0]}:{typed}" if not colon or typed.isdigit() else example
+def parse_account(value: str) -> str:
+    """One user's account, as `platform:id`."""
+    example = " or ".join(f"{platform.name}:{platform.ids.example_user}" for platform in PLATFORMS)
+    return _parse_id(value, lambda ids: ids.user, example)
+
+
+def parse_chat(value: str) -> str:
+    """A chat that cards can be sent to: a group or a user's private chat, perhaps with a thread."""
+
+    def pattern(ids: Ids) -> str:
+        room = f"(?:{ids.user}|{ids.group})"
+        return f"{room}(?:/(?:{ids.thread}))?" if ids.thread else room
+
+    example = " or ".join(f"{platform.name}:{platform.ids.example_group}" for platform in PLATFORMS)
+    return _parse_id(value, pattern, example)
+
+
+def _parse_allowed(value: str) -> str:
+    """A user, a group, or `*` for everyone on a platform."""
+    example = " or ".join(
+        f"{each.name}:{each.ids.example_user},{each.name}:{each.ids.example_group}" for each in PLATFORMS
+    )
+    return _parse_id(value, lambda ids: rf"{ids.user}|{ids.group}|\*", example)
+
+
+def _parse_person(value: str) -> frozenset[str]:
+    """One person's accounts, joined with `+`."""
+    return frozenset(map(parse_account, value.split("+")))
+
+
+def _parse_id(value: str, pattern: Callable[[Ids], str], example: str) -> str:
+    """`platform:id` in its stored form, if the id fits that platform's pattern.
+
+    An error quotes the value only if it is an id, as anything else may be a misplaced secret.
+    """
+    prefix, colon, typed = _compact(value).rpartition(":")
+    fitting = []
+    for platform in PLATFORMS:
+        stored = typed.upper() if platform.ids.upper_case else typed
+        if re.fullmatch(pattern(platform.ids), stored):
+            if platform.name == prefix.lower():
+                return f"{platform.name}:{stored}"
+            fitting.append(platform.name)
+    if fitting and not looks_like_a_name(typed):
+        if not colon or typed.isdigit():
+            example = f"{fitting[0]}:{typed}"
         raise ValueError(f"start each id with its platform, as in {example}")
-    if re.fullmatch(r"-[0-9]+|[CGD][A-Z0-9]+|\*", typed):
+    if typed == "*" or any(re.fullmatch(platform.ids.group, typed) for platform in PLATFORMS):
         raise ValueError(f"{typed} stands for a group of people, and does not fit here; write it as in {example}")
     raise ValueError(f"write ids, not names, as in {example}; the bot tells anyone who writes to it their id")
 
 
-def parse_account(value: str) -> str:
-    return _id(value, "telegram:1 or slack:U2", r"[0-9]+", r"[UW][A-Z0-9]+")
-
-
-def _person(value: str) -> frozenset[str]:
-    return frozenset(map(parse_account, value.split("+")))
-
-
-def _allowed(value: str) -> str:
-    return _id(value, "telegram:1,telegram:-1002,slack:C3,slack:*", r"-?[0-9]+|\*", r"[UWCGD][A-Z0-9]+|\*")
-
-
-def parse_chat(value: str) -> str:
-    return _id(value, "telegram:-1002 or slack:C3", r"-?[0-9]+(/[0-9]+)?", r"[UWCGD][A-Z0-9]+")
-
-
-def _override(value: str) -> tuple[str, int]:
+def _parse_approvals(value: str) -> tuple[str, int]:
+    """A tool's name, and how many approvals it needs."""
     found = re.fullmatch(r"([\w-]+)[:=]([0-9]{1,3})", value)
     if not found:
         raise ValueError("write each tool with its number of approvals, as in write_file:1,transfer_money:2")
     return found[1], int(found[2])
 
 
-def _api_keys(value: object) -> dict[str, str]:
-    """Secrets by account. No message quotes the value."""
+def _parse_api_keys(value: object) -> dict[str, str]:
+    """The secret of each program's account. No message quotes the value."""
     items = TypeAdapter(CommaList[str]).validate_python(value)
     found = [re.fullmatch(r"(?:api:)?([\w.-]{1,40})\s*[:：]\s*([!-~]+)", item, re.ASCII) for item in items]
     if not all(found):
@@ -91,14 +117,15 @@ def _api_keys(value: object) -> dict[str, str]:
 
 
 def _language(value: str) -> str:
+    """The language of a locale: `zh` for `zh_CN`."""
     return re.split("[-_]", value.lower())[0]
 
 
 class ChatSettings(Settings):
-    bot_admins: Items[Annotated[frozenset[str], BeforeValidator(_person)]] = ()
-    bot_allowed: Items[Annotated[str, AfterValidator(_allowed)]] = ()
-    bot_api_keys: Annotated[Mapping[str, str], BeforeValidator(_api_keys), Field(repr=False)] = {}
-    bot_approvals: Items[Annotated[tuple[str, int], BeforeValidator(_override)]] = ()
+    bot_admins: Items[Annotated[frozenset[str], BeforeValidator(_parse_person)]] = ()
+    bot_allowed: Items[Annotated[str, AfterValidator(_parse_allowed)]] = ()
+    bot_api_keys: Annotated[Mapping[str, str], BeforeValidator(_parse_api_keys), Field(repr=False)] = {}
+    bot_approvals: Items[Annotated[tuple[str, int], BeforeValidator(_parse_approvals)]] = ()
     bot_approval_chat: Annotated[str, AfterValidator(parse_chat)] | None = None
     bot_approval_timeout: float = Field(86_400, gt=0, le=366 * 86_400)
     bot_policy: UserPath | None = None

@@ -24,7 +24,7 @@ class Chinese(English):
         "help": "显示本帮助",
     }
     greeting = "有问题尽管问。我会在需要时使用工具，有风险的操作要等管理员批准。"
-    slack_commands = "在 Slack 中请写成 /ask reset。消息列中不能用斜杠命令，请提及我并写 stop 或 reset。"
+    commands_after_ask = "在这里请写成 /ask reset。消息列中不能用斜杠命令，请提及我并写 stop 或 reset。"
     unknown_command = "我不认识这个命令。/help 会列出所有命令。"
     empty_question = "请把问题写在命令或提及的后面。"
     use_usage = "请写 /use <工具名> <请求>，或 /use any <请求>。/tools 会列出所有工具。"

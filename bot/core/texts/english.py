@@ -22,8 +22,8 @@ class English:
         "help": "Show this help",
     }
     greeting = "Ask me anything. I use tools where they help, and a risky action waits for an admin's approval."
-    slack_commands = (
-        "On Slack, write these as /ask reset. A thread takes no slash commands: mention me with stop or reset there."
+    commands_after_ask = (
+        "Here, write these as /ask reset. A thread takes no slash commands: mention me with stop or reset there."
     )
     unknown_command = "I don't know that command. /help lists the ones I do."
     empty_question = "Write your question after the command or the mention."

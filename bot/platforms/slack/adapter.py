@@ -14,12 +14,12 @@ from slack_bolt.async_app import AsyncApp
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Json, Route
 from bot.core.retry import retrying
-from bot.core.settings.platforms import SlackSettings, rejection
 from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater
 from bot.platforms.slack import events, rendering, transports
 from bot.platforms.slack.api import Api, SlackError, TokenRejected, check_size
 from bot.platforms.slack.content import STUB, as_attachment
 from bot.platforms.slack.lookups import THREAD, Lookups
+from bot.platforms.slack.settings import SlackSettings, rejection
 from tools._host import SettingError
 
 log = logging.getLogger(__name__)

@@ -15,8 +15,8 @@ from yarl import URL
 
 from bot.core.proxy import proxy_for
 from bot.core.records import Json
-from bot.core.settings.platforms import SlackSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
+from bot.platforms.slack.settings import SlackSettings
 
 # Below this level, Slack's libraries log whole payloads: what people wrote, and URLs that grant access.
 library_log = logging.getLogger("bot.platforms.slack.library")

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Mapping
 
-from bot.core.settings.platforms import SlackSettings, rejection
 from bot.platforms.base import Finding
 from bot.platforms.slack.api import Api, SlackError, TokenRejected, Unavailable
+from bot.platforms.slack.settings import SlackSettings, rejection
 from tools._host import SettingError
 
 SCOPES = (
@@ -28,7 +28,6 @@ SCOPES = (
 
 
 async def check(settings: SlackSettings, recipients: Mapping[str, str]) -> list[Finding]:
-    """`recipients` are the ids of the users and channels that get cards, each with the setting that names it."""
     try:
         api = Api(settings)
     except SettingError as error:

@@ -19,12 +19,13 @@ from telegram.error import ChatMigrated
 
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Route
-from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.base import Capabilities, Receive, Refused, RetryLater, TooLarge
-from bot.platforms.telegram import parts
+from bot.platforms.description import Menus
+from bot.platforms.telegram import NAME, parts
 from bot.platforms.telegram.client import make_bot, platform_errors
-from bot.platforms.telegram.inbound import Inbound, Menu
-from bot.platforms.telegram.updates import NAME, reference
+from bot.platforms.telegram.inbound import Inbound
+from bot.platforms.telegram.settings import TelegramSettings
+from bot.platforms.telegram.updates import reference
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -45,10 +46,10 @@ class Telegram:
         links_commands=True,
     )
 
-    def __init__(self, settings: TelegramSettings, menu: Menu, public_url: str | None = None) -> None:
+    def __init__(self, settings: TelegramSettings, menus: Menus, public_url: str | None = None) -> None:
         self._bot = make_bot(settings)
         self._inbound = Inbound(self._bot)
-        self._menu = menu
+        self._menus = menus
         self._public_url = public_url
         self._has_webhook = False
 
@@ -64,7 +65,7 @@ class Telegram:
             self._has_webhook = True
 
     async def listen(self, receive: Receive) -> None:
-        await self._inbound.connect(self._menu)
+        await self._inbound.connect(self._menus)
         if self._public_url:
             await self.register_webhook()
             await asyncio.Event().wait()

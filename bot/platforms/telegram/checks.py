@@ -7,14 +7,13 @@ from urllib.parse import urlsplit
 from telegram import Bot, User, WebhookInfo
 from telegram.error import BadRequest, ChatMigrated, Forbidden, InvalidToken, TelegramError
 
-from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.base import Finding
 from bot.platforms.telegram.client import REJECTED_TOKEN, make_bot
+from bot.platforms.telegram.settings import TelegramSettings
 from tools._host import SettingError
 
 
 async def check(settings: TelegramSettings, recipients: Mapping[str, str]) -> list[Finding]:
-    """`recipients` are the ids of the users and groups that get cards, each with the setting that names it."""
     try:
         bot = make_bot(settings)
     except SettingError as error:

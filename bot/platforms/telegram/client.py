@@ -17,8 +17,8 @@ from telegram.request import BaseRequest, RequestData
 
 from bot.core.proxy import proxy_for
 from bot.core.records import Json
-from bot.core.settings.platforms import TelegramSettings
 from bot.platforms.base import Refused, RetryLater, TooLarge
+from bot.platforms.telegram.settings import TelegramSettings
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -15,14 +15,13 @@ from telegram.error import BadRequest, Conflict, InvalidToken, TelegramError
 from bot.core.records import Json
 from bot.core.retry import retrying
 from bot.platforms.base import Event, Message, Move, Press, Receive, RetryLater
+from bot.platforms.description import Menus
 from bot.platforms.telegram.client import REJECTED_TOKEN, seconds_to_wait
 from bot.platforms.telegram.updates import Albums, translate
 from tools._host import SettingError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-Menu = Mapping[str, Mapping[str, str]]
-"""Language code ("" for the default), then command, then description."""
 
 ALLOWED_UPDATES = ("message", "callback_query")
 POLL_SECONDS = 25
@@ -46,9 +45,9 @@ class Inbound:
     async def check_token(self) -> None:
         await _until_it_works(self._identity)
 
-    async def connect(self, menu: Menu) -> None:
+    async def connect(self, menus: Menus) -> None:
         await self.check_token()
-        self._in_background(self._register(menu))
+        self._in_background(self._register(menus))
 
     async def poll(self, receive: Receive) -> None:
         """Confirms up to the first update that is not stored yet, and meanwhile goes on with other chats."""
@@ -141,8 +140,8 @@ class Inbound:
                 press.id, words[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]
             )
 
-    async def _register(self, menu: Menu) -> None:
-        for language, commands in menu.items():
+    async def _register(self, menus: Menus) -> None:
+        for language, commands in menus.items():
             try:
                 await self._bot.set_my_commands(list(commands.items()), language_code=language or None)
             except TelegramError as error:

@@ -8,9 +8,9 @@ from telegram import User
 
 from bot.core.records import Json, Person, Route
 from bot.platforms.base import Event, Message, Move, Press, Quote
+from bot.platforms.telegram import NAME
 from bot.platforms.telegram.content import MALFORMED, NOTICES, Content, Text, span
 
-NAME = "telegram"
 SPLIT_LENGTH = 3500
 """Apps cut a long paste at a break before 4,096 UTF-16 units, so a piece of this length may have a sequel."""
 _ENVELOPE = ("message_id", "chat", "from", "sender_chat", "message_thread_id", "is_topic_message")

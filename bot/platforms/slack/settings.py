@@ -1,4 +1,4 @@
-"""The tokens and servers of Telegram and Slack."""
+"""Slack's tokens and server."""
 
 import re
 from typing import Self
@@ -9,24 +9,6 @@ from tools._host import Settings, Url
 
 _BOT_TOKEN_FIX = "copy the whole Bot User OAuth Token (xoxb-) from the app's OAuth & Permissions page"
 _APP_TOKEN_FIX = "copy a whole app-level token (xapp-) with connections:write from the app's Basic Information page"
-
-
-class TelegramSettings(Settings):
-    telegram_bot_token: str = Field("", repr=False)
-    telegram_api_url: Url = "https://api.telegram.org"
-
-    @field_validator("telegram_bot_token")
-    @classmethod
-    def _token(cls, value: str) -> str:
-        token = value.removeprefix("bot")  # As it stands in a Bot API URL.
-        if value and not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
-            raise ValueError("copy the whole token from @BotFather: digits, a colon, then letters, with no spaces")
-        return token
-
-    @field_validator("telegram_api_url")
-    @classmethod
-    def _server_root(cls, value: str) -> str:
-        return re.sub(r"(?<!/)/bot$", "", value)
 
 
 class SlackSettings(Settings):
