@@ -13,6 +13,7 @@ from bot.chat import commands
 from bot.core.folders import InUse, exclusive_use
 from bot.core.settings.config import Config
 from bot.platforms.base import Platform
+from bot.platforms.registry import PLATFORMS
 from bot.runtime import lifecycle
 from bot.runtime.app import App
 from bot.runtime.runners.tasks import first_to_end
@@ -86,9 +87,9 @@ async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Even
     conninfo = conninfo_for(url)
 
     async def listen(app: App, platform: Platform) -> None:
-        # Telegram allows one poller. Webhooks and Slack's sockets work on every replica.
-        if platform.name == "telegram" and not config.operations.bot_public_url:
-            await on_one_replica(conninfo, app.store, "polling Telegram", partial(lifecycle.listen, app, platform))
+        if config.descriptions[platform.name].polls(config.operations.bot_public_url):
+            task = f"polling {platform.name.title()}"
+            await on_one_replica(conninfo, app.store, task, partial(lifecycle.listen, app, platform))
         else:
             await lifecycle.listen(app, platform)
 
@@ -102,18 +103,10 @@ async def _run_as_replica(config: Config, url: str, app: App, stop: asyncio.Even
 
 
 def platforms(config: Config) -> dict[str, Platform]:
-    """A platform's library is imported only if it has a token."""
-    found: dict[str, Platform] = {}
-    if config.telegram.telegram_bot_token:
-        from bot.platforms.telegram import Telegram
-
-        menu = {"": commands.menu("en"), "zh": commands.menu("zh")}
-        found["telegram"] = Telegram(config.telegram, menu, public_url=config.operations.bot_public_url)
-    if config.slack.slack_bot_token:
-        from bot.platforms.slack import Slack
-
-        found["slack"] = Slack(config.slack, commands.NAMES)
-    return found
+    """An adapter for each platform that has a token."""
+    menus = {"": commands.menu("en"), "zh": commands.menu("zh")}
+    public_url = config.operations.bot_public_url
+    return {name: each.adapter(commands.NAMES, menus, public_url) for name, each in config.descriptions.items()}
 
 
 def _check_admins(config: Config) -> None:
@@ -127,8 +120,9 @@ def _check_admins(config: Config) -> None:
 async def _chat_instead(arguments: Namespace) -> int:
     from bot.cli import chat
 
-    advice = "set TELEGRAM_BOT_TOKEN, or SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or run `countersign init`"
+    tokens = ", or ".join(" and ".join(platform.tokens) for platform in PLATFORMS)
+    advice = f"set {tokens}, or run `countersign init`"
     if not sys.stdin or not (sys.stdin.isatty() or sys.stdin.buffer.peek(1)):  # type: ignore[union-attr]
         raise SettingError(f"there is no platform to serve and no input to chat with: {advice}")
-    print(f"Chatting in the terminal. For Telegram or Slack, {advice}.", file=sys.stderr)
+    print(f"Chatting in the terminal. To serve a platform, {advice}.", file=sys.stderr)
     return await chat.run(arguments)
