@@ -114,7 +114,7 @@ class TooLarge(Refused):
 
 
 class Platform(Protocol):
-    """Sending, editing, deleting and downloading raise only RetryLater or Refused, and never wait one out."""
+    """An adapter. Sending, editing, deleting and downloading raise only RetryLater or Refused, and do not retry."""
 
     name: str
     capabilities: Capabilities
@@ -123,7 +123,7 @@ class Platform(Protocol):
         """Hand over events until cancelled, reconnecting for ever. A rejected token raises SettingError."""
 
     def render(self, markdown: str) -> list[Part]:
-        """Always the same parts for the same text. Each can also be sent without its markup."""
+        """The text as messages that fit, always the same ones. Each can also be sent without its markup."""
 
     async def send(self, route: Route, part: Part) -> str:
         """Returns a reference that is unique on this platform, or "" if the message cannot be edited."""

@@ -52,7 +52,7 @@ class _TooMuchWork(Exception):
 
 
 def _count_step(state: StateBlock | StateInline, *_: object) -> bool:
-    """Runs before every other rule, and for each row of a table, whose short rows the parser pads."""
+    """Count a step of work. It runs before every other rule, and for each row of a table, which may be padded."""
     state.env["steps_left"] -= 1
     if state.env["steps_left"] < len(state.tokens):
         raise _TooMuchWork
@@ -64,8 +64,9 @@ def _count_blocks(state: StateCore) -> None:
 
 
 def _delimiters(state: StateInline, silent: bool) -> bool:
-    """Only at the edges of words, so that 2*3*4 and src/**/*.py stay whole."""
-    start, known = state.pos, len(state.delimiters)
+    """Read emphasis only at the edges of words, so that 2*3*4 and src/**/*.py stay whole."""
+    start = state.pos
+    known = len(state.delimiters)
     if silent or not (run := _RUN.match(state.src, start, state.posMax)):
         return False
     opens, closes = bool(_OPENS.match(state.src, start)), bool(_CLOSES.match(state.src, start))
@@ -83,7 +84,7 @@ def _delimiters(state: StateInline, silent: bool) -> bool:
 
 
 def _link(state: StateInline, silent: bool) -> bool:
-    """Only to the web or a mailbox, so that handlers[0](event) stays whole and a lone bracket starts no search."""
+    """Read only links to the web or a mailbox: handlers[0](event) stays whole, and a lone [ starts no search."""
     if not (found := _LINK.match(state.src, state.pos, end := state.posMax)):
         return False
     state.posMax = min(end, found.end() + _LONGEST_TARGET)
@@ -93,7 +94,7 @@ def _link(state: StateInline, silent: bool) -> bool:
 
 
 def _blockquote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Only with a space after the sign, so that >=3 and a >>> prompt stay whole."""
+    """Read a block quote only with a space after the sign, so that >=3 and a >>> prompt stay whole."""
     start = state.bMarks[line] + state.tShift[line]
     return state.src[start : start + 2] in ("> ", ">\n") and blockquote(state, line, end, silent)
 

@@ -14,7 +14,7 @@ _EVERYWHERE, _LIVE_MESSAGES = "", "live messages"
 
 
 class Pacer:
-    """Each limit is one number: the time at which the messages sent so far will have been paid for."""
+    """Spaces messages out. For each limit it keeps the time until which those sent so far have used it up."""
 
     def __init__(self, capabilities: Capabilities) -> None:
         self._capabilities = capabilities

@@ -28,14 +28,14 @@ from tools._host import SettingError
 
 log = logging.getLogger(__name__)
 _CLOSING_SECONDS = 2
-"""A request that is cut off was not confirmed, so its platform sends it again."""
+"""How long a stop waits for open requests. One that is cut off was not confirmed, so its platform sends it again."""
 _START_PATIENCE = 3
 """Seconds that a request waits for the start to end."""
 _OPEN_FILES = 10_240
 PATIENCE = 3
 """Seconds that the store has to answer."""
-_VERDICT_LASTS = 1
-"""Seconds. Anyone may ask for /healthz, and each check is a write to disk."""
+_HEALTH_CACHE_SECONDS = 1
+"""Anyone may ask for /healthz, and each check is a write to disk."""
 
 
 @runtime_checkable
@@ -46,10 +46,11 @@ class _HasWebhook(Protocol):
 @asynccontextmanager
 async def listening(config: Config, app: App) -> AsyncIterator[None]:
     """Serve on the addresses that are set, if any."""
-    settings, health = config.operations, _health(app.store)
+    settings = config.operations
+    health = _health(app.store)
     async with AsyncExitStack() as stack:
         if settings.bot_listen:
-            routes = [health, *_public(config, app)]
+            routes = [health, *_public_routes(config, app)]
             await stack.enter_async_context(_server("BOT_LISTEN", settings.bot_listen, routes, app.serving))
             stack.push_async_callback(app.requests.watcher.close)  # First, so that long polls get their answers.
         if settings.bot_metrics_listen and app.metrics:
@@ -60,8 +61,8 @@ async def listening(config: Config, app: App) -> AsyncIterator[None]:
         yield
 
 
-def _public(config: Config, app: App) -> list[web.RouteDef]:
-    """With and without the public URL's path, as some proxies strip it and some do not."""
+def _public_routes(config: Config, app: App) -> list[web.RouteDef]:
+    """The webhooks and the API, with and without the public URL's path, as only some proxies strip it."""
     platforms = [platform for platform in app.platforms.values() if isinstance(platform, _HasWebhook)]
     routes = [route for platform in platforms for route in platform.routes(app.intake.receive)]
     if keys := config.chat.bot_api_keys:
@@ -74,7 +75,7 @@ def _public(config: Config, app: App) -> list[web.RouteDef]:
 
 
 def _allow_connections() -> None:
-    """Each long poll takes a file descriptor, and the usual soft limit of 1,024 would leave none for the rest."""
+    """Raise the limit on open files. Each long poll takes one, and the usual 1,024 would leave none for the rest."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
 
@@ -112,7 +113,7 @@ def _why(error: Exception) -> str:
 
 def _health(store: Store) -> web.RouteDef:
     write = partial(vitals.write_something, process=new_id())
-    checks: TTLCache[str, asyncio.Task[bool]] = TTLCache(maxsize=1, ttl=_VERDICT_LASTS)
+    checks: TTLCache[str, asyncio.Task[bool]] = TTLCache(maxsize=1, ttl=_HEALTH_CACHE_SECONDS)
 
     async def check() -> bool:
         try:

@@ -25,11 +25,11 @@ _MAIN = ("BOT_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY")
 async def check_main(settings: ModelSettings, tools: Sequence[ToolSpec] = ()) -> list[Finding]:
     if settings.main:
         return await _probe(_only(settings.main, settings), *_MAIN, tools)
-    return await _embedded(settings, tools)
+    return await _check_embedded(settings, tools)
 
 
 async def check_others(settings: ModelSettings, tools: Sequence[ToolSpec]) -> list[Finding]:
-    """Each by itself: in use, the fallback would hide that another is down."""
+    """Check the answer and fallback models, each by itself: in use, the fallback would hide that another is down."""
     findings = []
     for prefix, provider in (("BOT_ANSWER", settings.answer), ("BOT_FALLBACK", settings.fallback)):
         if provider:
@@ -45,6 +45,7 @@ async def check_others(settings: ModelSettings, tools: Sequence[ToolSpec]) -> li
 
 
 def _only(provider: Provider, settings: ModelSettings) -> ModelSettings:
+    """Settings in which this provider is the only one."""
     return ModelSettings(
         openai_base_url=provider.base_url,
         openai_api_key=provider.api_key,
@@ -56,7 +57,7 @@ def _only(provider: Provider, settings: ModelSettings) -> ModelSettings:
     )
 
 
-async def _embedded(settings: ModelSettings, tools: Sequence[ToolSpec]) -> list[Finding]:
+async def _check_embedded(settings: ModelSettings, tools: Sequence[ToolSpec]) -> list[Finding]:
     try:
         require("local", "xllamacpp", "gguf", "huggingface_hub", setting="The embedded model (no OPENAI_API_KEY)")
         from bot.llm.embedded.download import on_disk
@@ -77,7 +78,7 @@ async def _embedded(settings: ModelSettings, tools: Sequence[ToolSpec]) -> list[
 async def _probe(
     settings: ModelSettings, name: str, url: str, key: str, tools: Sequence[ToolSpec] | None
 ) -> list[Finding]:
-    """`name`, `url` and `key` are the settings to point at. `tools` is None for a model that only writes."""
+    """Ask one model. `name`, `url` and `key` are the settings to blame. `tools` is None if it only writes."""
     from bot.llm.connect import open_model  # Importing openai would hold up the first question of `init`.
 
     label = settings.bot_model or "The embedded model"
@@ -87,7 +88,8 @@ async def _probe(
             if tools is None:
                 await model.complete(Request("Be brief.", (UserMessage("Say hello."),)), Meter(), show_nothing)
                 return [Finding("ok", f"{label} answers")]
-            others, step = [tool for tool in tools if tool.name != _CALCULATOR.name], model.most_tools - 1
+            others = [tool for tool in tools if tool.name != _CALCULATOR.name]
+            step = model.most_tools - 1
             # The embedded model would need minutes for all of them.
             for start in range(0, len(others), step) if settings.main and others else [0]:
                 completion, problems = await _offer(model, others[start : start + step])

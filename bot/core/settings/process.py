@@ -37,7 +37,7 @@ class Address(NamedTuple):
 
 
 def _address(value: str) -> Address:
-    """A port alone is opened to this machine only. `:8080` is refused, since elsewhere it means every interface."""
+    """Read `host:port`. A port alone is for this machine. `:8080` is refused: elsewhere it means every interface."""
     found = re.fullmatch(r"(?:http://)?(?:(?:\[([\w:.%]+)\]|([\w.-]+)):)?(\d{1,5})/?", value, re.ASCII)
     if not found or not 0 < int(found[3]) < 65_536:
         raise ValueError("write a host and a port: 127.0.0.1:8080 for this machine, or 0.0.0.0:8080 for any")

@@ -150,7 +150,8 @@ class Slack:
         return str((await self._api.web.conversations_open(users=room))["channel"]["id"])
 
     async def _tell_presser(self, press: Press, words: str) -> None:
-        route, user = press.route, press.sender.account.removeprefix("slack:")
+        route = press.route
+        user = press.sender.account.removeprefix("slack:")
         body = rendering.message_body(Part(words))
         post = self._api.web.chat_postEphemeral
         try:

@@ -31,7 +31,7 @@ _BAD_TOKEN = (
     *("invalid_auth", "not_allowed_token_type", "not_authed"),
     *("account_inactive", "token_expired", "token_revoked"),
 )
-_PASSING = (
+_TRANSIENT = (
     *("external_channel_migrating", "fatal_error", "internal_error", "org_login_required", "rate_limited"),
     *("ratelimited", "request_timeout", "service_unavailable", "team_added_to_org", "update_failed"),
 )
@@ -54,7 +54,7 @@ class SlackError(Refused):
 
 
 class Unavailable(RetryLater):
-    """The code is Slack's, or else says what came in place of its reply."""
+    """Slack cannot take this request now. The code is Slack's, or else says what came in place of its reply."""
 
     def __init__(self, code: str, seconds: float | None = None, *, doubtful: bool = False) -> None:
         super().__init__(seconds, doubtful=doubtful)
@@ -63,7 +63,7 @@ class Unavailable(RetryLater):
 
 
 class TokenRejected(Unavailable):
-    """Not a refusal of the message: it can go out once the operator has replaced the token."""
+    """Slack rejects a token. The message can go out once the operator has replaced the token."""
 
 
 class _WebClient(AsyncWebClient):
@@ -90,13 +90,14 @@ class Api:
     @cached_property
     def web(self) -> AsyncWebClient:
         """Slack's own client for the Web API."""
-        token, url = self._settings.slack_bot_token, self._settings.slack_api_url
+        token = self._settings.slack_bot_token
+        url = self._settings.slack_api_url
         client = _WebClient(token, url, session=self.session, logger=library_log, retry_handlers=[])
         client.proxy = None  # Its own choice ignores NO_PROXY.
         return client
 
     async def socket_url(self) -> str:
-        """Asking for one does not yet take events away from a running bot."""
+        """A Socket Mode address. Asking for one does not yet take events away from a running bot."""
         return str((await self.web.apps_connections_open(app_token=self._settings.slack_app_token or ""))["url"])
 
     async def open_socket(self) -> aiohttp.ClientWebSocketResponse:
@@ -187,9 +188,10 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
 def _failure(method: str, response: object) -> Exception:
     if not isinstance(response, AsyncSlackResponse):
         return Unavailable("a reply that is not JSON")
-    status, seconds = response.status_code, _retry_after(response.headers)
+    status = response.status_code
+    seconds = _retry_after(response.headers)
     match response.data:
-        case {"ok": False, "error": str(code)} if code in _PASSING or _is_outage(status):
+        case {"ok": False, "error": str(code)} if code in _TRANSIENT or _is_outage(status):
             return Unavailable(code, seconds)
         case {"ok": False, "error": str(code)}:
             # An app-level token has no other use than its one scope.

@@ -23,16 +23,18 @@ _NOT_SHOWN = re.compile(r"type|style|confirm|source|.*(?:\bid|_id|icon|thumb|ali
 
 
 def body(message: Json) -> str:
-    """Its text and blocks, which usually say the same twice."""
-    text, shown = message.get("text") or "", _show(message.get("blocks"))
+    """What a message says, from its text and its blocks, which usually say the same twice."""
+    text = message.get("text") or ""
+    shown = _show(message.get("blocks"))
     if text and _words(shown) <= _words(text):
         return text
     return shown if _words(text) <= _words(shown) else f"{text}\n{shown}"
 
 
 def own_words(message: Json) -> str:
-    """Its body without block quotes, and without blocks that nobody types, such as a pasted table."""
-    text, blocks = message.get("text") or "", message.get("blocks") or []
+    """A message's body without block quotes, and without blocks that nobody types, such as a pasted table."""
+    text = message.get("text") or ""
+    blocks = message.get("blocks") or []
     elements = [each for block in blocks if block.get("type") == "rich_text" for each in block["elements"]]
     if not elements:
         return _QUOTED.sub(r"\1", text)
@@ -43,18 +45,21 @@ def own_words(message: Json) -> str:
 
 def author(message: Json) -> str:
     name = message.get("username") or (message.get("bot_profile") or {}).get("name")
-    return _escape(name) if name else f"<@{message['user']}>" if message.get("user") else ""
+    if name:
+        return _escape(name)
+    return f"<@{message['user']}>" if message.get("user") else ""
 
 
 def files(message: Json) -> tuple[Attachment, ...]:
-    """With an unsupported one for each block that holds nothing to read, so that the sender is told."""
+    """A message's files. A block that holds nothing to read counts as an unsupported file, so the sender is told."""
     unread = (block.get("type", "block") for block in message.get("blocks") or () if not _show(block).strip())
     held = (as_attachment(found, message.get("user", "")) for found in message.get("files") or ())
     return (*held, *(Attachment("unsupported", kind) for kind in unread))
 
 
 def as_attachment(found: Json, sender: str = "") -> Attachment:
-    name, size = found.get("name") or found.get("title") or found.get("id") or "file", found.get("size") or 0
+    name = found.get("name") or found.get("title") or found.get("id") or "file"
+    size = found.get("size") or 0
     url = found.get("url_private_download") or found.get("url_private")
     if not url and found.get("file_access") == "check_file_info":
         return Attachment("document", name, STUB + found["id"])
@@ -112,7 +117,7 @@ def _card_text(card: Json, blocks: list[Json]) -> str:
 
 
 def _show(node: Any) -> str:
-    """Blocks, or any piece of one."""
+    """The text of some blocks, or of any piece of one."""
     match node:
         case str():
             return _escape(node)
@@ -130,7 +135,7 @@ def _show(node: Any) -> str:
 
 
 def _element(node: Json) -> str:
-    """Empty unless it is one of those that need more than their fields one after another."""
+    """The text of an element that needs more than its fields one after another. Empty for any other."""
     match node:
         case {"type": "mrkdwn", "text": str(text)}:
             return text
@@ -167,13 +172,14 @@ def _row(cells: Any) -> str:
 
 
 def _list(node: Json) -> str:
-    indent, ordered = "    " * min(node.get("indent") or 0, 8), node.get("style") == "ordered"
+    indent = "    " * min(node.get("indent") or 0, 8)
+    ordered = node.get("style") == "ordered"
     items = enumerate(map(_show, node["elements"]), (node.get("offset") or 0) + 1)
     return _lines(f"{indent}{number}. {item}" if ordered else f"{indent}• {item}" for number, item in items)
 
 
 def _is_quote(element: Json) -> bool:
-    """A list or code inside a block quote has a border."""
+    """Whether an element is quoted. A list or code inside a block quote has a border."""
     return element.get("type") == "rich_text_quote" or bool(element.get("border"))
 
 

@@ -95,10 +95,12 @@ def _bare_app() -> AsyncApp:
 
 
 def _message(event: Json, bot_user: str, commands: Collection[str]) -> Message | None:
-    """From a `message` or an `app_mention`. None for what cannot concern the bot."""
+    """The Message of a `message` or `app_mention` event, or None if it cannot concern the bot."""
     if not _is_new_from_person(event) or event["user"] == bot_user:
         return None
-    channel, ts, root = event["channel"], event["ts"], _root(event)
+    channel = event["channel"]
+    ts = event["ts"]
+    root = _root(event)
     mention = re.compile(rf"<@{bot_user}(?:\|[^<>]*)?>[:,]?[ \xa0]?")
     body = content.body(event)
     private = channel.startswith("D")
@@ -140,7 +142,8 @@ def _slash_command(payload: Json, commands: Collection[str]) -> Message:
     hints = {"asker": payload["user_id"], "response_url": payload["response_url"], "until": until}
     # A direct message may be one between two people, so it is not private until it is known to be the bot's.
     route = Route("slack", payload["channel_id"], private=False, title=title, hints=hints)
-    sender, own_words = _person(payload["user_id"]), content.own_words({"text": text})
+    sender = _person(payload["user_id"])
+    own_words = content.own_words({"text": text})
     return Message(payload["trigger_id"], route, sender, text, command or "ask", own_words=own_words)
 
 

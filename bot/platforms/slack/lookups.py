@@ -42,7 +42,7 @@ class Lookups:
         return self._bot_user
 
     async def complete(self, event: Message | Press) -> Message | Press:
-        """Never fails, and makes do with ids for whatever Slack does not tell in time."""
+        """The event with its names, files and thread. Ids stand in for what Slack does not tell in time."""
         sender = self._person(event.sender.account.removeprefix("slack:"))
         if isinstance(event, Press):
             return replace(event, sender=await sender)
@@ -50,7 +50,8 @@ class Lookups:
         return replace(message, sender=person, route=route)
 
     async def thread_file(self, handle: str) -> bytes:
-        quotes, size = [], 0
+        quotes = []
+        size = 0
         async for message in self._thread_messages(handle):
             quotes.append(quote := _as_quote(message))
             check_size(size := size + len(quote.text))
@@ -64,7 +65,7 @@ class Lookups:
         return await asyncio.to_thread(written)
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """Runs it until it ends or `close` is called, whoever waits for it."""
+        """Run work in the background until it ends or `close` is called, whoever waits for it."""
         task = asyncio.create_task(work)
         self._running.add(task)
         task.add_done_callback(self._running.discard)
@@ -112,7 +113,7 @@ class Lookups:
         return replace(message, context=(note, *message.context), at=0)
 
     async def _recent(self, whole: Attachment) -> list[Quote] | None:
-        """None if Slack does not give the thread in time."""
+        """The thread's root and newest replies, or None if Slack does not give them in time."""
         root: list[Json] = []
         replies: deque[Json] = deque(maxlen=MOST_REPLIES + 1)
         try:
@@ -127,9 +128,10 @@ class Lookups:
         return _within_bounds(root, replies, whole)
 
     async def _thread_messages(self, handle: str) -> AsyncIterator[Json]:
-        """Each once, oldest first, up to the question."""
+        """The thread's messages, each once, oldest first, up to the question."""
         root, channel, question = handle.removeprefix(THREAD).split("/")
-        cursor, seen = None, {question}
+        cursor = None
+        seen = {question}
         for _ in range(MOST_PAGES):
             page = await self._api.web.conversations_replies(
                 channel=channel, ts=root, latest=question, limit=PAGE_SIZE, cursor=cursor
@@ -173,7 +175,7 @@ class Lookups:
     async def _look_up(
         self, method: Callable[..., Awaitable[AsyncSlackResponse]], field: str, **arguments: Any
     ) -> Json:
-        """Events share one request, which goes on past the deadline for the sake of the next event."""
+        """One field of a cached reply, or {} if it is late. A late request goes on, for the next event's sake."""
         key = tuple(arguments.items())
 
         async def fetch() -> Json:
@@ -203,7 +205,8 @@ def _within_bounds(root: Sequence[Json], replies: Sequence[Json], whole: Attachm
             shortened.append(quote.at)
         if files + len(quote.attachments) > MOST_FILES:
             quote = _without_files(quote)
-        characters, files = characters + len(quote.text), files + len(quote.attachments)
+        characters += len(quote.text)
+        files += len(quote.attachments)
         if characters > MOST_CHARACTERS or len(taken) == len(root) + MOST_REPLIES:
             taken.append(Quote("", "", "[Earlier replies are left out here.]", (whole,), "thread", quote.at))
             break

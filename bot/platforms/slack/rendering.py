@@ -55,7 +55,7 @@ def message_body(part: Part) -> Json:
 
 
 def _literal(part: Part) -> Json:
-    """Rich text is the one kind of block in which Slack interprets nothing."""
+    """The part as rich text, the one kind of block in which Slack interprets nothing."""
     start, end = part.verbatim or (len(part.text), len(part.text))
     before, fixed, after = part.text[:start], part.text[start:end], part.text[end:]
     # A fixed-width element stands on lines of its own.
@@ -75,7 +75,7 @@ def _button(number: int, button: Button) -> Json:
 
 
 def _fallback(text: str) -> str:
-    """For notifications and screen readers."""
+    """The plain text for notifications and screen readers."""
     encoded = html.escape(_defuse(text), quote=False).encode(errors="replace")
     return encoded[:_FALLBACK_BYTES].decode(errors="ignore") + ("…" if len(encoded) > _FALLBACK_BYTES else "")
 
@@ -109,7 +109,8 @@ def _parse(text: str) -> "list[Token]":
 
 def _regions(text: str, tokens: "list[Token]", kinds: tuple[str, ...]) -> "Iterator[tuple[str, Token | None]]":
     """All of the text in order: blocks of these kinds with their token, and what lies between them with None."""
-    lines, done = _after("\n", text), 0
+    lines = _after("\n", text)
+    done = 0
     for token in tokens:
         if token.type in kinds and token.map:
             start, end = token.map
@@ -120,7 +121,7 @@ def _regions(text: str, tokens: "list[Token]", kinds: tuple[str, ...]) -> "Itera
 
 
 def _markup(text: str) -> str | None:
-    """None if it would be too much for one message."""
+    """The text as Slack's Markdown, or None if that would be too much for one message."""
     text = _defuse(text)
     tokens = _parse(text)
     # Parsers agree on what is code only where every fence stands at the margin.
@@ -155,7 +156,7 @@ def _escape(piece: re.Match[str]) -> str:
 
 
 def _without_links(code: str) -> str:
-    """For what Slack may not agree is code."""
+    """Code with its links broken, in case Slack does not agree that it is code."""
     return _LINK_TARGET.sub(f"]{_JOINER}", code)
 
 
@@ -167,11 +168,16 @@ def _pieces(text: str, length: int) -> Iterator[str]:
             continue
         if token.type == "fence":
             list_marker = region.partition(token.markup)[0]
-            before, head = f"{list_marker}\n", f"{token.markup}{token.info}\n"
-            rows, foot = token.content, f"{token.markup}\n"
+            before = f"{list_marker}\n"
+            head = f"{token.markup}{token.info}\n"
+            rows = token.content
+            foot = f"{token.markup}\n"
         else:
             header, rule, *rest = _after("\n", region)
-            before, head, rows, foot = "", header + rule, "".join(rest), ""
+            before = ""
+            head = header + rule
+            rows = "".join(rest)
+            foot = ""
         room = length - len(head) - len(foot) - 1
         if room < length // 2:
             yield from _cut(region, length)

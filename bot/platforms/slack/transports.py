@@ -61,7 +61,9 @@ async def serve_sockets(app: AsyncApp, connect: Callable[[], Awaitable[Socket]])
     failures = 0
     try:
         while True:
-            socket, ending, began = await connect(), asyncio.Event(), time.monotonic()
+            socket = await connect()
+            ending = asyncio.Event()
+            began = time.monotonic()
             reader = asyncio.create_task(_read(app, socket, ending))
             readers.add(reader)
             reader.add_done_callback(readers.discard)
@@ -75,7 +77,7 @@ async def serve_sockets(app: AsyncApp, connect: Callable[[], Awaitable[Socket]])
 
 
 async def _read(app: AsyncApp, socket: Socket, ending: asyncio.Event) -> None:
-    """After Slack's notice it reads on while the next connection opens, so that no command falls into a gap."""
+    """Dispatch a socket's events, also while the next connection opens, so that no command falls into a gap."""
     async with socket, asyncio.TaskGroup() as answers:
         try:
             async with asyncio.timeout(None) as limit:

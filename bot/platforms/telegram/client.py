@@ -28,8 +28,8 @@ REJECTED_TOKEN = (
 READ_SECONDS = 30.0
 TRANSFER_SECONDS = 300.0
 
-_ABOUT_THE_WAY = (401, 404, 407, 408, 429)
-"""Statuses that say nothing about the request itself."""
+_TRANSIENT_STATUSES = (401, 404, 407, 408, 429)
+"""Statuses that are about the way to Telegram, and not about the request itself."""
 _REFUSAL = re.compile(rb'{\s*"ok":\s*false')
 _FINAL = re.compile(
     "can't|closed|deactivated|deleted|empty|entit|forbidden|invalid"
@@ -43,24 +43,25 @@ class UnknownError(NetworkError):
 
 
 def make_bot(settings: TelegramSettings) -> Bot:
-    """Does no I/O. Close it with `bot.request.shutdown()`."""
+    """A client of the Bot API, made without I/O. Close it with `bot.request.shutdown()`."""
     # At debug level the library logs the token and every message.
     logging.getLogger("telegram.Bot").setLevel(logging.INFO)
     # Replies that hold people's messages are taken as plain JSON: the library fails on a field that it cannot parse.
     warnings.filterwarnings("ignore", "Please use 'Bot[.].*do_api_request")
     warnings.filterwarnings("ignore", ".*attribute `retry_after`")  # `seconds_to_wait` takes both of its types.
-    root, request = settings.telegram_api_url, AiohttpRequest(settings)
+    root = settings.telegram_api_url
+    request = AiohttpRequest(settings)
     return Bot(settings.telegram_bot_token, f"{root}/bot", f"{root}/file/bot", request, get_updates_request=request)
 
 
 class AiohttpRequest(BaseRequest):
-    """Costs a fraction of the default transport's CPU, and keeps the token out of every error."""
+    """A transport that costs a fraction of the default one's CPU, and keeps the token out of every error."""
 
     def __init__(self, settings: TelegramSettings) -> None:
         self._proxy = proxy_for(settings.telegram_api_url)
         self._secret = settings.telegram_bot_token.partition(":")[2]
         self._session: aiohttp.ClientSession | None = None
-        self._way_is_open = False
+        self._got_through = False
         """Whether a request got through since the last that was turned away. If none did, that is an outage."""
 
     @property
@@ -86,7 +87,7 @@ class AiohttpRequest(BaseRequest):
         if status == HTTPStatus.OK and method == "POST" and _REFUSAL.match(payload):  # A relay has lost the status.
             status = _bot_api_reply(payload).get("error_code", HTTPStatus.BAD_GATEWAY)
         if status < HTTPStatus.MULTIPLE_CHOICES:
-            self._way_is_open = True
+            self._got_through = True
             return status, payload
         if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
             raise BadRequest("The request is too big")
@@ -96,10 +97,10 @@ class AiohttpRequest(BaseRequest):
             return status, payload.replace(self._secret.encode(), b"...")
         if reason and status == HTTPStatus.NOT_FOUND and method == "GET":
             raise BadRequest("File not found. A Bot API server of your own serves none: share its folder with the bot")
-        passes = status not in range(400, 500) or status in _ABOUT_THE_WAY or not self._way_is_open
-        self._way_is_open = False
+        is_transient = status not in range(400, 500) or status in _TRANSIENT_STATUSES or not self._got_through
+        self._got_through = False
         reason = str(reason or "not from a Bot API server").replace(self._secret, "…")
-        raise (NetworkError if passes else UnknownError)(f"Status {status}, {reason}")
+        raise (NetworkError if is_transient else UnknownError)(f"Status {status}, {reason}")
 
     @staticmethod
     def parse_json_payload(payload: bytes) -> Json:
@@ -119,7 +120,7 @@ class AiohttpRequest(BaseRequest):
 
 
 def _bot_api_reply(payload: bytes) -> Json:
-    """Empty for anything else."""
+    """The payload as a reply of the Bot API, or {} if it is anything else."""
     with contextlib.suppress(ValueError):
         if isinstance(reply := json.loads(payload), dict) and "ok" in reply:
             return reply

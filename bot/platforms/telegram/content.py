@@ -61,7 +61,7 @@ class Text:
         return self._units[2 * start : 2 * end].decode("utf-16-le", "replace")
 
     def full(self, without: Sequence[Json] = ()) -> str:
-        """With quotations marked, and what is hidden behind a label written after it."""
+        """The text with quotations marked, and what is hidden behind a label written after it."""
         edits = []
         for entity in self.entities:
             start, end = span(entity)
@@ -84,7 +84,8 @@ class Text:
         for start, end in map(span, without):
             leaves_two_spaces = self.between(start - 1, start) == self.between(end, end + 1) == " "
             edits.append((start, end + leaves_two_spaces, ""))
-        pieces, position = [], 0
+        pieces = []
+        position = 0
         for start, end, replacement in sorted(edits):
             pieces += [self.between(position, start), replacement]
             position = max(position, end)
@@ -172,7 +173,9 @@ class Content:
 
     def _write_fields(self, node: Json) -> None:
         if "label" in node:
-            box = "[x] " if node.get("is_checked") else "[ ] " if node.get("has_checkbox") else ""
+            box = "[ ] " if node.get("has_checkbox") else ""
+            if node.get("is_checked"):
+                box = "[x] "
             self.text.write(f"{node['label']} {box}")
         if sign := {"superscript": "^", "subscript": "_"}.get(node.get("type", "")):
             self._write_rich([sign, "(", node["text"], ")"])  # Or 10² would read as 102.

@@ -50,9 +50,10 @@ class Inbound:
         self._in_background(self._register(menus))
 
     async def poll(self, receive: Receive) -> None:
-        """Confirms up to the first update that is not stored yet, and meanwhile goes on with other chats."""
+        """Fetch updates for ever. Those before the first unstored one are confirmed, while other chats go on."""
         await _until_it_works(self._bot.delete_webhook)
-        me, offset = await self._identity(), None
+        me = await self._identity()
+        offset = None
         queues = _ChatQueues(partial(self._store, receive))
         unconfirmed: dict[int, asyncio.Task[None] | None] = {}
         try:
@@ -118,7 +119,7 @@ class Inbound:
         return event
 
     async def _store(self, receive: Receive, events: list[Event]) -> None:
-        """Hands them all over at once, in order, so that they can share a transaction."""
+        """Hand over events all at once and in order, so that they can share a transaction."""
 
         async def attempt() -> None:
             outcomes = await asyncio.gather(*(self._hand_over(receive, e) for e in events), return_exceptions=True)
@@ -189,7 +190,7 @@ class _ChatQueues:
 
 
 async def _until_it_works(work: Callable[[], Awaitable[T]]) -> T:
-    """Unless only the operator can make it work."""
+    """Try again until it works, unless only the operator can make it work."""
 
     async def attempt() -> T:
         try:

@@ -82,7 +82,8 @@ class _Page:
                 self._table(node)
             case "hr":
                 # Stars may be a cron schedule or a masked password, and underscores a blank to fill in.
-                sign, line = node.markup[0], self._lines(node)[0]
+                sign = node.markup[0]
+                line = self._lines(node)[0]
                 self._write("———" if sign == "-" else line[line.index(sign) :])
 
     def _item(self, item: SyntaxTreeNode) -> None:
@@ -98,8 +99,9 @@ class _Page:
             self._write((code if is_language else f"{info}\n{code}").strip("\n"))
 
     def _target(self, link: Token, first_piece: int) -> None:
-        """Shown beside the label, so that a link cannot pose as another and survives without its markup."""
-        url, title = str(link.attrs.get("href") or link.attrs["src"]), link.attrs.get("title")
+        """Write a link's target beside its label, so that it cannot pose as another and survives without markup."""
+        url = str(link.attrs.get("href") or link.attrs["src"])
+        title = link.attrs.get("title")
         if title or url != "".join(self.pieces[first_piece:]):
             self._write(f' ({url} "{title}")' if title else f" ({url})")
 
@@ -144,7 +146,7 @@ class _Page:
         self._open[kind] = start, depth + 1
 
     def _end(self, kind: str, language: str = "") -> None:
-        """Only the outermost span of a kind is kept: Telegram does not nest quotes."""
+        """Close a span. Only the outermost of a kind is kept, as Telegram does not nest quotes."""
         start, depth = self._open.pop(kind)
         if depth > 1:
             self._open[kind] = start, depth - 1

@@ -32,7 +32,7 @@ def is_plain(markdown: str) -> bool:
 
 
 def spans_of(part: Part) -> list[Span]:
-    """All that is sent with a part."""
+    """All the spans that are sent with a part."""
     spans = [Span(*span) for span in part.markup or ()]
     if part.verbatim and (shown := part.text[slice(*part.verbatim)]).strip():
         start = part.verbatim[0]
@@ -41,9 +41,11 @@ def spans_of(part: Part) -> list[Span]:
 
 
 def split(text: str, spans: list[Span]) -> list[Part]:
-    """Nothing is dropped but the blank space at each cut."""
+    """Cut a text into parts that fit. Nothing is dropped but the blank space at each cut."""
     ahead = iter(sorted(spans + _muted_mentions(text, spans)))
-    parts, spans, start = [], [], 0
+    parts = []
+    spans = []
+    start = 0
     while visible := _VISIBLE.search(text, start):
         # Keep the first line's indent, unless it would crowd out the text.
         start = max(start, text.rfind("\n", start, visible.start()) + 1, visible.start() - LONGEST_TEXT // 4)
@@ -77,12 +79,12 @@ def _best_cut(text: str, start: int, limit: int) -> int:
 
 
 def _within_a_character(text: str, cut: int) -> bool:
-    """An accent, a skin tone or a joined emoji belongs with what comes before it."""
+    """Whether a cut would part an accent, a skin tone or a joined emoji from what comes before it."""
     return _JOINER in text[cut - 1 : cut + 1] or unicodedata.category(text[cut]) in ("Mn", "Mc", "Me", "Sk")
 
 
 def _muted_mentions(text: str, spans: list[Span]) -> list[Span]:
-    """Telegram notifies the owner of any @name that is not marked as code."""
+    """Spans that mark each @name as code, as Telegram would otherwise notify its owner."""
     if "@" not in text:
         return []
     in_code = bytearray(len(text))

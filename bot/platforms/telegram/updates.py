@@ -34,7 +34,7 @@ def translate(update: Json, me: User) -> Event | None:
 
 
 class Albums:
-    """An album of documents has its caption on the last, so in a group the others seem not to be for the bot."""
+    """Joins an album's pieces. Its caption may be on the last, so in a group the others seem not to be for the bot."""
 
     def __init__(self) -> None:
         self._recent: TTLCache[str, dict[str, Message]] = TTLCache(maxsize=500, ttl=60)
@@ -63,7 +63,9 @@ def _message(message: Json, me: User) -> Message | None:
     anonymous = "sender_chat" in message
     if (not anonymous and message["from"]["is_bot"]) or any(map(NOTICES.fullmatch, message)):
         return None
-    content, route, sender = Content(message), _route(message), _sender(message)
+    content = Content(message)
+    route = _route(message)
+    sender = _sender(message)
     mentions = [entity for entity in content.text.entities if _is_mention_of(me, content.text, entity)]
     replied = message.get("reply_to_message", {})
     if "forum_topic_created" in replied:  # Every message in a topic counts as a reply to the notice that opened it.
@@ -139,7 +141,8 @@ def _reply(message: Json, replied: Json) -> Quote | None:
         return _quote(Content(message["quote"]), "")
     else:
         return None
-    task, option = message.get("reply_to_checklist_task_id"), message.get("reply_to_poll_option_id")
+    task = message.get("reply_to_checklist_task_id")
+    option = message.get("reply_to_poll_option_id")
     meant = [
         *([message["quote"]] if "quote" in message else []),
         *(each for each in replied.get("checklist", {}).get("tasks", ()) if task and each["id"] == task),

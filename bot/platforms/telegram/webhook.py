@@ -16,7 +16,7 @@ LARGEST_UPDATE = 1 << 20
 
 
 def secret_for(token: str) -> str:
-    """The same on every replica, and no help in finding the token."""
+    """The webhook's secret. It is the same on every replica, and no help in finding the token."""
     return hmac.new(token.encode(), b"countersign webhook", "sha256").hexdigest()
 
 

@@ -69,7 +69,7 @@ class Terminal(ABC):
     async def _show_call(self, line: str) -> None: ...
 
     def note(self, call: Call) -> None:
-        """Every call that ends is shown, so that a model's false claim is seen for what it is."""
+        """Show a call that has ended, so that a model's false claim is seen for what it is."""
         if call.chat == self._route.chat:
             self._ended.append(call)
 
@@ -82,7 +82,7 @@ class Terminal(ABC):
         return ref
 
     async def edit(self, ref: str, part: Part) -> None:
-        """What is printed cannot be changed, so of a card that is on the screen only the new lines are added."""
+        """Print the new lines of a card that is on the screen, as what is printed cannot be changed."""
         lines = part.text.splitlines()
         if part.markup or not (shown := self._card_lines.get(lines[0])):
             await self._put(ref, part)
@@ -122,7 +122,7 @@ class Terminal(ABC):
             await self._show_call(call_line(self._ended.pop(0)))
 
     def _message(self, line: str) -> Message:
-        """A line such as `/etc/hosts is what?` is a question."""
+        """A typed line as a command or a question. `/etc/hosts is what?` is a question."""
         found = _COMMAND.fullmatch(line.strip())
         text, command = (found[2] or "", found[1].lower()) if found else (line.strip(), "")
         return Message(new_id(), self._route, self._person, text, command)
@@ -176,13 +176,13 @@ class Piped(Terminal):
 
 
 def call_line(call: Call) -> str:
-    """One line, with the outcome first, where no argument can imitate it."""
+    """A call on one line, with the outcome first, where no argument can imitate it."""
     result = f" → {excerpt(call.result, _EXCERPT)}" if call.result else ""
     return f"[{call.state}] {excerpt(call.tool, _EXCERPT)} {excerpt(call.arguments, _EXCERPT)}{result}"
 
 
 def printable(text: str) -> str:
-    """Without the characters that could move the cursor, redraw a card or reverse a line."""
+    """The text without the characters that could move the cursor, redraw a card or reverse a line."""
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 

@@ -72,7 +72,8 @@ class Interactive(Terminal):
 
     async def _watch(self, receive: Receive) -> list[OpenCard]:
         """Animates the prompt while the bot works, and ends it if cards then wait."""
-        app, settling = self._session.app, asyncio.create_task(self._settle(receive))
+        app = self._session.app
+        settling = asyncio.create_task(self._settle(receive))
         began = self._busy_since or time.monotonic()
         try:
             while not (await asyncio.wait([settling], timeout=0.1))[0]:

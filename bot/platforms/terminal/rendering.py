@@ -18,7 +18,8 @@ _NARROWEST = 5
 def drawn(part: Part, width: int) -> RenderableType:
     if part.markup:
         source = printable(part.text)
-        markdown, lines = _Markdown(source), source.split("\n")
+        markdown = _Markdown(source)
+        lines = source.split("\n")
         if not any(_would_lose_text(token, lines, width // _NARROWEST) for token in markdown.parsed):
             return markdown
     start, end = part.verbatim or (0, 0)
