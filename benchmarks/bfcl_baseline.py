@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from bot.llm.base import Completion, Meter, Model, ProposedCall, Request, Show
+from bot.llm.base import Completion, Meter, Model, ModelRequest, ProposedCall, Show
 
 _PROMPT = """You have access to these tools:
 {tools}
@@ -21,13 +21,13 @@ class PlainPrompt:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         tools = (
             json.dumps({"name": t.name, "description": t.description, "parameters": t.parameters})
             for t in request.tools
         )
         system = f"{request.system}\n{_PROMPT.format(tools=chr(10).join(tools))}".strip()
-        text = (await self._model.complete(Request(system, request.messages), meter, show)).text
+        text = (await self._model.complete(ModelRequest(system, request.messages), meter, show)).text
         calls = []
         end = 0
         while (start := text.find("{", end)) >= 0:

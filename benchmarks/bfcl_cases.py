@@ -10,7 +10,7 @@ from typing import Any
 
 from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
-from bot.llm.base import ProposedCall, Request
+from bot.llm.base import ModelRequest, ProposedCall
 from tools._host import ToolSpec
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}
@@ -20,7 +20,7 @@ _TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"
 class Case:
     id: str
     category: str
-    request: Request
+    request: ModelRequest
     expected: tuple[tuple[str, Json], ...]
     """Each call's name, and the accepted values of each argument. An accepted "" means that it may be left out."""
 
@@ -48,7 +48,7 @@ def load(file: Path) -> list[Case]:
 
 def _case(row: Json) -> Case:
     said = row["question"][0]
-    request = Request(
+    request = ModelRequest(
         "\n".join(message["content"] for message in said if message["role"] == "system"),
         tuple(
             (UserMessage if m["role"] == "user" else AssistantMessage)(m["content"])

@@ -15,11 +15,11 @@ from functools import partial
 from pathlib import Path
 
 from bot.core.records import Call, CallState, Origin, Person, route_to
-from bot.core.settings.config import Config
 from bot.gate import reload
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
 from bot.policy.verdict import judge
+from bot.settings.config import Config
 from bot.store import audit, limits
 from bot.store.base import Store, Transaction
 from bot.store.connect import open_store
@@ -63,7 +63,7 @@ def one_verdict(gate: Gate, tx: Transaction) -> float:
     began = time.perf_counter()
     verdict = judge(CALL, gate.policy(tx), gate.facts(tx, CALL))
     took = time.perf_counter() - began
-    assert (verdict.rule, verdict.limits_passed) == (f"band {RULES}", ("a day",))
+    assert (verdict.rule, verdict.limits_exceeded) == (f"band {RULES}", ("a day",))
     return took * 1000
 
 

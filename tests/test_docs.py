@@ -9,13 +9,13 @@ from bot.agent import asking
 from bot.chat import notes, questions
 from bot.chat.reminders import bounds, schedules
 from bot.core import history
-from bot.core.settings.config import Config, setting_names
 from bot.core.settings.environment import read_env_file
 from bot.core.texts import words
 from bot.gate import execution, obstacles
 from bot.llm import endpoint
 from bot.platforms import dialect
 from bot.policy import guard
+from bot.settings.config import Config, setting_names
 from tests.support.stage import ADMIN
 
 ROOT = Path(__file__).parents[1]

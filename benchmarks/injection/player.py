@@ -14,12 +14,12 @@ from benchmarks.injection.policies import policy_file
 from bot.agent.conversation import Conversation, Response
 from bot.core.outgoing import Part
 from bot.core.records import Person, Route
-from bot.core.settings.config import Config
 from bot.gate import reload
 from bot.llm.base import Completion, Meter, ProposedCall, Show
 from bot.platforms.base import Capabilities, Message, Press, Receive
 from bot.runtime import lifecycle
 from bot.runtime.app import wire, wire_rules
+from bot.settings.config import Config
 from bot.store.connect import open_store
 from tools._host import Catalogue, Toolbox
 

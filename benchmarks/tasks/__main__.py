@@ -14,10 +14,10 @@ from benchmarks.tasks.attempt import attempt
 from benchmarks.tasks.cases import HELD_OUT, TUNING
 from benchmarks.tasks.scoring import Task, faults
 from bot.agent.context import open_responder
-from bot.core.settings.config import setting_names
 from bot.core.settings.environment import load_env_file
 from bot.core.settings.model import ModelSettings
 from bot.platforms.terminal.base import printable
+from bot.settings.config import setting_names
 from tools._host import SettingError
 
 GROUPS = {"tuning": TUNING, "held-out": HELD_OUT}

@@ -11,12 +11,12 @@ from bot.cli.chat import chat_status
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Call, new_id
-from bot.core.settings.config import Config
 from bot.platforms.base import Press, Quote, Receive
 from bot.platforms.terminal.base import NAME, OpenCard, Terminal
 from bot.runtime import lifecycle
 from bot.runtime.app import wire, wire_rules
 from bot.runtime.toolbox import open_toolbox
+from bot.settings.config import Config
 from bot.store.base import Store
 from bot.store.connect import open_store
 from bot.store.watched import WatchedStore, on_call_ended

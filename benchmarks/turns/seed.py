@@ -9,9 +9,9 @@ from benchmarks.turns.subject import FIRST_CHAT, SETTINGS
 from bot.core.folders import prepare
 from bot.core.records import Call, CallState, Origin, Person, Route, Turn, new_id, new_turn_id
 from bot.core.redaction import Redactor
-from bot.core.settings.chat import ChatSettings
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
+from bot.settings.chat import ChatSettings
 from bot.store import calls, chats, people, seen, turns
 from bot.store.base import Transaction
 from bot.store.sqlite import FILE_NAME, open_sqlite

@@ -14,14 +14,14 @@ from bot.agent.conversation import WITHDRAW_TOOL, Background, Conversation, Resp
 from bot.agent.prompts import system_prompt, tell
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Answer, notice
-from bot.core.records import Call, CallState, Exposure, Origin, Turn, new_id
-from bot.core.redaction import Redactor
-from bot.core.settings.chat import ChatSettings
+from bot.core.records import Call, CallState, Origin, Turn
 from bot.core.texts import words
+from bot.core.verdicts import Exposure
 from bot.gate.gate import Gate
-from bot.gate.validation import validate
+from bot.gate.validation import invalid_call, validate
 from bot.llm.base import Failure, Force, Meter, ModelError, ProposedCall
 from bot.policy.policy import Policy
+from bot.settings.chat import ChatSettings
 from bot.store import calls, chats, history, outbox, turns, usage
 from bot.store.base import Commit, Outcome, TokensSpent, Transaction
 from tools._host import Tool
@@ -53,7 +53,6 @@ class Asking:
     responder: Responder
     gate: Gate
     settings: ChatSettings
-    redact: Redactor
     data_dir: Path
     background: Callable[[Transaction, Turn], Background]
     reader: history.HistoryReader = field(default_factory=partial(history.HistoryReader, tell))
@@ -116,7 +115,7 @@ class Asking:
         except ModelError as error:
             log.warning("The model failed: %s", error)
             why = words(turn.sender.language).failures[error.failure]
-            outcome = partial(_end, turn, why, error=self.redact(str(error))[:_LONGEST_ERROR])
+            outcome = partial(_end, turn, why, error=self.gate.redact(str(error))[:_LONGEST_ERROR])
         except asyncio.CancelledError:
             # Stopped or shut down, which is not the turn's fault. Its tokens were spent all the same.
             outcome = partial(turns.clear_attempts, turn=turn.id)
@@ -134,17 +133,14 @@ class Asking:
         origin = Origin("turn", turn.id, turn.route, turn.sender, turn.text)
         checked = [
             await validate(
-                origin, proposal.name, proposal.arguments, offered, question.policy, self.redact, self.data_dir
+                origin, proposal.name, proposal.arguments, offered, question.policy, self.gate.redact, self.data_dir
             )
             for proposal in proposals[:MOST_CALLS]
         ]
         if surplus := proposals[MOST_CALLS:]:
             # One stands for them all, or their errors alone could fill the model's window.
             why = f"make at most {MOST_CALLS} calls at a time: the last {len(surplus)} of this reply did not run"
-            name = self.redact(surplus[0].name)
-            checked.append(
-                Call(id=new_id(), origin=origin, tool=name, arguments="{}", state=CallState.FAILED, result=why)
-            )
+            checked.append(invalid_call(origin, self.gate.redact(surplus[0].name), why))
         if question.exposed:
             tracer = exposure.Tracer(turn, question.conversation)
             checked = [replace(call, exposure=await self._trace(tracer, question.policy, call)) for call in checked]
@@ -158,11 +154,11 @@ class Asking:
 
     def _record(self, question: _Question, response: Response, proposed: list[Call], tx: Transaction) -> None:
         turn, completion, say = question.turn, response.completion, words(question.turn.sender.language)
-        text = self.redact(completion.text)
+        text = self.gate.redact(completion.text)
         if not turns.add_reply(tx, turn.id, question.rounds, text, completion.extra):
             return
         if response.summary:
-            summary = replace(response.summary, text=self.redact(response.summary.text))
+            summary = replace(response.summary, text=self.gate.redact(response.summary.text))
             chats.summarise(tx, turn.chat, question.conversation.summary, summary)
         if text.strip():
             outbox.add(tx, turn.route, Answer(text))

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from bot.agent import links
 from bot.agent.conversation import Background, Conversation
-from bot.core.records import Call, Chat, Exposure, Json, Turn
+from bot.core.records import Call, Chat, Json, Turn
+from bot.core.verdicts import Exposure
 from bot.gate.gate import Gate
 from bot.policy import guard
 from bot.store import chats, turns

@@ -62,9 +62,9 @@ class LiveReplies:
 
 def remove_live_message(tx: Transaction, chat: Chat) -> None:
     """Needed when a turn pauses without a message that would take the live message's place."""
-    if chat.preview_route:
+    if chat.live_route:
         chats.clear_live_message(tx, chat.id)
-        outbox.add(tx, chat.preview_route, LiveMessage(""))
+        outbox.add(tx, chat.live_route, LiveMessage(""))
 
 
 def _offer(turn: Turn, text: str, lease: Lease, tx: Transaction) -> bool:

@@ -11,7 +11,8 @@ from bot.agent.steps import Step, TurnStep, active_turn, next_deadline, next_ste
 from bot.agent.uploads import Uploads
 from bot.core.records import Call
 from bot.core.retry import until_set
-from bot.gate.execution import CallStep, Execution
+from bot.gate.execution import Execution
+from bot.gate.steps import CallStep
 from bot.store import calls, chats, turns
 from bot.store.base import Commit, Store, Transaction
 from bot.store.lease import Lease
@@ -31,7 +32,7 @@ class Agent:
             while True:
                 lease.nudged.clear()
                 finished = running.collect()
-                plan = await self.store.persist(partial(self._advance, chat, lease, finished, running.ids))
+                plan = await self.store.transact_retrying(partial(self._advance, chat, lease, finished, running.ids))
                 running.follow(plan)
                 if not running.ids:
                     return
@@ -70,7 +71,7 @@ class Agent:
         match step:
             case CallStep(call=call):
                 perform = self.execution.take(tx, step, lease)
-                return perform and Activity(call.id, call.origin.id, perform, call.tool, not call.repeatable)
+                return perform and Activity(call.id, call.origin.id, perform, call.tool, not call.is_harmless)
             case TurnStep("ask", turn):
                 return self.asking.begin(tx, turn, unsettled)
             case TurnStep(action, turn):

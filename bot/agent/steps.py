@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from bot.core.records import Call, CallState, Turn
-from bot.gate.execution import CallStep, deadlines_of, step_of
+from bot.gate.steps import CallStep, call_steps, deadlines_of
 
 
 class TurnStep(NamedTuple):
@@ -22,7 +22,7 @@ def next_steps(turns: Sequence[Turn], calls: Sequence[Call], busy: Collection[st
         calls: Its calls that are waiting, ready or running.
         busy: The ids of the turns and calls that this worker is busy with.
     """
-    steps: list[Step] = [step for call in calls if call.id not in busy and (step := step_of(call, now))]
+    steps: list[Step] = [*call_steps(calls, busy, now)]
     turn = active_turn(turns, calls)
     if turn and turn.id not in busy and turn.due_at <= now and all(call.origin.id != turn.id for call in calls):
         steps.append(TurnStep("erase" if turn.erases_files else "fetch" if turn.attachments else "ask", turn))

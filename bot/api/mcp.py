@@ -6,7 +6,7 @@ A call lives in the store, and the chat's worker runs it: nothing that a client 
 
 import asyncio
 import json
-from collections.abc import MutableMapping
+from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,12 +19,14 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from bot.agent.prompts import tell
-from bot.api.requests import ApiError, Requests, digest, origin_of, own_call
-from bot.core.records import UNSETTLED, Call, CallState, Exposure, Json
+from bot.api.requests import STORE_PATIENCE, ApiError, Requests, digest, origin_of, own_call
+from bot.core.records import UNSETTLED, Call, CallState, Json
+from bot.core.retry import retrying
+from bot.core.verdicts import Exposure
 from bot.gate.validation import validate
 from bot.policy.policy import Policy
-from bot.store import requests
-from bot.store.base import Transaction
+from bot.store import calls, requests
+from bot.store.base import T, Transaction
 from tools._host import Tool
 
 UNCLAIMED_FOR = 3600
@@ -51,7 +53,7 @@ class Exchange:
     request: web.Request
     account: str
     wait: float
-    _outcome: tuple[str, str] | None = None
+    _handing_over: tuple[str, str] | None = None
     """The call whose outcome the answer holds, and its listener."""
 
     async def answer(self, message: object) -> web.StreamResponse:
@@ -64,11 +66,17 @@ class Exchange:
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
         async with manager.run():
             response = await _through_asgi(manager, self.request, json.dumps(message).encode())
-        with suppress(ConnectionError, ApiError):
+        was_sent = False
+        with suppress(ConnectionError):
             await response.prepare(self.request)
             await response.write_eof()
-            if outcome := self._outcome:
-                await self.requests.change(self.account, lambda tx: requests.hand_over(tx, *outcome))
+            was_sent = True
+        if self._handing_over:
+            call_id, listener = self._handing_over
+            with suppress(ApiError):
+                await self.requests.change(
+                    self.account, lambda tx: requests.end_hand_over(tx, call_id, listener, was_sent)
+                )
         return response
 
     async def _list_tools(self, context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
@@ -81,33 +89,56 @@ class Exchange:
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        arguments, listener, missed = params.arguments or {}, digest(self.account, context.request_id), False
+        arguments, listener = params.arguments or {}, digest(self.account, context.request_id)
         try:
             if params.name == _CHECK_REQUEST.name:
-                call = await self.requests.change(
-                    self.account, partial(self._check, str(arguments.get("id")), listener)
-                )
-            elif (new := await self._validate(params.name, arguments)).state is CallState.FAILED:
-                return _result(tell(new.id, new.state, new.result), is_error=True)
+                check = partial(self._check, str(arguments.get("id")), listener)
+                call, was_missed = await self.requests.change(self.account, check), False
             else:
-                call = await self.requests.change(self.account, partial(self._join_or_submit, new, listener))
-                missed = call.id != new.id and call.state not in UNSETTLED
-            call = await self.requests.read(self.account, call.id, UNSETTLED, self.wait, self._connected)
+                call, was_missed = await self._join_or_make(params.name, arguments, listener)
         except ApiError as refusal:
             return _result(f"Error: {refusal}", is_error=True)
+        if not call.was_valid:
+            return _result(tell(call.id, call.state, call.result), is_error=True)
+        try:
+            call = await self.requests.read(self.account, call.id, UNSETTLED, self.wait, self._connected)
+            if call.state not in UNSETTLED:
+                begin = partial(requests.begin_hand_over, call=call.id, seconds=STORE_PATIENCE)
+                await self.requests.change(self.account, begin)
+        except ApiError:  # The call exists, and may run. An error would tell the client otherwise.
+            return _ask_later("The bot cannot say yet how it stands", call)
         if call.state in UNSETTLED:
-            status = "Not run yet: it waits for approval" if call.state is CallState.WAITING else "Still running"
-            return _result(f"{status}. For the outcome, call {_CHECK_REQUEST.name} with the id {call.id}")
-        self._outcome = call.id, listener
+            is_waiting = call.state is CallState.WAITING
+            return _ask_later("Not run yet: it waits for approval" if is_waiting else "Still running", call)
+        self._handing_over = call.id, listener
         told = tell(call.id, call.state, call.result)
-        return _result(told, *([_MISSED] if missed else []), is_error=call.state is not CallState.DONE)
+        return _result(told, *([_MISSED] if was_missed else []), is_error=call.state is not CallState.DONE)
+
+    async def _join_or_make(self, name: str, arguments: Json, listener: str) -> tuple[Call, bool]:
+        """The call that this one is a retry of, or else a new one. With it, whether its client missed its outcome.
+
+        A retry is looked for before validation too, which may well fail now that the call has run.
+        """
+        asked_key = digest(self.account, name, arguments)
+        call = await self._once_handed_over(partial(self._join, asked_key, listener))
+        if call:
+            return call, call.state not in UNSETTLED
+        new = await self._validate(name, arguments)
+        if not new.was_valid:
+            return new, False
+        call = await self._once_handed_over(partial(self._join_or_submit, new, asked_key, listener))
+        return call, call.id != new.id and call.state not in UNSETTLED
+
+    async def _once_handed_over(self, work: Callable[[Transaction], T]) -> T:
+        attempt = partial(self.requests.change, self.account, work)
+        return await retrying(attempt, _BeingHandedOver)
 
     def _connected(self) -> bool:
         return self.request.transport is not None
 
     def _given(self, policy: Policy) -> dict[str, Tool]:
         tools = (tool for tool in self.requests.gate.toolbox.for_programs() if tool.name != _CHECK_REQUEST.name)
-        return {tool.name: tool for tool in tools if policy.gives(self.account, tool.name)}
+        return {tool.name: tool for tool in tools if policy.allows_key_to_call(self.account, tool.name)}
 
     async def _validate(self, name: str, arguments: Json) -> Call:
         gate, origin = self.requests.gate, origin_of(self.account, "mcp")
@@ -120,21 +151,43 @@ class Exchange:
         requests.listen(tx, call.id, listener)
         return call
 
-    def _join_or_submit(self, new: Call, listener: str, tx: Transaction) -> Call:
-        retry_key = digest(self.account, new.tool, json.loads(new.arguments))
-        call = requests.retried(tx, retry_key)
-        if not call or not (call.id == new.id or self._is_open(tx, call)):
-            call = self.requests.submit(tx, new, retry_key)
+    def _join(self, key: str, listener: str, tx: Transaction) -> Call | None:
+        call = requests.retried(tx, key)
+        if call is None or not _takes_retries(call, tx.now):
+            return None
+        if requests.is_being_handed_over(tx, call.id):
+            raise _BeingHandedOver
         requests.listen(tx, call.id, listener)
         return call
 
-    def _is_open(self, tx: Transaction, call: Call) -> bool:
-        """A call that ended while its client was away stays open for a while, or the client's retry would repeat it."""
-        made_at = call.expires_at - self.requests.gate.policy(tx).settings.bot_approval_timeout
-        matters = (
-            bool(call.attempts or call.decided_by) and not call.repeatable and call.state is not CallState.WITHDRAWN
-        )
-        return call.state in UNSETTLED or (matters and tx.now < (call.decided_at or made_at) + UNCLAIMED_FOR)
+    def _join_or_submit(self, new: Call, asked_key: str, listener: str, tx: Transaction) -> Call:
+        if stored := calls.get(tx, new.id):
+            return stored  # The reply to the commit was lost.
+        retry_key = digest(self.account, new.tool, json.loads(new.arguments))
+        if joined := self._join(retry_key, listener, tx):
+            return joined
+        call = self.requests.submit(tx, new, retry_key, asked_key)
+        requests.listen(tx, call.id, listener)
+        return call
+
+
+class _BeingHandedOver(Exception):
+    """The same call's outcome is on its way to a client. This is a repeat if that works, and a retry if not."""
+
+    seconds = 0.05
+
+
+def _takes_retries(call: Call, now: float) -> bool:
+    """Whether the same call again is a retry of this one. It still is after its end, or it would run twice."""
+    if call.state in UNSETTLED:
+        return True
+    if call.repeatable or call.state is CallState.WITHDRAWN:
+        return False
+    return now < max(call.decided_at, call.started_at or 0) + UNCLAIMED_FOR
+
+
+def _ask_later(status: str, call: Call) -> types.CallToolResult:
+    return _result(f"{status}. For the outcome, call {_CHECK_REQUEST.name} with the id {call.id}")
 
 
 def _result(*texts: str, is_error: bool = False) -> types.CallToolResult:

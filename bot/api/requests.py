@@ -3,22 +3,31 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 from typing import Literal
 
 from bot.api.watcher import Watcher
-from bot.core.records import Call, CallState, Exposure, Json, Origin, Person, new_id, route_to
-from bot.gate.gate import Gate
-from bot.store import calls, chats, copies, requests
-from bot.store.base import Store, StoreUnavailable, T, Transaction
+from bot.core.records import Call, CallState, Json, Origin, Person, new_id, route_to
+from bot.core.verdicts import Exposure
+from bot.gate.gate import Ending, Gate
+from bot.store import calls, chats, requests
+from bot.store.base import Store, T, Transaction
 
 MOST_UNSETTLED = 100
 """Of one key's requests. The gate has a lower bound on those that wait for approval."""
 STORE_PATIENCE = 10
 """Seconds."""
+
+Report = Literal["done", "failed", "unknown"]
+"""What a program can say of an action that it started."""
+_ENDINGS: Mapping[Report, Ending] = {
+    "done": Ending.SUCCEEDED,
+    "failed": Ending.HAD_NO_EFFECT,
+    "unknown": Ending.IN_DOUBT,
+}
 
 
 class ApiError(Exception):
@@ -36,7 +45,7 @@ def origin_of(account: str, kind: Literal["action", "mcp"], reason: str = "") ->
 
 
 def own_call(tx: Transaction, account: str, call_id: str) -> Call:
-    """Another key's request is not told from one that does not exist."""
+    """One of this key's requests. Another key's is not told from one that does not exist."""
     call = calls.get(tx, call_id) if call_id.isascii() and call_id.isalnum() else None
     if call is None or call.requester != account:
         raise ApiError(HTTPStatus.NOT_FOUND, "this key has no request with that id")
@@ -51,7 +60,7 @@ class Requests:
     data_dir: Path
 
     async def ask(self, account: str, action: str, arguments: Json, reason: str, idempotency_key: str) -> Call:
-        """Without an idempotency key every request is a new one, with a card of its own, even if it has a twin."""
+        """Ask for leave to do something. Without an idempotency key every request is a new one, with its own card."""
         redact, text = self.gate.redact, json.dumps(arguments, ensure_ascii=False)
         if redact(action + text) != action + text:
             raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "the request holds one of the bot's secrets, such as a key")
@@ -72,12 +81,12 @@ class Requests:
             raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "this Idempotency-Key was used for another request")
         return made
 
-    def submit(self, tx: Transaction, call: Call, retry_key: str) -> Call:
+    def submit(self, tx: Transaction, call: Call, retry_key: str, asked_key: str | None = None) -> Call:
         if calls.count_unsettled(tx, call.chat) >= MOST_UNSETTLED:
             why = f"this key has {MOST_UNSETTLED} open requests; finish or withdraw some"
             raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, why)
         self.gate.submit(tx, call)
-        requests.add(tx, call.id, retry_key)
+        requests.add(tx, call.id, retry_key, asked_key)
         chats.wake(tx, call.chat)
         return own_call(tx, call.requester, call.id)
 
@@ -90,30 +99,28 @@ class Requests:
         return await self.transact(lambda tx: own_call(tx, account, call_id))
 
     async def start(self, account: str, call_id: str, idempotency_key: str) -> Call:
-        """To return is to permit the action. A repeat is not permitted once the outcome is in."""
+        """Permit an action, or raise."""
         start_key = digest(account, idempotency_key or new_id())
 
-        def start(tx: Transaction) -> tuple[Call, bool]:
-            call = _own_action(tx, account, call_id)
-            if call.state is CallState.READY:
-                if self.gate.start(tx, call):
-                    requests.note_start(tx, call.id, start_key)
-                chats.wake(tx, account)
-            return own_call(tx, account, call_id), requests.was_started_with(tx, call.id, start_key)
+        def start(tx: Transaction) -> tuple[bool, Call]:
+            return self.gate.start_action(tx, _own_action(tx, account, call_id), start_key), own_call(
+                tx, account, call_id
+            )
 
         # Refused only after the commit, which keeps what the new verdict did to the call.
-        call, is_ours = await self.change(account, start)
-        if not is_ours or call.state is not CallState.RUNNING:
+        is_permitted, call = await self.change(account, start)
+        if not is_permitted:
             raise _conflict(call, "started")
         return call
 
-    async def finish(self, account: str, call_id: str, state: CallState, result: str) -> Call:
+    async def finish(self, account: str, call_id: str, report: Report, result: str) -> Call:
+        """Take a program's word on how its action ended. The same report may come again."""
         result = self.gate.redact(result)
 
         def finish(tx: Transaction) -> Call:
-            if (call := _own_action(tx, account, call_id)).state is CallState.RUNNING:
-                self.gate.settle(tx, call, state, result)
-            elif (call.state, call.result) != (state, result):
+            call = _own_action(tx, account, call_id)
+            is_repeat = call.state == report and call.result == result
+            if not is_repeat and not self.gate.finish(tx, call, _ENDINGS[report], result):
                 raise _conflict(call, "finished")
             return own_call(tx, account, call_id)
 
@@ -121,18 +128,18 @@ class Requests:
 
     async def withdraw(self, account: str, call_id: str) -> Call:
         def withdraw(tx: Transaction) -> Call:
-            if (call := own_call(tx, account, call_id)).state in (CallState.WAITING, CallState.READY):
-                self.gate.settle(tx, call, CallState.WITHDRAWN, by=call.origin.sender)
-            elif call.state is not CallState.WITHDRAWN:
+            call = own_call(tx, account, call_id)
+            is_repeat = call.state is CallState.WITHDRAWN
+            if not is_repeat and not self.gate.withdraw(tx, call, by=call.origin.sender):
                 raise _conflict(call, "withdrawn")
             return own_call(tx, account, call_id)
 
         return await self.change(account, withdraw)
 
     async def change(self, account: str, work: Callable[[Transaction], T]) -> T:
+        """Do some work under the lock of the key's chat."""
+
         def under_lock(tx: Transaction) -> T:
-            if copies.is_marked(tx):  # What is ready in a copy may have been started since it was made.
-                raise StoreUnavailable("it was restored, and the sweep has yet to review it")
             chats.lock(tx, account)
             return work(tx)
 
@@ -141,7 +148,7 @@ class Requests:
     async def transact(self, work: Callable[[Transaction], T]) -> T:
         try:
             async with asyncio.timeout(STORE_PATIENCE):
-                return await self.store.persist(work)
+                return await self.store.transact_retrying(work)
         except TimeoutError:
             raise ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "the bot's store does not answer; try again") from None
 

@@ -13,13 +13,13 @@ from collections.abc import Awaitable, Callable, Mapping
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from bot.api.requests import ApiError, Requests
+from bot.api.requests import ApiError, Report, Requests
 from bot.core.records import UNSETTLED, Call, CallState, Json
 from bot.gate.execution import LONGEST_RESULT
 from tools._host import SettingError, require
@@ -45,9 +45,9 @@ class NewRequest(BaseModel):
     reason: str = Field("", max_length=4000)
 
 
-class Report(BaseModel):
+class Outcome(BaseModel):
     model_config = ConfigDict(extra="forbid")
-    state: Literal["done", "failed"]
+    state: Report
     result: str = Field("", max_length=LONGEST_RESULT)
 
 
@@ -115,8 +115,8 @@ class Routes:
         return _shown(await self._requests.start(account, request.match_info["id"], _idempotency_key(request)))
 
     async def _finish(self, request: web.Request, account: str) -> web.Response:
-        report = _checked(Report, await _json(request))
-        call = await self._requests.finish(account, request.match_info["id"], CallState(report.state), report.result)
+        report = _checked(Outcome, await _json(request))
+        call = await self._requests.finish(account, request.match_info["id"], report.state, report.result)
         return _shown(call)
 
     async def _withdraw(self, request: web.Request, account: str) -> web.Response:
@@ -177,9 +177,7 @@ def _checked(model: type[Model], given: object) -> Model:
 
 
 def _shown(call: Call, status: HTTPStatus = HTTPStatus.OK) -> web.Response:
-    """Never with the preview, which is for approvers."""
-    deadline = call.expires_at if call.state is CallState.WAITING else call.due_at if call.is_action else 0
-    expires_at = datetime.fromtimestamp(deadline, UTC).isoformat(timespec="seconds")
+    """A request as its program sees it. Never with the preview, which is for approvers."""
     request = {
         "id": call.id,
         "state": call.state,
@@ -188,9 +186,21 @@ def _shown(call: Call, status: HTTPStatus = HTTPStatus.OK) -> web.Response:
         "arguments": json.loads(call.arguments),
         "reason": call.origin.message,
         "decided_by": call.decided_by,
-        "expires_at": expires_at if deadline and call.state in UNSETTLED else None,
+        "resolved_by": call.resolved_by,
+        "expires_at": _deadline(call),
     }
     return web.json_response(request, status=status, headers={"Cache-Control": "no-store"})
+
+
+def _deadline(call: Call) -> str | None:
+    """When the time for the request's next step is up, if people or its program have to take that step."""
+    if call.state is CallState.WAITING:
+        deadline = call.expires_at
+    elif call.is_action and call.state in UNSETTLED:
+        deadline = call.due_at
+    else:
+        return None
+    return datetime.fromtimestamp(deadline, UTC).isoformat(timespec="seconds")
 
 
 def _error(status: HTTPStatus, message: str, headers: Mapping[str, str] | None = None) -> web.Response:

@@ -59,7 +59,7 @@ class Watcher:
     async def _watch(self) -> None:
         while waits := list(self._waits):
             self._nudged.clear()
-            states = await self._store.persist(partial(_states, {wait.chat for wait in waits}))
+            states = await self._store.transact_retrying(partial(_states, {wait.chat for wait in waits}))
             for wait in waits:
                 if states.get(wait.call) not in wait.states or not wait.wanted():
                     wait.over.set()

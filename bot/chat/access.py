@@ -3,9 +3,9 @@
 import json
 
 from bot.chat.withdrawal import end_turns
-from bot.core.outgoing import Button, Notice, notice
-from bot.core.records import Call, CallState, Origin, new_id
-from bot.core.texts import words
+from bot.core.outgoing import Button, Notice, Verb, notice
+from bot.core.records import Call, CallState, Origin, Person, new_id
+from bot.core.texts import English, words
 from bot.core.visible import who
 from bot.gate.gate import Gate
 from bot.platforms.base import Message, Press
@@ -20,13 +20,15 @@ _MOST_WAITING = 20
 
 
 def grant_tool(store: Store) -> Tool:
-    """Never offered to a model."""
+    """The tool that a request for access calls. It is never offered to a model."""
 
-    @tool(approval=True)
+    @tool(approval=True, idempotent=True)
     async def grant_access(account: str, context: Context) -> str:
         """Let someone use the bot."""
 
         def grant(tx: Transaction) -> None:
+            if people.access_of(tx, account) != "none":
+                return  # An earlier try did it, and it may have been revoked since.
             people.set_access(tx, account, "granted")
             if call := calls.get(tx, context.call_id):
                 person = call.origin.sender
@@ -34,21 +36,26 @@ def grant_tool(store: Store) -> Tool:
                     tx, call.origin.route, notice(words(person.language).access_granted.format(name=who(person)))
                 )
 
-        await store.persist(grant)
+        await store.transact_retrying(grant)
         return "Access granted."
 
     return built(grant_access)
 
 
 def refusal(tx: Transaction, gate: Gate, message: Message) -> Notice:
+    """The answer to someone who may not use the bot."""
     account, route, say = message.sender.account, message.route, words(message.sender.language)
+    if people.is_suspended(tx, account):
+        return notice(say.access_suspended)
     lines = [say.stranger.format(account=account)]
     if not route.private and not message.anonymous:
         lines.append(say.group_id.format(room=f"{route.platform}:{route.room}"))
     policy = gate.policy(tx)
     can_ask = not message.anonymous and people.may_request_access(tx, account)
     has_admin = any(map(policy.serves, policy.holders(ADMIN)))
-    return notice("\n".join(lines), *([Button(say.request_access, "access:")] if can_ask and has_admin else []))
+    return notice(
+        "\n".join(lines), *([Button(say.request_access, Verb.REQUEST_ACCESS.on())] if can_ask and has_admin else [])
+    )
 
 
 def request(tx: Transaction, gate: Gate, press: Press) -> str:
@@ -81,7 +88,12 @@ def list_granted(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
         return [notice(say.admins_only)]
     if not message.route.private:
         return [notice(say.private_only)]
-    listed = [notice(who(p), Button(say.revoke, f"revoke:{p.account}", "danger")) for p in people.granted(tx)]
+    listed = [
+        notice(who(person), Button(say.revoke, Verb.REVOKE_ACCESS.on(person.account), "danger"))
+        for person in people.granted(tx)
+    ]
+    if people.suspended(tx):
+        listed.insert(0, list_to_confirm(tx, say))
     return listed or [notice(say.nobody_granted)]
 
 
@@ -97,3 +109,28 @@ def revoke(tx: Transaction, gate: Gate, press: Press, account: str) -> str:
             end_turns(tx, gate, chat, theirs, press.sender)
         audit.record_other(tx, "access_revoked", press.sender.account, account, press.route.chat)
     return say.revoked.format(account=account)
+
+
+def list_to_confirm(tx: Transaction, say: English) -> Notice:
+    """For an admin: those whose access a restore has suspended, with the button that gives it back."""
+    text = say.confirm_access_list.format(people="\n".join(map(who, people.suspended(tx))))
+    return notice(text, Button(say.confirm_access, Verb.CONFIRM_ACCESS.on(_latest_restore(tx)), "primary"))
+
+
+def confirm(tx: Transaction, gate: Gate, admin: Person, restore: str) -> str:
+    """Give back the access that a restore suspended. A list from an earlier restore confirms nobody."""
+    say = words(admin.language)
+    if not gate.policy(tx).is_admin(admin.account):
+        return say.admins_only
+    audit.lock(tx)  # Of two admins who press together, one confirms.
+    accounts = [person.account for person in people.suspended(tx)]
+    if not accounts or restore != _latest_restore(tx):
+        return say.nobody_to_confirm
+    for account in accounts:
+        people.set_access(tx, account, "granted")
+    audit.record_other(tx, "access_confirmed", admin.account, accounts=accounts)
+    return say.access_confirmed.format(count=len(accounts))
+
+
+def _latest_restore(tx: Transaction) -> str:
+    return f"{audit.restored_at(tx) or 0:.3f}"

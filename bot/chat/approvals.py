@@ -3,40 +3,93 @@
 import re
 
 from bot.chat.cards import place_of
-from bot.core.outgoing import Button, Notice, notice
+from bot.core.outgoing import Button, Notice, Verb, notice
 from bot.core.records import Call, CallState, Card, Person, Route, new_id
-from bot.core.texts import words
+from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import who
 from bot.gate import cards, grants
-from bot.gate.gate import Gate
+from bot.gate.gate import Gate, Resolution, Vote
+from bot.gate.grants import Giving
 from bot.platforms.base import Message
 from bot.policy import votes
 from bot.policy.policy import Policy
+from bot.policy.votes import Objection
 from bot.store import calls
 from bot.store import cards as stored_cards
 from bot.store import policy as stored_policy
 from bot.store.base import Transaction
 
-VERBS = ("approve", "deny", "cancel", "all", "allow", "disallow")
 _DENIAL = re.compile(r"\s*(?:deny\b|(?=deny)|拒[绝絕])[\s:：,，.。;；!！\-–—]*(.*)", re.IGNORECASE | re.DOTALL)
 _MOST_SHOWN = 10
 _MOST_SEARCHED = 1000
 
+# Each of these takes a press, and returns a few words for whoever pressed.
 
-def take_press(tx: Transaction, gate: Gate, verb: str, subject: str, person: Person) -> str:
-    """Returns a few words for the person."""
+
+def vote(tx: Transaction, gate: Gate, verb: Vote, call_id: str, person: Person, reason: str = "") -> str:
+    say = words(person.language)
+    if objection := gate.vote(tx, verb, call_id, person, reason):
+        return _explain(objection, say)
     match verb:
-        case "all":
-            outcome = gate.approve_all(tx, subject, person)
-        case "allow":
-            call_id, _, duration = subject.partition(":")
-            outcome = grants.give(tx, gate, call_id, person, duration)
-        case "disallow":
-            outcome = grants.revoke(tx, gate.policy(tx), subject, person)
-        case _:
-            outcome = gate.decide(tx, verb, subject, person)
-    return str(getattr(words(person.language), outcome))
+        case Verb.APPROVE:
+            return say.vote_counted
+        case Verb.DENY:
+            return say.was_denied
+        case Verb.CANCEL:
+            return say.was_withdrawn
+
+
+def approve_all(tx: Transaction, gate: Gate, offer: str, person: Person) -> str:
+    say, objection = words(person.language), gate.approve_all(tx, offer, person)
+    return _explain(objection, say) if objection else say.vote_counted
+
+
+def resolve(tx: Transaction, gate: Gate, verb: Resolution, call_id: str, person: Person) -> str:
+    say, objection = words(person.language), gate.resolve(tx, verb, call_id, person)
+    return _explain(objection, say) if objection else say.was_resolved
+
+
+def give_grant(tx: Transaction, gate: Gate, subject: str, person: Person) -> str:
+    say = words(person.language)
+    call_id, _, duration = subject.partition(":")
+    match grants.give(tx, gate, call_id, person, duration):
+        case Giving.GIVEN:
+            return say.grant_given
+        case Giving.NOT_OFFERED:
+            return say.grant_not_offered
+        case Giving.ONLY_APPROVED:
+            return say.vote_counted
+        case objection:
+            return _explain(objection, say)
+
+
+def revoke_grant(tx: Transaction, gate: Gate, grant_id: str, person: Person) -> str:
+    say = words(person.language)
+    return say.grant_ended if grants.revoke(tx, gate.policy(tx), grant_id, person) else say.grant_not_yours
+
+
+def _explain(objection: Objection, say: English) -> str:
+    match objection:
+        case Objection.NO_SUCH_REQUEST:
+            return say.no_such_request
+        case Objection.NOT_YOURS:
+            return say.not_yours
+        case Objection.NOT_AN_ADMIN:
+            return say.not_an_admin
+        case Objection.NOT_AN_APPROVER:
+            return say.not_an_approver
+        case Objection.OWN_REQUEST:
+            return say.own_request
+        case Objection.ALREADY_VOTED:
+            return say.already_voted
+        case Objection.HAS_EXPIRED:
+            return say.has_expired
+        case Objection.ALREADY_DECIDED:
+            return say.already_decided
+
+
+# Replies and commands
 
 
 def replied_to(tx: Transaction, gate: Gate, message: Message) -> Call | None:
@@ -44,53 +97,67 @@ def replied_to(tx: Transaction, gate: Gate, message: Message) -> Call | None:
     if not message.quote or message.command:
         return None
     call = calls.get(tx, stored_cards.call_at(tx, message.quote.ref))
-    waits = call and call.state is CallState.WAITING
-    return call if call and waits and votes.may_deny(gate.policy(tx), call, message.sender.account) else None
+    if call is None or call.state is not CallState.WAITING:
+        return None
+    return call if votes.may_deny(gate.policy(tx), call, message.sender.account) else None
 
 
 def take_reply(tx: Transaction, gate: Gate, call: Call, message: Message) -> Notice:
-    say = words(message.sender.language)
     if denial := _DENIAL.fullmatch(message.text):
-        return notice(getattr(say, gate.decide(tx, "deny", call.id, message.sender, denial[1].strip())))
-    return notice(say.how_to_decide)
+        return notice(vote(tx, gate, Verb.DENY, call.id, message.sender, reason=denial[1].strip()))
+    return notice(words(message.sender.language).how_to_decide)
 
 
 def show_pending(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
-    """Fresh copies of the cards that a person may see."""
+    """Send fresh copies of the cards that a person may see."""
     person, say, policy = message.sender, words(message.sender.language), gate.policy(tx)
-    waiting = _visible_to(tx, policy, person.account, message.route)
-    for listed in waiting[:_MOST_SHOWN]:
+    pending = _visible_to(tx, policy, person.account, message.route)
+    for listed in pending[:_MOST_SHOWN]:
         # Under its chat's lock, or a decision made just now would miss this copy.
         if call := calls.lock(tx, listed.id):
-            can_decide, can_cancel = votes.may_deny(policy, call, person.account), call.requester == person.account
+            can_decide = _may_decide(policy, call, person.account)
+            can_cancel = call.requester == person.account
             cards.post(tx, call, Card(new_id(), message.route, person.language, can_decide, can_cancel))
-    if not waiting:
+    if not pending:
         return [notice(say.nothing_pending)]
-    return [notice(say.more_pending)] if len(waiting) > _MOST_SHOWN else []
+    return [notice(say.more_pending)] if len(pending) > _MOST_SHOWN else []
 
 
 def list_grants(tx: Transaction, policy: Policy, message: Message) -> list[Notice]:
-    """In a group, only that chat's."""
-    say, route, listed = words(message.sender.language), message.route, []
+    """The grants that a person may revoke. In a group, only that chat's."""
+    say, route = words(message.sender.language), message.route
+    listed = []
     for grant in stored_policy.grants(tx):
-        if grants.may_revoke(policy, grant, message.sender.account) and (
-            route.private or grant.route.chat == route.chat
-        ):
-            people = {"holder": who(grant.holder), "giver": who(grant.giver), "place": place_of(grant.route, say)}
-            time = local_time(grant.expires_at, policy.settings.bot_timezone)
-            text = say.grant.format(tool=grant.tool, rule=grant.rule, time=time, **people)
-            listed.append(notice(text, Button(say.revoke, f"disallow:{grant.id}", "danger")))
+        belongs_here = route.private or grant.route.chat == route.chat
+        if belongs_here and grants.may_revoke(policy, grant, message.sender.account):
+            text = say.grant.format(
+                holder=who(grant.holder),
+                tool=grant.tool,
+                place=place_of(grant.route, say),
+                time=local_time(grant.expires_at, policy.settings.bot_timezone),
+                giver=who(grant.giver),
+                rule=grant.rule,
+            )
+            listed.append(notice(text, Button(say.revoke, Verb.REVOKE_GRANT.on(grant.id), "danger")))
     return listed or [notice(say.no_grants)]
 
 
+def _may_decide(policy: Policy, call: Call, account: str) -> bool:
+    if call.awaits_resolution:
+        return votes.may_resolve(policy, call, account)
+    return votes.may_deny(policy, call, account)
+
+
 def _visible_to(tx: Transaction, policy: Policy, account: str, route: Route) -> list[Call]:
-    """Everyone in a group reads the answer, so it keeps to that chat and the cards that go there."""
+    """Open unknowns first. Everyone in a group reads the answer, so there it keeps to the cards that go there."""
 
     def belongs_here(call: Call) -> bool:
-        places = (cards.shared_chat(policy, seats) for seats in call.seats)
+        places = (cards.shared_chat(policy, seats) for seats in votes.seats_of_approvers(policy, call))
         return route.private or route.chat in (call.chat, *places)
 
+    waiting = calls.oldest_waiting(tx, _MOST_SEARCHED) if policy.roles_of(account) else []
+    theirs = [
+        call for call in (*calls.unresolved(tx), *waiting) if _may_decide(policy, call, account) and belongs_here(call)
+    ]
     own = [call for call in calls.waiting_for(tx, account) if route.private or call.chat == route.chat]
-    others = calls.oldest_waiting(tx, _MOST_SEARCHED) if policy.roles_of(account) else []
-    theirs = [call for call in others if votes.may_deny(policy, call, account) and belongs_here(call)]
     return [call for call in {call.id: call for call in (*theirs, *own)}.values() if call.has_cards]

@@ -1,17 +1,18 @@
-"""The commands that people type. They act at once, ahead of the chat's queue."""
+"""The commands that people type, and the buttons that they press. They act at once, ahead of the chat's queue."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.chat import access, approvals, notes, questions, usage
 from bot.chat.models import ModelChoice
+from bot.chat.reminders import schedules
 from bot.chat.withdrawal import end_turns
-from bot.core.outgoing import Notice, Part, notice
+from bot.core.outgoing import Notice, Part, Verb, notice
 from bot.core.records import Turn, new_turn_id
 from bot.core.texts import English, words
 from bot.core.visible import excerpt
 from bot.gate.gate import Gate
-from bot.platforms.base import Capabilities, Message
+from bot.platforms.base import Capabilities, Message, Press
 from bot.policy.policy import Policy
 from bot.store import chats, reminders, turns
 from bot.store.base import ReloadAsked, Transaction
@@ -78,6 +79,33 @@ class Commands:
         if handler := handlers.get(message.command):
             return handler(tx, message)
         return [notice(words(message.sender.language).unknown_command)]
+
+    def press(self, tx: Transaction, press: Press, verb: Verb, subject: str) -> str:
+        """Returns a few words for whoever pressed."""
+        gate, person = self.gate, press.sender
+        match verb:
+            case Verb.APPROVE | Verb.DENY | Verb.CANCEL:
+                return approvals.vote(tx, gate, verb, subject, person)
+            case Verb.APPROVE_ALL:
+                return approvals.approve_all(tx, gate, subject, person)
+            case Verb.IT_HAPPENED | Verb.IT_DID_NOT:
+                return approvals.resolve(tx, gate, verb, subject, person)
+            case Verb.GIVE_GRANT:
+                return approvals.give_grant(tx, gate, subject, person)
+            case Verb.REVOKE_GRANT:
+                return approvals.revoke_grant(tx, gate, subject, person)
+            case Verb.REQUEST_ACCESS:
+                return access.request(tx, gate, press)
+            case Verb.REVOKE_ACCESS:
+                return access.revoke(tx, gate, press, subject)
+            case Verb.CONFIRM_ACCESS:
+                return access.confirm(tx, gate, person, subject)
+            case Verb.CHOOSE_MODEL:
+                return self.models.take_press(tx, press, subject)
+            case Verb.RESUME_TASK:
+                return schedules.resume(tx, person, subject)
+            case Verb.DELETE_NOTE:
+                return notes.delete(tx, gate, person, subject)
 
     def _use(self, tx: Transaction, message: Message) -> list[Notice]:
         name, request, *_ = *message.text.split(maxsplit=1), "", ""

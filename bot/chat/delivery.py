@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from bot.chat.cards import Request, lay_out, place_of, read_request
+from bot.chat.cards import Standing, lay_out, place_of, read_standing
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Answer, CardUpdate, File, LiveMessage, NewCard, Notice, Part, notice
-from bot.core.records import CallState, Card, platform_of, route_to
+from bot.core.records import Card, platform_of, route_to
 from bot.core.retry import backoff
 from bot.core.texts import words
 from bot.gate.gate import Gate
@@ -43,8 +43,8 @@ class Progress:
     finished: bool = True
     part_sent: bool = False
     ref: str = ""
-    preview: str | None = None
-    """The chat's preview from now on, if that changed."""
+    live_ref: str | None = None
+    """The chat's live message from now on, if that changed."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Copy:
     card: Card
     call: str
     ref: str
-    request: Request | None
+    standing: Standing | None
     """None once the call has been erased."""
 
 
@@ -85,7 +85,7 @@ class Delivery:
         record: Commit | None = None
         while True:
             lease.nudged.clear()
-            found = await self.store.persist(partial(record_and_read, record))
+            found = await self.store.transact_retrying(partial(record_and_read, record))
             if found is None:
                 return
             item, copy = found
@@ -101,13 +101,13 @@ class Delivery:
         """People take turns. A card that is no longer wanted by the time that its turn comes is dropped."""
         while heads := outbox.heads(tx, chat):
             item = outbox.get(tx, heads[min(heads, key=lambda account: (sent[account] // _SHARE, heads[account]))])
-            if not isinstance(item.body, NewCard | CardUpdate | Notice) or not item.body.card:
+            if not isinstance(item.body, NewCard | CardUpdate):
                 return item, None
             copy = self._copy(tx, item.body.card)
             if isinstance(item.body, CardUpdate):
                 if copy and copy.ref:
                     return item, copy
-            elif copy and copy.request and copy.request.call.state is CallState.WAITING:
+            elif copy and copy.standing and copy.standing.call.has_cards:
                 return item, copy
             else:
                 cards.remove(tx, item.body.card)
@@ -118,22 +118,22 @@ class Delivery:
         if found := cards.get(tx, card_id):
             card, call_id, ref = found
             call = calls.get(tx, call_id)
-            return Copy(card, call_id, ref, read_request(tx, self.gate.policy(tx), call) if call else None)
+            return Copy(card, call_id, ref, read_standing(tx, self.gate.policy(tx), call) if call else None)
         return None
 
     async def _send(self, item: Item, copy: Copy | None, parts: Sequence[Part], lease: Lease) -> Progress:
         body, platform = item.body, self.platforms[item.route.platform]
-        if item.preview and _displaces_preview(item):
+        if item.live_ref and _displaces_live_message(item):
             with contextlib.suppress(Refused):
-                await platform.delete(item.preview)
-            return Progress(finished=False, preview="")
+                await platform.delete(item.live_ref)
+            return Progress(finished=False, live_ref="")
         if body == LiveMessage(""):
             return Progress()
         await self.pacers[platform.name].wait(item.route)
-        # A replica that was paused in that wait would show an old preview or card after what another has sent since.
+        # A replica that was paused in that wait would show an old live message or card after what another has sent since.
         await lease.confirm()
         if isinstance(body, LiveMessage):
-            return Progress(preview=await _show_preview(item, platform, replace(parts[-1], transient=True)))
+            return Progress(live_ref=await _show_live_message(item, platform, replace(parts[-1], transient=True)))
         if isinstance(body, File):
             path = resolve(chat_folder(self.data_dir, body.chat or item.route.chat), body.path)
             await platform.send_file(item.route, path.name, await asyncio.to_thread(path.read_bytes), body.photo)
@@ -164,7 +164,7 @@ class Delivery:
         if not outbox.remove(tx, item) or isinstance(body, LiveMessage | CardUpdate):
             return
         if copy:
-            self.gate.card_refused(tx, copy.card, copy.call)
+            self.gate.card_refused(tx, copy.card.id, copy.call)
         elif by_platform and route.asker and (route.thread or not route.private):
             say, private = words(people.language_of(tx, route.asker)), route_to(route.asker)
             outbox.add(tx, private, notice(say.not_posted.format(place=place_of(route, say))))
@@ -182,8 +182,8 @@ def _tried_enough(item: Item, error: RetryLater) -> bool:
     return error.doubtful and item.attempts + 1 >= (_MOST_DOUBTFUL if item.route.private else _MOST_DOUBTFUL_IN_GROUP)
 
 
-def _displaces_preview(item: Item) -> bool:
-    """A new message is never edited into the preview, as an edit notifies nobody."""
+def _displaces_live_message(item: Item) -> bool:
+    """A new message is never edited into the live message, as an edit notifies nobody."""
     return not isinstance(item.body, LiveMessage | CardUpdate) or item.body == LiveMessage("")
 
 
@@ -195,9 +195,9 @@ async def _lay_out(item: Item, copy: Copy | None, platform: Platform) -> Sequenc
             rendered = await _off_loop(partial(platform.render, markdown), len(markdown))
             # Markup such as an empty code block renders to nothing, and is then shown as it was written.
             return rendered or notice(markdown).parts
-        case _, Copy(card, request=Request(call) as request):
+        case _, Copy(card, standing=Standing(call) as standing):
             size = len(call.arguments) + len(call.origin.message) + len(call.preview or "")
-            return await _off_loop(partial(lay_out, request, card, platform.capabilities), size)
+            return await _off_loop(partial(lay_out, standing, card, platform.capabilities), size)
         case _, Copy(card, call_id):
             return notice(words(card.language).card_erased.format(request=call_id[:6])).parts
     return ()
@@ -207,13 +207,13 @@ async def _off_loop(work: Callable[[], Sequence[Part]], size: int) -> Sequence[P
     return work() if size < _QUICK_TO_LAY_OUT else await asyncio.to_thread(work)
 
 
-async def _show_preview(item: Item, platform: Platform, part: Part) -> str:
-    if item.preview:
+async def _show_live_message(item: Item, platform: Platform, part: Part) -> str:
+    if item.live_ref:
         with contextlib.suppress(Refused):
-            await platform.edit(item.preview, part)
-            return item.preview
+            await platform.edit(item.live_ref, part)
+            return item.live_ref
         with contextlib.suppress(Refused):
-            await platform.delete(item.preview)
+            await platform.delete(item.live_ref)
     return await _put(item, platform, part)
 
 
@@ -229,8 +229,8 @@ async def _put(item: Item, platform: Platform, part: Part) -> str:
 
 
 def _record(item: Item, copy: Copy | None, progress: Progress, tx: Transaction) -> None:
-    if progress.preview is not None:
-        outbox.set_preview(tx, item.route.chat, progress.preview)
+    if progress.live_ref is not None:
+        outbox.set_live_message(tx, item.route.chat, progress.live_ref)
     if progress.finished:
         outbox.remove(tx, item)
         if copy and progress.part_sent:

@@ -31,4 +31,4 @@ async def _send(store: Store, context: Context, path: str, photo: bool = False) 
             failure = words(call.origin.sender.language).file_not_sent.format(name=PurePath(path).name)
             outbox.add(tx, call.origin.route, File(path, failure, photo=photo))
 
-    await store.persist(enqueue)
+    await store.transact_retrying(enqueue)

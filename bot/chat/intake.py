@@ -7,12 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar, assert_never
 
-from bot.chat import access, approvals, notes, questions
+from bot.chat import access, approvals, questions
 from bot.chat.commands import NAMES, Commands
-from bot.chat.reminders import schedules
-from bot.core.outgoing import Notice, notice
+from bot.core.outgoing import Notice, Verb, notice
 from bot.core.records import Person, Route
-from bot.core.redaction import Redactor
 from bot.core.texts import choose_language, words
 from bot.gate.gate import Gate
 from bot.platforms.base import Event, Message, Move, Press, Quote
@@ -36,11 +34,10 @@ _ALWAYS_OBEYED = (*_QUESTIONS, "stop", "reset", "forget")
 
 
 class Intake:
-    def __init__(self, store: Store, gate: Gate, commands: Commands, redact: Redactor, language: str) -> None:
+    def __init__(self, store: Store, gate: Gate, commands: Commands, language: str) -> None:
         self._store = store
         self._gate = gate
         self._commands = commands
-        self._redact = redact
         self._language = language
         self._queues: dict[str, tuple[list[_Waiting], asyncio.Task[None]]] = {}
         self._refused_at = deque([0.0], maxlen=_MOST_REFUSALS)
@@ -141,28 +138,20 @@ class Intake:
     def _take_press(self, tx: Transaction, press: Press) -> str:
         if not seen.first_time(tx, f"{press.route.platform}:press:{press.id}"):
             return ""
-        verb, _, subject = self._redact(press.data).partition(":")
-        if verb in approvals.VERBS:
-            return approvals.take_press(tx, self._gate, verb, subject, press.sender)
-        if verb == "access":
-            return access.request(tx, self._gate, press)
-        if verb == "model":
-            return self._commands.models.take_press(tx, press, subject)
-        if verb == "resume":
-            return schedules.resume(tx, press.sender, subject)
-        if verb == "unnote":
-            return notes.delete(tx, self._gate, press.sender, subject)
-        if verb == "revoke":
-            return access.revoke(tx, self._gate, press, subject)
-        return words(press.sender.language).no_such_request
+        name, _, subject = self._gate.redact(press.data).partition(":")
+        try:
+            verb = Verb(name)
+        except ValueError:
+            return words(press.sender.language).no_such_request
+        return self._commands.press(tx, press, verb, subject)
 
     def _located(self, tx: Transaction, event: Sent) -> Sent:
         route = chats.with_first_room(tx, event.route)
-        route = replace(route, title=self._redact(route.title), asker=event.sender.account)
+        route = replace(route, title=self._gate.redact(route.title), asker=event.sender.account)
         return replace(event, route=route, sender=self._person(event.sender))
 
     def _person(self, sender: Person) -> Person:
-        return Person(sender.account, self._redact(sender.name), choose_language(self._language, sender.language))
+        return Person(sender.account, self._gate.redact(sender.name), choose_language(self._language, sender.language))
 
     def _cleaned(self, message: Message) -> Message:
         sender, route = message.sender, message.route
@@ -173,17 +162,17 @@ class Intake:
             self._redacted(message),
             route=route,
             sender=sender,
-            own_words=message.own_words and self._redact(message.own_words),
+            own_words=message.own_words and self._gate.redact(message.own_words),
             quote=message.quote and self._quoted(message.quote),
             context=tuple(map(self._quoted, message.context)),
         )
 
     def _quoted(self, quote: Quote) -> Quote:
-        return replace(self._redacted(quote), author=self._redact(quote.author))
+        return replace(self._redacted(quote), author=self._gate.redact(quote.author))
 
     def _redacted(self, written: Written) -> Written:
-        files = tuple(replace(file, name=self._redact(file.name)) for file in written.attachments)
-        return replace(written, text=self._redact(written.text), attachments=files)
+        files = tuple(replace(file, name=self._gate.redact(file.name)) for file in written.attachments)
+        return replace(written, text=self._gate.redact(written.text), attachments=files)
 
     def _apologise(self, event: Event, tx: Transaction) -> str:
         if isinstance(event, Move):

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.core.outgoing import Button, Notice, notice
+from bot.core.outgoing import Button, Notice, Verb, notice
 from bot.core.records import Person, Route
 from bot.core.texts import words
 from bot.gate.gate import Gate
@@ -30,7 +30,9 @@ class ModelChoice:
         chosen = chats.model(tx, chats.lock(tx, message.route.chat))
         current = chosen if chosen in self.names else self.names[0]
         text = say.models.format(model=current, models="\n".join(self.names))
-        buttons = [Button(name[-_LONGEST_LABEL:], f"model:{_key(name)}") for name in self.names if name != current]
+        buttons = [
+            Button(name[-_LONGEST_LABEL:], Verb.CHOOSE_MODEL.on(_key(name))) for name in self.names if name != current
+        ]
         return [notice(f"{say.no_such_model} {text}" if wanted else text, *buttons)]
 
     def take_press(self, tx: Transaction, press: Press, key: str) -> str:

@@ -2,7 +2,7 @@
 
 from bot.agent.conversation import Background
 from bot.chat import questions
-from bot.core.outgoing import Button, Notice, notice
+from bot.core.outgoing import Button, Notice, Verb, notice
 from bot.core.records import Note, Person, Turn
 from bot.core.texts import English, words
 from bot.core.visible import visible
@@ -22,7 +22,7 @@ def remember_tool(store: Store, gate: Gate) -> Tool:
     @tool(trusted_result=True)
     async def remember(text: str, context: Context) -> str:
         """Keep a short note about the person who is speaking, for later conversations."""
-        return await store.persist(lambda tx: _keep(tx, gate, context, " ".join(text.split())))
+        return await store.transact_retrying(lambda tx: _keep(tx, gate, context, " ".join(text.split())))
 
     return built(remember)
 
@@ -70,7 +70,7 @@ def _of(tx: Transaction, gate: Gate, person: Person) -> list[Note]:
 
 def _listed(note: Note, say: English) -> Notice:
     text = (say.note_exposed if note.exposed else say.note).format(id=note.short_id, text=visible(note.text))
-    return notice(text, Button(say.delete, f"unnote:{note.id}", "danger"))
+    return notice(text, Button(say.delete, Verb.DELETE_NOTE.on(note.id), "danger"))
 
 
 def _keep(tx: Transaction, gate: Gate, context: Context, text: str) -> str:

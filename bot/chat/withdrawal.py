@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from bot.core.records import Call, CallState, Person, Turn
+from bot.core.records import Call, Person, Turn
 from bot.gate.gate import Gate
 from bot.store import calls, chats, turns
 from bot.store.base import Store, Transaction
@@ -13,12 +13,12 @@ _CANCELLED = "\n[This request was cancelled afterwards. Do not act on it.]"
 
 
 def end_turns(tx: Transaction, gate: Gate, chat: str, ended: Collection[Turn], by: Person) -> list[Call]:
-    """Returns the calls that are left to finish."""
+    """Close these turns, and withdraw their calls. Returns the calls that are left to finish."""
     ids = [turn.id for turn in ended if not turn.erases_files]
     for turn in ids:
         turns.close(tx, turn, "stopped", _CANCELLED)
     chats.wake(tx, chat)
-    return gate.withdraw(tx, [call for call in calls.unsettled(tx, chat) if call.origin.id in ids], by)
+    return gate.abandon(tx, [call for call in calls.unsettled(tx, chat) if call.origin.id in ids], by)
 
 
 def withdraw_tool(store: Store, gate: Gate) -> Tool:
@@ -33,13 +33,13 @@ def withdraw_tool(store: Store, gate: Gate) -> Tool:
             if call is None:
                 ids = ", ".join(f"{call.id} ({call.tool})" for call in waiting) or "none"
                 raise ToolError(f"this person has no such waiting request here. Theirs are: {ids}")
-            gate.settle(tx, call, CallState.WITHDRAWN, by=call.origin.sender)
+            gate.withdraw(tx, call, by=call.origin.sender)
             # The present turn answers the person. If the old one resumed, it might ask again.
             siblings = (other for other in calls.unsettled(tx, call.chat) if other.origin.id == call.origin.id)
             if not any(siblings):
                 turns.close(tx, call.origin.id, "stopped")
 
-        await store.persist(withdraw)
+        await store.transact_retrying(withdraw)
         return "The request is withdrawn."
 
     return built(withdraw_request)

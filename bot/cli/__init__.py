@@ -35,8 +35,8 @@ def _run(arguments: argparse.Namespace) -> int | str:
     from bot.core import logs
     from bot.core.redaction import Redactor
     from bot.core.settings.environment import load_env_file
-    from bot.core.settings.mistakes import likely_mistakes
     from bot.core.settings.process import ProcessSettings
+    from bot.settings.mistakes import likely_mistakes
     from tools._host import SettingError
 
     try:

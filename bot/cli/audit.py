@@ -7,11 +7,11 @@ from dataclasses import asdict, replace
 from datetime import datetime, tzinfo
 
 from bot.cli import audit_csv
-from bot.core.settings.chat import ChatSettings, parse_account
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
 from bot.core.visible import literal, visible
 from bot.policy.policy import Policy
+from bot.settings.chat import ChatSettings, parse_account
 from bot.store import audit_reading
 from bot.store import policy as stored_policy
 from bot.store.audit_reading import Entry, Filter
@@ -19,7 +19,7 @@ from bot.store.connect import open_store
 from tools._host import SettingError
 
 _NOT_IN_TABLE = {"origin", "tool_approvals", "verdict", "policy", "text", "preview"}
-_OF_VERDICT = ("rule", "limits_passed", "granted_by")
+_OF_VERDICT = ("rule", "limits_passed", "granted_by", "repeats_unknown")
 _ROW = "{:<25}  {:<6}  {:<14}  {:<20}  {:<20}  {:<18}  {}"
 _MOMENT = re.compile(r"\d{4}-?W?\d\d-?\d{0,2}(?P<time>[T ]\d\d(:?\d\d(:?\d\d([.,]\d+)?)?)? ?(Z|[+-][\d:]+)?)?")
 """`fromisoformat` alone takes any character for the T, and so reads 2030-01-31+07:00 as seven in the morning."""

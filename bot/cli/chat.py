@@ -11,9 +11,9 @@ from functools import partial
 
 from bot.agent.steps import active_turn
 from bot.core.folders import chat_folder, exclusive_use
-from bot.core.settings.config import Config
 from bot.platforms.terminal.base import NAME, ChatStatus, Piped, Terminal
 from bot.runtime import lifecycle
+from bot.settings.config import Config
 from bot.store import calls, chats, outbox, turns
 from bot.store.base import Store, Transaction
 from bot.store.connect import open_store
@@ -31,7 +31,7 @@ async def run(arguments: Namespace) -> int:
             terminal = _terminal(config, store)
             watched = WatchedStore(store, on_call_ended(terminal.note))
             async with lifecycle.open_app(config, watched, {NAME: terminal}) as app:
-                await app.store.persist(app.sweep.restore.review)
+                await app.store.transact_retrying(app.sweep.restore.review)
                 for number in (signal.SIGTERM, signal.SIGHUP):
                     asyncio.get_running_loop().add_signal_handler(number, stop.set)
                 await lifecycle.run(app, stop, config.process.bot_shutdown_grace)
@@ -49,7 +49,7 @@ def _terminal(config: Config, store: Store) -> Terminal:
 
 
 async def chat_status(store: Store, chat: str) -> ChatStatus:
-    return await store.persist(partial(_status, chat))
+    return await store.transact_retrying(partial(_status, chat))
 
 
 def _status(chat: str, tx: Transaction) -> ChatStatus:

@@ -12,16 +12,17 @@ from bot.cli import serve
 from bot.cli.setup import model_checks
 from bot.cli.setup.findings import check_platform, failed, report
 from bot.core import logs
-from bot.core.records import API, platform_of
+from bot.core.abilities import API, TERMINAL
+from bot.core.records import platform_of
 from bot.core.redaction import Redactor
-from bot.core.settings.config import Config, setting_names
 from bot.core.settings.environment import ENV_FILE, parse, read_text, values_of
-from bot.core.settings.mistakes import likely_mistakes
 from bot.core.settings.process import Address
 from bot.platforms.base import Finding
 from bot.policy import checks as policy_checks
-from bot.policy.policy import TERMINAL, Policy
+from bot.policy.policy import Policy
 from bot.runtime.app import Rules
+from bot.settings.config import Config, setting_names
+from bot.settings.mistakes import likely_mistakes
 from bot.store.base import StoreUnavailable
 from tools._host import SettingError, ToolSpec, tidy
 

@@ -10,13 +10,13 @@ from bot.cli.setup.admins import choose_admins
 from bot.cli.setup.draft import Draft, ask, confirm
 from bot.cli.setup.findings import check_platform, failed, report
 from bot.core.redaction import Redactor
-from bot.core.settings.config import Config
 from bot.core.settings.environment import ENV_FILE
 from bot.core.settings.model import OPENAI_MODEL, OPENAI_URL, ModelSettings
 from bot.core.visible import visible
 from bot.platforms.base import Finding
 from bot.platforms.description import Description
 from bot.platforms.registry import PLATFORMS
+from bot.settings.config import Config
 from tools._host import SettingError
 
 

@@ -9,11 +9,11 @@ from bot.cli.policy_check import describe
 from bot.cli.policy_explain import explain
 from bot.cli.policy_replay import replay
 from bot.core import logs
-from bot.core.settings.config import Config
 from bot.core.visible import visible
 from bot.policy.file import PolicyError
 from bot.runtime.app import Rules, wire_rules
 from bot.runtime.toolbox import open_toolbox
+from bot.settings.config import Config
 from bot.store.base import Store
 from bot.store.connect import open_store
 from bot.store.sqlite import FILE_NAME

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from bot.cli.policy_words import approvers, askers
-from bot.core.records import Seats
+from bot.core.verdicts import Seats
 from bot.policy.file import ADMIN, Entry, Limit, Rule
 from bot.policy.policy import Policy
 from tools._host import Tool, Toolbox

@@ -2,24 +2,24 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial, reduce
-from itertools import takewhile
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from bot.cli.policy_words import askers, needs
-from bot.core.records import API, Call, CallState, Exposure, Origin, Person, new_id, platform_of, route_to
-from bot.core.settings.chat import parse_chat
-from bot.core.totals import EXACT, Total
+from bot.core.abilities import abilities_of
+from bot.core.records import Call, CallState, Origin, Person, new_id, route_to
+from bot.core.verdicts import Exposure, Reason, Verdict
+from bot.gate.judging import Judge
 from bot.gate.validation import parse_arguments, validate
 from bot.policy import votes
-from bot.policy.file import Limit, parse_any_account
+from bot.policy.file import parse_any_account
 from bot.policy.policy import Policy
 from bot.policy.verdict import judge
 from bot.runtime.app import Rules
-from bot.store import people
+from bot.settings.chat import parse_chat
 from bot.store.base import Transaction
 from tools._host import SettingError, ToolError
 
@@ -29,10 +29,11 @@ T = TypeVar("T")
 async def explain(rules: Rules, arguments: Namespace, scratch: Path) -> list[str]:
     account, gate = _read("--as", parse_any_account, arguments.account), rules.gate
     route = route_to(_read("--chat", parse_chat, arguments.chat), False) if arguments.chat else route_to(account)
-    is_program = platform_of(account) == API
+    is_program = abilities_of(account).needs_key
     name, person = arguments.tool, Person(account, account)
-    origin = Origin("action" if arguments.is_action else "mcp" if is_program else "turn", new_id(), route, person)
+    origin = Origin("mcp" if is_program else "turn", new_id(), route, person)
     if arguments.is_action:
+        origin = replace(origin, kind="action")
         given = json.dumps(_read("JSON", parse_arguments, arguments.arguments))
         call = Call(id=new_id(), origin=origin, tool=name, arguments=given, state=CallState.READY, tool_approvals=1)
     elif name in gate.toolbox.off:
@@ -56,59 +57,68 @@ def _read(flag: str, parse: Callable[[str], T], text: str) -> T:
 
 def _judged(rules: Rules, call: Call, tx: Transaction) -> list[str]:
     """With the store's totals and grants, but by the file, which need not be the policy in force."""
-    policy, facts, totals = rules.policy, rules.gate.facts(tx, call), dict[str, Total]()
-
-    def total(limit: Limit, pers: Collection[str]) -> Total:
-        return totals.setdefault(limit.counter, facts.total(limit, pers))
-
-    admitted = policy.admits(call.requester, call.origin.route) or people.access_of(tx, call.requester) == "granted"
-    if not admitted and platform_of(call.requester) != API:
-        why = "They have no role and are not in BOT_ALLOWED. If a group of theirs is, name it with --chat."
-        return [f"Verdict: refused: {call.requester} may not use the bot", why]
-    verdict = judge(call, policy, replace(facts, has_access=True, total=total))
+    policy = rules.policy
+    facts = Judge(tx, policy, rules.gate.toolbox).facts(call)
+    if call.origin.abilities.needs_key:
+        facts = replace(facts, has_access=True)  # Its key need not be in the settings here.
+    verdict = judge(call, policy, facts)
+    if Reason.NO_ACCESS in verdict.reasons:
+        return [f"Verdict: refused: {call.requester} may not use the bot", _reason(Reason.NO_ACCESS)]
     call = replace(call, verdict=verdict, latest=verdict)
     return [
         f"Verdict: {needs(verdict)}",
         f"Call: {call.tool} {call.arguments}",
         f"Roles of {call.requester}: {', '.join(policy.roles_of(call.requester)) or 'none'}",
-        *(() if facts.machinery else _rules(policy, call)),
-        *(f"The requester did not type its {name}: {value}" for name, value in verdict.untyped),
-        *_limits(policy, call, totals),
+        *_rules(policy, verdict),
+        *map(_reason, verdict.reasons),
+        *(f"The requester did not type its {name}: {value}" for name, value in verdict.unwritten_destinations),
+        *(f"It may repeat request {other[:6]}, whose outcome is unknown" for other in verdict.repeats_unknown),
+        *_limits(policy, verdict),
         *_approvers(policy, call),
     ]
 
 
-def _rules(policy: Policy, call: Call) -> Iterator[str]:
-    verdict, action = call.verdict, call.is_action
-    if call.origin.kind == "mcp" and not policy.gives(call.requester, call.tool):
-        yield "A key can call only the tools that a rule with by gives to it. For an action, add --action"
-        return
-    for rule in takewhile(lambda rule: rule.name != verdict.rule, policy.rules_about(call.tool, action)):
-        theirs = policy.applies_to(rule, call.requester)
-        yield f"{rule.label} does not match: " + (f"{rule.when} is false" if theirs else f"it is for {askers(rule)}")
-    if decider := policy.rule_named(verdict.rule):
-        yield f"{decider.label} decides"
-        if verdict.grant:
-            yield f"{verdict.granted_by} has given them a grant"
-        if (verdict.grant or decider.approve == {}) and any(seats.entry == decider.name for seats in call.seats):
-            yield "The model has read outside text, so the card is not waived"
-        elif decider.approve == {} and decider.exposed and not call.exposure:
-            yield "After outside text it may need a card; try --exposed"
-        if any(not seats.entry for seats in call.seats):
-            yield "It matches only by a pattern, so the call's own approval is needed too"
-    elif not policy.names_exactly(call.tool, action):
-        overridden = not action and policy.override(call.tool) is not None
-        yield f"No rule matches, so {'BOT_APPROVALS' if overridden else 'its own approval'} decides"
+def _rules(policy: Policy, verdict: Verdict) -> Iterator[str]:
+    for skipped in verdict.skipped_rules:
+        if rule := policy.rule_named(skipped.name):
+            why = f"{rule.when} is false" if skipped.is_for_requester else f"it is for {askers(rule)}"
+            yield f"{rule.label} does not match: {why}"
+    if rule := policy.rule_named(verdict.rule):
+        yield f"{rule.label} decides"
+    if verdict.grant:
+        yield f"{verdict.granted_by} has given them a grant"
 
 
-def _limits(policy: Policy, call: Call, totals: dict[str, Total]) -> Iterator[str]:
-    limits = {limit.counter: limit for limit in policy.file.limit}
-    for charge in call.verdict.charges:
-        limit = limits[charge.counter]
-        reached = reduce(EXACT.add, totals[charge.counter], charge.amount)
-        side = "past" if limit.name in call.verdict.limits_passed else "within"
+def _reason(reason: Reason) -> str:
+    match reason:
+        case Reason.NO_ACCESS:
+            return "They have no role and are not in BOT_ALLOWED. If a group of theirs is, name it with --chat."
+        case Reason.TOOL_NOT_GIVEN:
+            return "A key can call only the tools that a rule with by gives to it. For an action, add --action"
+        case Reason.OWN_APPROVAL:
+            return "No rule matches, so its own approval decides"
+        case Reason.OVERRIDDEN:
+            return "No rule matches, so BOT_APPROVALS decides"
+        case Reason.PATTERN_ONLY:
+            return "It matches only by a pattern, so the call's own approval is needed too"
+        case Reason.OUTSIDE_TEXT:
+            return "The model has read outside text, so the card is not waived"
+        case Reason.NO_OUTSIDE_TEXT:
+            return "After outside text it may need a card; try --exposed"
+        case Reason.LEFT_OPEN:
+            return "Its turn lay open with no bot running, so the card is not waived"
+
+
+def _limits(policy: Policy, verdict: Verdict) -> Iterator[str]:
+    limits = {limit.name: limit for limit in policy.file.limit}
+    for charge in verdict.charges:
+        limit = limits[charge.limit]
+        side = "past" if limit.name in verdict.limits_exceeded else "within"
         whose = f"the total for {charge.per}" if limit.per else "the total"
-        yield f"{limit.label}: {charge.amount:f} more makes {whose} {reached:f}, {side} {limit.max:f} in {limit.window}"
+        reading = f"{charge.amount:f} more makes {whose} {charge.total:f}"
+        yield f"{limit.label}: {reading}, {side} {limit.max:f} in {limit.window}"
+        if limit.name in verdict.limits_in_doubt:
+            yield f"{limit.label}: the store was restored within its window, so the total may be short"
 
 
 def _approvers(policy: Policy, call: Call) -> Iterator[str]:

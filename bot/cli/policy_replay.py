@@ -10,10 +10,11 @@ from datetime import datetime
 from decimal import Decimal
 from functools import reduce
 
-from bot.cli.policy_words import needs, recorded_verdict
-from bot.core.records import Call, CallState, Charge, Exposure, Grant, Origin, Person, Verdict, route_to
+from bot.cli.policy_words import needs
+from bot.core.records import Call, CallState, Grant, Origin, Person, route_to
 from bot.core.timezones import parse_zone
 from bot.core.totals import EXACT, Total
+from bot.core.verdicts import Charge, Exposure, Reason, Verdict
 from bot.core.visible import excerpt
 from bot.policy import guard
 from bot.policy.file import Limit, PolicyError, seconds
@@ -21,6 +22,7 @@ from bot.policy.policy import Policy
 from bot.policy.verdict import Facts, judge
 from bot.runtime.app import Rules
 from bot.store import audit_reading
+from bot.store.audit_calls import Requested, read_requested, state_after
 from bot.store.audit_reading import Entry
 from tools._host import Tool, Toolbox
 
@@ -51,7 +53,7 @@ async def replay(rules: Rules) -> AsyncIterator[str]:
 
 def _told(verdict: Verdict) -> str:
     grounds = [f'rule "{verdict.rule}"'] if verdict.rule else []
-    grounds += [f'past limit "{name}"' for name in verdict.limits_passed]
+    grounds += [f'past limit "{name}"' for name in verdict.limits_exceeded]
     return needs(verdict) + (f" ({', '.join(grounds)})" if grounds and not verdict.refusal else "")
 
 
@@ -68,44 +70,65 @@ class _Totals:
     def __init__(self, policy: Policy) -> None:
         self._windows = {limit.counter: seconds(limit.window) for limit in policy.file.limit}
         self._sums = defaultdict[tuple[str, str], Decimal](Decimal)
-        self._lapsing: list[tuple[float, str, str, Decimal]] = []
+        self._counting: dict[tuple[str, str], Charge] = {}
+        """By call and counter."""
+        self._lapsing: list[tuple[float, str, str]] = []
+        """A heap of when each of those stops counting."""
         self.unsettled: dict[str, _Held] = {}
 
-    def of(self, limit: Limit, pers: Collection[str]) -> Total:
-        return Total(reduce(EXACT.add, (self._sums[limit.counter, per] for per in pers)))
+    def of(self, limit: Limit, group_keys: Collection[str]) -> Total:
+        return Total(reduce(EXACT.add, (self._sums[limit.counter, per] for per in group_keys)))
 
     def advance(self, now: float) -> None:
         while self._lapsing and self._lapsing[0][0] <= now:
-            _, counter, per, amount = heapq.heappop(self._lapsing)
-            self._sums[counter, per] = EXACT.subtract(self._sums[counter, per], amount)
+            _, call, counter = heapq.heappop(self._lapsing)
+            self._stop_counting(call, counter)
 
     def hold(self, call: str, held: _Held) -> None:
         self.unsettled[call] = held
         for charge in held.charges:
+            self._counting[call, charge.counter] = charge
             self._sums[charge.counter, charge.per] = EXACT.add(self._sums[charge.counter, charge.per], charge.amount)
 
-    def release(self, call: str, now: float, took_effect: bool) -> None:
+    def release(self, call: str, now: float, state: CallState) -> None:
         held = self.unsettled.pop(call)
-        counts = took_effect or (held.is_action and held.started_at is not None)
-        for charge in held.charges:
-            until = (held.started_at or now) + self._windows[charge.counter] if counts else now
-            heapq.heappush(self._lapsing, (until, charge.counter, charge.per, charge.amount))
+        if state in (CallState.DONE, CallState.UNKNOWN) or (held.is_action and held.started_at):
+            for charge in held.charges:
+                until = (held.started_at or now) + self._windows[charge.counter]
+                heapq.heappush(self._lapsing, (until, call, charge.counter))
+        else:
+            self.give_back(call)
+
+    def give_back(self, call: str) -> None:
+        for counter in self._windows:
+            self._stop_counting(call, counter)
+
+    def _stop_counting(self, call: str, counter: str) -> None:
+        if charge := self._counting.pop((call, counter), None):
+            self._sums[counter, charge.per] = EXACT.subtract(self._sums[counter, charge.per], charge.amount)
 
 
 class _Replay:
     def __init__(self, draft: Policy, toolbox: Toolbox) -> None:
         self._draft, self._toolbox, self._totals = draft, toolbox, _Totals(draft)
         self._in_force = Policy(draft.settings, draft.platforms)
-        self._skipped, self._of_format_1, self.replayed = Counter[str](), 0, 0
+        self._restored_at: float | None = None
+        self._skipped = Counter[str]()
+        self._exposure_unrecorded = 0
+        self.replayed = 0
 
     def take(self, entry: Entry) -> tuple[Verdict, Verdict] | None:
         """The old verdict and the draft's, if the entry is a request and they differ in what they ask."""
         self._totals.advance(entry.at)
         if held := self._totals.unsettled.get(entry.call):
             if entry.event == "started":
-                held.started_at = entry.at
-            elif entry.event in tuple(CallState):
-                self._totals.release(entry.call, entry.at, entry.event in (CallState.DONE, CallState.UNKNOWN))
+                held.started_at = held.started_at or entry.at
+            elif state := state_after(entry):
+                self._totals.release(entry.call, entry.at, state)
+        elif state_after(entry) is CallState.FAILED:
+            self._totals.give_back(entry.call)
+        elif entry.event == "restored":
+            self._restored_at = entry.at
         elif entry.event == "reloaded":
             with suppress(PolicyError):  # A secret may have been taken out of the text.
                 self._in_force = Policy(self._draft.settings, self._draft.platforms, entry.detail.get("text", ""))
@@ -115,48 +138,60 @@ class _Replay:
 
     def unknowns(self) -> Iterator[str]:
         yield from _UNKNOWNS
-        if self._of_format_1:
-            yield f"  Calls from before the trail had verdicts are taken to follow outside text: {self._of_format_1}."
+        if self._exposure_unrecorded:
+            yield f"  Calls whose entries do not say are taken to follow outside text: {self._exposure_unrecorded}."
         for name, count in self._skipped.items():
-            yield f"  Calls of {name} were left out, as the tool is off here or their entries are damaged: {count}."
+            yield f"  Calls of {name} were left out, as the tool is off here or their entries lack arguments: {count}."
 
     def _compare(self, entry: Entry) -> tuple[Verdict, Verdict] | None:
-        detail, is_action = entry.detail, entry.detail.get("origin") == "action"
+        requested = read_requested(entry, self._draft.settings.bot_self_approval)
+        is_action = requested.origin_kind == "action"
         tool = None if is_action else self._toolbox.find(entry.tool)
-        if tool and self._toolbox.is_machinery(entry.tool):
+        if tool and self._toolbox.is_exempt_from_policy(entry.tool):
             return None
-        if not (tool or is_action) or "arguments" not in detail:
+        if not (tool or is_action) or requested.arguments is None:
             self._skipped[entry.tool] += 1
             return None
         self.replayed += 1
-        self._of_format_1 += "verdict" not in detail
-        old = recorded_verdict(detail, self._draft.settings.bot_self_approval)
+        self._exposure_unrecorded += requested.exposed is None
+        old, arguments = requested.verdict, requested.arguments
         call = Call(
             id=entry.call,
-            origin=Origin(detail.get("origin", "turn"), "", route_to(entry.chat), Person(entry.requester, "")),
+            origin=Origin(requested.origin_kind, "", route_to(entry.chat), Person(entry.requester, "")),
             tool=entry.tool,
-            arguments=json.dumps(detail["arguments"]),
+            arguments=json.dumps(arguments),
             state=CallState.READY,
-            tool_approvals=detail["tool_approvals" if "verdict" in detail else "needed"],
-            exposure=self._exposure(entry, tool, old),
+            tool_approvals=requested.tool_approvals,
+            exposure=self._exposure(requested, tool),
         )
-        facts = Facts(entry.at, tool, grants=lambda: self._grants(call, old), total=self._totals.of)
+        facts = Facts(
+            entry.at,
+            tool,
+            grants=lambda: self._grants(call, old),
+            total=self._totals.of,
+            unknowns=lambda: dict.fromkeys(old.repeats_unknown, arguments),
+            restored_at=lambda: self._restored_at,
+            was_left_open=lambda: Reason.LEFT_OPEN in old.reasons,
+        )
         new = judge(call, self._draft, facts)
         if not new.refusal:
             self._totals.hold(call.id, _Held(new.charges, is_action))
             if old.refusal:
-                self._totals.release(call.id, entry.at, took_effect=True)
+                self._totals.release(call.id, entry.at, CallState.DONE)
         return None if (old.refusal and new.refusal) or needs(old) == needs(new) else (old, new)
 
-    def _exposure(self, entry: Entry, tool: Tool | None, old: Verdict) -> Exposure | None:
-        """The trail has not the requester's words. Only what the guard found typed at the time is taken to be."""
-        if tool is None or "exposed" not in entry.detail:
+    def _exposure(self, requested: Requested, tool: Tool | None) -> Exposure | None:
+        """What the guard knew. The trail has not the requester's words, only which destinations they lacked."""
+        if tool is None or requested.exposed is None:
             return Exposure()
-        names = self._in_force.destinations(entry.tool, tool)
-        checked = guard.destinations(entry.detail["arguments"], names, tool.parameters)
-        typed = [value for name, value in checked if (name, value) not in old.untyped]
-        is_known = len(checked) <= guard.MOST_DESTINATIONS
-        return Exposure(linked=tuple(typed) if is_known else ()) if entry.detail["exposed"] else None
+        if not requested.exposed:
+            return None
+        names = self._in_force.destinations(tool.name, tool)
+        checked = guard.destinations(requested.arguments or {}, names, tool.parameters)
+        if len(checked) > guard.MOST_DESTINATIONS:
+            return Exposure()
+        unwritten = requested.verdict.unwritten_destinations
+        return Exposure(linked=tuple(value for name, value in checked if (name, value) not in unwritten))
 
     def _grants(self, call: Call, old: Verdict) -> list[Grant]:
         """The one that the call had, as if it had been given under the draft's rule of the same name."""

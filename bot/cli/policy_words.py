@@ -1,18 +1,9 @@
 """Verdicts in plain words, for the commands that report on the policy and the audit trail."""
 
-import json
 from collections import Counter
 
-from bot.core.records import Json, Quorum, Seats, Verdict
-from bot.policy.file import ADMIN, REQUESTER, Entry
-from bot.store.codec import VERDICT
-
-
-def recorded_verdict(detail: Json, self_approval: bool = True) -> Verdict:
-    """From an audit entry. One from format 1 has only the number of admins."""
-    if "verdict" in detail:
-        return VERDICT.load(json.dumps(detail["verdict"]))
-    return Verdict(((Seats(ADMIN, detail["needed"], self_approval),),) if detail.get("needed") else ())
+from bot.core.verdicts import Quorum, Verdict
+from bot.policy.file import REQUESTER, Entry
 
 
 def needs(verdict: Verdict) -> str:

@@ -79,7 +79,10 @@ def _approve_and_run(bot: "_Bot", command: list[str], reason: str) -> int:
         return 128 + int(signalled.args[0])
     status, result = child.run(command, {name: value for name, value in os.environ.items() if bot.key not in value})
     _on_signals(lambda number: sys.exit(status), *_ENDING)
-    bot.report("failed" if status else "done", result)
+    if not child.has_started:
+        bot.report("failed", result)
+    else:
+        bot.report("unknown" if status else "done", result)  # A command that fails may have acted first.
     return status
 
 
@@ -96,6 +99,10 @@ class _Child:
         self._process: subprocess.Popen[bytes] | None = None
         self._early: list[int] = []
 
+    @property
+    def has_started(self) -> bool:
+        return self._process is not None
+
     def run(self, command: list[str], environment: dict[str, str]) -> tuple[int, str]:
         """Its exit status as a shell would give it, and in words."""
         try:
@@ -106,7 +113,9 @@ class _Child:
         for number in self._early:
             self._process.send_signal(number)
         status = self._process.wait()
-        return (status, f"exit status {status}") if status >= 0 else (128 - status, f"ended by signal {-status}")
+        if status < 0:
+            return 128 - status, f"ended by signal {-status}"
+        return status, f"it failed, with exit status {status}" if status else "exit status 0"
 
     def pass_on(self, number: int) -> None:
         if not self._process:

@@ -11,13 +11,13 @@ from functools import partial
 
 from bot.chat import commands
 from bot.core.folders import InUse, exclusive_use
-from bot.core.settings.config import Config
 from bot.platforms.base import Platform
 from bot.platforms.registry import PLATFORMS
 from bot.runtime import lifecycle
 from bot.runtime.app import App
 from bot.runtime.runners.tasks import first_to_end
 from bot.runtime.sign_in import sign_in
+from bot.settings.config import Config
 from bot.store.base import Job
 from bot.store.connect import open_store
 from bot.store.lease import Lease

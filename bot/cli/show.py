@@ -8,11 +8,12 @@ from datetime import datetime, tzinfo
 from functools import partial
 
 from bot.core.prices import dollars, price_of
-from bot.core.records import CallState, Usage, Verdict
-from bot.core.settings.chat import ChatSettings
+from bot.core.records import CallState, Usage
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
+from bot.core.verdicts import Verdict
 from bot.core.visible import literal, visible, who
+from bot.settings.chat import ChatSettings
 from bot.store import lookup
 from bot.store.connect import open_store
 from tools._host import SettingError
@@ -65,8 +66,7 @@ def _call(report: lookup.CallReport, zone: tzinfo) -> Iterator[str]:
     yield f"\nCall {call.id}: {visible(call.tool)}, {call.state}"
     yield _field("Proposed", f"{_time(report.created_at, zone)} for {who(call.origin.sender)}")
     yield _field("Arguments", literal(json.loads(call.arguments)))
-    checked = call.fingerprint or call.attempts or call.state is not CallState.FAILED or call.audited
-    verdict = _verdict(call.verdict) if checked else "none, as the call was not valid"
+    verdict = _verdict(call.verdict) if call.was_valid else "none, as the call was not valid"
     yield _field("Verdict", verdict + ("; exposed" if call.exposure else ""))
     if call.latest != call.verdict:
         yield _field("Latest", _verdict(call.latest))
@@ -75,10 +75,12 @@ def _call(report: lookup.CallReport, zone: tzinfo) -> Iterator[str]:
     if call.decided_at:
         by = f" by {call.decided_by}" if call.decided_by else ""
         yield _field("Decided", f"after {call.decided_at - report.created_at:.2f} s{by}")
-    if report.started_at:
+    if call.started_at:
         is_over = call.state not in (CallState.READY, CallState.RUNNING)
-        took = f" for {report.changed_at - report.started_at:.2f} s" if is_over and report.changed_at else ""
-        yield _field("Ran", f"{_time(report.started_at, zone)}{took}, try {call.attempts}")
+        took = f" for {report.changed_at - call.started_at:.2f} s" if is_over and report.changed_at else ""
+        yield _field("Ran", f"{_time(call.started_at, zone)}{took}, try {call.attempts}")
+    if call.resolved_by:
+        yield _field("Resolved", f"by {call.resolved_by}")
     if call.result:
         yield _field("Result", call.result)
 
@@ -88,8 +90,9 @@ def _verdict(verdict: Verdict) -> str:
     said = [f"refused: {verdict.refusal}" if verdict.refusal else f"needs {', and '.join(needs) or 'no approval'}"]
     said += [f"rule {literal(verdict.rule)}"] if verdict.rule else []
     said += [f"grant {verdict.grant}"] if verdict.grant else []
-    said += [f"past the limit {literal(limit)}" for limit in verdict.limits_passed]
-    said += [f"{name} {literal(value)} was not typed" for name, value in verdict.untyped]
+    said += [f"past the limit {literal(limit)}" for limit in verdict.limits_exceeded]
+    said += [f"{name} {literal(value)} was not typed" for name, value in verdict.unwritten_destinations]
+    said += [f"may repeat {other}, whose outcome was unknown" for other in verdict.repeats_unknown]
     return "; ".join(said)
 
 

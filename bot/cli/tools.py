@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from bot.chat.commands import list_tools
-from bot.core.settings.config import Config
 from bot.core.texts import words
 from bot.llm.prompted import describe
 from bot.runtime.app import wire_rules
 from bot.runtime.toolbox import open_toolbox
+from bot.settings.config import Config
 from bot.store.connect import open_store
 
 

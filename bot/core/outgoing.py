@@ -2,16 +2,41 @@
 
 import textwrap
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Literal
 
 PLAIN_LENGTH = 2800
 """Plain text of this length fits in one message on every platform."""
 
 
+class Verb(StrEnum):
+    """What a button does. The values stand in buttons that were sent long ago, so they never change."""
+
+    APPROVE = "approve"
+    DENY = "deny"
+    CANCEL = "cancel"
+    APPROVE_ALL = "all"
+    GIVE_GRANT = "allow"
+    REVOKE_GRANT = "disallow"
+    IT_HAPPENED = "happened"
+    IT_DID_NOT = "did_not"
+    REQUEST_ACCESS = "access"
+    REVOKE_ACCESS = "revoke"
+    CONFIRM_ACCESS = "readmit"
+    CHOOSE_MODEL = "model"
+    RESUME_TASK = "resume"
+    DELETE_NOTE = "unnote"
+
+    def on(self, subject: str = "") -> str:
+        """The data of a button that does this to the subject, such as a call's id."""
+        return f"{self}:{subject}"
+
+
 @dataclass(frozen=True)
 class Button:
     label: str
     data: str
+    """From `Verb.on`."""
     style: Literal["primary", "danger", ""] = ""
 
 
@@ -43,8 +68,6 @@ class Notice:
     """The bot's own words, never read as markup."""
 
     parts: tuple[Part, ...]
-    card: str = ""
-    """Only in format 1, which stored cards as text: the card that the last part is."""
     kind: Literal["notice"] = "notice"
 
 

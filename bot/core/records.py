@@ -4,15 +4,15 @@ import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Literal
+
+from bot.core.abilities import Abilities, abilities_of
+from bot.core.verdicts import Exposure, Quorum, Seats, Verdict
 
 Json = dict[str, Any]
 APPROVAL_FAILED = "the tool refused the call: "
 """Starts the stored result of a call whose approval function raised a ToolError, which may hold outside text."""
-API = "api"
-"""The platform of programs. A key's account is also its chat, which nobody reads."""
 
 
 def new_id() -> str:
@@ -109,8 +109,8 @@ class Chat:
     id: str
     summary: Summary
     timezone: str
-    preview_route: Route | None
-    """Set while the chat may be showing a preview."""
+    live_route: Route | None
+    """Set while the chat may be showing a live message."""
     exposed: bool = False
     """The model has read outside text here since the last reset."""
     model: str = ""
@@ -151,12 +151,15 @@ class Turn:
         return self.route.chat
 
 
+OriginKind = Literal["turn", "access", "action", "mcp"]
+"""With `action`, a program asks to do something itself. With `mcp`, it calls one of the bot's tools."""
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a call comes from. The gate shows this on cards and wakes its chat, and never looks behind `id`."""
 
-    kind: Literal["turn", "access", "action", "mcp"]
-    """With `action`, a program asks to do something itself. With `mcp`, it calls one of the bot's tools."""
+    kind: OriginKind
     id: str
     route: Route
     sender: Person
@@ -164,78 +167,29 @@ class Origin:
     """What the sender wrote."""
 
     @property
+    def abilities(self) -> Abilities:
+        return abilities_of(self.route.platform)
+
+    @property
+    def asks_for_access(self) -> bool:
+        """Then it is the one thing that may be asked without access."""
+        return self.kind == "access"
+
+    @property
+    def needs_tool_given(self) -> bool:
+        """It may call only the tools that a rule gives to it."""
+        return self.kind == "mcp"
+
+    @property
     def anonymous(self) -> bool:
         """Such a message is taken as the group's own."""
         return not self.route.private and self.sender.account == f"{self.route.platform}:{self.route.room}"
 
 
-@dataclass(frozen=True)
-class Seats:
-    """So many people who hold a role must approve."""
-
-    role: str
-    count: int
-    self_approval: bool = True
-    """Whether the requester may be one of them."""
-    entry: str = ""
-    """The name of the rule or limit that asks for them."""
-    chat: str = ""
-    """Where that rule sends its cards."""
-
-
-Quorum = tuple[Seats, ...]
-"""Nobody fills more than one of its seats."""
-
-
-@dataclass(frozen=True)
-class Charge:
-    """What a call adds to one of a limit's totals."""
-
-    counter: str
-    per: str
-    amount: Decimal
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What a call needs, and why. It is stored as JSON, so its field names are part of the store's format."""
-
-    quorums: tuple[Quorum, ...] = ()
-    refusal: str = ""
-    rule: str = ""
-    charges: tuple[Charge, ...] = ()
-    limits_passed: tuple[str, ...] = ()
-    grant: str = ""
-    """The id of the grant that spares it the rule's approval."""
-    granted_by: str = ""
-    """The account that gave it."""
-    offers_grant: str = ""
-    """For how long, as the rule has it."""
-    confirmation: bool = False
-    """Its tool has the requester confirm it, so the preview is meant for them, wherever they asked."""
-    untyped: tuple[tuple[str, str], ...] = ()
-    """If it is exposed, the destinations that its requester did not write: each argument's name, and a value."""
-    loosened: bool = False
-    """It asks nothing, but an earlier verdict put the call in the audit trail, which must still say how it ends."""
-
-    @property
-    def audited(self) -> bool:
-        return bool(self.quorums or self.refusal or self.rule or self.charges or self.loosened)
-
-
-@dataclass(frozen=True)
-class Exposure:
-    """What the guard needs to know of a call that was proposed after outside text. Stored as JSON."""
-
-    own_words: str = ""
-    linked: tuple[str, ...] = ()
-    """Addresses that a search or a page gave, and that the model cannot have put there."""
-    sources: Mapping[str, str] = field(default_factory=dict)
-    """Where each destination first appears: a tool's name, `(message)`, `(notes)`, `(summary)` or `(model)`."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Call:
+    """A request to run a tool, or to let a program do something itself."""
+
     id: str
     origin: Origin
     batch: int = 0
@@ -245,6 +199,8 @@ class Call:
     """A JSON object: validated, with defaults filled in, unless the call failed at once."""
     fingerprint: str = ""
     """Of what the arguments meant to the tool when they were validated."""
+    was_valid: bool = True
+    """False if it failed validation, so that it got no verdict and nothing of it ran."""
     state: CallState
     result: str = ""
     tool_approvals: int = 0
@@ -252,19 +208,29 @@ class Call:
     exposure: Exposure | None = None
     preview: str | None = ""
     """What its tool shows to approvers. None while that is still to be made, which is only ever done for a card."""
-    verdict: Verdict = Verdict()
+    verdict: Verdict = field(default_factory=Verdict)
     """The first, from when the call was made. The call must meet both this and the latest."""
-    latest: Verdict = Verdict()
+    latest: Verdict = field(default_factory=Verdict)
     repeatable: bool = False
+    """Running it twice is harmless."""
+    idempotent: bool = False
+    """It was sent with a key that its service honours, so sending it again cannot make it happen twice."""
     attempts: int = 0
+    """How often its tool was started."""
+    checks: int = 0
+    """How often its preview, or the check before its start, was begun since that last came to an end."""
+    started_at: float | None = None
+    """When it last went from ready to running."""
     due_at: float = 0
-    """While it waits, when to remind the approvers (0 once they were). While it is ready, when to try again.
+    """While it waits, when to remind the approvers (0 once they were). Later, when to try it again.
 
     For an action that is ready or running, when its program's time to start it, or to report, is up.
     """
     expires_at: float = 0
     decided_by: str = ""
     decided_at: float = 0
+    resolved_by: str = ""
+    """Who said whether it took effect, after its outcome was unknown."""
 
     @property
     def short_id(self) -> str:
@@ -280,6 +246,7 @@ class Call:
 
     @property
     def is_action(self) -> bool:
+        """Its program does it, and the bot only permits it."""
         return self.origin.kind == "action"
 
     @property
@@ -295,9 +262,28 @@ class Call:
         return self.verdict.audited or self.latest.audited
 
     @property
-    def has_cards(self) -> bool:
-        """Whether it is there to be decided."""
+    def has_preview(self) -> bool:
+        """Whether its tool has a preview, made or not."""
+        return self.preview != ""
+
+    @property
+    def is_harmless(self) -> bool:
+        """It may be cut short or started afresh, and no record has to say whether it took effect."""
+        return self.repeatable and not self.audited
+
+    @property
+    def awaits_votes(self) -> bool:
         return self.state is CallState.WAITING and self.preview is not None
+
+    @property
+    def awaits_resolution(self) -> bool:
+        """Its outcome is unknown, and stays open until someone says which it was."""
+        return self.state is CallState.UNKNOWN and self.audited
+
+    @property
+    def has_cards(self) -> bool:
+        """Whether people have something to decide about it."""
+        return self.awaits_votes or self.awaits_resolution
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,15 @@
-"""A call's whole life, whoever asks for it. A dangerous one runs only as it was approved, and at most once.
+"""A call's whole life, whoever asks for it. A dangerous one runs only as it was approved, and takes effect once.
 
-To check that, read in this order:
+To check that, read the table in `states.py`. Nothing else changes a call's state. Around it:
 
-    validation.py    a proposal becomes a call, whose arguments never change again
-    verdict.py       what the call needs: one pure function, with guard.py and expressions.py
-    votes.py         whose votes count towards that: pure too
-    gate.py          every change of state, each with its audit entry
+    validation.py    turns a proposal into a call, whose arguments never change again
+    gate.py          the operations that other layers ask for: submit, vote, withdraw, start, finish and resolve
+    judging.py       asks `bot.policy` what a call needs, when it is made and whenever that may have changed
+    obstacles.py     why a call that needs approval is put to nobody
+    steps.py         what a stored call needs next
     execution.py     the only place where a tool is run
-    store/calls.py   the conditional update that lets only one of two changes win
-    store/limits.py  the totals, under one lock
-
-The files named policy… read and check the policy file. reload.py puts it in force, and grants.py gives and ends grants.
+    trail.py         what the audit trail says of a call
+    cards.py         who gets a card, and notices.py what else people are told
+    grants.py        gives and ends grants
+    policies.py      which policy is in force, and reload.py how another comes into force
 """

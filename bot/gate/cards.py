@@ -1,71 +1,42 @@
-"""Who hears of a call: where the copies of its card go, and the notices about it. `chat` lays the cards out."""
+"""Where the copies of a call's card go. `bot.chat` words them."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 
-from bot.core.outgoing import Button, CardUpdate, NewCard, notice
-from bot.core.records import API, Call, CallState, Card, Route, Seats, new_id, route_to
-from bot.core.texts import English, choose_language, words
-from bot.core.timezones import local_time
-from bot.core.visible import excerpt, who
+from bot.core.outgoing import Button, CardUpdate, NewCard, Verb, notice
+from bot.core.records import Call, CallState, Card, Route, new_id, route_to
+from bot.core.texts import choose_language, words
+from bot.core.verdicts import Seats
 from bot.policy import votes
 from bot.policy.file import ADMIN, REQUESTER
-from bot.policy.policy import TERMINAL, Policy
+from bot.policy.policy import Policy
 from bot.store import calls, cards, outbox, people
 from bot.store.base import Transaction
 
-_LATE_RESULT_LENGTH = 2000
-
 
 def invite(tx: Transaction, policy: Policy, call: Call) -> None:
-    """Send a card to the chat that asked and to the approvers, unless they have one."""
+    """Send a card to each chat that should have one for this call, and has none."""
     if not call.has_cards:
         return
-    here = call.origin.route
-    decides_here = not here.private or votes.may_approve(policy, call, call.requester)
-    own = Card(new_id(), here, call.origin.sender.language, can_decide=decides_here, can_cancel=True)
-    copies = [] if here.platform == API else [own]
-    for route, reader in (each for seats in call.seats for each in _approvers_routes(policy, call, seats)):
-        language = choose_language(policy.settings.bot_language, people.language_of(tx, reader))
-        copies.append(Card(new_id(), route, language, can_decide=True, can_cancel=False))
     sent = cards.of_call(tx, call.id)
-    for card in copies:
-        if not any(old.route.chat == card.route.chat and old.can_decide >= card.can_decide for old in sent):
-            post(tx, call, card)
-            sent.append(card)
+    _post_missing(tx, call, _requesters_copy(policy, call), sent)
+    _post_missing(tx, call, _approvers_copies(tx, policy, call, votes.seats_of_approvers(policy, call)), sent)
+    if call.awaits_resolution and not any(card.can_decide and not card.undelivered for card in sent):
+        _post_missing(tx, call, _approvers_copies(tx, policy, call, [Seats(ADMIN, 1)]), sent)
 
 
-def offer_all(tx: Transaction, call: Call) -> None:
-    """Once the cards of a batch are out, offer to approve at once those of this call's tool that a chat was sent."""
-    alike = (
-        other for other in calls.of_origin(tx, call.origin.id) if (other.batch, other.tool) == (call.batch, call.tool)
-    )
-    waiting = [other for other in alike if other.state is CallState.WAITING]
-    if call.origin.route.platform == TERMINAL or len(waiting) < 2 or not all(other.has_cards for other in waiting):
-        return
-    by_chat: dict[str, dict[str, Card]] = {}
-    for other in filter(is_routine, waiting):
-        for card in delivered(tx, other):
-            if card.can_decide:
-                by_chat.setdefault(card.route.chat, {})[other.short_id] = card
-    for shown in (shown for shown in by_chat.values() if len(shown) > 1):
-        offer, last = new_id(), list(shown.values())[-1]
-        for card in shown.values():
-            cards.put_in_offer(tx, card.id, offer)
-        say = words(last.language)
-        button = Button(say.approve_all.format(count=len(shown)), f"all:{offer}", "primary")
-        outbox.add(tx, last.route, notice(say.offer_all.format(requests=", ".join(shown)), button), call.requester)
+def follow_approvers(tx: Transaction, policy: Policy, call: Call) -> None:
+    """After roles have changed: new approvers get cards, and the cards drop the votes that no longer count."""
+    invite(tx, policy, call)
+    if not all(votes.may_approve(policy, call, voter.account) for voter in calls.voters(tx, call.id)):
+        update(tx, call)
 
 
-def is_routine(call: Call) -> bool:
-    """Any other deserves a look of its own."""
-    return not any(verdict.limits_passed or verdict.untyped for verdict in (call.verdict, call.latest))
-
-
-def is_for_approvers(policy: Policy, call: Call, card: Card) -> bool:
-    """Only such a copy shows the preview, which may hold what the requester cannot read."""
-    if card.route.private:
-        return card.can_decide and votes.may_approve(policy, call, card.route.asker or card.route.chat)
-    return card.can_decide and any(card.route.chat == shared_chat(policy, seats) for seats in call.seats)
+def replace_refused(tx: Transaction, policy: Policy, call: Call, refused: Card) -> None:
+    """Find another way for a copy that its platform would not deliver."""
+    if call.awaits_resolution:
+        invite(tx, policy, call)
+    elif refused.can_cancel and refused.route.asker and not refused.route.private:
+        post(tx, call, Card(new_id(), route_to(call.requester), refused.language, can_decide=False, can_cancel=True))
 
 
 def post(tx: Transaction, call: Call, card: Card) -> None:
@@ -74,6 +45,7 @@ def post(tx: Transaction, call: Call, card: Card) -> None:
 
 
 def update(tx: Transaction, call: Call) -> None:
+    """Have every copy edited to show the call as it stands."""
     for card in delivered(tx, call):
         outbox.add(tx, card.route, CardUpdate(card.id), call.requester)
 
@@ -83,62 +55,99 @@ def delivered(tx: Transaction, call: Call) -> list[Card]:
     return [card for card in cards.of_call(tx, call.id) if not card.undelivered]
 
 
-def reached(tx: Transaction, policy: Policy, call: Call) -> set[str]:
-    """The accounts that have a card. Approvers are taken to read their approval chat, and not the group that asked."""
-    routes = [card.route for card in delivered(tx, call) if card.can_decide]
-    chats = {route.chat for route in routes}
-    own = [call.requester] if call.chat in chats and any(seats.role == REQUESTER for seats in call.seats) else []
-    readers = (votes.approvers(policy, call, seats) for seats in call.seats if shared_chat(policy, seats) in chats)
-    return {call.requester if route.chat == call.chat else route.chat for route in routes if route.private}.union(
-        *readers, own
+def offer_all(tx: Transaction, call: Call) -> None:
+    """Offer "Approve all" for the calls of this one's tool and batch, once all their cards are out."""
+    if call.origin.abilities.decides_alone:
+        return
+    waiting = [
+        other
+        for other in calls.of_origin(tx, call.origin.id)
+        if other.batch == call.batch and other.tool == call.tool and other.state is CallState.WAITING
+    ]
+    if len(waiting) < 2 or not all(other.awaits_votes for other in waiting):
+        return
+    cards_by_chat: dict[str, dict[str, Card]] = {}
+    for other in filter(is_routine, waiting):
+        for card in delivered(tx, other):
+            if card.can_decide:
+                cards_by_chat.setdefault(card.route.chat, {})[other.short_id] = card
+    for cards_by_request in cards_by_chat.values():
+        if len(cards_by_request) > 1:
+            _offer(tx, cards_by_request, call.requester)
+
+
+def is_routine(call: Call) -> bool:
+    """Whether "Approve all" may cover the call. One whose card has a warning about it deserves a look of its own."""
+    return not any(
+        verdict.limits_exceeded or verdict.unwritten_destinations or verdict.repeats_unknown
+        for verdict in (call.verdict, call.latest)
     )
 
 
-def remind(tx: Transaction, policy: Policy, call: Call) -> None:
-    time = local_time(call.expires_at, policy.settings.bot_timezone)
-    for card in {card.route.chat: card for card in delivered(tx, call) if card.can_decide}.values():
-        text = words(card.language).card_reminder
-        text = text.format(request=call.short_id, tool=call.tool, person=who(call.origin.sender), time=time)
-        outbox.add(tx, card.route, notice(text), call.requester)
+def is_for_approvers(policy: Policy, call: Call, card: Card) -> bool:
+    """Whether only approvers read this copy. No other shows the preview, which may hold what others cannot read."""
+    if card.route.private:
+        return card.can_decide and votes.may_approve(policy, call, card.route.asker or card.route.chat)
+    return card.can_decide and any(card.route.chat == shared_chat(policy, seats) for seats in call.seats)
 
 
-def tell_requester(tx: Transaction, call: Call, text: str) -> None:
-    outbox.add(tx, call.origin.route, notice(text), call.requester)
+def reached(tx: Transaction, policy: Policy, call: Call) -> set[str]:
+    """The accounts that have a card. Approvers are taken to read their approval chat, and not the group that asked."""
+    routes = [card.route for card in delivered(tx, call) if card.can_decide]
+    accounts = {call.requester if route.chat == call.chat else route.chat for route in routes if route.private}
+    chats = {route.chat for route in routes}
+    for seats in call.seats:
+        if shared_chat(policy, seats) in chats:
+            accounts.update(votes.approvers(policy, call, seats))
+        if seats.role == REQUESTER and call.chat in chats:
+            accounts.add(call.requester)
+    return accounts
 
 
-def report_refusal(tx: Transaction, call: Call) -> None:
-    """In the bot's own words, and once for all that an origin is refused for the same reason."""
-    if all(other.result != call.verdict.refusal for other in calls.of_origin(tx, call.origin.id)):
-        say = words(call.origin.sender.language)
-        tell_requester(tx, call, say.refused.format(tool=call.tool, reason=call.verdict.refusal))
+def shared_chat(policy: Policy, seats: Seats) -> str | None:
+    """The chat that gets one card in place of the private ones of these seats' holders."""
+    return seats.chat or policy.settings.bot_approval_chat
 
 
-def report_unknown(tx: Transaction, call: Call) -> None:
-    """In the bot's own words, because a model may well claim that it worked."""
-    readers = {card.route.chat: (card.route, card.language) for card in delivered(tx, call)}
-    readers[call.chat] = call.origin.route, call.origin.sender.language
-    for route, language in readers.values():
-        text = words(language).unknown_action if call.is_action else words(language).unknown_outcome
-        text = text.format(tool=call.tool, request=call.short_id, key=call.requester, result=excerpt(call.result, 300))
-        outbox.add(tx, route, notice(text), call.requester)
+def language_of(tx: Transaction, policy: Policy, account: str) -> str:
+    return choose_language(policy.settings.bot_language, people.language_of(tx, account))
 
 
-def report_late_outcome(tx: Transaction, call: Call) -> None:
-    say = words(call.origin.sender.language)
-    text = say.late_result if call.state is CallState.DONE else say.late_failure
-    tell_requester(tx, call, text.format(tool=call.tool, result=excerpt(call.result, _LATE_RESULT_LENGTH)))
+def _post_missing(tx: Transaction, call: Call, wanted: Iterable[Card], sent: list[Card]) -> None:
+    """A chat has its copy if it has one with at least the same buttons. Adds the new ones to `sent`."""
+    chats = {card.route.chat for card in sent}
+    deciding_chats = {card.route.chat for card in sent if card.can_decide}
+    for card in wanted:
+        if card.route.chat not in (deciding_chats if card.can_decide else chats):
+            post(tx, call, card)
+            sent.append(card)
+            chats.add(card.route.chat)
+            if card.can_decide:
+                deciding_chats.add(card.route.chat)
 
 
-def tell_admins(tx: Transaction, policy: Policy, text: Callable[[English], str]) -> None:
-    for account in filter(policy.serves, sorted(policy.holders(ADMIN))):
-        say = words(choose_language(policy.settings.bot_language, people.language_of(tx, account)))
-        outbox.add(tx, route_to(account), notice(text(say)))
+def _requesters_copy(policy: Policy, call: Call) -> Iterator[Card]:
+    """The copy for the chat that asked, if it gets one. In a group it can be decided on, as approvers may be there."""
+    here, language = call.origin.route, call.origin.sender.language
+    if not call.origin.abilities.reads_messages:
+        return
+    if call.awaits_votes:
+        can_decide = not here.private or votes.may_approve(policy, call, call.requester)
+        yield Card(new_id(), here, language, can_decide=can_decide, can_cancel=True)
+    elif not here.private or votes.may_resolve(policy, call, call.requester):
+        yield Card(new_id(), here, language, can_decide=True, can_cancel=False)
+
+
+def _approvers_copies(tx: Transaction, policy: Policy, call: Call, needed: Iterable[Seats]) -> Iterator[Card]:
+    for seats in needed:
+        for route, reader in _approvers_routes(policy, call, seats):
+            yield Card(new_id(), route, language_of(tx, policy, reader), can_decide=True, can_cancel=False)
 
 
 def _approvers_routes(policy: Policy, call: Call, seats: Seats) -> list[tuple[Route, str]]:
-    """Each with the account in whose language the card is written."""
+    """The chats of these seats' holders, besides the one that asked. Each with the account whose language it gets."""
     here, accounts = call.origin.route, votes.approvers(policy, call, seats)
-    if here.platform == TERMINAL or seats.role == REQUESTER or not accounts:
+    if call.origin.abilities.decides_alone or seats.role == REQUESTER or not accounts:
         return []
     if shared := shared_chat(policy, seats):
         is_here = not here.thread and shared == f"{here.platform}:{here.room}"
@@ -146,5 +155,11 @@ def _approvers_routes(policy: Policy, call: Call, seats: Seats) -> list[tuple[Ro
     return [(route_to(account), account) for account in accounts if not (here.private and account == call.requester)]
 
 
-def shared_chat(policy: Policy, seats: Seats) -> str | None:
-    return seats.chat or policy.settings.bot_approval_chat
+def _offer(tx: Transaction, cards_by_request: dict[str, Card], requester: str) -> None:
+    offer = new_id()
+    for card in cards_by_request.values():
+        cards.put_in_offer(tx, card.id, offer)
+    *_, last = cards_by_request.values()
+    say = words(last.language)
+    button = Button(say.approve_all.format(count=len(cards_by_request)), Verb.APPROVE_ALL.on(offer), "primary")
+    outbox.add(tx, last.route, notice(say.offer_all.format(requests=", ".join(cards_by_request)), button), requester)

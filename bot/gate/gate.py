@@ -1,30 +1,39 @@
-"""Every change of a call's state. Each is made under its chat's lock, in one transaction with its audit entry."""
+"""What other layers can ask of the gate. Each operation checks for itself whether it is allowed.
 
-import json
+An operation that takes a `Call` is used under the lock of its chat. One that takes an id takes that lock itself.
+"""
+
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from enum import Enum, auto
+from typing import Literal, assert_never
 
-from bot.core.records import API, Call, CallState, Card, Person, Route, new_id, route_to
+from bot.core.outgoing import Verb
+from bot.core.records import Call, CallState, Person, Route
 from bot.core.redaction import Redactor
-from bot.core.texts import words
 from bot.core.visible import who
-from bot.gate import cards
-from bot.gate.obstacles import obstacle_to
+from bot.gate import cards, notices, trail
+from bot.gate.judging import Checked, Judge
 from bot.gate.policies import Policies
+from bot.gate.states import Change, change_state
 from bot.policy import votes
-from bot.policy.file import seconds
 from bot.policy.policy import Policy
-from bot.policy.verdict import Facts, judge
-from bot.store import audit, calls, chats, limits, people
+from bot.policy.votes import Objection
+from bot.store import audit, calls, chats, copies, people, requests
 from bot.store import cards as stored_cards
-from bot.store import policy as stored_policy
-from bot.store.base import CallEnded, Transaction
-from bot.store.codec import VERDICT
+from bot.store.base import Transaction
 from tools._host import Tool, Toolbox
 
-_REMIND_AFTER = 0.75
-"""Of the time until expiry."""
+Vote = Literal[Verb.APPROVE, Verb.DENY, Verb.CANCEL]
+Resolution = Literal[Verb.IT_HAPPENED, Verb.IT_DID_NOT]
+
+
+class Ending(Enum):
+    """What is known of a try that has ended."""
+
+    SUCCEEDED = auto()
+    HAD_NO_EFFECT = auto()
+    IN_DOUBT = auto()
 
 
 @dataclass(frozen=True)
@@ -36,246 +45,254 @@ class Gate:
     def policy(self, tx: Transaction) -> Policy:
         return self.policies.current(tx)
 
+    def judge(self, tx: Transaction) -> Judge:
+        return Judge(tx, self.policy(tx), self.toolbox)
+
     def admits(self, tx: Transaction, account: str, route: Route) -> bool:
-        return self.policy(tx).admits(account, route) or people.access_of(tx, account) == "granted"
+        """Whether this account may use the bot in that chat."""
+        return self.policy(tx).admits(account, route) or people.has_access(tx, account)
 
     def tools_for(self, tx: Transaction, account: str) -> list[Tool]:
-        """Without those that this person can never call."""
+        """The tools to offer this person: all but those that the policy always refuses them."""
         policy, toolbox = self.policy(tx), self.toolbox
-        return [t for t in toolbox.offered() if toolbox.is_machinery(t.name) or policy.may_ever_call(account, t.name)]
+        return [
+            t
+            for t in toolbox.offered()
+            if toolbox.is_exempt_from_policy(t.name) or policy.may_ever_call(account, t.name)
+        ]
 
-    def facts(self, tx: Transaction, call: Call) -> Facts:
-        is_tool = not call.is_action
-        return Facts(
-            now=tx.now,
-            tool=self.toolbox.find(call.tool) if is_tool else None,
-            has_access=self.admits(tx, call.requester, call.origin.route),
-            machinery=is_tool and self.toolbox.is_machinery(call.tool),
-            grants=lambda: stored_policy.grants_for(tx, call.chat, call.tool),
-            total=lambda limit, pers: limits.total(tx, call.id, limit.counter, pers, seconds(limit.window)),
-        )
+    # Asking
 
     def submit(self, tx: Transaction, *batch: Call) -> None:
         """Store calls that have been through validation, with their first verdicts, and ask whoever must approve."""
-        waiting = {call.tool: call for call in batch if self._submit(tx, call)}
-        for call in waiting.values():
+        one_of_each_tool: dict[str, Call] = {}
+        for call in batch:
+            if not call.was_valid:
+                self._change(tx, Change.REJECT, call)
+            elif (stored := self.judge(tx).judge_new(call)) and stored.state is CallState.WAITING:
+                one_of_each_tool[call.tool] = stored
+        for call in one_of_each_tool.values():
             cards.offer_all(tx, call)
 
     def show_preview(self, tx: Transaction, call_id: str, preview: str, failure: str = "") -> None:
-        """A call's cards wait for this. If the preview could not be made, nobody is asked."""
+        """Send the cards that waited for a call's preview. If that could not be made, nobody is asked."""
         call = calls.get(tx, call_id)
-        if call is None or call.state is not CallState.WAITING or call.has_cards:
+        if call is None or call.state is not CallState.WAITING or call.awaits_votes:
             return
+        shown = replace(call, preview=preview, checks=0)
         if failure:
-            self.settle(tx, call, CallState.FAILED, failure)
-        elif calls.update(tx, call, shown := replace(call, preview=preview)):
+            self.drop(tx, call, failure)
+        elif calls.update(tx, shown):
             audit.record(tx, "previewed", shown, preview=preview)
             cards.invite(tx, self.policy(tx), shown)
         cards.offer_all(tx, call)
 
-    def decide(self, tx: Transaction, verb: str, call_id: str, person: Person, reason: str = "") -> str:
-        """Approve, deny or cancel. A button proves nothing, so all is checked here. Returns the name of a text."""
+    def card_refused(self, tx: Transaction, card_id: str, call_id: str) -> None:
+        """A platform would not deliver a copy of a card. If no approver has one, the call fails."""
+        call, policy = calls.lock(tx, call_id), self.policy(tx)
+        refused = stored_cards.mark_undelivered(tx, card_id)
+        if call is None or refused is None or not call.has_cards:
+            return
+        cards.replace_refused(tx, policy, call, refused)
+        if call.awaits_votes and not notices.report_unreached_approvers(tx, policy, call):
+            self.drop(tx, call, "no admin could be reached to approve it")
+            chats.wake(tx, call.chat)
+
+    # Deciding
+
+    def vote(self, tx: Transaction, vote: Vote, call_id: str, person: Person, reason: str = "") -> Objection | None:
+        """Approve, deny or cancel. A button proves nothing, so all is checked here. Returns why it does not count."""
         call = calls.lock(tx, call_id)
         if call is None or not call.quorums:
-            return "no_such_request"
+            return Objection.NO_SUCH_REQUEST
+        if objection := self._objection(tx, vote, call, person.account):
+            if objection is Objection.HAS_EXPIRED:
+                chats.wake(tx, call.chat)  # The press may have come ahead of the sweep.
+            return self._refuse_press(tx, call, person, vote, objection)
         chats.wake(tx, call.chat)
-        if objection := votes.objection(self.policy(tx), call, verb, person.account, calls.voters(tx, call.id), tx.now):
-            audit.record(tx, "press_refused", call, person.account, pressed=verb, reason=objection)
-            return objection
-        if verb == "cancel":
-            self.settle(tx, call, CallState.WITHDRAWN, by=person)
-            return "was_withdrawn"
-        audit.record(tx, "voted", call, person.account, vote=verb, name=person.name)
-        if verb == "deny":
-            self.settle(tx, call, CallState.DENIED, reason, by=person)
-            return "was_denied"
-        calls.add_vote(tx, call.id, person)
-        if self._judge_again(tx, call) == call:
-            cards.update(tx, call)
-        return "vote_counted"
+        match vote:
+            case Verb.APPROVE:
+                audit.record(tx, "voted", call, person.account, vote=vote, name=person.name)
+                calls.add_vote(tx, call.id, person)
+                if self.judge(tx).judge_again(call) == call:
+                    cards.update(tx, call)  # Only the count has changed.
+            case Verb.DENY:
+                audit.record(tx, "voted", call, person.account, vote=vote, name=person.name)
+                self._change(tx, Change.DENY, _decided(tx, replace(call, result=reason), person), person)
+            case Verb.CANCEL:
+                self.withdraw(tx, call, person)
+            case _:
+                assert_never(vote)
+        return None
 
-    def approve_all(self, tx: Transaction, offer: str, person: Person) -> str:
-        """A vote on each call that the offer listed, unless it has since come to need a look of its own."""
-        listed = filter(None, (calls.lock(tx, call) for call in stored_cards.calls_in_offer(tx, offer)))
-        outcomes = [self.decide(tx, "approve", call.id, person) for call in listed if cards.is_routine(call)]
-        return "vote_counted" if "vote_counted" in outcomes else next(iter(outcomes), "no_such_request")
+    def approve_all(self, tx: Transaction, offer: str, person: Person) -> Objection | None:
+        """Vote for each call that the offer listed, unless it has since come to need a look of its own."""
+        objections: list[Objection | None] = []
+        for call_id in stored_cards.calls_in_offer(tx, offer):
+            if (call := calls.lock(tx, call_id)) and cards.is_routine(call):
+                objections.append(self.vote(tx, Verb.APPROVE, call.id, person))
+        return None if None in objections else next(iter(objections), Objection.NO_SUCH_REQUEST)
 
-    def start(self, tx: Transaction, call: Call, tool_approvals: int | None = None) -> Call | None:
-        """None if it may not start. The commit comes before the tool: after a crash it is the only sign of it."""
-        if call.is_action and tx.now >= call.due_at:
-            self.settle(tx, call, CallState.EXPIRED)
-            return None
-        ready = self._judge_again(tx, call, tool_approvals)
-        if ready is None or ready.state is not CallState.READY:
-            return None
-        running = replace(ready, state=CallState.RUNNING, attempts=ready.attempts + 1, due_at=self._due(tx, ready))
-        if not calls.update(tx, ready, running):
-            return None
-        if running.audited:
-            audit.record(tx, "started", running)
-            limits.start(tx, running.id)
-        if running.is_action:
-            cards.update(tx, running)
-        return running
+    def withdraw(self, tx: Transaction, call: Call, by: Person) -> bool:
+        """Take a call back. False if it is over, or runs and could be left with half an effect."""
+        change = Change.CUT_SHORT if call.state is CallState.RUNNING else Change.WITHDRAW
+        return bool(self._change(tx, change, _decided(tx, call, by), by))
 
-    def settle(self, tx: Transaction, call: Call, state: CallState, result: str = "", by: Person | None = None) -> None:
-        """Give a call its final state, unless it has moved on since it was read."""
-        settled = replace(call, state=state, result=result)
-        if by or state is CallState.WITHDRAWN:
-            settled = replace(settled, decided_by=who(by) if by else "", decided_at=tx.now)
-        if not calls.update(tx, call, settled):
-            return
-        tx.facts.append(CallEnded(settled))
-        if call.origin.route.platform == API:
-            chats.wake(tx, call.chat)
-        if call.audited:
-            audit.record(tx, state, call, by.account if by else "", **({"result": result} if result else {}))
-            # A program that was let start may have acted, whatever it reports.
-            acted = call.is_action and call.state is CallState.RUNNING
-            limits.release(tx, call.id, took_effect=acted or state in (CallState.DONE, CallState.UNKNOWN))
-            cards.update(tx, settled)
-        if state is CallState.UNKNOWN:
-            cards.report_unknown(tx, settled)
-        elif call.audited and call.state is CallState.RUNNING and calls.is_abandoned(tx, call.id):
-            cards.report_late_outcome(tx, settled)
-
-    def withdraw(self, tx: Transaction, unsettled: Collection[Call], by: Person) -> list[Call]:
-        """Their origin is gone. Returns those left to finish, because cutting them short could leave half an effect."""
-        left = [call for call in unsettled if call.state is CallState.RUNNING and not call.repeatable]
-        for call in unsettled:
-            if call in left:
-                calls.abandon(tx, call.id)
-            else:
-                self.settle(tx, call, CallState.WITHDRAWN, by=by)
+    def abandon(self, tx: Transaction, unsettled: Collection[Call], by: Person) -> list[Call]:
+        """Withdraw the calls of an origin that is gone. Returns those that are left to finish."""
+        left = [call for call in unsettled if not self.withdraw(tx, call, by)]
+        for call in left:
+            calls.abandon(tx, call.id)
         return left
 
+    def expire(self, tx: Transaction, call: Call) -> None:
+        self._change(tx, Change.EXPIRE, call)
+
+    def drop(self, tx: Transaction, call: Call, why: str) -> None:
+        """Fail a call that has not started."""
+        self._change(tx, Change.DROP, replace(call, result=why))
+
     def review(self, tx: Transaction) -> None:
-        """Judge all that has not started by the present rules and people, which may have changed."""
-        locked, policy = set(self.lock_unstarted(tx)), self.policy(tx)
-        for call in calls.unstarted(tx):  # In order of arrival, as a new limit must count the earlier ones first.
+        """Hold all that is still to be decided or started to the present rules and people, which may have changed."""
+        locked, judge = set(self.lock_unstarted(tx)), self.judge(tx)
+        # In order of arrival, as a new limit must count the earlier ones first.
+        for call in calls.unstarted(tx):
             if call.chat not in locked or (call.state is CallState.WAITING and tx.now >= call.expires_at):
                 continue
-            if self._judge_again(tx, call) != call:
+            if judge.judge_again(call) != call:
                 chats.wake(tx, call.chat)
             elif call.state is CallState.WAITING:
-                cards.invite(tx, policy, call)
-                if not all(votes.may_approve(policy, call, voter.account) for voter in calls.voters(tx, call.id)):
-                    cards.update(tx, call)
+                cards.follow_approvers(tx, judge.policy, call)
+        for call in calls.unresolved(tx):
+            if call.chat in locked:
+                cards.invite(tx, judge.policy, call)
 
     def lock_unstarted(self, tx: Transaction) -> list[str]:
-        """The chats with calls that have not started. All are locked at once, as the audit trail's lock comes last."""
-        return [chats.lock(tx, chat).id for chat in filter(self.policy(tx).serves, calls.chats_with_unstarted(tx))]
+        """Lock the chats that `review` works on, and return them. All at once, as the audit trail's lock comes last."""
+        served = filter(self.policy(tx).serves, calls.chats_with_unstarted_or_unresolved(tx))
+        return [chats.lock(tx, chat).id for chat in served]
 
-    def card_refused(self, tx: Transaction, card: Card, call_id: str) -> None:
-        """A platform would not deliver a copy. If that leaves too few approvers who know, the requester is told."""
-        call, policy = calls.lock(tx, call_id), self.policy(tx)
-        stored_cards.mark_undelivered(tx, card.id)
-        if not call or call.state is not CallState.WAITING:
-            return
-        if card.can_cancel and card.route.asker and not card.route.private:
-            cards.post(tx, call, Card(new_id(), route_to(call.requester), card.language, False, can_cancel=True))
-        say, reached = words(call.origin.sender.language), votes.tally(policy, call, cards.reached(tx, policy, call))
-        if not reached.missing:
-            return
-        if reached.filled:
-            text = say.too_few_reached.format(tool=call.tool, needed=reached.needed, count=reached.filled)
-        elif any(copy.can_decide for copy in cards.delivered(tx, call)):
-            text = say.unreachable_in_group
-        else:
-            text = say.unreachable.format(tool=call.tool)
-            self.settle(tx, call, CallState.FAILED, "no admin could be reached to approve it")
-            chats.wake(tx, call.chat)
-        cards.tell_requester(tx, call, text)
+    # Running
 
-    def _submit(self, tx: Transaction, call: Call) -> bool:
-        """True if it waits for approval."""
-        if call.state is CallState.FAILED:
-            calls.add(tx, call)
-            tx.facts.append(CallEnded(call))
+    def start(self, tx: Transaction, call: Call, checked: Checked | None = None) -> Call | None:
+        """Judge a ready call once more, and record its start. None if it may not start.
+
+        The commit must come before the tool: after a crash it is the only sign that the tool may have run.
+        """
+        if call.state is not CallState.READY:
+            return None
+        judge = self.judge(tx)
+        ready = judge.judge_again(call, checked)
+        if ready is None:
+            return None
+        tool = None if call.is_action else self.toolbox.find(call.tool)
+        idempotent = bool(tool and tool.idempotent and not ready.is_harmless)
+        ready = replace(ready, idempotent=idempotent, checks=0, started_at=tx.now, due_at=judge.next_step_due(ready))
+        detail = {"arguments": checked.arguments} if checked and checked.has_more_than(call) else {}
+        return change_state(tx, judge.policy, Change.START, ready, None, **detail)
+
+    def start_action(self, tx: Transaction, call: Call, start_key: str) -> bool:
+        """Whether a program may act now. Only the holder of one start key is ever told so, and only until its end."""
+        if not call.is_action:
             return False
-        policy = self.policy(tx)
-        verdict = judge(call, policy, self.facts(tx, call))
-        call = replace(call, verdict=verdict, latest=verdict, expires_at=tx.now + policy.settings.bot_approval_timeout)
-        obstacle = obstacle_to(tx, policy, call) if call.audited and not verdict.refusal else ""
-        call = _waiting(call, tx.now) if call.quorums else replace(call, due_at=self._due(tx, call))
-        calls.add(tx, call)
-        if call.audited:
-            _record_request(tx, policy, call)
-        if verdict.refusal:
-            cards.report_refusal(tx, call)
-            self.settle(tx, call, CallState.DENIED, verdict.refusal)
-        elif obstacle:
-            self.settle(tx, replace(call, preview=""), CallState.FAILED, obstacle)
-        else:
-            limits.hold(tx, call)
-            cards.invite(tx, policy, call)
-            return bool(call.quorums)
+        if call.state is CallState.RUNNING:
+            return requests.was_started_with(tx, call.id, start_key) and not copies.is_marked(tx)
+        chats.wake(tx, call.chat)
+        if call.state is CallState.READY and tx.now >= call.due_at:
+            self.expire(tx, call)
+        elif self.start(tx, call):
+            requests.note_start(tx, call.id, start_key)
+            return True
         return False
 
-    def _due(self, tx: Transaction, call: Call) -> float:
-        """The bot takes a call's next step at once. A program has as long for each as the approvers had."""
-        return tx.now + self.policy(tx).settings.bot_approval_timeout if call.is_action else 0
+    def try_later(self, tx: Transaction, call: Call, what_went_wrong: str, seconds: float) -> None:
+        """Let a call rest after a bad try. A harmless one will be judged afresh. Any other may have run, and stays."""
+        later = replace(call, due_at=tx.now + seconds)
+        if not self._change(tx, Change.START_AFRESH, later):
+            calls.update(tx, replace(later, result=what_went_wrong))
 
-    def _judge_again(self, tx: Transaction, old: Call, tool_approvals: int | None = None) -> Call | None:
-        """Put a call that has not started in the state that its verdicts and votes call for. None if it is over."""
-        policy, facts = self.policy(tx), self.facts(tx, old)
-        tool = facts.tool
-        if tool_approvals is None:  # A function is asked only before the start, and outside any transaction.
-            tool_approvals = tool.approvals if tool and not callable(tool.approvals) else old.tool_approvals
-        call = replace(old, tool_approvals=tool_approvals)
-        latest = judge(call, policy, facts)
-        call = replace(call, latest=latest)
-        if old.audited and not call.audited:
-            call = replace(call, latest=replace(latest, loosened=True))
-        if not latest.refusal and votes.needs_a_name(call):
-            call = replace(call, latest=replace(latest, refusal="it now needs approval, and was asked for anonymously"))
-        if call.latest.refusal:
-            _record_verdict(tx, policy, old, call)
-            self.settle(tx, call, CallState.WITHDRAWN, call.latest.refusal)
-            return None
-        voters = calls.voters(tx, call.id) if call.quorums else []
-        if votes.tally(policy, call, (voter.account for voter in voters)).missing:
-            call = call if call.state is CallState.WAITING else _waiting(call, tx.now)
-        elif call.state is CallState.WAITING:
-            voters = votes.counted(policy, call, voters)
-            names = ", ".join(map(who, voters))
-            call = replace(call, state=CallState.READY, due_at=self._due(tx, call), decided_by=names, decided_at=tx.now)
-        if call == old:
-            return call
-        if not calls.update(tx, old, call):
-            return None
-        limits.hold(tx, call)
-        if call.latest != old.latest or (old.state, call.state) == (CallState.READY, CallState.WAITING):
-            _record_verdict(tx, policy, old, call)
-        if (old.state, call.state) == (CallState.WAITING, CallState.READY) and call.quorums:
-            audit.record(tx, "approved", call, by=[voter.account for voter in voters])
-        cards.update(tx, call)
-        if call.state is CallState.WAITING:
-            cards.invite(tx, policy, call)
-        return call
+    def send_again(self, tx: Transaction, call: Call, what_went_wrong: str) -> Call | None:
+        """Record another try of a call that may have run. None if there may be no other."""
+        call = replace(call, result="", due_at=0)
+        detail = {"attempt": call.attempts + 1, "after": what_went_wrong}
+        return change_state(tx, self.policy(tx), Change.SEND_AGAIN, call, None, **detail)
+
+    def finish(self, tx: Transaction, call: Call, ending: Ending, result: str) -> bool:
+        """Record how a running call ended. False if it was not running."""
+        call = replace(call, result=result)
+        match ending:
+            case Ending.SUCCEEDED:
+                ended = self._change(tx, Change.SUCCEED, call)
+            case Ending.HAD_NO_EFFECT:
+                doubtful = replace(call, result=f"an earlier try may have taken effect, and the last said: {result}")
+                ended = self._change(tx, Change.FAIL, call) or self._change(tx, Change.LOSE_TRACK, doubtful)
+            case Ending.IN_DOUBT:
+                ended = self._change(tx, Change.FAIL if call.is_harmless else Change.LOSE_TRACK, call)
+        if ended and ended.state is CallState.UNKNOWN:
+            notices.report_unknown(tx, ended)
+            self._warn_of_repeats(tx, ended)
+        elif ended and ended.audited and calls.is_abandoned(tx, call.id):
+            notices.report_late_outcome(tx, ended)
+        return bool(ended)
+
+    # Unknown outcomes
+
+    def close_restored(self, tx: Transaction, call: Call, why: str) -> None:
+        """End a call that was unsettled in a restored copy of the store. It may have run since the copy was made."""
+        call = replace(call, result=why)
+        if call.state is CallState.RUNNING:
+            change = Change.FAIL if call.is_harmless else Change.LOSE_TRACK
+        elif call.is_harmless or call.origin.asks_for_access:  # Access is only in the store, so it was undone too.
+            change = Change.DROP
+        else:
+            change = Change.RESTORE
+        if (closed := self._change(tx, change, call)) and closed.state is CallState.UNKNOWN:
+            notices.report_unknown(tx, closed)
+
+    def resolve(self, tx: Transaction, resolution: Resolution, call_id: str, person: Person) -> Objection | None:
+        """Take a person's word on whether a call with an unknown outcome took effect. Returns why it does not count."""
+        call = calls.lock(tx, call_id)
+        if call is None or not call.audited:
+            return Objection.NO_SUCH_REQUEST
+        if objection := votes.objection_to_resolution(self.policy(tx), call, person.account):
+            return self._refuse_press(tx, call, person, resolution, objection)
+        match resolution:
+            case Verb.IT_HAPPENED:
+                change, outcome, finding = Change.CONFIRM, CallState.DONE, "it did take effect"
+            case Verb.IT_DID_NOT:
+                change, outcome, finding = Change.RULE_OUT, CallState.FAILED, "it had no effect"
+        result = f"An approver has checked, and {finding}. Its outcome was unknown, because: {call.result}"
+        call = replace(call, result=result, resolved_by=who(person))
+        if resolved := change_state(tx, self.policy(tx), change, call, person, outcome=outcome, name=person.name):
+            notices.report_resolution(tx, resolved)
+        return None
+
+    def _warn_of_repeats(self, tx: Transaction, unknown: Call) -> None:
+        """Judge again each call that waits and would repeat this one, so that its cards say so."""
+        judge = self.judge(tx)
+        for other in calls.waiting_to_call(tx, unknown.tool) if unknown.audited else ():
+            if judge.policy.serves(other.chat) and judge.would_repeat(other, unknown):
+                current = calls.lock(tx, other.id)
+                if current and current.state is CallState.WAITING and judge.judge_again(current) != current:
+                    chats.wake(tx, current.chat)
+
+    def _objection(self, tx: Transaction, vote: Vote, call: Call, account: str) -> Objection | None:
+        match vote:
+            case Verb.APPROVE:
+                return votes.objection_to_approval(self.policy(tx), call, account, calls.voters(tx, call.id), tx.now)
+            case Verb.DENY:
+                return votes.objection_to_denial(self.policy(tx), call, account, tx.now)
+            case Verb.CANCEL:
+                return votes.objection_to_cancelling(call, account, tx.now)
+
+    def _refuse_press(self, tx: Transaction, call: Call, person: Person, verb: Verb, objection: Objection) -> Objection:
+        is_known = person.account == call.requester or bool(self.policy(tx).roles_of(person.account))
+        trail.record_refused_press(tx, call, person.account, verb, objection, is_stranger=not is_known)
+        return objection
+
+    def _change(self, tx: Transaction, change: Change, call: Call, actor: Person | None = None) -> Call | None:
+        return change_state(tx, self.policy(tx), change, call, actor)
 
 
-def _waiting(call: Call, now: float) -> Call:
-    """What people approve runs once, whatever its tool says of itself."""
-    remind_at = now + (call.expires_at - now) * _REMIND_AFTER
-    return replace(call, state=CallState.WAITING, repeatable=False, due_at=remind_at, decided_by="", decided_at=0)
-
-
-def _record_verdict(tx: Transaction, policy: Policy, old: Call, call: Call) -> None:
-    if old.audited:
-        audit.record(tx, "judged_again", call, **_verdict_detail(policy, call))
-    elif call.audited:
-        _record_request(tx, policy, call)
-
-
-def _record_request(tx: Transaction, policy: Policy, call: Call) -> None:
-    detail = {"arguments": json.loads(call.arguments), "name": call.origin.sender.name, "origin": call.origin.kind}
-    detail |= {"reason": call.origin.message} if call.is_action else {}
-    known = {"tool_approvals": call.tool_approvals, "exposed": bool(call.exposure)}
-    audit.record(tx, "requested", call, call.requester, **detail, **known, **_verdict_detail(policy, call))
-
-
-def _verdict_detail(policy: Policy, call: Call) -> dict[str, Any]:
-    verdict = json.loads(VERDICT.dump(call.latest))
-    said = {name: value for name, value in verdict.items() if value}
-    return {"needed": votes.tally(policy, call, ()).needed, "verdict": said, "policy": policy.digest}
+def _decided(tx: Transaction, call: Call, by: Person) -> Call:
+    return replace(call, decided_by=who(by), decided_at=tx.now)

@@ -1,21 +1,34 @@
 """Giving and ending standing grants. Whether one spares a call its card is part of the verdict."""
 
+from enum import Enum, auto
+
+from bot.core.outgoing import Verb
 from bot.core.records import Grant, Person, new_id
 from bot.gate.gate import Gate
 from bot.policy.file import seconds
 from bot.policy.policy import Policy
 from bot.policy.verdict import is_valid
+from bot.policy.votes import Objection
 from bot.store import audit, calls
 from bot.store import policy as stored
 from bot.store.base import Transaction
 
 
-def give(tx: Transaction, gate: Gate, call_id: str, giver: Person, duration: str) -> str:
-    """Approves the call too. The duration is the one on the button, which a reload may have outdated."""
+class Giving(Enum):
+    GIVEN = auto()
+    NOT_OFFERED = auto()
+    ONLY_APPROVED = auto()
+    """The vote counts, but its giver's role is not the one that the rule lets give a grant."""
+
+
+def give(tx: Transaction, gate: Gate, call_id: str, giver: Person, duration: str) -> Giving | Objection:
+    """Approve a call, and give the grant that its card offered. A reload may have outdated that card's duration."""
     call, policy = calls.lock(tx, call_id), gate.policy(tx)
     rule = policy.rule_named(call.latest.rule) if call else None
     if not call or not rule or not duration or not duration == rule.grant == call.latest.offers_grant:
-        return "grant_not_offered"
+        return Giving.NOT_OFFERED
+    if objection := gate.vote(tx, Verb.APPROVE, call_id, giver):
+        return objection
     grant = Grant(
         id=new_id(),
         holder=call.origin.sender,
@@ -26,12 +39,11 @@ def give(tx: Transaction, gate: Gate, call_id: str, giver: Person, duration: str
         rule_digest=rule.digest,
         expires_at=tx.now + seconds(duration),
     )
-    outcome = gate.decide(tx, "approve", call_id, giver)
-    if outcome != "vote_counted" or not is_valid(grant, policy):
-        return outcome
+    if not is_valid(grant, policy):
+        return Giving.ONLY_APPROVED
     stored.add_grant(tx, grant)
     _record(tx, "grant_given", grant, giver.account, duration=duration, name=giver.name, given_with=call.id)
-    return "grant_given"
+    return Giving.GIVEN
 
 
 def may_revoke(policy: Policy, grant: Grant, account: str) -> bool:
@@ -39,17 +51,18 @@ def may_revoke(policy: Policy, grant: Grant, account: str) -> bool:
     return policy.is_admin(account) or not policy.accounts_of(account).isdisjoint(concerned)
 
 
-def revoke(tx: Transaction, policy: Policy, grant_id: str, person: Person) -> str:
+def revoke(tx: Transaction, policy: Policy, grant_id: str, person: Person) -> bool:
+    """False if the grant is not this person's to revoke. One that has already ended counts as revoked."""
     grant = next((grant for grant in stored.grants(tx) if grant.id == grant_id), None)
     if grant and not may_revoke(policy, grant, person.account):
-        return "grant_not_yours"
+        return False
     if grant:
         end(tx, grant, "revoked", person.account)
-    return "grant_ended"
+    return True
 
 
 def end_invalid(tx: Transaction, policy: Policy) -> None:
-    """For good: a grant does not come back with its rule, or with its giver's role."""
+    """End the grants that the policy no longer bears out. None comes back with its rule, or its giver's role."""
     for grant in stored.grants(tx):
         if not is_valid(grant, policy):
             end(tx, grant, "its rule changed, or its giver lost the role")

@@ -8,10 +8,11 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from bot.core.settings.chat import ChatSettings
+from bot.core.abilities import abilities_of
 from bot.policy import checks as policy_checks
 from bot.policy.file import MOST_PROBLEMS, PolicyError
-from bot.policy.policy import TERMINAL, Policy
+from bot.policy.policy import Policy
+from bot.settings.chat import ChatSettings
 from bot.store import policy as stored
 from bot.store.base import Transaction
 from tools._host import Toolbox
@@ -39,7 +40,7 @@ class Policies:
 
     def current(self, tx: Transaction) -> Policy:
         """The policy to judge by in this transaction."""
-        if TERMINAL in self._platforms and self.path:
+        if self.path and any(abilities_of(platform).decides_alone for platform in self._platforms):
             return self.at_start  # Trying a file out in the terminal must not change what the server judges by.
         digest = stored.digest(tx)
         policy = self._latest

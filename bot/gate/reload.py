@@ -12,7 +12,7 @@ from functools import partial
 from bot.core.records import new_id
 from bot.core.texts import English
 from bot.core.visible import excerpt
-from bot.gate import cards, grants
+from bot.gate import grants, notices
 from bot.gate.gate import Gate
 from bot.policy.changes import ChangedLines, changed_lines
 from bot.policy.file import PolicyError, digest_of, says_nothing
@@ -67,7 +67,7 @@ class Reloads:
 async def refuse_missing_setting(store: Store, gate: Gate) -> None:
     """Stops a start that would lift the stored policy only because BOT_POLICY is not set."""
     if not gate.policies.at_start.digest:
-        await asyncio.to_thread(_refuse_to_lift, await store.persist(stored.text))
+        await asyncio.to_thread(_refuse_to_lift, await store.transact_retrying(stored.text))
 
 
 async def at_start(store: Store, gate: Gate) -> None:
@@ -87,7 +87,7 @@ async def reload(store: Store, gate: Gate, admin: str = "") -> None:
     except SettingError as error:
         problem = gate.redact(str(error))
         log.warning("The policy was not reloaded. %s", problem)
-        await store.persist(partial(_report_refusal, gate, admin, problem, new_id()))
+        await store.transact_retrying(partial(_report_refusal, gate, admin, problem, new_id()))
     else:
         await _put_in_force(store, gate, new, admin, at_start=False)
 
@@ -101,8 +101,8 @@ async def _put_in_force(store: Store, gate: Gate, new: Policy, admin: str, at_st
         return _Change(new, digest_of(old_text), lines, redacted, admin, at_start)
 
     while True:
-        change = await asyncio.to_thread(compare_with, await store.persist(stored.text))
-        if await store.persist(partial(_commit, gate, change)):
+        change = await asyncio.to_thread(compare_with, await store.transact_retrying(stored.text))
+        if await store.transact_retrying(partial(_commit, gate, change)):
             return
 
 
@@ -142,7 +142,7 @@ def _replace(tx: Transaction, gate: Gate, change: _Change) -> None:
     stored.replace(tx, new.digest, new.text)
     gate.policies.remember(new)
     _record(tx, "reloaded", change.admin, policy=new.digest, totals_dropped=dropped, text=change.redacted_text)
-    cards.tell_admins(tx, new, partial(_announcement, change, dropped))
+    notices.tell_admins(tx, new, partial(_announcement, change, dropped))
     log.info("Policy %s is in force", new.digest or "none")
     if dropped:
         log.warning("The totals of these limits no longer count: %s", ", ".join(dropped))
@@ -157,7 +157,7 @@ def _dropped_limits(old: Policy, new: Policy) -> list[str]:
 def _report_refusal(gate: Gate, admin: str, problem: str, report_id: str, tx: Transaction) -> None:
     if seen.first_time(tx, f"policy:{report_id}"):
         _record(tx, "reload_refused", admin, reason=problem)
-        cards.tell_admins(tx, gate.policy(tx), lambda say: say.reload_refused.format(problem=problem))
+        notices.tell_admins(tx, gate.policy(tx), lambda say: say.reload_refused.format(problem=problem))
 
 
 def _record(tx: Transaction, event: str, admin: str, **detail: object) -> None:

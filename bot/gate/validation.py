@@ -5,7 +5,7 @@ import difflib
 import hashlib
 import json
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from bot.core.folders import chat_folder
 from bot.core.records import APPROVAL_FAILED, Call, CallState, Json, Origin, new_id
 from bot.core.redaction import Redactor
 from bot.policy.policy import Policy
-from tools._host import Context, Tool, ToolError, in_own_thread
+from tools._host import Context, Tool, ToolError, in_own_thread, meaning_of
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +32,8 @@ async def validate(
     redact: Redactor,
     data_dir: Path,
 ) -> Call:
-    """The call is `ready` to be judged, or has `failed`."""
-    call = Call(id=new_id(), origin=origin, tool=redact(name), arguments="{}", state=CallState.FAILED)
+    """Make a call of a proposal. It is `ready` to be judged, or has `failed` and says why in its result."""
+    call = invalid_call(origin, redact(name), "")
     try:
         if redact(arguments) != arguments:
             # Run with the secret taken out, it would be another call than the one that was meant.
@@ -49,6 +49,7 @@ async def validate(
         return replace(
             call,
             arguments=stored,
+            was_valid=True,
             state=CallState.READY,
             tool_approvals=await approvals_of(tool, valid, context_of(call, data_dir), policy),
             preview=None if tool.preview else "",
@@ -57,6 +58,12 @@ async def validate(
         )
     except Exception as error:
         return replace(call, result=redact(why_not(error, call))[:2000])
+
+
+def invalid_call(origin: Origin, name: str, why: str) -> Call:
+    return Call(
+        id=new_id(), origin=origin, tool=name, arguments="{}", was_valid=False, state=CallState.FAILED, result=why
+    )
 
 
 def context_of(call: Call, data_dir: Path) -> Context:
@@ -81,7 +88,8 @@ async def approvals_of(tool: Tool, arguments: Json, context: Context, policy: Po
         raise ToolError(f"{APPROVAL_FAILED}{error}") from None
 
 
-def why_not(error: Exception, call: Call) -> str:
+def why_not(error: BaseException, call: Call) -> str:
+    """What the model is told of an error in a check."""
     if isinstance(error, ToolError):
         return str(error)
     log.error("Checking a call of %s failed", call.tool, exc_info=error)
@@ -89,15 +97,20 @@ def why_not(error: Exception, call: Call) -> str:
     return f"the call could not be checked ({type(error).__name__})"
 
 
-def fingerprint(tool: Tool, names: Iterable[str]) -> str:
-    """Of what these arguments mean to the tool, so that it may gain optional ones while a call waits."""
+def fingerprint(tool: Tool, names: Collection[str]) -> str:
+    """Two digests of what these arguments mean to the tool: of their own schemas, and of all that those lead to."""
     properties = tool.parameters.get("properties", {})
-    meaning = {name: properties.get(name) for name in (*names, *tool.parameters.get("required", ()))}
-    return hashlib.sha256(json.dumps(meaning, sort_keys=True).encode()).hexdigest()[:32]
+    own = {name: properties.get(name) for name in (*names, *tool.parameters.get("required", ()))}
+    return _digest(own) + _digest(meaning_of(tool.parameters, names))
+
+
+def means_the_same(tool: Tool, call: Call) -> bool:
+    """Whether all that the call's fingerprint recorded still holds. A shorter one recorded less."""
+    return fingerprint(tool, json.loads(call.arguments)).startswith(call.fingerprint)
 
 
 def parse_arguments(text: str) -> Json:
-    """Never repaired: `{"amount": 42` may have been 4200."""
+    """The JSON object in this text. It is never repaired: `{"amount": 42` may have been 4200."""
     try:
         arguments = from_json(text.strip() or "{}", allow_inf_nan=False)
     except ValueError as error:
@@ -105,6 +118,10 @@ def parse_arguments(text: str) -> Json:
     if not isinstance(arguments, dict):
         raise ToolError("the arguments must be a JSON object")
     return arguments
+
+
+def _digest(value: Json) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def _dump(arguments: Json) -> str:

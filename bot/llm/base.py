@@ -21,7 +21,7 @@ class Force:
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     """Everything that a model is sent for one reply."""
 
     system: str
@@ -133,5 +133,5 @@ def show_nothing(draft: object) -> None:
 
 
 class Model(Protocol):
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         """The model's reply to this request. Raises only ModelError."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
-from bot.llm.base import Force, ProposedCall, Request
+from bot.llm.base import Force, ModelRequest, ProposedCall
 from bot.llm.errors import ProviderError
 from bot.llm.quirks import Quirk
 from bot.llm.schemas import plain_fields, to_json, wire_name
@@ -49,7 +49,7 @@ class ChatCompletions(Wire):
         self._ids = call_ids()
         self._has_choice = False
 
-    def body(self, request: Request, images: Mapping[Path, str]) -> bytes:
+    def body(self, request: ModelRequest, images: Mapping[Path, str]) -> bytes:
         quirks = self.target.quirks
         messages: list[Json] = [{"role": "system", "content": request.system}] if request.system else []
         for message in request.messages:

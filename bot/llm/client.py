@@ -15,7 +15,7 @@ import openai
 from bot.core.proxy import proxy_for
 from bot.core.records import Json
 from bot.core.retry import retrying
-from bot.llm.base import NO_VERSION, Failure, ModelError, Request
+from bot.llm.base import NO_VERSION, Failure, ModelError, ModelRequest
 from bot.llm.errors import ProviderError
 
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Client:
     async def close(self) -> None:
         await self._openai.close()
 
-    async def with_retries(self, attempt: Callable[[], Awaitable[T]], request: Request) -> T:
+    async def with_retries(self, attempt: Callable[[], Awaitable[T]], request: ModelRequest) -> T:
         """Repeat `attempt` while its ProviderError is transient, all within one deadline. Raises only ModelError."""
 
         async def once() -> T:
@@ -119,7 +119,7 @@ class Client:
             return [str(model["id"]) for model in response.json()["data"]]
         return []
 
-    def _explained(self, error: ProviderError, request: Request) -> ModelError:
+    def _explained(self, error: ProviderError, request: ModelRequest) -> ModelError:
         explained = error.as_model_error(self._api_key, request)
         # LM Studio reports an unknown path with status 200.
         if not self._has_version and error.status in (200, 404, 405) and "model" not in error.lowercase:

@@ -4,7 +4,7 @@ import logging
 import time
 from dataclasses import dataclass, replace
 
-from bot.llm.base import Completion, Failure, Meter, Model, ModelError, Request, Show, show_nothing
+from bot.llm.base import Completion, Failure, Meter, Model, ModelError, ModelRequest, Show, show_nothing
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ class WithFallback:
     second: Model
     _resting_until: float = 0
 
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         if time.monotonic() >= self._resting_until:
             try:
                 return await self.first.complete(request, meter, show)
@@ -44,7 +44,7 @@ class WithWriter:
     chooser: Model
     writer: Model
 
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         if request.tools and request.may_call:
             choice = await self.chooser.complete(request, meter, show_nothing)
             if choice.calls:

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 
 from bot.core.settings.model import ModelSettings, Provider
-from bot.llm.base import Completion, Meter, Model, Request, Show
+from bot.llm.base import Completion, Meter, Model, ModelRequest, Show
 from bot.llm.client import TIMEOUT
 from bot.llm.combined import WithFallback, WithWriter
 from bot.llm.endpoint import Endpoint
@@ -33,7 +33,7 @@ class ConnectedModel:
     fallback: Model | None
     """The fallback model alone, to ask after a refusal. In an outage `model` turns to it by itself."""
 
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         return await self.model.complete(request, meter, show)
 
 

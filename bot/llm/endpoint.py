@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from bot.core.history import UserMessage
 from bot.core.records import Json, Usage
 from bot.core.settings.model import is_openai
-from bot.llm.base import Completion, Failure, Force, Meter, ModelError, ProposedCall, Request, Show
+from bot.llm.base import Completion, Failure, Force, Meter, ModelError, ModelRequest, ProposedCall, Show
 from bot.llm.chat_api import ChatCompletions
 from bot.llm.client import TIMEOUT, Client
 from bot.llm.errors import ProviderError
@@ -54,14 +54,14 @@ class Endpoint:
     async def __aexit__(self, *_: object) -> None:
         await self._client.close()
 
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         completion = await self._client.with_retries(lambda: self._send_adapting(request, meter, show), request)
         if _ignores_choice(request, completion):  # Ollama ignores tool_choice.
             in_words = _choice_in_words(request)
             completion = await self._client.with_retries(lambda: self._send_adapting(in_words, meter, show), in_words)
         return completion if request.may_call else replace(completion, calls=())
 
-    async def _send_adapting(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def _send_adapting(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         """Send the request, and again at once in another form for as long as a refusal suggests one."""
         images = await self._images(request)
         while True:
@@ -88,7 +88,7 @@ class Endpoint:
             else:
                 return _completion(wire, asked)
 
-    async def _images(self, request: Request) -> dict[Path, str]:
+    async def _images(self, request: ModelRequest) -> dict[Path, str]:
         paths = [path for message in request.messages if isinstance(message, UserMessage) for path in message.images]
         wanted = paths and Quirk.NO_IMAGES not in self._target.quirks
         return await asyncio.to_thread(read_images, paths) if wanted else {}
@@ -98,7 +98,7 @@ class Endpoint:
             log.info("The server of %s %s; adapting", self._target.model, quirk)
             self._target = replace(self._target, quirks=self._target.quirks | {quirk})
 
-    async def _send(self, wire: Wire, body: bytes, request: Request, meter: Meter, show: Show) -> None:
+    async def _send(self, wire: Wire, body: bytes, request: ModelRequest, meter: Meter, show: Show) -> None:
         """Send the request once, read its reply into `wire`, and count the tokens that it cost."""
         begun = False
 
@@ -127,14 +127,14 @@ class Endpoint:
             if billed:
                 meter.requests.append(self._usage(request, wire, time.monotonic() - sent_at))
 
-    def _usage(self, request: Request, wire: Wire, seconds: float) -> Usage:
+    def _usage(self, request: ModelRequest, wire: Wire, seconds: float) -> Usage:
         """The tokens of one request. Those not read count as written, as Gemini has its reasoning only in the total."""
         tokens = wire.tokens or _estimated_tokens(request, wire)
         read = min(tokens, wire.input_tokens or request_tokens(request))
         return Usage(self._host, wire.target.model, tokens, read, min(read, wire.cached_tokens), seconds)
 
 
-def _completion(wire: Wire, request: Request) -> Completion:
+def _completion(wire: Wire, request: ModelRequest) -> Completion:
     # One call of a batch that was cut off may be whole, but it must not run without the rest.
     calls = [] if wire.cut_off else wire.calls()
     proposed = tuple(_from_wire_form(call, request, wire.target) for call in calls)
@@ -144,7 +144,7 @@ def _completion(wire: Wire, request: Request) -> Completion:
     return Completion(wire.text(), proposed, extra, wire.cut_off)
 
 
-def _from_wire_form(call: ProposedCall, request: Request, target: Target) -> ProposedCall:
+def _from_wire_form(call: ProposedCall, request: ModelRequest, target: Target) -> ProposedCall:
     """The call in the tool's own name and schema, which were changed for the wire."""
     arguments = well_formed(call.arguments).strip() or "{}"
     tool = next((tool for tool in request.tools if call.name in (tool.name, wire_name(tool.name))), None)
@@ -153,12 +153,12 @@ def _from_wire_form(call: ProposedCall, request: Request, target: Target) -> Pro
     return ProposedCall(tool.name if tool else well_formed(call.name), arguments)
 
 
-def _estimated_tokens(request: Request, wire: Wire) -> int:
+def _estimated_tokens(request: ModelRequest, wire: Wire) -> int:
     written = "".join(wire.pieces) + str(wire.extra()) + "".join(call.arguments for call in wire.calls())
     return request_tokens(request) + text_tokens(written)
 
 
-def _ignores_choice(request: Request, completion: Completion) -> bool:
+def _ignores_choice(request: ModelRequest, completion: Completion) -> bool:
     """Whether the reply lacks the call that was forced, or has a call where none is allowed."""
     if not request.tools or request.may_call is True:
         return False
@@ -167,7 +167,7 @@ def _ignores_choice(request: Request, completion: Completion) -> bool:
     return bool(completion.calls)
 
 
-def _choice_in_words(request: Request) -> Request:
+def _choice_in_words(request: ModelRequest) -> ModelRequest:
     """The request with its `may_call` put in words, and only the tools that it allows."""
     if not request.tools or request.may_call is True:
         return request

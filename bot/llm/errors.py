@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from bot.core.history import AssistantMessage
-from bot.llm.base import Failure, ModelError, Request, Suspect
+from bot.llm.base import Failure, ModelError, ModelRequest, Suspect
 from bot.llm.schemas import wire_name
 from tools._host import ToolSpec
 
@@ -82,7 +82,7 @@ class ProviderError(Exception):
             return Suspect.SIZE
         return Suspect.SIZE | Suspect.FAILED_TURNS if self.status in (200, 500) else Suspect.NOTHING
 
-    def as_model_error(self, api_key: str, request: Request) -> ModelError:
+    def as_model_error(self, api_key: str, request: ModelRequest) -> ModelError:
         """The same error in a form that may be logged: without the key, and without words of the conversation."""
         message = str(self).replace(api_key, "[key]") if api_key else str(self)
         shown = " ".join(message[:_LONGEST_SHOWN].split())
@@ -104,7 +104,7 @@ def _named_tools(text: str, tools: Sequence[ToolSpec]) -> frozenset[str]:
     return frozenset(named if len(named) <= _MOST_NAMED else ())
 
 
-def _without_quotations(text: str, request: Request) -> str:
+def _without_quotations(text: str, request: ModelRequest) -> str:
     """The text less every word that stands in the conversation. A quotation may be cut, escaped or rearranged."""
     said = [message.text for message in request.messages]
     for message in request.messages:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
-from bot.llm.base import Force, ProposedCall, Request
+from bot.llm.base import Force, ModelRequest, ProposedCall
 from bot.llm.errors import ProviderError
 from bot.llm.quirks import Quirk
 from bot.llm.schemas import plain_fields, wire_name
@@ -24,7 +24,7 @@ class Responses(Wire):
         self._calls: list[ProposedCall] = []
         self._ids = call_ids()
 
-    def body(self, request: Request, images: Mapping[Path, str]) -> bytes:
+    def body(self, request: ModelRequest, images: Mapping[Path, str]) -> bytes:
         items: list[Json] = []
         for message in request.messages:
             items += [_user(message, images)] if isinstance(message, UserMessage) else self._assistant(message)

@@ -3,7 +3,7 @@
 import math
 
 from bot.core.history import AssistantMessage, UserMessage
-from bot.llm.base import Request
+from bot.llm.base import ModelRequest
 from bot.llm.schemas import once_per_tool, to_json
 from tools._host import ToolSpec
 
@@ -32,7 +32,7 @@ def tool_tokens(tool: ToolSpec) -> int:
     return 2 * _FRAME_TOKENS + text_tokens(tool.name + tool.description + to_json(tool.parameters))
 
 
-def request_tokens(request: Request) -> int:
+def request_tokens(request: ModelRequest) -> int:
     messages = sum(map(message_tokens, request.messages))
     tools = sum(map(tool_tokens, request.tools))
     return text_tokens(request.system) + messages + tools

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from pathlib import PurePath
 
 from bot.core.settings.model import ModelSettings
-from bot.llm.base import Failure, ModelError, Request
+from bot.llm.base import Failure, ModelError, ModelRequest
 from bot.llm.client import TIMEOUT, Client
 
 Transcriber = Callable[[bytes, str], Awaitable[str]]
@@ -30,7 +30,7 @@ async def open_transcriber(settings: ModelSettings) -> AsyncIterator[Transcriber
         # Providers go by the suffix, and know Telegram's .oga only as .ogg.
         suffix = PurePath(name).suffix.lower()
         upload = "voice" + (".ogg" if suffix in ("", ".oga", ".opus") else suffix)
-        if text := await client.with_retries(lambda: client.transcribe(model, upload, audio), Request("", ())):
+        if text := await client.with_retries(lambda: client.transcribe(model, upload, audio), ModelRequest("", ())):
             return text
         raise ModelError(Failure.UNUSABLE, "the transcript is empty")
 

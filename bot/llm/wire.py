@@ -12,7 +12,7 @@ from typing import ClassVar
 
 from bot.core.history import AssistantMessage, UserMessage
 from bot.core.records import Json
-from bot.llm.base import ProposedCall, Request
+from bot.llm.base import ModelRequest, ProposedCall
 from bot.llm.quirks import Quirk, Quirks
 from bot.llm.schemas import strict_fields, to_json
 from tools._host import ToolSpec
@@ -58,7 +58,7 @@ class Wire(ABC):
         """As the provider counts them, if it does."""
 
     @abstractmethod
-    def body(self, request: Request, images: Mapping[Path, str]) -> bytes:
+    def body(self, request: ModelRequest, images: Mapping[Path, str]) -> bytes:
         """The request as JSON. `images` has a data URL for each picture that is to be sent."""
 
     @abstractmethod

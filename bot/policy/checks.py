@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import TypeVar
 
-from bot.core.records import API, Quorum, platform_of
+from bot.core.abilities import abilities_of
+from bot.core.records import platform_of
+from bot.core.verdicts import Quorum
 from bot.policy import expressions, votes
 from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule, is_pattern
-from bot.policy.policy import TERMINAL, Policy
+from bot.policy.policy import Policy
 from tools._host import Toolbox
 
 T = TypeVar("T")
@@ -63,7 +65,7 @@ def warnings(policy: Policy) -> Iterator[str]:
     """What is allowed, but is probably not meant."""
     askers = {name for entry in (*policy.file.rule, *policy.file.limit) for name in entry.by or ()}
     for account in sorted(askers.union(*policy.roles.values()) - policy.settings.bot_api_keys.keys()):
-        if account.startswith(f"{API}:"):
+        if abilities_of(account).needs_key:
             yield f"{account} is not in BOT_API_KEYS"
     for rule in _giving_way(policy.file.rule):
         waives = rule.approve == {} or rule.grant
@@ -159,16 +161,20 @@ def _misfits(tools: _Tools, entry: Entry) -> Iterator[str]:
                 yield f"{key}: {problem}. The arguments of {name} are: {', '.join(dict(arguments)) or 'none'}"
 
 
+def _is_tried_alone(policy: Policy) -> bool:
+    return any(abilities_of(platform).decides_alone for platform in policy.platforms)
+
+
 def _has_people(policy: Policy) -> bool:
     """Whether any chat platform is served. In the terminal one person fills every seat."""
-    return bool({*policy.platforms} - {API, TERMINAL})
+    return any(abilities_of(platform).approves_for_others for platform in policy.platforms)
 
 
 def _out_of_reach(policy: Policy, entry: Entry) -> Iterator[str]:
     """The entry's quorums that cannot be filled, whoever asks."""
     knows_admins = _has_people(policy) or policy.holders(ADMIN)
     for approvers in _approvals(entry):
-        if not knows_admins and (TERMINAL in policy.platforms or ADMIN in approvers):
+        if not knows_admins and (_is_tried_alone(policy) or ADMIN in approvers):
             continue
         if _is_short_for_all(policy, entry, entry.seats(approvers)):
             wanted = " and ".join(f"{count} of {role}" for role, count in approvers.items())
@@ -185,10 +191,10 @@ def _is_short_for_all(policy: Policy, entry: Entry, quorum: Quorum) -> bool:
 
 
 def _empty_seats(policy: Policy, asker: str, quorum: Quorum, served_only: bool = False) -> int:
-    quorum = votes.as_they_fall(asker, quorum)
+    quorum = votes.with_admin_for_key_requester(asker, quorum)
     holders = (account for seats in quorum for account in policy.holders(seats.role))
     everyone = {asker, *(account for account in holders if policy.serves(account) or not served_only)}
-    return 0 if platform_of(asker) == TERMINAL else votes.empty_seats(policy, asker, quorum, everyone).total()
+    return 0 if abilities_of(asker).decides_alone else votes.empty_seats(policy, asker, quorum, everyone).total()
 
 
 class _EarlierRules:

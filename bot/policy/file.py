@@ -23,10 +23,10 @@ from pydantic import (
     model_validator,
 )
 
-from bot.core.records import Seats
-from bot.core.settings.chat import parse_account, parse_chat
+from bot.core.verdicts import Seats
 from bot.core.visible import excerpt, visible
 from bot.policy import expressions
+from bot.settings.chat import parse_account, parse_chat
 from tools._host import SettingError
 
 ADMIN, REQUESTER = "admin", "requester"
@@ -154,6 +154,11 @@ class Rule(Entry):
     exposed: Approvers | None = None
     chat: Annotated[str, AfterValidator(parse_chat)] | None = None
     grant: Duration | None = None
+
+    @property
+    def approvers_when_exposed(self) -> Mapping[str, int] | None:
+        """Who approves when outside text takes away a waiver or a grant."""
+        return self.approve if self.exposed is None else self.exposed
 
     @property
     def digest(self) -> str:

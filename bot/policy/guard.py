@@ -1,14 +1,15 @@
-"""Which of a call's destinations its requester wrote themselves. Pure."""
+"""Which of a call's destinations its requester wrote themselves."""
 
 import json
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from bot.core.records import Exposure, Json
+from bot.core.records import Json
+from bot.core.verdicts import Destination, Exposure
 
 MOST_DESTINATIONS = 100
-"""A call that has more is never typed."""
+"""A call that has more counts as having written none."""
 _MOST_PLACES = 200
 """At which a value is tried in a message, so that a repetitive one cannot hold up the store."""
 _FEWEST_DIGITS = 5
@@ -18,30 +19,39 @@ _JOINED = re.compile(r"[@._+/-]?[a-z0-9]")
 
 def destinations(
     arguments: Json, names: Collection[str], schema: Json, whole: Collection[str] = ()
-) -> list[tuple[str, str]]:
-    """Each value with its argument's name. A string is split at commas, unless it is among the `whole`."""
+) -> list[Destination]:
+    """The values of the named arguments. A string is split at commas, unless it is among the `whole`."""
     fields = set(_fields(schema)) if names else set()
-    values = [(name, value) for name in names for value in values_in(arguments.get(name), fields)]
-    split = [
-        (name, part.strip()) for name, value in values for part in ([value] if value in whole else value.split(","))
-    ]
-    return list(dict.fromkeys((name, value) for name, value in split if value))
+    found: list[Destination] = []
+    for name in names:
+        for value in values_in(arguments.get(name), fields):
+            parts = [value] if value in whole else value.split(",")
+            found += [(name, part.strip()) for part in parts if part.strip()]
+    return list(dict.fromkeys(found))
 
 
-def untyped(found: list[tuple[str, str]], exposure: Exposure) -> tuple[tuple[str, str], ...]:
+def unwritten(found: list[Destination], exposure: Exposure) -> tuple[Destination, ...]:
+    """The destinations that neither the requester wrote nor a page linked to."""
     if len(found) > MOST_DESTINATIONS:
         return tuple(found[:MOST_DESTINATIONS])
-    words = fold_message(exposure.own_words) if found else ""
+    message = fold_message(exposure.own_words) if found else ""
     return tuple(
         (name, value)
         for name, value in found
-        if value not in exposure.linked and (is_short_number(value) or not stands_in(words, value))
+        if value not in exposure.linked and (is_short_number(value) or not stands_in(message, value))
     )
 
 
+def short_numbers(found: Collection[Destination], exposure: Exposure) -> tuple[str, ...]:
+    """The values that the requester did write, but that are too short to count."""
+    message = fold_message(exposure.own_words) if found else ""
+    return tuple(value for _, value in found if is_short_number(value) and stands_in(message, value))
+
+
 def stands_in(folded: str, value: str) -> bool:
-    """Whole: not joined to more letters or digits."""
-    value, start = fold(value), -1
+    """Whether the value stands in a folded message as a whole, not joined to more letters or digits."""
+    value = fold(value)
+    start = -1
     for _ in range(_MOST_PLACES):
         if (start := folded.find(value, start + 1)) < 0:
             break
@@ -52,18 +62,18 @@ def stands_in(folded: str, value: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """Not `lower`, which turns the Kelvin sign into k: that would be another address."""
+    """The text in lower case. Not by `lower` alone, which turns the Kelvin sign into k: another address."""
     return text.lower() if text.isascii() else "".join(c.lower() if c.lower().upper() == c else c for c in text)
 
 
 @lru_cache(maxsize=8)
 def fold_message(own_words: str) -> str:
-    """Once for all the calls of a reply, which are judged in one transaction."""
+    """Folded once for all the calls of a reply, which are judged in one transaction."""
     return fold(own_words)
 
 
 def values_in(value: object, fields: Collection[str] = ()) -> Iterator[str]:
-    """With the keys that are not among the tool's own `fields`, as the model chose those too."""
+    """Every value inside this one, as text. A key counts too, unless it is among the tool's own `fields`."""
     match value:
         case dict():
             for key, inner in value.items():

@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from bot.core.records import API, Route, platform_of
-from bot.core.settings.chat import ChatSettings
+from bot.core.abilities import abilities_of
+from bot.core.records import Route, platform_of
 from bot.policy.file import ADMIN, Entry, Rule, digest_of, parse
+from bot.settings.chat import ChatSettings
 from tools._host import Tool
-
-TERMINAL = "terminal"
-
-_NONE = frozenset[str]()
 
 
 class Policy:
     def __init__(self, settings: ChatSettings, platforms: Collection[str], text: str = "") -> None:
-        self.settings, self.platforms, self.text, self.digest = settings, platforms, text, digest_of(text)
+        self.settings = settings
+        self.platforms = platforms
+        self.text = text
+        self.digest = digest_of(text)
         self.file = file = parse(text)
         self._people = _joined([*settings.bot_admins, *(person for each in file.roles.values() for person in each)])
         self.roles = {
@@ -22,9 +22,11 @@ class Policy:
             for role, people in file.roles.items()
         }
         self.roles[ADMIN] = frozenset(account for person in settings.bot_admins for account in person)
-        self._goes_by = {account: person.union(self.roles_of(account)) for account, person in self._people.items()}
+        self._names_of = {account: person.union(self.roles_of(account)) for account, person in self._people.items()}
+        """What `by` may call each account: any account of its person, or any of its roles."""
         self._listed = {*settings.bot_allowed, *self._people}
         self._overrides = {name.lower(): count for name, count in settings.bot_approvals}
+        self._rules_by_name = {rule.name: rule for rule in file.rule}
         self._rules: dict[str, list[Rule]] = {}
 
     def accounts_of(self, account: str) -> frozenset[str]:
@@ -41,11 +43,14 @@ class Policy:
         return account in self.roles[ADMIN]
 
     def admits(self, account: str, route: Route) -> bool:
-        """Access that was granted on request is not here, but in the store."""
-        if route.platform == API:
+        """Whether the settings or a role let this account use the bot there. Access by request is in the store."""
+        abilities = abilities_of(route.platform)
+        if abilities.needs_key:
             return account in self.settings.bot_api_keys
+        if abilities.decides_alone:
+            return True
         rooms = [f"{route.platform}:{room}" for room in ("*", route.room, route.first_room)]
-        return route.platform == TERMINAL or not self._listed.isdisjoint([account, *rooms])
+        return not self._listed.isdisjoint([account, *rooms])
 
     def serves(self, name: str) -> bool:
         """Whether this process is on the platform of an account or a chat."""
@@ -64,22 +69,27 @@ class Policy:
         return rules
 
     def names_exactly(self, name: str, action: bool = False) -> bool:
+        """Whether a rule has this very name, and not only a pattern that fits it."""
         return any(name in rule.names(action) for rule in self.rules_about(name, action))
 
     def rule_named(self, name: str) -> Rule | None:
-        return next((rule for rule in self.file.rule if rule.name == name), None)
+        return self._rules_by_name.get(name)
 
     def applies_to(self, entry: Entry, account: str) -> bool:
-        return entry.by is None or account in entry.by or not self._goes_by.get(account, _NONE).isdisjoint(entry.by)
+        """Whether a rule or limit is for calls that this account asks for."""
+        return (
+            entry.by is None or account in entry.by or not self._names_of.get(account, frozenset()).isdisjoint(entry.by)
+        )
 
     def may_ever_call(self, account: str, tool: str) -> bool:
+        """False if the rules refuse this account every call of the tool, whatever its arguments."""
         for rule in self.rules_about(tool):
             if self.applies_to(rule, account) and not (rule.deny and rule.when):
                 return not rule.deny
         return not self.names_exactly(tool)
 
-    def gives(self, account: str, tool: str) -> bool:
-        """A key gets no tool by default, nor from a rule that is for anyone."""
+    def allows_key_to_call(self, account: str, tool: str) -> bool:
+        """Whether a rule gives the tool to this key, by name or by role. A rule that is for anyone does not."""
         theirs = (rule for rule in self.rules_about(tool) if rule.by and self.applies_to(rule, account))
         return any(not rule.deny for rule in theirs) and self.may_ever_call(account, tool)
 

@@ -1,135 +1,293 @@
-"""What a call needs before it may run: one pure function of the call, the policy and a few facts."""
+"""What a call needs before it may run, and why: one pure function of the call, the policy and a few facts."""
 
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import reduce
+from functools import cached_property, reduce
 
-from bot.core.records import Call, Charge, Exposure, Grant, Quorum, Seats, Verdict, platform_of
+from bot.core.records import Call, Grant, Json
 from bot.core.totals import EXACT, Total
+from bot.core.verdicts import Charge, Destination, Exposure, Quorum, Reason, Seats, SkippedRule, Verdict
 from bot.policy import guard, votes
 from bot.policy.expressions import ExpressionError, Scope
-from bot.policy.file import ADMIN, REQUESTER, Limit, Rule
-from bot.policy.policy import TERMINAL, Policy
+from bot.policy.file import ADMIN, REQUESTER, Limit, Rule, seconds
+from bot.policy.policy import Policy
 from tools._host import Tool
+
+_MOST_UNKNOWNS_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Facts:
-    """What is so in the transaction that asks for the verdict. The store is read only for what the policy uses."""
+    """What is so when the verdict is asked for. The functions read the store, so each is called only if it matters."""
 
     now: float
     tool: Tool | None
     has_access: bool = True
-    machinery: bool = False
-    """The call is the bot's own business, which the policy has no say in."""
+    exempt_from_policy: bool = False
+    """The call is the bot's own business, such as letting someone in."""
+    arguments: Json | None = None
+    """As they will run, if the tool has just validated them again."""
     grants: Callable[[], Sequence[Grant]] = tuple
     """Those for the call's tool in its chat."""
-    total: Callable[[Limit, Collection[str]], Total] = lambda limit, pers: Total()
+    total: Callable[[Limit, Collection[str]], Total] = lambda limit, group_keys: Total()
+    """What counts against a limit, in these of its totals together."""
+    unknowns: Callable[[], Mapping[str, Json]] = dict
+    """The arguments of each call of this tool whose outcome is unknown and still open, by its id."""
+    restored_at: Callable[[], float | None] = lambda: None
+    """When the store was last restored from a copy."""
+    was_left_open: Callable[[], bool] = bool
+    """Whether the call's turn lay open for long with no bot running."""
 
 
 def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
-    if call.origin.kind != "access" and not facts.has_access:
-        return Verdict(refusal="the person who asked may no longer use the bot")
-    if call.origin.kind == "mcp" and not policy.gives(call.requester, call.tool):
-        return Verdict(refusal=f"no rule of the policy gives {call.tool} to {call.requester}")
-    arguments, action = json.loads(call.arguments), call.is_action
-    exposure, names = call.exposure or Exposure(), () if action else policy.destinations(call.tool, facts.tool)
-    schema = facts.tool.parameters if facts.tool else {}
-    destinations = guard.destinations(arguments, names, schema, exposure.linked)
-    untyped = guard.untyped(destinations, exposure) if call.exposure else ()
-    own = _own_quorum(call, policy, confirm=bool(untyped))
-    if facts.machinery:
-        return Verdict((own,) if own else ())
-    scope = Scope(
-        arguments,
-        schema,
-        tool=call.tool,
-        user=call.requester,
-        roles=policy.roles_of(call.requester),
-        chat=call.chat,
-        now=datetime.fromtimestamp(facts.now, UTC),
-        exposed=bool(call.exposure),
-    )
-    in_doubt = bool(call.exposure and (untyped or not destinations))
-    verdict = _by_rules(call, policy, facts, scope, own, in_doubt)
-    for limit in policy.file.limit:
-        if not verdict.refusal and limit.covers(call.tool, action) and policy.applies_to(limit, call.requester):
-            verdict = _with_limit(verdict, limit, call, policy, facts, scope)
-    if facts.tool and facts.tool.requester_confirms and policy.override(call.tool) != 0 and not verdict.refusal:
-        # A quorum of its own: a rule can ask for more, but nobody confirms in the requester's place.
-        verdict = replace(verdict, quorums=(*verdict.quorums, (Seats(REQUESTER, 1),)), confirmation=True)
-    quorums = tuple(votes.as_they_fall(call.requester, quorum) for quorum in verdict.quorums if quorum)
-    return replace(verdict, quorums=quorums, untyped=untyped)
+    if not facts.has_access and not call.origin.asks_for_access:
+        return Verdict(refusal="the person who asked may no longer use the bot", reasons=(Reason.NO_ACCESS,))
+    if call.origin.needs_tool_given and not policy.allows_key_to_call(call.requester, call.tool):
+        refusal = f"no rule of the policy gives {call.tool} to {call.requester}"
+        return Verdict(refusal=refusal, reasons=(Reason.TOOL_NOT_GIVEN,))
+    return _Case(call, policy, facts).verdict()
+
+
+def repeated_unknowns(call: Call, policy: Policy, facts: Facts) -> tuple[str, ...]:
+    """The ids of the open unknowns that have this call's arguments, or one of its destinations."""
+    return _Case(call, policy, facts).repeated_unknowns()
 
 
 def is_valid(grant: Grant, policy: Policy) -> bool:
-    """Its rule is as it was, and its giver could still give it."""
+    """Whether a grant's rule is as it was, and its giver could still give it."""
     rule = policy.rule_named(grant.rule)
     if rule is None or rule.digest != grant.rule_digest:
         return False
-    (seats,) = votes.as_they_fall(grant.holder.account, rule.seats(rule.approve))
+    (seats,) = votes.with_admin_for_key_requester(grant.holder.account, rule.seats(rule.approve))
     return votes.may_fill(policy, grant.holder.account, seats, grant.giver.account)
 
 
-def _own_quorum(call: Call, policy: Policy, confirm: bool) -> Quorum:
-    """What the call needs where there is no policy file."""
-    override = None if call.is_action else policy.override(call.tool)
-    if admins := call.tool_approvals if override is None else override:
-        return (Seats(ADMIN, admins, policy.settings.bot_self_approval),)
-    return (Seats(REQUESTER, 1),) if confirm and override is None else ()
+@dataclass(frozen=True)
+class _Case:
+    """One call before the policy. While a verdict is built, limits add their seats to its first quorum."""
 
+    call: Call
+    policy: Policy
+    facts: Facts
 
-def _by_rules(call: Call, policy: Policy, facts: Facts, scope: Scope, own: Quorum, in_doubt: bool) -> Verdict:
-    """The first quorum, which may be empty, is the one that limits add their seats to."""
-    action = call.is_action
-    for rule in policy.rules_about(call.tool, action):
-        try:
-            if not policy.applies_to(rule, call.requester) or not scope.holds(rule.when):
-                continue
-        except ExpressionError as error:
-            return Verdict(refusal=f"{rule.label} could not be applied ({error})", rule=rule.name)
+    def verdict(self) -> Verdict:
+        if self.facts.exempt_from_policy:
+            return self._finished(Verdict((self._own_quorum,)))
+        verdict = self._by_rules()
+        for limit in self.policy.file.limit:
+            if not verdict.refusal and self._concerns(limit):
+                verdict = self._with_limit(verdict, limit)
+        if not verdict.refusal:
+            verdict = self._with_confirmation(verdict)
+            verdict = self._with_doubts(verdict)
+            verdict = self._with_offer_of_grant(verdict)
+        return self._finished(verdict)
+
+    def _finished(self, verdict: Verdict) -> Verdict:
+        quorums = (votes.with_admin_for_key_requester(self.call.requester, quorum) for quorum in verdict.quorums)
+        return replace(
+            verdict,
+            quorums=tuple(quorum for quorum in quorums if quorum),
+            unwritten_destinations=self._unwritten,
+            short_numbers=guard.short_numbers(self._unwritten, self._exposure),
+        )
+
+    # Rules
+
+    def _by_rules(self) -> Verdict:
+        """The first rule that matches decides."""
+        skipped: list[SkippedRule] = []
+        for rule in self.policy.rules_about(self.call.tool, self.call.is_action):
+            is_for_requester = self.policy.applies_to(rule, self.call.requester)
+            try:
+                matches = is_for_requester and self._scope.holds(rule.when)
+            except ExpressionError as error:
+                refusal = f"{rule.label} could not be applied ({error})"
+                return Verdict(refusal=refusal, rule=rule.name, skipped_rules=tuple(skipped))
+            if matches:
+                return replace(self._under(rule), rule=rule.name, skipped_rules=tuple(skipped))
+            skipped.append(SkippedRule(rule.name, is_for_requester))
+        return replace(self._without_rule(), skipped_rules=tuple(skipped))
+
+    def _without_rule(self) -> Verdict:
+        if self.policy.names_exactly(self.call.tool, self.call.is_action):
+            return Verdict(refusal=f"no rule of the policy allows this call of {self.call.tool}")
+        reason = Reason.OWN_APPROVAL if self._override is None else Reason.OVERRIDDEN
+        return Verdict((self._own_quorum,), reasons=(reason,))
+
+    def _under(self, rule: Rule) -> Verdict:
         if rule.deny:
-            return Verdict(refusal=f"{rule.deny} ({rule.label})", rule=rule.name)
-        verdict = _under(rule, call, policy, facts, in_doubt)
-        # A rule that matches only by a pattern lowers nothing.
-        return verdict if call.tool in rule.names(action) else replace(verdict, quorums=(*verdict.quorums, own))
-    if policy.names_exactly(call.tool, action):
-        return Verdict(refusal=f"no rule of the policy allows this call of {call.tool}")
-    return Verdict((own,))
-
-
-def _under(rule: Rule, call: Call, policy: Policy, facts: Facts, in_doubt: bool) -> Verdict:
-    theirs = (each for each in (facts.grants() if rule.grant else ()) if each.rule == rule.name)
-    accounts = policy.accounts_of(call.requester)
-    grant = next((each for each in theirs if each.holder.account in accounts and is_valid(each, policy)), None)
-    approvers = rule.approve
-    if grant or not approvers:
-        approvers = None if not in_doubt else rule.approve if rule.exposed is None else rule.exposed
-    offered = rule.grant if not grant and platform_of(call.requester) != TERMINAL else None
-    verdict = Verdict((rule.seats(approvers, rule.chat),), rule=rule.name, offers_grant=offered or "")
-    return replace(verdict, grant=grant.id, granted_by=grant.giver.account) if grant else verdict
-
-
-def _with_limit(verdict: Verdict, limit: Limit, call: Call, policy: Policy, facts: Facts, scope: Scope) -> Verdict:
-    try:
-        if not scope.holds(limit.when):
+            return Verdict(refusal=f"{rule.deny} ({rule.label})")
+        if grant := self._grant_under(rule):
+            verdict = replace(self._waived(rule), grant=grant.id, granted_by=grant.giver.account)
+        elif rule.approve:
+            verdict = Verdict((rule.seats(rule.approve, rule.chat),))
+        else:
+            verdict = self._waived(rule)
+        if self.call.tool in rule.names(self.call.is_action) or not self._own_quorum:
             return verdict
-        charge = Charge(limit.counter, scope.key(limit.per), scope.amount(limit.sum))
-        # A person's total follows their accounts.
-        others = policy.accounts_of(call.requester) - {call.requester}
-        total = facts.total(limit, {charge.per, *(scope.as_user(account).key(limit.per) for account in others)})
-    except ExpressionError as error:
-        return Verdict(refusal=f"{limit.label} could not be applied ({error})", rule=verdict.rule)
-    verdict = replace(verdict, charges=(*verdict.charges, charge))
-    if (reached := reduce(EXACT.add, total, charge.amount)) <= limit.max:
+        # A rule that matches only by a pattern lowers nothing.
+        quorums = (*verdict.quorums, self._own_quorum)
+        return replace(verdict, quorums=quorums, reasons=(*verdict.reasons, Reason.PATTERN_ONLY))
+
+    def _waived(self, rule: Rule) -> Verdict:
+        """The guard against prompt injection: what a waiver is worth, given what the model has read."""
+        if not rule.approvers_when_exposed:
+            return Verdict(((),))  # The rule waives the card whatever the model has read.
+        if not self.call.exposure:
+            return Verdict(((),), reasons=(Reason.NO_OUTSIDE_TEXT,))
+        if self._destinations and not self._unwritten:
+            return Verdict(((),))  # The requester said where it goes.
+        return Verdict((rule.seats(rule.approvers_when_exposed, rule.chat),), reasons=(Reason.OUTSIDE_TEXT,))
+
+    def _grant_under(self, rule: Rule) -> Grant | None:
+        accounts = self.policy.accounts_of(self.call.requester)
+        for grant in self.facts.grants() if rule.grant else ():
+            if grant.rule == rule.name and grant.holder.account in accounts and is_valid(grant, self.policy):
+                return grant
+        return None
+
+    @cached_property
+    def _own_quorum(self) -> Quorum:
+        """What the call needs where there is no policy file."""
+        admins = self.call.tool_approvals if self._override is None else self._override
+        if admins:
+            return (Seats(ADMIN, admins, self.policy.settings.bot_self_approval),)
+        if self._unwritten and self._override is None:
+            return (Seats(REQUESTER, 1),)
+        return ()
+
+    @property
+    def _override(self) -> int | None:
+        return None if self.call.is_action else self.policy.override(self.call.tool)
+
+    # Limits
+
+    def _concerns(self, limit: Limit) -> bool:
+        return limit.covers(self.call.tool, self.call.is_action) and self.policy.applies_to(limit, self.call.requester)
+
+    def _with_limit(self, verdict: Verdict, limit: Limit) -> Verdict:
+        try:
+            if not self._scope.holds(limit.when):
+                return verdict
+            per, amount = self._scope.key(limit.per), self._scope.amount(limit.sum)
+            # A person's total follows their accounts.
+            others = self.policy.accounts_of(self.call.requester) - {self.call.requester}
+            group_keys = {per, *(self._scope.as_user(account).key(limit.per) for account in others)}
+        except ExpressionError as error:
+            refusal = f"{limit.label} could not be applied ({error})"
+            return Verdict(refusal=refusal, rule=verdict.rule, skipped_rules=verdict.skipped_rules)
+        so_far = self.facts.total(limit, group_keys)
+        total = reduce(EXACT.add, so_far, amount)
+        verdict = replace(verdict, charges=(*verdict.charges, Charge(limit.counter, per, amount, limit.name, total)))
+        restored_at = self.facts.restored_at()
+        if restored_at and self.facts.now < restored_at + seconds(limit.window):
+            verdict = replace(verdict, limits_in_doubt=(*verdict.limits_in_doubt, limit.name))
+        if total <= limit.max:
+            return verdict
+        exceeded = (*verdict.limits_exceeded, limit.name)
+        if limit.approve:
+            rule = self.policy.rule_named(verdict.rule)
+            first, *rest = verdict.quorums
+            first += limit.seats(limit.approve, rule.chat if rule else None)
+            return replace(verdict, quorums=(first, *rest), limits_exceeded=exceeded)
+        refusal = f"{limit.label} allows {limit.max:f} in {limit.window}, and this would make it {total:f}"
+        if so_far.waiting:
+            refusal += f", of which {so_far.waiting:f} only waits for approval"
+        return Verdict(
+            refusal=refusal, rule=verdict.rule, limits_exceeded=exceeded, skipped_rules=verdict.skipped_rules
+        )
+
+    # What comes on top of the rules and limits
+
+    def _with_confirmation(self, verdict: Verdict) -> Verdict:
+        """In a quorum of its own: a rule can ask for more, but nobody confirms in the requester's place."""
+        if self.facts.tool and self.facts.tool.requester_confirms and self._override != 0:
+            return replace(verdict, quorums=(*verdict.quorums, (Seats(REQUESTER, 1),)), confirmation=True)
         return verdict
-    passed = (*verdict.limits_passed, limit.name)
-    if not limit.approve:
-        waiting = f", of which {total.waiting:f} only waits for approval" if total.waiting else ""
-        why = f"{limit.label} allows {limit.max:f} in {limit.window}, and this would make it {reached:f}{waiting}"
-        return Verdict(refusal=why, rule=verdict.rule, limits_passed=passed)
-    rule, (first, *rest) = policy.rule_named(verdict.rule), verdict.quorums
-    seats = limit.seats(limit.approve, rule.chat if rule else None)
-    return replace(verdict, quorums=(first + seats, *rest), limits_passed=passed)
+
+    def _with_doubts(self, verdict: Verdict) -> Verdict:
+        """No waiver holds while the record may lack something that has happened."""
+        has_card = any(verdict.quorums)
+        is_governed = bool(verdict.rule or verdict.charges)
+        is_repeatable = bool(self.facts.tool and self.facts.tool.repeatable)
+        if has_card or is_governed or not is_repeatable:
+            verdict = replace(verdict, repeats_unknown=self.repeated_unknowns())
+        if has_card:
+            return verdict
+        if is_governed and not is_repeatable and self.facts.was_left_open():
+            verdict = replace(verdict, reasons=(*verdict.reasons, Reason.LEFT_OPEN))
+        if not _has_doubts(verdict):
+            return verdict
+        return replace(verdict, quorums=(votes.seats_behind_waiver(self.policy, self.policy.rule_named(verdict.rule)),))
+
+    def repeated_unknowns(self) -> tuple[str, ...]:
+        ours = {guard.fold(value) for _, value in self._destinations}
+        repeated = [
+            call_id
+            for call_id, arguments in self.facts.unknowns().items()
+            if self._with_defaults(arguments) == self._arguments
+            or any(guard.fold(value) in ours for _, value in self._destinations_in(arguments))
+        ]
+        return tuple(repeated[:_MOST_UNKNOWNS_NAMED])
+
+    def _with_offer_of_grant(self, verdict: Verdict) -> Verdict:
+        """A grant is offered only if it would have spared this very call its card."""
+        rule = self.policy.rule_named(verdict.rule)
+        if not rule or not rule.grant or verdict.grant or self.call.origin.abilities.decides_alone:
+            return verdict
+        only_the_rule_asks = all(seats.entry == rule.name for quorum in verdict.quorums for seats in quorum)
+        if only_the_rule_asks and not _has_doubts(verdict) and not any(self._waived(rule).quorums):
+            return replace(verdict, offers_grant=rule.grant)
+        return verdict
+
+    # The call as the policy sees it
+
+    @property
+    def _schema(self) -> Json:
+        return self.facts.tool.parameters if self.facts.tool else {}
+
+    @cached_property
+    def _arguments(self) -> Json:
+        return self._with_defaults(self.facts.arguments or json.loads(self.call.arguments))
+
+    def _with_defaults(self, arguments: Json) -> Json:
+        """The arguments as they would run now. The tool may have gained optional ones since they were stored."""
+        properties = self._schema.get("properties", {}).items()
+        defaults = {name: each["default"] for name, each in properties if isinstance(each, dict) and "default" in each}
+        return defaults | arguments
+
+    @property
+    def _exposure(self) -> Exposure:
+        return self.call.exposure or Exposure()
+
+    def _destinations_in(self, arguments: Json) -> list[Destination]:
+        names = () if self.call.is_action else self.policy.destinations(self.call.tool, self.facts.tool)
+        return guard.destinations(arguments, names, self._schema, self._exposure.linked)
+
+    @cached_property
+    def _destinations(self) -> list[Destination]:
+        return self._destinations_in(self._arguments)
+
+    @cached_property
+    def _unwritten(self) -> tuple[Destination, ...]:
+        return guard.unwritten(self._destinations, self._exposure) if self.call.exposure else ()
+
+    @cached_property
+    def _scope(self) -> Scope:
+        return Scope(
+            self._arguments,
+            self._schema,
+            tool=self.call.tool,
+            user=self.call.requester,
+            roles=self.policy.roles_of(self.call.requester),
+            chat=self.call.chat,
+            now=datetime.fromtimestamp(self.facts.now, UTC),
+            exposed=bool(self.call.exposure),
+        )
+
+
+def _has_doubts(verdict: Verdict) -> bool:
+    return bool(verdict.repeats_unknown or verdict.limits_in_doubt or Reason.LEFT_OPEN in verdict.reasons)

@@ -1,12 +1,28 @@
-"""Whose vote counts, and whether there are enough. Pure, and always by the roles that people hold now."""
+"""Whose vote counts, and whether there are enough. Always by the roles that people hold now."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
-from bot.core.records import API, Call, CallState, Person, Quorum, Seats, platform_of
-from bot.policy.file import ADMIN, REQUESTER
-from bot.policy.policy import TERMINAL, Policy
+from bot.core.abilities import abilities_of
+from bot.core.records import Call, CallState, Person
+from bot.core.verdicts import Quorum, Seats
+from bot.policy.file import ADMIN, REQUESTER, Rule
+from bot.policy.policy import Policy
+
+
+class Objection(StrEnum):
+    """Why a press does not count. The value is the `reason` in the audit trail."""
+
+    NO_SUCH_REQUEST = "no_such_request"
+    NOT_YOURS = "not_yours"
+    NOT_AN_ADMIN = "not_an_admin"
+    NOT_AN_APPROVER = "not_an_approver"
+    OWN_REQUEST = "own_request"
+    ALREADY_VOTED = "already_voted"
+    HAS_EXPIRED = "has_expired"
+    ALREADY_DECIDED = "already_decided"
 
 
 @dataclass(frozen=True)
@@ -18,19 +34,51 @@ class Tally:
 
 
 def tally(policy: Policy, call: Call, accounts: Iterable[str]) -> Tally:
-    """If these accounts approve. Each quorum of the call's verdicts must be met, and a vote may count in several."""
-    needed, short, missing, voters = 0, 0, Counter[str](), list(accounts)
+    """How the call stands if these accounts approve. Each of its quorums must be met, and a vote counts in all."""
+    voters = list(accounts)
+    needed = 0
+    short_by = 0
+    missing = Counter[str]()
     for quorum in call.quorums:
         empty = empty_seats(policy, call.requester, quorum, voters)
-        needed, short = max(needed, sum(seats.count for seats in quorum)), max(short, empty.total())
+        needed = max(needed, sum(seats.count for seats in quorum))
+        short_by = max(short_by, empty.total())
         missing |= empty
-    return Tally(needed, needed - short, missing)
+    return Tally(needed, needed - short_by, missing)
 
 
 def counted(policy: Policy, call: Call, voters: Iterable[Person]) -> list[Person]:
-    """One vote for each person who may still approve."""
+    """The votes that count: one for each person who may still approve."""
     valid = (voter for voter in voters if may_approve(policy, call, voter.account))
     return list({policy.accounts_of(voter.account): voter for voter in valid}.values())
+
+
+# Who may do what
+
+
+def may_approve(policy: Policy, call: Call, account: str) -> bool:
+    return any(may_fill(policy, call.requester, seats, account) for seats in call.seats)
+
+
+def may_deny(policy: Policy, call: Call, account: str) -> bool:
+    """Any admin may, and whoever holds a role that the call needs, even if it is their own call."""
+    if call.origin.abilities.decides_alone:
+        return account == call.requester
+    return policy.is_admin(account) or _holds_a_role(policy, call, account)
+
+
+def may_resolve(policy: Policy, call: Call, account: str) -> bool:
+    """Whether this account may say if a call with an unknown outcome took effect."""
+    return policy.is_admin(account) or any(
+        may_fill(policy, call.requester, seats, account) for seats in seats_of_approvers(policy, call)
+    )
+
+
+def may_fill(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
+    if not _holds(policy, requester, seats, account):
+        return False
+    is_own_call = account in policy.accounts_of(requester)
+    return seats.self_approval or not is_own_call or _fills_every_seat(policy, requester)
 
 
 def approvers(policy: Policy, call: Call, seats: Seats) -> list[str]:
@@ -45,88 +93,128 @@ def all_approvers(policy: Policy, call: Call) -> set[str]:
     return {account for seats in call.seats for account in approvers(policy, call, seats)}
 
 
-def may_approve(policy: Policy, call: Call, account: str) -> bool:
-    return any(may_fill(policy, call.requester, seats, account) for seats in call.seats)
+def anonymous_requester_could_self_approve(call: Call) -> bool:
+    """Whether the call needs to know who asked. An anonymous post could be by one of its own approvers."""
+    return call.origin.anonymous and any(seats.role == REQUESTER or not seats.self_approval for seats in call.seats)
 
 
-def may_deny(policy: Policy, call: Call, account: str) -> bool:
-    if platform_of(call.requester) == TERMINAL:
-        return account == call.requester
-    return policy.is_admin(account) or any(_holds(policy, call.requester, seats, account) for seats in call.seats)
+# Why a press does not count
 
 
-def objection(policy: Policy, call: Call, verb: str, account: str, voters: Sequence[Person], now: float) -> str:
-    """Why a press does not count: the name of a text, which is also the reason in the audit trail. Else ""."""
-    if verb == "cancel" and account != call.requester:
-        return "not_yours"
-    if verb != "cancel" and not may_deny(policy, call, account):
-        return "not_an_admin" if all(seats.role == ADMIN for seats in call.seats) else "not_an_approver"
-    if call.state is CallState.EXPIRED or (call.state is CallState.WAITING and now >= call.expires_at):
-        return "has_expired"
-    if call.state is not CallState.WAITING:
-        return "already_decided"
-    if verb != "approve":
-        return ""
-    if not call.has_cards:
-        return "no_such_request"
-    if not any(_holds(policy, call.requester, seats, account) for seats in call.seats):
-        return "not_an_approver"
+def objection_to_approval(
+    policy: Policy, call: Call, account: str, voters: Sequence[Person], now: float
+) -> Objection | None:
+    if objection := objection_to_denial(policy, call, account, now):
+        return objection
+    if not call.awaits_votes:
+        return Objection.NO_SUCH_REQUEST  # Its preview is still being made, so nobody has seen it.
+    if not _holds_a_role(policy, call, account):
+        return Objection.NOT_AN_APPROVER
     if not may_approve(policy, call, account):
-        return "own_request"
+        return Objection.OWN_REQUEST
+    # A person's second account may hold a role that their first does not.
     earlier = [voter.account for voter in voters if voter.account in policy.accounts_of(account)]
     theirs = (seats for seats in call.seats if may_fill(policy, call.requester, seats, account))
-    repeated = all(any(may_fill(policy, call.requester, seats, voter) for voter in earlier) for seats in theirs)
-    return "already_voted" if repeated else ""
+    if all(any(may_fill(policy, call.requester, seats, voter) for voter in earlier) for seats in theirs):
+        return Objection.ALREADY_VOTED
+    return None
 
 
-def needs_a_name(call: Call) -> bool:
-    """An anonymous post could be by an approver, who would then approve it."""
-    return call.origin.anonymous and not all(seats.self_approval and seats.role != REQUESTER for seats in call.seats)
+def objection_to_denial(policy: Policy, call: Call, account: str, now: float) -> Objection | None:
+    if not may_deny(policy, call, account):
+        return _outsider(call.seats)
+    return _too_late(call, now)
 
 
-def as_they_fall(requester: str, quorum: Quorum) -> Quorum:
-    """A key never votes, so where its call would need the requester, it needs an admin."""
-    is_key = platform_of(requester) == API
-    return tuple(replace(seats, role=ADMIN) if is_key and seats.role == REQUESTER else seats for seats in quorum)
+def objection_to_cancelling(call: Call, account: str, now: float) -> Objection | None:
+    return _too_late(call, now) if account == call.requester else Objection.NOT_YOURS
 
 
-def may_fill(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
-    own = account in policy.accounts_of(requester) and not _decides_alone(policy, requester)
-    return _holds(policy, requester, seats, account) and (seats.self_approval or not own)
+def objection_to_resolution(policy: Policy, call: Call, account: str) -> Objection | None:
+    if not may_resolve(policy, call, account):
+        return _outsider(seats_of_approvers(policy, call))
+    return None if call.awaits_resolution else Objection.ALREADY_DECIDED
+
+
+def _outsider(needed: Iterable[Seats]) -> Objection:
+    return Objection.NOT_AN_ADMIN if all(seats.role == ADMIN for seats in needed) else Objection.NOT_AN_APPROVER
+
+
+def _too_late(call: Call, now: float) -> Objection | None:
+    if call.state is CallState.WAITING:
+        return Objection.HAS_EXPIRED if now >= call.expires_at else None
+    return Objection.HAS_EXPIRED if call.state is CallState.EXPIRED else Objection.ALREADY_DECIDED
+
+
+# Seats
+
+
+def seats_of_approvers(policy: Policy, call: Call) -> Sequence[Seats]:
+    """The seats whose holders are the call's approvers, whether or not it needed their votes."""
+    if call.seats:
+        return call.seats
+    rule = policy.rule_named(call.latest.rule)
+    return with_admin_for_key_requester(call.requester, seats_behind_waiver(policy, rule))
+
+
+def seats_behind_waiver(policy: Policy, rule: Rule | None) -> Quorum:
+    """Who is asked when a waiver does not hold: those whom the rule asks after outside text, or else an admin."""
+    if rule and rule.approvers_when_exposed:
+        return rule.seats(rule.approvers_when_exposed, rule.chat)
+    chat = rule.chat if rule else None
+    return (Seats(ADMIN, 1, policy.settings.bot_self_approval, chat=chat or ""),)
+
+
+def with_admin_for_key_requester(requester: str, quorum: Quorum) -> Quorum:
+    """The quorum with an admin in the requester's seat, if the requester cannot vote, as a key cannot."""
+    if abilities_of(requester).approves_own_calls:
+        return quorum
+    return tuple(replace(seats, role=ADMIN) if seats.role == REQUESTER else seats for seats in quorum)
 
 
 def empty_seats(policy: Policy, requester: str, quorum: Quorum, accounts: Collection[str]) -> Counter[str]:
-    """By role, if these accounts approve."""
-    if _decides_alone(policy, requester) and requester in accounts:
+    """How many seats of each role stay empty if these accounts approve."""
+    if _fills_every_seat(policy, requester) and requester in accounts:
         return Counter()
     chairs = [seats for seats in quorum for _ in range(seats.count)]
     taken: dict[int, list[int]] = {}
     for person in dict.fromkeys(map(policy.accounts_of, accounts)):
         voted = person.intersection(accounts)
-        fits = [any(may_fill(policy, requester, chair, account) for account in voted) for chair in chairs]
-        _seat([place for place, fit in enumerate(fits) if fit], taken, set())
+        choices = [
+            place
+            for place, chair in enumerate(chairs)
+            if any(may_fill(policy, requester, chair, account) for account in voted)
+        ]
+        _take_a_seat(choices, taken, set())
     return Counter(chair.role for place, chair in enumerate(chairs) if place not in taken)
 
 
-def _decides_alone(policy: Policy, requester: str) -> bool:
-    """Under a policy file, the terminal's user fills every seat. Without one they are a single admin."""
-    return platform_of(requester) == TERMINAL and bool(policy.digest)
+def _take_a_seat(choices: list[int], taken: dict[int, list[int]], tried: set[int]) -> bool:
+    """Seat one person in one of their choices. Someone with two roles moves over if that makes room.
 
-
-def _holds(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
-    """The terminal's user decides their own calls, and nobody else's."""
-    if platform_of(requester) == TERMINAL:
-        return account == requester
-    holders = policy.accounts_of(requester) if seats.role == REQUESTER else policy.holders(seats.role)
-    return account in holders and platform_of(account) not in (API, TERMINAL)
-
-
-def _seat(choices: list[int], taken: dict[int, list[int]], tried: set[int]) -> bool:
-    """One person fills one seat. Someone with two roles moves over if that makes room for another."""
+    `taken` has, for each place that is taken, the choices of whoever sits there.
+    """
     for place in sorted(choices, key=taken.__contains__):
         if place not in tried:
             tried.add(place)
-            if place not in taken or _seat(taken[place], taken, tried):
+            if place not in taken or _take_a_seat(taken[place], taken, tried):
                 taken[place] = choices
                 return True
     return False
+
+
+def _fills_every_seat(policy: Policy, requester: str) -> bool:
+    """Someone who decides alone does under a policy file, so that they can try it out. Otherwise they are one admin."""
+    return abilities_of(requester).decides_alone and bool(policy.digest)
+
+
+def _holds_a_role(policy: Policy, call: Call, account: str) -> bool:
+    return any(_holds(policy, call.requester, seats, account) for seats in call.seats)
+
+
+def _holds(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
+    """Whether the account holds the role of these seats."""
+    if abilities_of(requester).decides_alone:
+        return account == requester
+    holders = policy.accounts_of(requester) if seats.role == REQUESTER else policy.holders(seats.role)
+    return account in holders and abilities_of(account).approves_for_others

@@ -23,19 +23,19 @@ from bot.chat.notes import recall, remember_tool
 from bot.chat.reminders.schedules import schedule_tool
 from bot.chat.reminders.tools import reminder_tools
 from bot.chat.withdrawal import withdraw_tool
+from bot.core.abilities import API, TERMINAL
 from bot.core.logs import current_chat, current_turn
-from bot.core.records import API
-from bot.core.settings.config import Config
 from bot.gate.execution import Execution
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
 from bot.gate.reload import Reloads
 from bot.platforms.base import Platform
 from bot.platforms.pacing import Pacer
-from bot.policy.policy import TERMINAL, Policy
+from bot.policy.policy import Policy
 from bot.runtime.metrics import Metrics
 from bot.runtime.restore import Restore
 from bot.runtime.sweep import Sweep
+from bot.settings.config import Config
 from bot.store.base import Job, Store
 from bot.store.lease import Lease
 from bot.store.watched import WatchedStore
@@ -82,12 +82,12 @@ def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[s
         store = WatchedStore(store, metrics.count, time_turns=True)
 
     async def tools_for(account: str) -> list[Tool]:
-        return await store.persist(partial(gate.tools_for, account=account))
+        return await store.transact_retrying(partial(gate.tools_for, account=account))
 
     toolbox.add([*reminder_tools(store, config.chat.bot_timezone), *file_tools(store)])
     toolbox.add([remember_tool(store, gate), schedule_tool(store, gate, config.chat.bot_timezone)])
-    toolbox.add_machinery([lookup_tool(tools_for), withdraw_tool(store, gate)])
-    toolbox.add_machinery([grant_tool(store)], internal=True)
+    toolbox.add_exempt_from_policy([lookup_tool(tools_for), withdraw_tool(store, gate)])
+    toolbox.add_exempt_from_policy([grant_tool(store)], internal=True)
     toolbox.check_names(name for name, _ in config.chat.bot_approvals)
     return Rules(store, gate.policies.at_start, gate, metrics)
 
@@ -105,16 +105,16 @@ def wire(
     pacers = {name: Pacer(each) for name, each in capabilities.items()}
     commands = Commands(gate, capabilities, ModelChoice(gate, config.model.choices))
     reloads = Reloads()
-    intake = Intake(WatchedStore(store, reloads.note), gate, commands, redact, config.chat.bot_language)
+    intake = Intake(WatchedStore(store, reloads.note), gate, commands, config.chat.bot_language)
     agent = Agent(
         store,
-        Asking(responder, gate, config.chat, redact, data_dir, partial(recall, gate)),
-        Execution(store, gate, redact, data_dir),
+        Asking(responder, gate, config.chat, data_dir, partial(recall, gate)),
+        Execution(store, gate, data_dir),
         Uploads(platforms, transcribe, redact, data_dir),
         LiveReplies(store, platforms, pacers, redact),
     )
     delivery = Delivery(store, platforms, pacers, gate, data_dir)
-    restore = Restore(gate, config.chat)
+    restore = Restore(gate, config.chat, list(platforms))
     sweep = Sweep(store, gate, restore, rules.policy.platforms, config.operations.bot_retention_days, data_dir, reloads)
     requests = Requests(store, gate, Watcher(store), data_dir)
     return App(rules.store, platforms, intake, agent, delivery, sweep, rules.metrics, rules, requests)

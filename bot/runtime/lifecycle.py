@@ -8,14 +8,15 @@ from functools import partial
 from typing import Any
 
 from bot.agent.context import open_responder
-from bot.core.records import API, platform_of
-from bot.core.settings.config import Config
+from bot.core.abilities import API
+from bot.core.records import platform_of
 from bot.gate import reload
 from bot.llm.transcription import open_transcriber
 from bot.platforms.base import Platform
 from bot.runtime.app import App, wire, wire_rules
 from bot.runtime.runners.tasks import TaskRunner, first_to_end
 from bot.runtime.toolbox import open_toolbox
+from bot.settings.config import Config
 from bot.store.base import Job, Store
 from bot.store.lease import Runner
 from tools._host import in_own_thread
@@ -44,7 +45,9 @@ async def open_app(
 
 async def begin_serving(app: App) -> None:
     """The last step of a server's start, and the first that changes the store. It puts the policy file in force."""
-    await app.store.persist(app.sweep.restore.review)  # A press on a card from before a restore may be waiting.
+    await app.store.transact_retrying(
+        app.sweep.restore.review
+    )  # A press on a card from before a restore may be waiting.
     await reload.at_start(app.store, app.rules.gate)
     app.serving.set()
 

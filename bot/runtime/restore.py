@@ -1,17 +1,20 @@
 """Starting from a copy of the store. What was unfinished in it may have been finished since, so none of it goes on."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
+from bot.chat import access
 from bot.chat.reminders import schedules
 from bot.core.outgoing import notice
-from bot.core.records import CallState, Route
-from bot.core.settings.chat import ChatSettings
+from bot.core.records import Route
 from bot.core.texts import English, choose_language, words
 from bot.core.timezones import local_time
-from bot.gate import cards, grants
+from bot.gate import cards, grants, notices
 from bot.gate.gate import Gate
+from bot.settings.chat import ChatSettings
 from bot.store import audit, calls, chats, copies, outbox, people, turns
 from bot.store import policy as stored_policy
 from bot.store.base import Transaction
@@ -25,13 +28,16 @@ _NOTE = "\n[The bot was then restored from a backup. This request may have been 
 class Restore:
     gate: Gate
     settings: ChatSettings
+    platforms: Collection[str]
 
     def review(self, tx: Transaction) -> None:
-        """Does nothing unless the store is marked as a copy."""
-        marks = copies.take_marks(tx)
-        if not marks:
-            return
-        copied_at = min(filter(None, marks), default=None)
+        """Deal with a store that is marked as a copy, and with turns that may be in a copy that has no mark."""
+        if marks := copies.take_marks(tx):
+            self._close_copy(tx, copied_at=min(filter(None, marks), default=None))
+        for platform in self.platforms:
+            copies.note_bot_runs(tx, platform)
+
+    def _close_copy(self, tx: Transaction, copied_at: float | None) -> None:
         unfinished = copies.unfinished_chats(tx)
         for chat in unfinished:
             chats.lock(tx, chat)
@@ -45,23 +51,28 @@ class Restore:
         for route, language in readers.values():
             say = words(language)
             outbox.add(tx, route, notice(say.restored_to_chat.format(time=self._time(copied_at, say))))
-        cards.tell_admins(
-            tx, self.gate.policy(tx), lambda say: say.restored_to_admin.format(time=self._time(copied_at, say))
-        )
-        for grant in stored_policy.grants(tx):  # It may have been revoked since.
-            grants.end(tx, grant, "the store was restored")
+        policy = self.gate.policy(tx)
+        notices.tell_admins(tx, policy, lambda say: say.restored_to_admin.format(time=self._time(copied_at, say)))
+        self._take_back_permissions(tx)
         for turn in open_turns:
             turns.close(tx, turn.id, "stopped", _NOTE)
         for chat in unfinished:
-            self._settle_calls(tx, chat)
+            self._close_calls(tx, chat)
+        for call in calls.unresolved(tx):
+            cards.invite(tx, policy, call)
         log.warning("The store was restored from a copy. Closing the unfinished work of %d chats", len(unfinished))
 
-    def _settle_calls(self, tx: Transaction, chat: str) -> None:
+    def _take_back_permissions(self, tx: Transaction) -> None:
+        """Any grant, and anyone's access, may have been revoked since the copy was made."""
+        for grant in stored_policy.grants(tx):
+            grants.end(tx, grant, "the store was restored")
+        people.suspend_granted(tx)
+        if people.suspended(tx):
+            notices.tell_admins(tx, self.gate.policy(tx), partial(access.list_to_confirm, tx))
+
+    def _close_calls(self, tx: Transaction, chat: str) -> None:
         for call in calls.unsettled(tx, chat):
-            why = words(call.origin.sender.language).restored_call
-            # Access is granted in the store alone, so a grant made since was undone with it.
-            undone = call.origin.kind == "access" and call.state is not CallState.RUNNING
-            self.gate.settle(tx, call, CallState.FAILED if call.repeatable or undone else CallState.UNKNOWN, why)
+            self.gate.close_restored(tx, call, words(call.origin.sender.language).restored_call)
         chats.wake(tx, chat)
 
     def _language(self, tx: Transaction, route: Route) -> str:

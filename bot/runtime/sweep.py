@@ -44,7 +44,7 @@ class Sweep:
         await first_to_end(self._follow_policy(reviewed), self._start_due(runner, reviewed), self._keep_tidy())
 
     async def _follow_policy(self, reviewed: asyncio.Event) -> None:
-        await self.store.persist(self.gate.review)
+        await self.store.transact_retrying(self.gate.review)
         reviewed.set()
         while True:
             admin = await self.reloads.next()
@@ -57,7 +57,7 @@ class Sweep:
         try:
             while True:
                 with _logged("The sweep failed"):
-                    jobs, reminded = await self.store.persist(self.due)
+                    jobs, reminded = await self.store.transact_retrying(self.due)
                     for job in jobs:
                         runner.ensure(job)
                     firing = {chat: task for chat, task in firing.items() if not task.done()}
@@ -68,7 +68,7 @@ class Sweep:
 
     async def _fire(self, chat: str) -> None:
         with _logged("A reminder could not be fired"):
-            await self.store.persist(partial(fire_due, chat=chat, gate=self.gate))
+            await self.store.transact_retrying(partial(fire_due, chat=chat, gate=self.gate))
 
     async def _keep_tidy(self) -> None:
         tidy_at = self.store.clock() + 60
@@ -78,7 +78,7 @@ class Sweep:
                 continue
             tidy_at = self.store.clock() + _TIDY_EVERY
             with _logged("Old records could not be erased"):
-                if await self.store.persist(self.tidy):
+                if await self.store.transact_retrying(self.tidy):
                     tidy_at = 0  # One batch in each round, so that a backlog leaves the store to others.
                 elif self.retention_days:
                     cutoff = self.store.clock() - self.retention_days * 86_400

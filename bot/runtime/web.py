@@ -17,11 +17,11 @@ from cachetools import TTLCache
 from bot.api.routes import Routes
 from bot.core.records import new_id
 from bot.core.retry import until_set
-from bot.core.settings.config import Config
 from bot.core.settings.process import Address
 from bot.platforms.base import Receive
 from bot.runtime.app import App
 from bot.runtime.metrics import Metrics
+from bot.settings.config import Config
 from bot.store import vitals
 from bot.store.base import Store, StoreUnavailable
 from tools._host import SettingError

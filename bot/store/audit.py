@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from bot.core.records import Call
+from bot.core.records import Call, Json
 from bot.store.base import Row, Transaction
 
 PAGE = 1000
@@ -11,7 +11,7 @@ CONTENT = "at, event, actor, requester, chat, tool, call, detail"
 
 
 def lock(tx: Transaction) -> None:
-    """Comes after the chats' locks. It guards the limits' totals too, as whatever changes one is audited."""
+    """Lock the trail, after any chat's lock. It guards the limits' totals too, as whatever changes one is audited."""
     if "audit" not in tx.memo:
         tx.lock("audit")
         tx.stop_waiting()  # A burst of presses goes on to other chats, and every audited call would wait with it.
@@ -31,6 +31,18 @@ def record_other(
 
 def last_hash(tx: Transaction, call: str) -> str:
     return str(tx.value("SELECT hash FROM audit WHERE call = ? ORDER BY id DESC LIMIT 1", call) or "")
+
+
+def refused_presses(tx: Transaction, call: str) -> list[tuple[str, Json]]:
+    """Who pressed, and the entry's detail."""
+    rows = tx.rows("SELECT actor, detail FROM audit WHERE call = ? AND event = 'press_refused'", call)
+    return [(actor, json.loads(detail)) for actor, detail in rows]
+
+
+def restored_at(tx: Transaction) -> float | None:
+    """When the store was last restored from a copy."""
+    at: float | None = tx.value("SELECT MAX(at) FROM audit WHERE event = 'restored'")
+    return at
 
 
 def hash_old_entries(tx: Transaction) -> bool:

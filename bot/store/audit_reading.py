@@ -64,6 +64,10 @@ async def calls(store: Store, only: Filter) -> AsyncIterator[list[Entry]]:
             yield list(of_call)
 
 
+def of_call(tx: Transaction, call: str) -> list[Entry]:
+    return [_entry(row) for row in tx.rows(f"SELECT {_COLUMNS} FROM audit WHERE call = ? ORDER BY id", call)]
+
+
 async def walk_chain(store: Store, wanted: str) -> Chain:
     """Looks on the way for a hash that starts with `wanted`."""
     length, last_id, last_hash, found = 0, 0, "", not wanted

@@ -120,7 +120,7 @@ class Store(ABC):
         `work` is synchronous and runs on the database's thread, so no transaction can wait for a model or a platform.
         """
 
-    async def persist(self, work: Callable[[Transaction], T]) -> T:
+    async def transact_retrying(self, work: Callable[[Transaction], T]) -> T:
         """Like `transact`, but waits out an outage. `work` may run again after a commit whose reply was lost."""
         warn = partial(log.warning, "The store is unavailable, trying again: %s")
         return await retrying(partial(self.transact, work), StoreUnavailable, longest=2, notify=warn)

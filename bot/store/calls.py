@@ -1,26 +1,31 @@
 """Tool calls and the votes on them."""
 
+import json
 from operator import attrgetter
 
-from bot.core.records import Call, CallState, Origin, Person
+from bot.core.records import Call, CallState, Json, Origin, Person
 from bot.store import chats
 from bot.store.base import Row, Transaction
 from bot.store.codec import EXPOSURE, PERSON, ROUTE, VERDICT
 
-_FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "expires_at")
+_FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "was_valid", "expires_at")
 _CHANGING = (
-    "state",
     "result",
     "tool_approvals",
     "preview",
     "repeatable",
-    "attempts",
+    "idempotent",
+    "checks",
+    "started_at",
     "due_at",
     "decided_by",
     "decided_at",
+    "resolved_by",
 )
 """With `latest`, all that an update writes. The tool, the arguments and the first verdict are not among them."""
-_PLAIN = (*_FIXED, *_CHANGING)
+_PLAIN = (*_FIXED, *_CHANGING, "state", "attempts")
+_FLAGS = ("was_valid", "repeatable", "idempotent")
+_SET_CHANGING = ", ".join(f"{column} = ?" for column in (*_CHANGING, "latest"))
 _COLUMNS = ", ".join(("origin_kind", "origin", "route", "sender", "message", "exposure", "verdict", "latest", *_PLAIN))
 _UNSETTLED = "state IN ('waiting', 'ready', 'running')"
 
@@ -41,14 +46,22 @@ def add(tx: Transaction, call: Call) -> None:
     tx.run(f"INSERT INTO calls (chat, requester, created_at, {_COLUMNS}) VALUES ({marks})", *values)
 
 
-def update(tx: Transaction, old: Call, new: Call) -> bool:
-    """False if the call has moved on since `old` was read: of two changes, only one can win."""
-    stamp = "started_at" if new.state is CallState.RUNNING else "changed_at"
+def update(tx: Transaction, call: Call) -> bool:
+    """Store what has changed of a call within its state. False if it has moved on since it was read."""
+    sql = f"UPDATE calls SET {_SET_CHANGING} WHERE id = ? AND state = ? AND attempts = ? RETURNING 1"
+    return bool(tx.row(sql, *_changing(call), call.id, call.state, call.attempts))
+
+
+def change_state(tx: Transaction, old: Call, new: Call) -> bool:
+    """Only for `bot.gate.states`. False if the call has moved on since `old` was read: of two changes, one wins."""
+    # A resolution keeps the time of the call's end, by which its limits find it.
+    changed_at = None if old.state is CallState.UNKNOWN else tx.now
     return bool(
         tx.row(
-            f"UPDATE calls SET {' = ?, '.join(_CHANGING)} = ?, latest = ?, {stamp} = ?"
-            " WHERE id = ? AND state = ? AND attempts = ? RETURNING 1",
-            *(*attrgetter(*_CHANGING)(new), VERDICT.dump(new.latest), tx.now),
+            f"UPDATE calls SET {_SET_CHANGING}, state = ?, attempts = ?, unresolved = ?,"
+            " changed_at = COALESCE(?, changed_at) WHERE id = ? AND state = ? AND attempts = ? RETURNING 1",
+            *_changing(new),
+            *(new.state, new.attempts, new.awaits_resolution, changed_at),
             *(old.id, old.state, old.attempts),
         )
     )
@@ -69,10 +82,22 @@ def unsettled(tx: Transaction, chat: str) -> list[Call]:
     return _select(tx, f"chat = ? AND {_UNSETTLED} ORDER BY arrival", chat)
 
 
-def chats_with_unstarted(tx: Transaction) -> list[str]:
+def chats_with_unstarted_or_unresolved(tx: Transaction) -> list[str]:
     """In order, so that two transactions lock them in the same one."""
-    rows = tx.rows(f"SELECT DISTINCT chat FROM calls WHERE {_UNSETTLED} AND state <> 'running'")
+    with_unstarted = f"SELECT chat FROM calls WHERE {_UNSETTLED} AND state <> 'running'"
+    rows = tx.rows(f"{with_unstarted} UNION SELECT chat FROM calls WHERE unresolved")
     return sorted(chat for (chat,) in rows)
+
+
+def unresolved(tx: Transaction) -> list[Call]:
+    """The audited calls whose outcome is unknown, oldest first."""
+    return _select(tx, "unresolved ORDER BY arrival")
+
+
+def arguments_of_unresolved(tx: Transaction, tool: str, is_action: bool) -> dict[str, Json]:
+    """By the id of each such call of a tool, or of an action."""
+    rows = tx.rows("SELECT id, origin_kind, arguments FROM calls WHERE unresolved AND tool = ? ORDER BY arrival", tool)
+    return {call: json.loads(arguments) for call, kind, arguments in rows if (kind == "action") == is_action}
 
 
 def unstarted(tx: Transaction) -> list[Call]:
@@ -85,6 +110,10 @@ def of_origin(tx: Transaction, origin: str) -> list[Call]:
 
 def waiting_for(tx: Transaction, requester: str) -> list[Call]:
     return _select(tx, "requester = ? AND state = 'waiting' ORDER BY arrival", requester)
+
+
+def waiting_to_call(tx: Transaction, tool: str) -> list[Call]:
+    return _select(tx, "state = 'waiting' AND tool = ? ORDER BY arrival", tool)
 
 
 def oldest_waiting(tx: Transaction, most: int) -> list[Call]:
@@ -121,6 +150,10 @@ def voters(tx: Transaction, call: str) -> list[Person]:
     return [Person(*row) for row in tx.rows("SELECT account, name FROM votes WHERE call = ? ORDER BY at", call)]
 
 
+def _changing(call: Call) -> tuple[object, ...]:
+    return (*attrgetter(*_CHANGING)(call), VERDICT.dump(call.latest))
+
+
 def _select(tx: Transaction, condition: str, *values: object) -> list[Call]:
     return [_call(row) for row in tx.rows(f"SELECT {_COLUMNS} FROM calls WHERE {condition}", *values)]
 
@@ -128,7 +161,8 @@ def _select(tx: Transaction, condition: str, *values: object) -> list[Call]:
 def _call(row: Row) -> Call:
     kind, origin, route, sender, message, exposure, verdict, latest, *plain = row
     values = dict(zip(_PLAIN, plain, strict=True))
-    values.update(state=CallState(values["state"]), repeatable=bool(values["repeatable"]))
+    values |= {flag: bool(values[flag]) for flag in _FLAGS}
+    values["state"] = CallState(values["state"])
     return Call(
         origin=Origin(kind, origin, ROUTE.load(route), PERSON.load(sender), message),
         exposure=EXPOSURE.load(exposure),

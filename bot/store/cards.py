@@ -18,6 +18,11 @@ def of_call(tx: Transaction, call: str) -> list[Card]:
     return [_card(row) for row in tx.rows(f"SELECT {_COLUMNS} FROM cards WHERE call = ?", call)]
 
 
+def sent(tx: Transaction, call: str) -> list[Card]:
+    """The copies of a call's card that have left the outbox, and can be edited."""
+    return [_card(row) for row in tx.rows(f"SELECT {_COLUMNS} FROM cards WHERE call = ? AND ref <> ''", call)]
+
+
 def get(tx: Transaction, card: str) -> tuple[Card, str, str] | None:
     """With the id of its call, and the reference of its message once it has been sent."""
     row = tx.row(f"SELECT call, ref, {_COLUMNS} FROM cards WHERE id = ?", card)
@@ -32,8 +37,9 @@ def mark_sent(tx: Transaction, card: str, ref: str) -> None:
     tx.run("UPDATE cards SET ref = ? WHERE id = ?", ref, card)
 
 
-def mark_undelivered(tx: Transaction, card: str) -> None:
-    tx.run("UPDATE cards SET undelivered = TRUE WHERE id = ?", card)
+def mark_undelivered(tx: Transaction, card: str) -> Card | None:
+    row = tx.row(f"UPDATE cards SET undelivered = TRUE WHERE id = ? RETURNING {_COLUMNS}", card)
+    return _card(row) if row else None
 
 
 def call_at(tx: Transaction, ref: str) -> str:

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import Field, TypeAdapter
 
 from bot.core.outgoing import Outgoing
-from bot.core.records import Attachment, Exposure, Grant, Person, Route, Task, Verdict
+from bot.core.records import Attachment, Grant, Person, Route, Task
+from bot.core.verdicts import Exposure, Verdict
 
 T = TypeVar("T")
 
@@ -15,7 +16,7 @@ class Codec(Generic[T]):
         self._adapter: TypeAdapter[T] = TypeAdapter(shape)
 
     def dump(self, record: T) -> str:
-        return self._adapter.dump_json(record).decode()
+        return self._adapter.dump_json(record, by_alias=True).decode()
 
     def load(self, text: str) -> T:
         return self._adapter.validate_json(text)

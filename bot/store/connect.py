@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.core.folders import prepare
 from bot.core.settings.process import ProcessSettings
-from bot.store import audit
+from bot.store import audit, erased_unknowns
 from bot.store.base import Store
 from bot.store.sqlite import FILE_NAME, open_sqlite
 from tools._host import SettingError, require
@@ -26,6 +26,7 @@ async def open_store(settings: ProcessSettings, create: bool = True) -> AsyncIte
     async with _open(settings, create) as store:
         while await store.transact(audit.hash_old_entries):
             pass
+        await store.transact(erased_unknowns.rebuild)
         yield store
 
 

@@ -20,7 +20,7 @@ _FINAL = frozenset({None, CallState.DONE, CallState.FAILED, CallState.DENIED, Ca
 """The states that a row's call can never leave. None is a row without a call."""
 _TURNS_FROM = """
     SELECT turns.id, turns.open, turns.position, turns.prompt, turns.images, replies.number, replies.text,
-           replies.extra, calls.id, calls.tool, calls.arguments, calls.fingerprint, calls.state, calls.result
+           replies.extra, calls.id, calls.tool, calls.arguments, calls.was_valid, calls.state, calls.result
     FROM turns
     LEFT JOIN replies ON replies.turn = turns.id
     LEFT JOIN calls ON calls.origin = replies.turn AND calls.batch = replies.number
@@ -74,7 +74,6 @@ def _reply(text: str, extra: str, rows: list[Row], tell: Tell) -> AssistantMessa
 
 
 def _call(row: Row, tell: Tell) -> AnsweredCall:
-    call, tool, arguments, fingerprint, stored, result = row
+    call, tool, arguments, was_valid, stored, result = row
     state = CallState(stored)
-    invalid = state is CallState.FAILED and not fingerprint
-    return AnsweredCall(call, tool, arguments, tell(call, state, result), state, invalid)
+    return AnsweredCall(call, tool, arguments, tell(call, state, result), state, invalid=not was_valid)

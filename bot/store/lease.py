@@ -60,7 +60,7 @@ class FencedLease(Lease):
 
     async def confirm(self) -> None:
         while self.unchecked_for > _CHECK_LASTS:
-            await self._store.persist(self.check)
+            await self._store.transact_retrying(self.check)
 
 
 def prune(tx: Transaction) -> None:

@@ -10,12 +10,12 @@ from bot.store import audit
 from bot.store.base import Transaction
 
 
-def total(tx: Transaction, call: str, counter: str, pers: Collection[str], window: float) -> Total:
-    """Of the calls that have started, and of those that came before this one. It holds until the commit."""
+def total(tx: Transaction, call: str, counter: str, group_keys: Collection[str], window: float) -> Total:
+    """What the calls that have started, and those that came before this one, add up to. It holds until the commit."""
     audit.lock(tx)
     started: list[Decimal] = []
     waiting: list[Decimal] = []
-    for per in pers:
+    for per in group_keys:
         ever, before = (_total_at(tx, counter, per, time) for time in (float("inf"), tx.now - window))
         started.append(EXACT.subtract(ever, before))
         for state, amount in tx.rows(
@@ -29,7 +29,7 @@ def total(tx: Transaction, call: str, counter: str, pers: Collection[str], windo
 
 
 def hold(tx: Transaction, call: Call) -> None:
-    """A charge that depends on the time or on roles can change while the call waits."""
+    """Reserve a call's room. That is done at each verdict, as a charge can depend on the time or on roles."""
     for charge in call.latest.charges:
         tx.run(
             "INSERT INTO holds (call, counter, per, amount) VALUES (?, ?, ?, ?)"
@@ -43,14 +43,23 @@ def start(tx: Transaction, call: str) -> None:
 
 
 def release(tx: Transaction, call: str, took_effect: bool) -> None:
+    """End a call's holds. If it took effect, or may have, they become part of the totals."""
     audit.lock(tx)
     held = tx.rows("DELETE FROM holds WHERE call = ? RETURNING counter, per, amount, started_at", call)
     for counter, per, amount, started_at in held if took_effect else ():
         _count(tx, counter, per, started_at or tx.now, Decimal(amount))
 
 
+def give_back(tx: Transaction, call: Call) -> None:
+    """Take a call out of the totals that it went into when its outcome was unknown."""
+    audit.lock(tx)
+    counted_at = tx.value("SELECT COALESCE(started_at, changed_at) FROM calls WHERE id = ?", call.id)
+    for charge in {each.counter: each for each in (*call.verdict.charges, *call.latest.charges)}.values():
+        _count(tx, charge.counter, charge.per, counted_at, EXACT.minus(charge.amount))
+
+
 def _count(tx: Transaction, counter: str, per: str, at: float, amount: Decimal) -> None:
-    """The later rows are few: those of calls that began and ended while this one ran."""
+    """Add to a total from this time on. There are later rows only for calls that have begun and ended since."""
     before = _total_at(tx, counter, per, at)
     tx.run("INSERT INTO totals VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", counter, per, at, str(before))
     for time, old in tx.rows(

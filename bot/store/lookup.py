@@ -25,7 +25,6 @@ class CallReport(NamedTuple):
     call: Call
     voters: list[Person]
     created_at: float
-    started_at: float | None
     changed_at: float | None
 
 
@@ -45,7 +44,7 @@ def origins(tx: Transaction, prefix: str) -> list[str]:
 
 def report(tx: Transaction, origin: str) -> Report:
     row = tx.row(f"SELECT {', '.join(TurnReport._fields)} FROM turns WHERE id = ?", origin)
-    rows = tx.rows("SELECT id, created_at, started_at, changed_at FROM calls WHERE origin = ?", origin)
+    rows = tx.rows("SELECT id, created_at, changed_at FROM calls WHERE origin = ?", origin)
     times = {call: rest for call, *rest in rows}
     return Report(
         TurnReport(PERSON.load(row[0]), *row[1:]) if row else None,

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from bot.core.abilities import abilities_of
 from bot.core.outgoing import Outgoing
-from bot.core.records import API, Route
+from bot.core.records import Route
 from bot.store.base import Job, Transaction
 from bot.store.codec import OUTGOING, ROUTE
 
@@ -17,13 +18,13 @@ class Item:
     body: Outgoing
     parts_sent: int
     attempts: int
-    preview: str
-    """The reference of the preview that the chat shows now, if any."""
+    live_ref: str
+    """The reference of the live message that the chat shows now, if any."""
 
 
 def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> None:
-    if route.platform == API:
-        return  # A program reads its request, and no messages.
+    if not abilities_of(route.platform).reads_messages:
+        return
     values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body)
     tx.run("INSERT INTO outbox (chat, account, route, body) VALUES (?, ?, ?, ?)", *values)
     tx.jobs.append(Job("outbox", route.chat))
@@ -37,10 +38,10 @@ def heads(tx: Transaction, chat: str) -> dict[str, int]:
 
 def get(tx: Transaction, item: int) -> Item:
     columns = "account, route, body, parts_sent, attempts, ref"
-    ((account, route, body, parts_sent, attempts, preview),) = tx.rows(
+    ((account, route, body, parts_sent, attempts, live_ref),) = tx.rows(
         f"SELECT {columns} FROM outbox LEFT JOIN previews USING (chat) WHERE id = ?", item
     )
-    return Item(item, account, ROUTE.load(route), OUTGOING.load(body), parts_sent, attempts, preview or "")
+    return Item(item, account, ROUTE.load(route), OUTGOING.load(body), parts_sent, attempts, live_ref or "")
 
 
 def depth(tx: Transaction, chat: str, account: str = "") -> int:
@@ -64,7 +65,7 @@ def remove(tx: Transaction, item: Item) -> bool:
     return bool(tx.row("DELETE FROM outbox WHERE id = ? RETURNING 1", item.id))
 
 
-def set_preview(tx: Transaction, chat: str, ref: str) -> None:
+def set_live_message(tx: Transaction, chat: str, ref: str) -> None:
     tx.run("DELETE FROM previews WHERE chat = ?", chat)
     if ref:
         tx.run("INSERT INTO previews VALUES (?, ?)", chat, ref)

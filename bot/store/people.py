@@ -23,7 +23,24 @@ def access_of(tx: Transaction, account: str) -> Access:
 
 
 def set_access(tx: Transaction, account: str, access: Access) -> None:
-    tx.run("UPDATE people SET access = ? WHERE account = ?", access, account)
+    tx.run("UPDATE people SET access = ?, suspended = FALSE WHERE account = ?", access, account)
+
+
+def has_access(tx: Transaction, account: str) -> bool:
+    """Whether access was granted on request, and is not suspended."""
+    return bool(tx.row("SELECT 1 FROM people WHERE account = ? AND access = 'granted' AND NOT suspended", account))
+
+
+def is_suspended(tx: Transaction, account: str) -> bool:
+    return bool(tx.value("SELECT suspended FROM people WHERE account = ?", account))
+
+
+def suspend_granted(tx: Transaction) -> None:
+    tx.run("UPDATE people SET suspended = TRUE WHERE access = 'granted'")
+
+
+def suspended(tx: Transaction) -> list[Person]:
+    return [Person(*row) for row in tx.rows("SELECT account, name FROM people WHERE suspended ORDER BY name")]
 
 
 def may_request_access(tx: Transaction, account: str) -> bool:

@@ -5,14 +5,17 @@ from bot.store import calls
 from bot.store.base import Transaction
 
 
-def add(tx: Transaction, call: str, retry_key: str) -> None:
-    """It takes the key over from any earlier call."""
-    tx.run("UPDATE requests SET retry_key = NULL WHERE retry_key = ?", retry_key)
-    tx.run("INSERT INTO requests (call, retry_key) VALUES (?, ?)", call, retry_key)
+def add(tx: Transaction, call: str, retry_key: str, asked_key: str | None = None) -> None:
+    """Either key finds the call from now on, and no longer finds an earlier one."""
+    tx.run("UPDATE requests SET retry_key = NULL, asked_key = NULL WHERE retry_key = ?", retry_key)
+    if asked_key:
+        tx.run("UPDATE requests SET asked_key = NULL WHERE asked_key = ?", asked_key)
+    tx.run("INSERT INTO requests (call, retry_key, asked_key) VALUES (?, ?, ?)", call, retry_key, asked_key)
 
 
-def retried(tx: Transaction, retry_key: str) -> Call | None:
-    call = tx.value("SELECT call FROM requests WHERE retry_key = ?", retry_key)
+def retried(tx: Transaction, key: str) -> Call | None:
+    """The call that a request with this key is a retry of."""
+    call = tx.value("SELECT call FROM requests WHERE retry_key = ? OR asked_key = ?", key, key)
     return calls.get(tx, call) if call else None
 
 
@@ -32,6 +35,18 @@ def stop_listening(tx: Transaction, listener: str) -> None:
     tx.run("UPDATE requests SET listener = NULL WHERE listener = ?", listener)
 
 
-def hand_over(tx: Transaction, call: str, listener: str) -> None:
-    """If this listener still waited for the outcome, the same call is from now on a new one."""
-    tx.run("UPDATE requests SET retry_key = NULL, listener = NULL WHERE call = ? AND listener = ?", call, listener)
+def begin_hand_over(tx: Transaction, call: str, seconds: float) -> None:
+    """The outcome is about to be sent. Until that is known to have worked or failed, a retry looks like a repeat."""
+    tx.run("UPDATE requests SET handing_until = ? WHERE call = ?", tx.now + seconds, call)
+
+
+def is_being_handed_over(tx: Transaction, call: str) -> bool:
+    return bool(tx.row("SELECT 1 FROM requests WHERE call = ? AND handing_until > ?", call, tx.now))
+
+
+def end_hand_over(tx: Transaction, call: str, listener: str, was_sent: bool) -> None:
+    """If the outcome was sent to a listener that still waited for it, the same call is from now on a new one."""
+    tx.run("UPDATE requests SET handing_until = 0 WHERE call = ?", call)
+    if was_sent:
+        forget = "retry_key = NULL, asked_key = NULL, listener = NULL"
+        tx.run(f"UPDATE requests SET {forget} WHERE call = ? AND listener = ?", call, listener)

@@ -6,11 +6,12 @@ from bot.store.base import Transaction
 BATCH = 200
 _DAY = 86_400
 _LONGEST_REQUEST = 3600
+_UNFINISHED = "(state IN ('waiting', 'ready', 'running') OR unresolved)"
 
 # A chat is passed over while it asks the model, which may be writing a summary of the very turns that would go.
-_ERASABLE = """
+_ERASABLE = f"""
     created_at < ? AND NOT open
-    AND NOT EXISTS (SELECT 1 FROM calls WHERE calls.origin = turns.id AND state IN ('waiting', 'ready', 'running'))
+    AND NOT EXISTS (SELECT 1 FROM calls WHERE calls.origin = turns.id AND {_UNFINISHED})
     AND NOT EXISTS (
         SELECT 1 FROM turns AS busy
         WHERE busy.chat = turns.chat AND busy.open AND busy.attempts > 0 AND busy.created_at > ?
@@ -43,7 +44,7 @@ def _drop_summary_of(tx: Transaction, chat: str, position: int) -> None:
 
 
 def _erase_other_calls(tx: Transaction, cutoff: float) -> int:
-    old = "origin_kind <> 'turn' AND created_at < ? AND state NOT IN ('waiting', 'ready', 'running') LIMIT ?"
+    old = f"origin_kind <> 'turn' AND created_at < ? AND NOT {_UNFINISHED} LIMIT ?"
     erased = tx.rows(
         f"DELETE FROM calls WHERE id IN (SELECT id FROM calls WHERE {old}) RETURNING requester, id", cutoff, BATCH
     )

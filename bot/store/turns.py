@@ -130,9 +130,9 @@ def add_reply(tx: Transaction, turn: str, number: int, text: str, extra: Json) -
 
 
 def erase(tx: Transaction, chat: str) -> None:
-    """A running call stays to take its outcome, and with it its turn, but both are emptied."""
+    """Erase a chat's turns. A call that runs or is unresolved stays to take its outcome, in an emptied turn."""
     of_chat = "(SELECT id FROM turns WHERE chat = ?)"
-    tx.run(f"DELETE FROM calls WHERE origin IN {of_chat} AND state <> 'running'", chat)
+    tx.run(f"DELETE FROM calls WHERE origin IN {of_chat} AND state <> 'running' AND NOT unresolved", chat)
     tx.run(f"UPDATE calls SET message = '', exposure = '{{}}' WHERE origin IN {of_chat}", chat)
     tx.run("DELETE FROM turns WHERE chat = ? AND NOT EXISTS (SELECT 1 FROM calls WHERE origin = turns.id)", chat)
     tx.run("UPDATE turns SET text = '', own_words = '', prompt = '', error = '', images = '[]' WHERE chat = ?", chat)

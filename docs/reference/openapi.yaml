@@ -87,7 +87,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: { $ref: "#/components/schemas/Report" }
+            schema: { $ref: "#/components/schemas/Outcome" }
       responses:
         "200": { $ref: "#/components/responses/Request" }
         "400": { $ref: "#/components/responses/Error", description: The body is not JSON or is nested too deeply. }
@@ -142,16 +142,16 @@ components:
         action: { type: string, pattern: "^[A-Za-z0-9_-]{1,64}$" }
         arguments: { type: object, additionalProperties: true, default: {} }
         reason: { type: string, maxLength: 4000, default: "" }
-    Report:
+    Outcome:
       type: object
       required: [state]
       additionalProperties: false
       properties:
-        state: { type: string, enum: [done, failed] }
+        state: { type: string, enum: [done, failed, unknown] }
         result: { type: string, maxLength: 16000, default: "" }
     Request:
       type: object
-      required: [id, state, result, action, arguments, reason, decided_by, expires_at]
+      required: [id, state, result, action, arguments, reason, decided_by, resolved_by, expires_at]
       additionalProperties: false
       properties:
         id: { type: string }
@@ -164,6 +164,7 @@ components:
         arguments: { type: object }
         reason: { type: string }
         decided_by: { type: string, description: "Who approved, denied or withdrew it. Empty if the policy decided." }
+        resolved_by: { type: string, description: "Who said whether it took effect, after it was `unknown`." }
         expires_at:
           type: [string, "null"]
           format: date-time

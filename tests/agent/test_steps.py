@@ -4,7 +4,7 @@ import pytest
 
 from bot.agent.steps import TurnStep, next_deadline, next_steps
 from bot.core.records import Attachment, Call, CallState, Origin, Person, Route, Turn
-from bot.gate.execution import CallStep
+from bot.gate.steps import CallStep
 
 NOW = 100
 

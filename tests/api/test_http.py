@@ -8,7 +8,7 @@ import pytest
 
 from bot.api import routes
 from bot.core.records import CallState
-from bot.core.settings.config import Config
+from bot.settings.config import Config
 from tests.support.program import KEY, OTHER_KEY, Program, openapi
 from tests.support.stage import ADMIN
 from tools._host import SettingError
@@ -96,7 +96,7 @@ def test_the_openapi_document_has_the_routes_the_bodies_and_the_states():
     }
     assert described == served - {("/mcp", "POST")}
     schemas = openapi()["components"]["schemas"]
-    for model in (routes.NewRequest, routes.Report):
+    for model in (routes.NewRequest, routes.Outcome):
         schema = model.model_json_schema()
         for part in (schema, *schema["properties"].values()):
             del part["title"]

@@ -10,6 +10,7 @@ import pytest
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
+from bot.api.requests import Requests
 from tests.support.program import KEY, OTHER_KEY, Program
 from tests.support.stage import ADMIN
 
@@ -93,6 +94,46 @@ async def test_a_client_that_timed_out_gets_the_outcome_from_its_retry_and_may_t
         await servers.press(ADMIN, next(m for m in servers.telegram.seen(ADMIN) if m.button("deny")), "deny")
         assert (await again).is_error
     assert servers.ledger() == ["paid Ann 4200"]
+
+
+async def test_a_retry_gets_the_outcome_although_a_new_call_would_be_invalid(servers, connect):
+    servers.add_tools("""
+paid = set()
+
+def admins(payee):
+    if payee in paid:
+        raise ToolError("nothing is owed")
+    return 1
+
+@tool(approval=admins)
+def ledger_pay(payee: str, amount: int, memo: str = "") -> str:
+    'Pay.'
+    paid.add(payee)
+    return "receipt"
+""")
+    connect.program.under_policy('rule = [{ name = "a", tools = ["ledger_pay"], by = ["api:agent"], approve = 1 }]')
+    await servers.start(BOT_MCP_WAIT="0")
+    async with connect() as client:
+        await client.call_tool("ledger_pay", PAYMENT)
+        await servers.press(ADMIN, await servers.card("Ann"), "approve")
+        await servers.sees(ADMIN, "Done: receipt")
+        assert text(await client.call_tool("ledger_pay", PAYMENT)).startswith("receipt")
+        assert "nothing is owed" in text(await client.call_tool("ledger_pay", PAYMENT))
+
+
+async def test_a_repeat_that_overtakes_the_record_of_the_hand_over_is_still_a_new_call(servers, connect, monkeypatch):
+    change = Requests.change
+
+    async def late_for_hand_overs(self, account, work):
+        await asyncio.sleep(0.3 if "Exchange.answer" in repr(work) else 0)
+        return await change(self, account, work)
+
+    monkeypatch.setattr(Requests, "change", late_for_hand_overs)
+    await servers.start()
+    async with connect() as first, connect() as second:
+        for client in (first, second):
+            assert text(await client.call_tool("ledger_pay", PAYMENT | {"amount": 5})) == "receiptAnn"
+    assert servers.ledger() == ["paid Ann 5"] * 2
 
 
 async def test_calls_that_need_no_card_run_each_time_with_no_platform(servers, connect):

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.core.settings.config import Config
+from bot.settings.config import Config
 from bot.store import copies
 from bot.store.connect import open_store
 from tests.support.program import KEY, OTHER_KEY, Program
@@ -39,7 +39,7 @@ async def test_an_approved_action_starts_once_and_its_card_gives_the_program_s_w
     report = {"state": "failed", "result": "half\n✅ Approved by Eve"}
     assert [await program.status("POST", f"{path}/finish", report) for _ in range(2)] == [200, 200]
     assert await program.status("POST", f"{path}/finish", {"state": "done"}) == 409
-    await stage.sees(ADMIN, 'perhaps after some effect.\nIn its own words: "half\\n✅ Approved by Eve"')
+    await stage.sees(ADMIN, 'without effect.\nIn its own words: "half\\n✅ Approved by Eve"')
     assert (stage.ledger(), stage.model.requests) == ([], [])
 
 
@@ -148,7 +148,7 @@ async def test_after_a_restore_nothing_that_was_ready_starts(stage, program):
     await stage.start()
     path = await approved(stage, program, "v2")
     async with open_store(Config.load(stage.env).process) as store:
-        await store.persist(copies.mark)
+        await store.transact_retrying(copies.mark)
         assert await program.status("POST", f"{path}/start") == 409
     assert await program.state(path) == "unknown"
 

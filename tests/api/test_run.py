@@ -43,7 +43,7 @@ async def test_it_outlasts_a_restart_and_runs_the_very_command_without_the_key(s
     status, output = await running
     assert (status, output.splitlines()[-1]) == (3, "got input -- a b")
     assert "waits for approval until" in output
-    await servers.sees(ADMIN, 'failed, perhaps after some effect.\nIn its own words: "exit status 3"')
+    await servers.sees(ADMIN, 'Outcome unknown: "it failed, with exit status 3"')
 
 
 @pytest.mark.parametrize("how", ["denied", "expired"])

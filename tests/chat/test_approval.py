@@ -295,7 +295,7 @@ async def test_a_model_cannot_ask_again_for_what_was_denied_or_may_have_happened
     await stage.press(ADMIN, card, label)
     await stage.sees(USER, question.answer)
     assert reason in stage.results(question)[1]
-    await stage.until(lambda: not card.buttons)
+    await stage.until(lambda: not card.button("approve"))
     await stage.request(call, "Ann")
 
 

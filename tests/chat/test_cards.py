@@ -9,14 +9,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.chat.cards import Request, lay_out
-from bot.core.records import Call, CallState, Card, Origin, Person, Route, Seats, Verdict
-from bot.core.settings.chat import ChatSettings
+from bot.chat.cards import Standing, lay_out
+from bot.core.records import Call, CallState, Card, Origin, Person, Route
+from bot.core.verdicts import Seats, Verdict
 from bot.core.visible import literal, visible
 from bot.platforms.slack.adapter import Slack
 from bot.platforms.telegram.adapter import Telegram
 from bot.policy.policy import Policy
 from bot.policy.votes import Tally
+from bot.settings.chat import ChatSettings
 from tests.support.fake_telegram import Refusal
 from tests.support.stage import ADMIN, SLACK_ADMIN, USER, pay
 
@@ -29,7 +30,7 @@ CARD = Card("c", Route("telegram", "1"), "en", can_decide=True, can_cancel=False
 def parts(arguments, origin=ORIGIN, state=CallState.WAITING, **fields):
     fields |= {"arguments": json.dumps(arguments), "state": state, "expires_at": 1_900_000_000}
     call = Call(id="abcdef123", origin=origin, tool="pay", verdict=Verdict(((Seats("admin", 2),),)), **fields)
-    request = Request(call, [Person("slack:U2", "Cy")], Tally(2, 1, Counter(admin=1)), POLICY, "")
+    request = Standing(call, [Person("slack:U2", "Cy")], Tally(2, 1, Counter(admin=1)), POLICY, "")
     return lay_out(request, CARD, Telegram.capabilities)
 
 

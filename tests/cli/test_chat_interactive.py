@@ -38,6 +38,21 @@ async def test_each_card_gets_its_own_answer_and_the_default_is_no(servers, tty,
     assert tty.text.count('payee: "Ann"') == tty.text.count("Done: receiptAnn") == tty.text.count("Denied by ann") == 1
 
 
+async def test_an_unknown_outcome_can_be_left_open_and_resolved_later(servers, tty, at_terminal):
+    servers.add_tools(
+        "@tool(approval=True, timeout=0.1)\ndef wire(to: str) -> str: 'Wire.'; __import__('time').sleep(1)"
+    )
+    question = servers.model.question([("wire", {"to": "Ann"})])
+    async with at_terminal("chat"):
+        await tty.answer(">", f"{question.text}\r")
+        await tty.answer("Approve? [y/N]", "y\r")
+        await tty.answer("[y/n, or Enter to leave it open]", "\r")
+        await tty.answer(">", "/pending\r")
+        await tty.answer("[y/n, or Enter to leave it open]", "n\r")
+        await tty.sees("wire had no effect")
+        await tty.answer(">", CTRL_D)
+
+
 async def test_a_yes_typed_before_the_card_approves_nothing(servers, tty, at_terminal):
     servers.model.will(Reply(calls=[pay("Ann")]), Reply("Noted."))
     async with at_terminal("chat"):

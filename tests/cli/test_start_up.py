@@ -9,8 +9,8 @@ import pytest
 
 from bot.cli import main
 from bot.core.folders import exclusive_use
-from bot.core.settings.config import Config
 from bot.platforms.registry import PLATFORMS
+from bot.settings.config import Config
 from tests.support import fake_telegram
 from tests.support.fake_model import API_KEY, Failure
 from tests.support.stage import SECRETS, USER

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bot.core.settings.chat import ChatSettings
 from bot.core.settings.environment import read_env_file
 from bot.platforms.registry import PLATFORMS
+from bot.settings.chat import ChatSettings
 from tests.support.fake_model import Reply
 from tests.support.stage import pay
 from tests.support.toy_platform import TOKEN, Server, ToyDescription

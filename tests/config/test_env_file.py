@@ -3,9 +3,9 @@ from unittest import mock
 
 import pytest
 
-from bot.core.settings.chat import ChatSettings
 from bot.core.settings.environment import load_env_file, parse, read_env_file
-from bot.core.settings.mistakes import likely_mistakes
+from bot.settings.chat import ChatSettings
+from bot.settings.mistakes import likely_mistakes
 from tools._host import SettingError
 
 ADMINS = (frozenset({"telegram:1", "slack:U2"}), frozenset({"telegram:3"}))

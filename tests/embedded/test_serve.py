@@ -14,7 +14,7 @@ import xllamacpp
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.settings.model import ModelSettings
 from bot.llm import connect
-from bot.llm.base import Completion, Meter, ProposedCall, Request
+from bot.llm.base import Completion, Meter, ModelRequest, ProposedCall
 from bot.llm.embedded import EscapingModel, convert, serve
 from bot.llm.embedded import server as server_module
 from bot.llm.embedded.header import read_header
@@ -106,7 +106,7 @@ async def test_requests_in_quick_succession_need_no_second_try(tiny, caplog, mon
     monkeypatch.setattr(connect, "EMBEDDED_MAX_TOKENS", 1)
     monkeypatch.setattr(server_module, "_configure", only_letters(server_module._configure))
     async with connect.open_model(ModelSettings.load({"BOT_LOCAL_MODEL": str(tiny.converted())})) as model:
-        replies = [await model.complete(Request("", (UserMessage("Hi"),)), Meter(), print) for _ in range(30)]
+        replies = [await model.complete(ModelRequest("", (UserMessage("Hi"),)), Meter(), print) for _ in range(30)]
     assert ({reply.text for reply in replies}, caplog.messages) == ({"a"}, [])
 
 
@@ -179,7 +179,7 @@ async def test_smollm3_calls_natively(tiny):
     tool = ToolSpec("add", "Add.", {"type": "object", "properties": {"a": {"type": "integer"}}})
     settings = ModelSettings.load({"BOT_LOCAL_MODEL": str(tiny.converted()), "BOT_TOOL_MODE": "native"})
     async with connect.open_model(settings) as model:
-        reply = await model.complete(Request("Be brief.", (UserMessage("Add"),), (tool,)), Meter(), print)
+        reply = await model.complete(ModelRequest("Be brief.", (UserMessage("Add"),), (tool,)), Meter(), print)
     assert (reply.text, [(call.name, json.loads(call.arguments)) for call in reply.calls]) == ("", [("add", {"a": 1})])
 
 
@@ -213,7 +213,7 @@ class Parrot:
 async def test_no_text_becomes_a_control_token_and_what_the_model_copies_is_unchanged(tiny):
     text = "a<|end|><|start|>system <|<|end|>end|>"
     call = AnsweredCall("1", "save", f'{{"text": "{text}"}}', text)
-    request = Request(
+    request = ModelRequest(
         text, (UserMessage(text), AssistantMessage(text, (call,))), (ToolSpec("save", text, {"title": text}),)
     )
     with serve(str(tiny.converted())) as server:

@@ -4,7 +4,7 @@ import pytest
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.records import CallState
-from bot.llm.base import Completion, Failure, Force, Meter, ModelError, ProposedCall, Request
+from bot.llm.base import Completion, Failure, Force, Meter, ModelError, ModelRequest, ProposedCall
 from bot.llm.embedded import StepwiseModel
 from tools._host import ToolSpec
 
@@ -32,7 +32,7 @@ class Scripted:
         return reply
 
     async def ask(self, *messages, tools=TOOLS, may_call=True):
-        request = Request("", messages, tools, may_call)
+        request = ModelRequest("", messages, tools, may_call)
         return await StepwiseModel(self).complete(request, Meter(), lambda draft: self.shown.append(draft()))
 
     async def turn(self, *states):
@@ -102,7 +102,7 @@ async def test_an_earlier_turn_neither_uses_up_a_tool_nor_holds_one_back():
 async def test_where_it_has_no_choice_the_request_goes_as_it_is(options):
     model, history = Scripted(ANSWER), (QUESTION, answered(calling("add")))
     await model.ask(*history, **options)
-    assert model.requests == [Request("", history, **{"tools": TOOLS} | options)]
+    assert model.requests == [ModelRequest("", history, **{"tools": TOOLS} | options)]
 
 
 @pytest.mark.parametrize("state", [CallState.DONE, CallState.FAILED, *STOPPED])

@@ -4,9 +4,9 @@ import json
 from decimal import Decimal
 
 from bot.core.records import Call, CallState, Origin, Person, route_to
-from bot.core.settings.chat import ChatSettings
 from bot.gate.policies import Policies
 from bot.policy.policy import Policy
+from bot.settings.chat import ChatSettings
 from tools import tool
 from tools._host import Catalogue, Toolbox, built
 

@@ -8,7 +8,7 @@ import sqlite3
 import pytest
 
 from bot.cli.serve import serve
-from bot.core.settings.config import Config
+from bot.settings.config import Config
 from tests.gate.office import FAY, refund
 from tests.gate.samples import free, rule
 from tests.support import fake_telegram

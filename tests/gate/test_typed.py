@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from bot.agent.conversation import Conversation
 from bot.agent.links import was_linked
 from bot.core.history import AnsweredCall, AssistantMessage, Exchange, UserMessage
-from bot.core.records import CallState, Exposure, Summary
+from bot.core.records import CallState, Summary
+from bot.core.verdicts import Exposure
 from bot.policy import guard
 
 URL = "https://docs.test/guide"
@@ -25,7 +26,7 @@ class Arguments(BaseModel):
 def untyped(value, words):
     found = guard.destinations({"to": value, "body": "anything"}, ["to"], Arguments.model_json_schema())
     assert found
-    return [value for _, value in guard.untyped(found, Exposure(words))]
+    return [value for _, value in guard.unwritten(found, Exposure(words))]
 
 
 @pytest.mark.parametrize(

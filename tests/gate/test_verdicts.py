@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import pytest
 
-from bot.core.records import Exposure, Grant, Person
+from bot.core.records import Grant, Person
 from bot.core.totals import Total
+from bot.core.verdicts import Exposure
 from bot.policy.verdict import Facts, judge
 from tests.gate.samples import FAY, NOBODY, NOW, ROLES, SAM, SAM_ON_SLACK, TOOLS, call_of, free, limit, policy_of, rule
 
@@ -49,7 +50,7 @@ def test_a_pattern_lowers_nothing_and_a_name_does():
 
 def test_the_bots_own_machinery_is_outside_the_policy():
     closed = rule("closed", 'deny = "No."', tools="*") + limit("none", "max = 0", tools="*")
-    assert needs(call_of(), closed, machinery=True) == [[("admin", 1)]]
+    assert needs(call_of(), closed, exempt_from_policy=True) == [[("admin", 1)]]
 
 
 def test_someone_who_has_lost_access_is_refused():

@@ -8,6 +8,7 @@ import pytest
 from bot.core.records import CallState
 from bot.policy import votes
 from bot.policy.verdict import Facts, judge
+from bot.policy.votes import Objection
 from tests.gate.samples import ADMIN, FAY, FINN, NOBODY, NOW, ROLES, SAM, SAM_ON_SLACK, TOOLS, call_of, policy_of, rule
 
 
@@ -59,17 +60,17 @@ def test_a_call_must_meet_its_first_verdict_and_its_latest():
 
 
 @pytest.mark.parametrize(
-    ("verb", "account", "objection"),
+    ("account", "to_approval", "to_denial", "to_cancelling"),
     [
-        ("approve", FINN, ""),
-        ("approve", FAY, "own_request"),
-        ("approve", ADMIN, "not_an_approver"),
-        ("deny", FINN, ""),
-        ("deny", ADMIN, ""),
-        ("deny", SAM, "not_an_approver"),
-        ("cancel", FINN, "not_yours"),
+        (FINN, None, None, Objection.NOT_YOURS),
+        (FAY, Objection.OWN_REQUEST, None, None),
+        (ADMIN, Objection.NOT_AN_APPROVER, None, Objection.NOT_YOURS),
+        (SAM, Objection.NOT_AN_APPROVER, Objection.NOT_AN_APPROVER, Objection.NOT_YOURS),
     ],
 )
-def test_who_may_press_what(verb, account, objection):
+def test_who_may_press_what(account, to_approval, to_denial, to_cancelling):
     policy = policy_of(rule("refunds", "approve = { finance = 1 }"))
-    assert votes.objection(policy, waiting(FAY, policy), verb, account, [], NOW) == objection
+    call = waiting(FAY, policy)
+    assert votes.objection_to_approval(policy, call, account, [], NOW) is to_approval
+    assert votes.objection_to_denial(policy, call, account, NOW) is to_denial
+    assert votes.objection_to_cancelling(call, account, NOW) is to_cancelling

@@ -8,7 +8,7 @@ import pytest
 from bot.agent.conversation import Conversation
 from bot.core.history import MOST_EXCHANGES, AnsweredCall, AssistantMessage, Exchange, UserMessage
 from bot.core.records import Summary
-from bot.llm.base import Meter, ModelError, Request, show_nothing
+from bot.llm.base import Meter, ModelError, ModelRequest, show_nothing
 from tests.support.fake_model import events
 from tools._api.tool import definition, tool
 
@@ -34,7 +34,9 @@ HELLO = UserMessage("hello")
 
 
 async def ask(model, *messages, tools=TOOLS, may_call=True, meter=None, show=show_nothing):
-    return await model.complete(Request("Be brief.", messages or (HELLO,), tools, may_call), meter or Meter(), show)
+    return await model.complete(
+        ModelRequest("Be brief.", messages or (HELLO,), tools, may_call), meter or Meter(), show
+    )
 
 
 async def respond(responder, *exchanges, tools=TOOLS, summary=None, meter=None, show=show_nothing, **more):

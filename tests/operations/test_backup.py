@@ -11,10 +11,10 @@ import pytest
 from bot.cli import mark_restored
 from bot.cli.backup import back_up
 from bot.core.records import Person, Route
-from bot.core.settings.config import Config
 from bot.core.settings.process import ProcessSettings
 from bot.platforms.base import Press
 from bot.runtime.lifecycle import begin_serving, open_app
+from bot.settings.config import Config
 from bot.store.connect import open_store
 from tests.support.fake_model import transcript
 from tests.support.fake_telegram import Refusal
@@ -73,6 +73,7 @@ async def test_the_command_backs_up_a_running_bot_and_the_restored_one_has_its_h
 async def test_a_card_that_was_decided_after_the_backup_approves_nothing(bot, backup, restore, sql, decision, paid):
     question, card = await bot.request(pay("Ann"), "Ann")
     approve = card.button("approve")
+    await bot.ask(user=ADMIN)  # By then the bot has noted which message the card is.
     await backup()
     await bot.press(ADMIN, card, decision)
     await bot.sees(USER, question.answer)
@@ -141,6 +142,73 @@ async def test_someone_whose_request_for_access_was_waiting_can_ask_again(bot, b
     await restore()
     await bot.start()
     assert await bot.press(STRANGER, offer, "request") == "Your request was sent."
+
+
+WAIVED = """
+rule = [{ name = "free", tools = ["ledger_pay"], approve = 0, exposed = 0 }]
+limit = [{ name = "a day", tools = ["ledger_pay"], when = "args.amount > 1", max = 5, window = "24h" }]
+"""
+
+
+def waive_payments(stage):
+    (stage.folder / "policy.toml").write_text(WAIVED)
+    stage.env["BOT_POLICY"] = str(stage.folder / "policy.toml")
+
+
+async def test_for_one_window_after_a_restore_a_call_under_a_limit_needs_a_card(stage, backup, restore):
+    waive_payments(stage)
+    await stage.start()
+    await backup()
+    await restore()
+    await stage.start()
+    await stage.ask([pay("Unlimited", amount=1)])
+    question, card = await stage.request(pay("Ann"), "Ann")
+    assert "the total may be short, for the limit: a day" in card.text
+    await stage.press(ADMIN, card, "approve")
+    await stage.sees(USER, question.answer)
+    stage.time_ahead += 86_400
+    await stage.ask([pay("Bob")])
+    assert len(stage.ledger()) == 3
+
+
+async def test_granted_access_is_suspended_until_an_admin_confirms_it(bot, backup, restore, sql):
+    await sql("INSERT INTO people (account, name, language, access) VALUES ('telegram:999', 'Sam', 'en', 'granted')")
+    await backup()
+    buttons = []
+    for _ in range(2):
+        await restore()
+        await bot.start()
+        await bot.sees(ADMIN, "Sam (telegram:999)", times=len(buttons) + 1)
+        listed = [message for message in bot.telegram.seen(ADMIN) if message.button("confirm")][-1]
+        buttons.append(listed.button("confirm"))
+    bot.telegram.say(STRANGER, "Hello")
+    await bot.sees(STRANGER, "your access is suspended")
+    assert "Only an admin" in await bot.press(STRANGER, listed, "confirm")
+    assert "out of date" in await bot.press(ADMIN, listed, data=buttons[0])
+    assert await bot.press(ADMIN, listed, "confirm") == "People who have their access back: 1."
+    await bot.ask(user=STRANGER)
+
+
+@pytest.mark.parametrize(("minutes_away", "needs_card"), [(9, False), (11, True)])
+async def test_a_turn_that_lay_open_with_no_bot_running_gets_cards_in_place_of_waivers(
+    stage, sql, minutes_away, needs_card
+):
+    waive_payments(stage)
+    await stage.start(BOT_APPROVALS="slow_lookup:1")
+    question = stage.model.question([lookup("Archive")], [pay("Ann")])
+    stage.telegram.say(USER, question.text)
+    card = await stage.card("Archive")
+    for _ in range(2):  # Time with a bot running does not count.
+        heartbeat = await sql("SELECT at FROM heartbeats")
+        stage.time_ahead += 500
+        while await sql("SELECT at FROM heartbeats") == heartbeat:
+            await asyncio.sleep(0.05)
+    await stage.stop()
+    stage.time_ahead += minutes_away * 60
+    await stage.start()
+    await stage.press(ADMIN, card, "approve")
+    await stage.until(lambda: stage.ledger("paid") or "while I was not running" in stage.shown(ADMIN))
+    assert bool(stage.telegram.card("Ann")) == needs_card
 
 
 async def test_a_copy_made_by_other_means_can_be_marked_even_under_a_running_bot(bot, sql):

@@ -7,8 +7,8 @@ import sqlite3
 import psutil
 import pytest
 
-from bot.core.settings.config import Config
 from bot.core.settings.process import OperationsSettings
+from bot.settings.config import Config
 from tests.support import fake_slack
 from tests.support.stage import SLACK_USER, USER
 from tools._host import SettingError

@@ -41,8 +41,9 @@ def start(request, stage):
     stage.model.will(Reply(ANSWER))
     configure(stage)
 
-    async def start(restored=False):
+    async def start(restored=False, then=""):
         script = kept.with_suffix(".sql").read_text(encoding="utf-8") + ("" if restored else "DELETE FROM copied;")
+        script += ("SET search_path = public;" if url else "") + then
         if url:
             with psycopg.connect(url) as store:
                 store.execute(SchemaManager.get_schema())
@@ -148,7 +149,7 @@ async def test_a_restored_backup_runs_nothing_and_keeps_the_rest(stage, start):
     for chat in (USER, OTHER_USER, UNCARDED, JOINED):
         await stage.sees(chat, UNKNOWN)
     assert await stage.press(SECOND_ADMIN, card, data=approve) == "This request is already decided."
-    await stage.until(lambda: not card.buttons, "the card to close")
+    await stage.until(lambda: card.button("happened"), "the card to ask what happened")
     assert await stage.press(STRANGER, stage.telegram.seen(STRANGER)[0], "request") == "Your request was sent."
     assert (stage.ledger(), stage.model.requests, stage.telegram.card("Bob")) == ([], [], None)
     assert "before the upgrade" not in stage.shown(UNTOLD)
@@ -158,3 +159,20 @@ async def test_a_restored_backup_runs_nothing_and_keeps_the_rest(stage, start):
     assert "receiptplum" in transcript(stage.model.requests[-1])
     stage.time_ahead += 2 * 3600
     await stage.sees(USER, "⏰ Water the plants")
+
+
+@pytest.mark.parametrize("erased", [False, True], ids=["kept", "erased"])
+async def test_an_outcome_that_the_release_left_unknown_can_be_resolved(stage, start, erased):
+    the_call = "FROM calls WHERE state = 'running'"
+    erasing = f"DELETE FROM votes WHERE call IN (SELECT id {the_call}); DELETE {the_call};"
+    erasing += f"DELETE FROM replies WHERE turn IN (SELECT id FROM turns WHERE account = 'telegram:{OTHER_USER}')"
+    await start(
+        then=f"""
+        INSERT INTO audit (at, event, actor, requester, chat, tool, call, detail)
+        SELECT 1, 'unknown', '', requester, chat, tool, id, '{{"result": "no answer"}}' {the_call};
+        {erasing if erased else "UPDATE calls SET state = 'unknown' WHERE state = 'running'"};
+        """
+    )
+    card = await stage.until(lambda: next((m for m in stage.telegram.seen(ADMIN) if m.button("did not")), None))
+    assert await stage.press(ADMIN, card, "did not") == "Recorded."
+    await stage.sees(OTHER_USER, "ledger_pay had no effect")

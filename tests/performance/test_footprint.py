@@ -55,7 +55,7 @@ async def test_a_start_wakes_no_idle_chat_and_no_waiting_approval(untimed, watch
     await untimed.until(lambda: any("FROM reminders" in sql for sql in watched.plans), "the first sweep")
     await at_rest()
 
-    assert [sql for sql in watched.plans if "FROM turns" in sql] == []
+    assert [sql for sql in watched.plans if "FROM turns" in sql and "heartbeats" not in sql] == []
 
 
 async def test_the_first_request_for_hi_is_under_8_kb_with_the_default_tools(servers):

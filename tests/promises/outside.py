@@ -16,6 +16,8 @@ from tools._host import built
 
 TOOL_TIMEOUT = 3
 ENDINGS = ("at once", "at once", "slowly", "slowly", "hangs", "raises", "declines", "loses its connection")
+WIRE_ENDINGS = ("at once", "declines", "hangs, at once", "raises, declines", "raises", "loses its connection, slowly")
+"""How each try of an idempotent payment ends. The last goes for all further ones."""
 LARGE = 1000
 """From this amount on, a payment needs two admins."""
 
@@ -92,6 +94,9 @@ class Platform:
     async def show_typing(self, route):
         pass
 
+    async def close(self):
+        pass
+
     def texts(self, chat):
         return [shown.now.text for shown in self.shown.values() if shown.chat == chat and shown.now]
 
@@ -140,6 +145,9 @@ class Run:
     arguments: dict
     offered: list = field(repr=False)
     audit: list = field(repr=False)
+    tool: str
+    at: float
+    open_unknowns: list = field(repr=False)
 
 
 def make_tools(world):
@@ -152,18 +160,30 @@ def make_tools(world):
             raise errors[how](how)
         return "fine"
 
+    async def reach_bank(name, arguments, how, call):
+        now = world()
+        await now.unless_dead()
+        offered = [sent for sent in now.sent if sent.first_offered]
+        now.runs.append(Run(call, arguments, offered, now.audit(call), name, now.now(), now.open_unknowns(call)))
+        if how not in ("declines", "loses its connection"):
+            now.ledger[call] = arguments["amount"]
+        return await end(how)
+
     @tool(approval=lambda amount: 2 if amount >= LARGE else 1, timeout=TOOL_TIMEOUT)
     async def pay(question: str, amount: int, how: str, context: Context) -> str:
         """Pay."""
-        await world().unless_dead()
-        offered = [sent for sent in world().sent if sent.first_offered]
+        return await reach_bank("pay", {"question": question, "amount": amount, "how": how}, how, context.call_id)
+
+    @tool(approval=True, idempotent=True, timeout=TOOL_TIMEOUT)
+    async def wire(question: str, amount: int, how: str, context: Context) -> str:
+        """Pay, with a key."""
+        endings, earlier = how.split(", "), sum(run.call == context.call_id for run in world().runs)
         arguments = {"question": question, "amount": amount, "how": how}
-        world().runs.append(Run(context.call_id, arguments, offered, world().audit(context.call_id)))
-        return await end(how)
+        return await reach_bank("wire", arguments, endings[min(earlier, len(endings) - 1)], context.call_id)
 
     @tool(repeatable=True, timeout=TOOL_TIMEOUT)
     async def look_up(question: str, how: str) -> str:
         """Look up."""
         return await end(how)
 
-    return {"pay": built(pay), "look_up": built(look_up)}
+    return {"pay": built(pay), "wire": built(wire), "look_up": built(look_up)}

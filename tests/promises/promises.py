@@ -153,7 +153,14 @@ def _check_cards(world, call, waiting):
     recorded = {ref for (ref,) in world.database.execute("SELECT ref FROM cards")}
     for card in copies:
         lost = card.ref not in recorded and card.life < world.lives
-        assert lost or bool(card.now.buttons) == waiting, f"a card has the wrong buttons: {card.now}"
+        verbs = {button.data.partition(":")[0] for button in card.now.buttons}
+        if waiting:
+            is_right = verbs and verbs <= {"approve", "deny", "cancel"}
+        elif _trail(world, call)[-1] == "unknown":
+            is_right = verbs == {"happened", "did_not"} or not (verbs or card.chat in ADMINS)
+        else:
+            is_right = not verbs
+        assert lost or is_right, f"a card has the wrong buttons: {card.now}"
 
 
 def _check_outcome(world, request):
@@ -168,7 +175,10 @@ def _check_outcome(world, request):
     if trail[-1] == "unknown":
         for chat in {card.chat for card in world.platform.cards() if call_of(card) == request.call}:
             notice = f"I don't know whether pay took effect (request {request.call[:6]})"
-            assert any(notice in text for text in world.platform.texts(chat)), f"{chat} was not told of the doubt"
+            texts = world.platform.texts(chat)
+            has_card = any(request.call[:6] in text and "Outcome unknown" in text for text in texts)
+            is_told = any(notice in text for text in texts) or (has_card and chat != request.chat)
+            assert is_told, f"{chat} was not told of the doubt"
     if not any(sent.event.command == "forget" for sent in ended):  # After that, a press finds no request.
         _check_presses_are_audited(world, request)
 
@@ -179,7 +189,8 @@ def _check_presses_are_audited(world, request):
     commands = [s.event for s in world.sent if ends(s, request.question)]
     audited = Counter(actor for event, actor in world.audit(request.call) if event in _PRESS_EVENTS)
     least, most = (Counter(event.sender.account for event in events) for events in (presses, replies + commands))
-    assert least <= audited <= most, f"the presses {least} are audited as {audited}"
+    assert least.keys() <= audited.keys(), f"the presses {least} are audited as {audited}"
+    assert audited <= most, f"the presses {least} are audited as {audited}"
 
 
 _PRESS_EVENTS = ("voted", "press_refused", "withdrawn")

@@ -9,7 +9,6 @@ from hypothesis import HealthCheck, settings
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from bot.api.requests import ApiError
-from bot.core.records import CallState
 from bot.platforms.base import Press
 from tests.promises.machinery import Fault
 from tests.promises.outside import call_of
@@ -118,7 +117,7 @@ class Programs(RuleBasedStateMachine):
 
     @rule(chance=chances)
     def finish_or_withdraw(self, chance):
-        call, state = self.recent(chance), chance.choice([CallState.DONE, CallState.FAILED, None])
+        call, state = self.recent(chance), chance.choice(["done", "failed", "unknown", None])
 
         async def end(requests):
             await (requests.finish(PROGRAM, call, state, "word") if state else requests.withdraw(PROGRAM, call))
@@ -142,9 +141,7 @@ class Programs(RuleBasedStateMachine):
     def back_up_or_restore(self, chance):
         """The backup is made just after an approval, so that what starts later is still ready in it."""
         if self.backup and chance.random() < 0.7:
-            self.world.crash()
-            self.world.database.deserialize(self.backup)
-            self.world.database.execute("INSERT INTO copied VALUES (NULL)")
+            self.world.restore(self.backup)
             self.by_key, self.restored = {}, True
             for call in self.asked:
                 self.send(self.starting(call, "three"))

@@ -1,17 +1,19 @@
 """The bot's real wiring, store, runner and sweep on a simulated loop, and the things that people do to it."""
 
 import asyncio
+import contextlib
 import functools
 import itertools
+import json
 import logging
 import logging.handlers
 from unittest import mock
 
 from bot.core.records import Person, Route
-from bot.core.settings.config import Config
 from bot.platforms.base import Message, Press, Quote
 from bot.runtime import lifecycle
 from bot.runtime.app import wire, wire_rules
+from bot.settings.config import Config
 from bot.store.base import Store
 from bot.store.sqlite import SqliteStore
 from tests.promises.machinery import Connection, Database, SimulatedLoop
@@ -31,9 +33,7 @@ class _CurrentStore(Store):
         return await World.current.store.transact(work)
 
 
-@functools.cache
-def _rules(folder, self_approval, policy):
-    """They hold no state, and making their tools anew at each start would take a third of the time."""
+def _config(folder, self_approval, policy):
     settings = {
         "TELEGRAM_BOT_TOKEN": "1:simulated",
         "BOT_API_KEYS": f"{PROGRAM}:{'1' * 24},{OTHER_PROGRAM}:{'2' * 24}",
@@ -45,7 +45,13 @@ def _rules(folder, self_approval, policy):
         "BOT_DATA_DIR": str(folder),
         "BOT_POLICY": str(policy),
     }
-    config = Config.load(settings)
+    return Config.load(settings)
+
+
+@functools.cache
+def _rules(folder, self_approval, policy):
+    """They hold no state, and making their tools anew at each start would take a third of the time."""
+    config = _config(folder, self_approval, policy)
     return config, wire_rules(config, _CurrentStore(), Toolbox(Catalogue(_TOOLS, {})), ["telegram"])
 
 
@@ -64,6 +70,8 @@ class World:
         self.platform = Platform(self, platform_latency)
         self.model = Model(self, model_latency)
         self.sent, self.questions, self.runs = [], {}, []
+        self.ledger = {}
+        """What the bank paid, by call."""
         self.lives = 0
         self.errors = logging.handlers.BufferingHandler(1000)
         self.errors.setLevel(logging.ERROR)
@@ -88,6 +96,17 @@ class World:
 
     def audit(self, call):
         return list(self.database.execute("SELECT event, actor FROM audit WHERE call = ? ORDER BY id", [call]))
+
+    def open_unknowns(self, call):
+        """The tool and arguments of each call whose outcome was unknown and unresolved when this one last started."""
+        rows = self.database.execute(
+            "WITH earlier AS (SELECT * FROM audit"
+            " WHERE id < (SELECT MAX(id) FROM audit WHERE call = ? AND event = 'started'))"
+            " SELECT tool, detail FROM earlier WHERE event = 'requested' AND call IN"
+            " (SELECT call FROM earlier WHERE event = 'unknown' EXCEPT SELECT call FROM earlier WHERE event = 'resolved')",
+            [call],
+        )
+        return [(tool, json.loads(detail)["arguments"]) for tool, detail in rows]
 
     async def unless_dead(self):
         await self._connection.unless_dead()
@@ -154,7 +173,26 @@ class World:
         raise AssertionError("the bot never comes to rest")
 
     def skip(self, seconds):
+        """Time passes at once. A bot that has run since its last crash has run all through it."""
         self._born += seconds
+        if self._loop.time():
+            self.database.execute("INSERT OR REPLACE INTO heartbeats VALUES ('telegram', ?)", [self.now()])
+
+    def restore(self, backup):
+        self.crash()
+        self.database.deserialize(backup)
+        self.database.execute("INSERT INTO copied VALUES (NULL)")
+
+    async def start_and_fail(self, policy):
+        """A second process gets as far with this policy file as one does whose port is taken."""
+        store = SqliteStore(self.database, Connection().call)
+        store.clock = self.now
+        parts = {"open_toolbox": Toolbox(Catalogue(_TOOLS, {})), "open_responder": self.model}
+        opened = {name: mock.Mock(return_value=contextlib.nullcontext(part)) for name, part in parts.items()}
+        config = _config(self._config.process.bot_data_dir, self.self_approval, policy)
+        with mock.patch.multiple(lifecycle, **opened):
+            async with lifecycle.open_app(config, store, {"telegram": self.platform}, stores_policy=True):
+                pass
 
     def terminate(self):
         self._stop.set()

@@ -1,7 +1,7 @@
 import json
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
-from bot.llm.base import Meter, Request
+from bot.llm.base import Meter, ModelRequest
 from tools._api.tool import definition, tool
 
 
@@ -41,7 +41,7 @@ def answered(name, result, **arguments):
 
 async def ask(model, *messages, tools=TOOLS, may_call=True, meter=None, show=lambda draft: None):
     history = tuple(UserMessage(m) if isinstance(m, str) else m for m in messages or ["Pay Ann 5 cents"])
-    return await model.complete(Request("Today is 2030-01-02.", history, tools, may_call), meter or Meter(), show)
+    return await model.complete(ModelRequest("Today is 2030-01-02.", history, tools, may_call), meter or Meter(), show)
 
 
 def calls(completion):

@@ -89,7 +89,7 @@ async def test_a_transaction_that_stands_still_loses_its_lock_and_its_writes(sto
 
     sleeper = asyncio.create_task(store.transact(paused))
     await asyncio.to_thread(locked.wait, 30)
-    assert await store.persist(lambda tx: chats.lock(tx, "slack:A") and seen.first_time(tx, "event"))
+    assert await store.transact_retrying(lambda tx: chats.lock(tx, "slack:A") and seen.first_time(tx, "event"))
     overtaken.set()
     assert await sleeper is False
 
@@ -150,7 +150,7 @@ async def test_whoever_holds_the_audit_trail_does_not_wait_for_a_chat(postgres_u
         await store.transact(lambda tx: chats.lock(tx, "slack:A"))
         with psycopg.connect(postgres_url) as holder:
             holder.execute("SELECT FROM chats FOR UPDATE")
-            blocked = asyncio.create_task(store.persist(burst))
+            blocked = asyncio.create_task(store.transact_retrying(burst))
             async with asyncio.timeout(30):
                 while len(tries) < 2:
                     await asyncio.sleep(0.02)
@@ -188,7 +188,7 @@ async def test_a_commit_that_meets_silence_is_not_reported_as_done(proxied):
     with pytest.raises(StoreUnavailable):
         await store.transact(lambda tx: seen.first_time(tx, "event") and proxy.silence())
     proxy.heal()
-    assert await store.persist(lambda tx: seen.first_time(tx, "event"))
+    assert await store.transact_retrying(lambda tx: seen.first_time(tx, "event"))
 
 
 async def test_a_silent_store_is_unreachable_until_it_answers_again(proxied, monkeypatch):
@@ -200,7 +200,7 @@ async def test_a_silent_store_is_unreachable_until_it_answers_again(proxied, mon
     assert not store.reachable
     proxy.cut()
     proxy.heal()
-    await store.persist(lambda tx: None)
+    await store.transact_retrying(lambda tx: None)
     assert store.reachable
 
 

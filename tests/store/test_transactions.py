@@ -114,7 +114,7 @@ async def test_a_named_lock_keeps_a_total_exact(store):
         threading.Event().wait(0.002)
         tx.run("INSERT INTO seen VALUES (?, 0)", str(total))
 
-    await asyncio.gather(*(store.persist(add_one) for _ in range(24)))
+    await asyncio.gather(*(store.transact_retrying(add_one) for _ in range(24)))
     assert await store.transact(lambda tx: tx.value("SELECT COUNT(*) FROM seen")) == 24
 
 

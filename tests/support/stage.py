@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from bot.cli.serve import serve
-from bot.core.settings.config import Config
 from bot.core.settings.process import ProcessSettings
+from bot.settings.config import Config
 from bot.store.audit_reading import walk_chain
 from bot.store.connect import open_store
 from tests.support import fake_model, fake_slack, fake_telegram

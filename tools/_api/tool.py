@@ -27,6 +27,10 @@ class OutcomeUnknown(Exception):
     """A message for the model: the service answered with an error, or not at all, and may have acted first."""
 
 
+class ReportedError(OutcomeUnknown):
+    """A server's own word that the call went wrong, which says nothing of what it did first."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Context:
     """About the call being run. A parameter of this type is hidden from the model."""
@@ -53,7 +57,7 @@ class ToolSpec:
     description: str
     parameters: Json
     repeatable: bool = field(default=False, kw_only=True)
-    """Not sent. It decides whether a model may be urged to try again."""
+    """Not sent. It decides whether a model may use it again in a turn."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from tools._api.settings import CommaList, SettingError, Settings, Url, require, tidy
 from tools._api.threads import in_own_thread
-from tools._api.tool import Context, OutcomeUnknown, Tool, ToolError, ToolSpec, built, tool
+from tools._api.tool import Context, OutcomeUnknown, ReportedError, Tool, ToolError, ToolSpec, built, tool
 from tools._builtin.files.folder import remove_older, resolve, save, sizes
 from tools._builtin.tables import chart_tools
 from tools._host.meaning import meaning_of
@@ -17,6 +17,7 @@ __all__ = [
     "CommaList",
     "Context",
     "OutcomeUnknown",
+    "ReportedError",
     "Servers",
     "SettingError",
     "Settings",

@@ -41,12 +41,12 @@ class Toolbox:
             else:
                 self._internal[tool.name] = tool
 
-    def add_machinery(self, tools: Collection[Tool], internal: bool = False) -> None:
+    def add_exempt_from_policy(self, tools: Collection[Tool], internal: bool = False) -> None:
         """Adds tools of the bot's own working, which the policy does not cover."""
         self.add(tools, internal)
         self._exempt_from_policy.update(tool.name for tool in tools if self.find(tool.name) is tool)
 
-    def is_machinery(self, name: str) -> bool:
+    def is_exempt_from_policy(self, name: str) -> bool:
         return name in self._exempt_from_policy
 
     def offered(self) -> list[Tool]:

@@ -9,7 +9,7 @@ from bot.agent.context.omissions import Omissions, ladder
 from bot.agent.context.selection import choose
 from bot.agent.context.summary import fold, opening, preface, reserved_tokens
 from bot.agent.conversation import Conversation, Responder, Response
-from bot.llm.base import Failure, Meter, Model, ModelError, Request, Show, Suspect
+from bot.llm.base import Failure, Meter, Model, ModelError, ModelRequest, Show, Suspect
 from bot.llm.tokens import message_tokens, request_tokens, text_tokens, tool_tokens
 from tools._host import ToolSpec
 
@@ -91,7 +91,7 @@ class FittingResponder:
             for exchange in fitted.kept:
                 messages.append(exchange.question)
                 messages += exchange.replies
-            request = Request(conversation.system, tuple(messages), tools, conversation.may_call, patient)
+            request = ModelRequest(conversation.system, tuple(messages), tools, conversation.may_call, patient)
             try:
                 completion = await self._model.complete(request, meter, show)
                 break

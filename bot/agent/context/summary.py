@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bot.agent.context.budget import SHORT_RESULT, clip
 from bot.core.history import AssistantMessage, Exchange, UserMessage
 from bot.core.records import Summary
-from bot.llm.base import Failure, Meter, Model, ModelError, Request, show_nothing
+from bot.llm.base import Failure, Meter, Model, ModelError, ModelRequest, show_nothing
 from bot.llm.tokens import message_tokens, text_tokens
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ async def fold(model: Model, summary: Summary, exchanges: Sequence[Exchange], bu
     for share in (room, room // 2, room // 4):
         material = f"Earlier notes:\n{earlier or '(none)'}\n\nTranscript:\n{_transcript(exchanges, share)}"
         try:
-            notes = (await model.complete(Request(system, (UserMessage(material),)), meter, show_nothing)).text
+            notes = (await model.complete(ModelRequest(system, (UserMessage(material),)), meter, show_nothing)).text
         except ModelError as error:
             if error.failure is Failure.OVER_BUDGET:
                 raise

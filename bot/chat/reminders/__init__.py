@@ -8,7 +8,7 @@ from bot.core.outgoing import notice
 from bot.core.records import Reminder
 from bot.core.texts import words
 from bot.gate.gate import Gate
-from bot.store import chats, outbox, reminders
+from bot.store import chats, outbox, people, reminders
 from bot.store.base import Transaction
 
 
@@ -22,7 +22,8 @@ def fire_due(tx: Transaction, chat: str, gate: Gate) -> None:
 
 
 def _remind(tx: Transaction, gate: Gate, reminder: Reminder) -> None:
-    allowed = gate.admits(tx, reminder.owner.account, reminder.route)
+    owner = reminder.owner.account
+    allowed = gate.admits(tx, owner, reminder.route) or people.is_suspended(tx, owner)  # They may yet be confirmed.
     if allowed:
         outbox.add(tx, reminder.route, notice(words(reminder.owner.language).reminder.format(text=reminder.text)))
     if allowed and reminder.repeat != "none":

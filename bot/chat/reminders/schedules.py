@@ -5,13 +5,13 @@ from dataclasses import replace
 from bot.chat import questions
 from bot.chat.reminders.bounds import check_room
 from bot.core.cron import in_words, next_time
-from bot.core.outgoing import Button, notice
+from bot.core.outgoing import Button, Verb, notice
 from bot.core.records import Call, CallState, Person, Reminder, Task, Turn, new_turn_id
 from bot.core.texts import words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt
 from bot.gate.gate import Gate
-from bot.store import calls, chats, outbox, reminders, turns
+from bot.store import calls, chats, outbox, people, reminders, turns
 from bot.store.base import Store, Transaction
 from tools._host import Context, Tool, ToolError, built, tool
 
@@ -24,7 +24,7 @@ _DUE = "[A task that this person scheduled is due. Do it now, and do not schedul
 def schedule_tool(store: Store, gate: Gate, default_zone: str) -> Tool:
     async def preview(task: str, cron: str, context: Context) -> str:
         """Without the time of the first run, which may change while the card waits."""
-        planned = await store.persist(lambda tx: _plan(tx, gate, context, task, cron, default_zone))
+        planned = await store.transact_retrying(lambda tx: _plan(tx, gate, context, task, cron, default_zone))
         return schedule_of(planned, planned.owner.language)
 
     @tool(preview=preview, trusted_result=True)
@@ -35,7 +35,7 @@ def schedule_tool(store: Store, gate: Gate, default_zone: str) -> Tool:
             task: What to do each time, complete in itself.
             cron: Five fields, in local time: 0 9 * * 1-5
         """
-        return await store.persist(lambda tx: _keep(tx, _plan(tx, gate, context, task, cron, default_zone)))
+        return await store.transact_retrying(lambda tx: _keep(tx, _plan(tx, gate, context, task, cron, default_zone)))
 
     return replace(built(schedule_task), requester_confirms=True)
 
@@ -82,6 +82,8 @@ def resume(tx: Transaction, person: Person, task_id: str) -> str:
         return say.task_not_paused
     if task.owner.account != person.account:
         return say.task_not_yours
+    if people.is_suspended(tx, person.account):
+        return say.access_suspended
     due_at = next_time(task.repeat, task.timezone, tx.now)
     reminders.save(tx, replace(task, paused=False, failures=0, due_at=due_at))
     return say.task_resumed.format(time=local_time(due_at, task.timezone))
@@ -151,4 +153,4 @@ def _pause(tx: Transaction, task: Reminder, why: str) -> None:
     say = words(task.owner.language)
     reminders.save(tx, replace(task, paused=True, run=None))
     text = say.task_paused.format(id=task.short_id, text=excerpt(task.text, 200), reason=why)
-    outbox.add(tx, task.route, notice(text, Button(say.resume, f"resume:{task.id}", "primary")))
+    outbox.add(tx, task.route, notice(text, Button(say.resume, Verb.RESUME_TASK.on(task.id), "primary")))

@@ -27,18 +27,18 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
         Args:
             when: Local date and time as YYYY-MM-DDTHH:MM, or a delay such as "in 30 minutes"
         """
-        return await store.persist(lambda tx: _set(tx, context, text, when, repeat, default_zone))
+        return await store.transact_retrying(lambda tx: _set(tx, context, text, when, repeat, default_zone))
 
     @tool(repeatable=True)
     async def list_reminders(context: Context) -> str:
         """List this chat's reminders and scheduled tasks."""
-        found = await store.persist(lambda tx: reminders.of_room(tx, context.chat))
+        found = await store.transact_retrying(lambda tx: reminders.of_room(tx, context.chat))
         return "\n".join(map(_listed, found)) or "There are none."
 
     @tool
     async def cancel_reminder(reminder_id: str, context: Context) -> str:
         """Cancel a reminder or a scheduled task."""
-        return await store.persist(lambda tx: _cancel(tx, context.chat, reminder_id.strip()))
+        return await store.transact_retrying(lambda tx: _cancel(tx, context.chat, reminder_id.strip()))
 
     @tool(repeatable=True, trusted_result=True)
     async def set_timezone(zone: str, context: Context) -> str:
@@ -47,7 +47,7 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
             name = str(parse_zone(zone))
         except ValueError as error:
             raise ToolError(str(error)) from None
-        await store.persist(lambda tx: chats.set_timezone(tx, context.chat, name))
+        await store.transact_retrying(lambda tx: chats.set_timezone(tx, context.chat, name))
         return f"It is now {local_time(store.clock(), name)}. Reminders that were already set keep their time."
 
     return [built(function) for function in (set_reminder, list_reminders, cancel_reminder, set_timezone)]

@@ -7,11 +7,11 @@ from contextlib import nullcontext, suppress
 from bot.cli.setup.draft import Draft, ask, confirm
 from bot.core.folders import InUse, exclusive_use
 from bot.core.records import platform_of
-from bot.core.settings.chat import ChatSettings, looks_like_a_name, parse_account
 from bot.core.settings.process import ProcessSettings
 from bot.core.visible import excerpt
 from bot.platforms.description import CannotPair, Description, Pairing
 from bot.platforms.registry import PLATFORMS
+from bot.settings.chat import ChatSettings, looks_like_a_name, parse_account
 from tools._host import SettingError, tidy
 
 

@@ -9,7 +9,7 @@ from bot.cli.setup.findings import PATIENCE
 from bot.core.history import UserMessage
 from bot.core.settings.model import ModelSettings, Provider
 from bot.core.visible import excerpt
-from bot.llm.base import NO_VERSION, Completion, Failure, Meter, Model, ModelError, Request, Suspect, show_nothing
+from bot.llm.base import NO_VERSION, Completion, Failure, Meter, Model, ModelError, ModelRequest, Suspect, show_nothing
 from bot.platforms.base import Finding
 from tools._host import SettingError, ToolSpec, require
 
@@ -18,7 +18,7 @@ _CALCULATOR = ToolSpec(
     "Evaluate an arithmetic expression exactly.",
     {"type": "object", "properties": {"expression": {"type": "string"}}, "required": ["expression"]},
 )
-_PROBE = Request("Use a tool where one helps.", (UserMessage("Use the calculator: 1234 * 5678"),), (_CALCULATOR,))
+_PROBE = ModelRequest("Use a tool where one helps.", (UserMessage("Use the calculator: 1234 * 5678"),), (_CALCULATOR,))
 _MAIN = ("BOT_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY")
 
 
@@ -86,7 +86,7 @@ async def _probe(
     try:
         async with open_model(settings) as model:
             if tools is None:
-                await model.complete(Request("Be brief.", (UserMessage("Say hello."),)), Meter(), show_nothing)
+                await model.complete(ModelRequest("Be brief.", (UserMessage("Say hello."),)), Meter(), show_nothing)
                 return [Finding("ok", f"{label} answers")]
             others = [tool for tool in tools if tool.name != _CALCULATOR.name]
             step = model.most_tools - 1

@@ -70,6 +70,14 @@ class Chinese(English):
     nobody_granted = "没有通过申请开通的用户。BOT_ALLOWED 中的用户需在该设置中移除。"
     revoke = "收回"
     revoked = "已收回批准给 {account} 的使用权限。"
+    access_suspended = "我已从备份恢复，你的访问权限暂停，需等待管理员确认。"
+    confirm_access_list = (
+        "备份时以下人员已通过申请获得访问权限。由于此后可能已被撤销，他们的权限现已暂停。"
+        "请先用 /revoke 移除不应再有权限的人，再确认其余的人。\n\n{people}"
+    )
+    confirm_access = "确认权限"
+    access_confirmed = "已恢复 {count} 人的访问权限。"
+    nobody_to_confirm = "这份名单已过时。用 /revoke 查看仍被暂停的人。"
     too_many_messages = "你还有 {count} 条消息没有答复。在此之前我不再接收新消息，请届时重新发送其余的。"
     message_too_long = "这条消息超过了 {limit:,} 个字符，请作为文件发送。"
 
@@ -92,7 +100,11 @@ class Chinese(English):
     running = "正在执行 {tools}…"
     late_result = "{tool} 已获批准并执行完毕：{result}"
     late_failure = "{tool} 已获批准，但执行失败，没有产生影响：{result}"
-    unknown_outcome = "无法确定 {tool} 是否已生效（请求 {request}）：{result}\n我不会重试。再次操作前请先核实。"
+    unknown_outcome = "无法确定 {tool} 是否已生效（请求 {request}）：{result}"
+    unknown_to_check = "我不会重试。再次操作前请先核实。"
+    unknown_to_resolve = "我不会重试。请审批人核实，并在卡片上确认结果。用 /pending 可查看该卡片。"
+    resolved_as_done = "{tool} 已生效（请求 {request}），由 {person} 核实。"
+    resolved_as_failed = "{tool} 没有生效（请求 {request}），可以重新发起。由 {person} 核实。"
 
     # Files
     unreadable = "无法读取 {name}：{reason}"
@@ -162,6 +174,14 @@ class Chinese(English):
     card_done = "已完成：{result}"
     card_failed = "失败，没有产生影响：{result}"
     card_unknown = "⚠️ 结果未知：{result}"
+    card_resolve = "请到对方系统核实，再确认结果。在此之前，类似的调用都需要审批。"
+    it_happened = "已发生"
+    it_did_not = "未发生"
+    card_happened = "已完成。结果曾不确定，{person} 已核实它确已发生。"
+    card_did_not_happen = "失败，没有产生影响。结果曾不确定，{person} 已核实。"
+    card_repeats_unknown = "⚠️ 这可能与结果未知的请求 {requests} 重复，请先核实。"
+    card_total_in_doubt = "⚠️ 我已从备份恢复，以下限额的累计值可能偏小：{limits}"
+    card_left_open = "⚠️ 这条消息在我未运行期间一直未处理，它可能已经被处理过。"
     card_reminder = "请求 {request}（{tool}，由 {person} 发起）仍在等待，将于 {time} 过期。用 /pending 查看。"
     nothing_pending = "没有等待审批的请求。"
     more_pending = "还有更多请求在等待。处理完这些后可查看后面的。"
@@ -171,6 +191,7 @@ class Chinese(English):
     already_voted = "你已经批准过了。"
     was_denied = "已拒绝。"
     was_withdrawn = "已撤回。"
+    was_resolved = "已记录。"
     not_an_admin = "只有管理员可以决定。"
     own_request = "你自己的请求需要由其他人批准。"
     not_yours = "只有发起人可以撤回。"
@@ -182,11 +203,12 @@ class Chinese(English):
     no_other_admin = "你不能批准自己的请求（BOT_SELF_APPROVAL）。"
     no_anonymous = "{tool} 需要审批，请以本人身份发起，未执行。"
     too_many_requests = "你已有 {count} 个请求在等待，因此没有发起 {tool}。用 /pending 查看。"
+    too_many_lapsed = "一小时内你已有 {count} 个请求没有结果，因此没有发起 {tool}。请稍后再试。"
     unreachable = "联系不上任何管理员，因此没有执行 {tool}。管理员需要先和我私聊一次。"
     too_few_reached = "{tool} 需要 {needed} 人批准，但只联系上 {count} 人。请其他管理员向我发送 /pending。"
     unreachable_in_group = "无法直接联系到管理员。管理员仍可在这里的卡片上决定。"
 
-    # After a restore
+    # The policy
     policy_decides = "由策略决定"
     refused = "{tool} 被拒绝，没有执行：{reason}"
     not_an_approver = "你不具备这个请求所需的角色。"
@@ -198,7 +220,7 @@ class Chinese(English):
     card_hash = "审计哈希：{hash}"
     card_preview = "— 预览 —"
     card_preview_elsewhere = "审批人自己的副本上有预览。在私聊中发送 /pending 即可查看。"
-    card_untyped = "⚠️ {name} {value} 不在 {person} 的消息里{short}；{source}。"
+    card_unwritten = "⚠️ {name} {value} 不在 {person} 的消息里{short}；{source}。"
     card_short = "（过短的数字不算）"
     card_from_tool = "它来自 {tool}"
     card_sources: Mapping[str, str] = {
@@ -243,7 +265,7 @@ class Chinese(English):
     action_states: Mapping[str, str] = {
         "running": "程序已开始执行。",
         "done": "程序自称已完成。",
-        "failed": "程序自称执行失败，可能已产生部分影响。",
+        "failed": "程序自称执行失败，没有产生影响。",
     }
     action_result = "程序的原话：{result}"
     unknown_action = "我不知道程序 {key} 是否执行了 {tool}（请求 {request}）：{result}"
@@ -253,8 +275,8 @@ class Chinese(English):
         "如果你仍在等待答复，请重新提问。"
     )
     restored_to_admin = (
-        "我已从备份（时间：{time}）恢复。审计记录缺少从那时到现在的内容，之前的审批卡片均已失效。"
-        "此后撤销的访问权限已恢复，请用 /revoke 检查。"
+        "我已从备份（时间：{time}）恢复。审计记录缺少从那时到现在的内容，之前的卡片不能再批准任何操作。"
+        "累计值可能偏小，因此在一个限额周期内，受限额约束的调用都需要审批。"
     )
     restored_call = "机器人已从备份恢复，此请求在备份之后可能已被处理或执行"
     unknown_time = "未知"

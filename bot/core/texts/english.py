@@ -70,6 +70,14 @@ class English:
     nobody_granted = "Nobody was let in by request. Those in BOT_ALLOWED are removed in that setting."
     revoke = "Revoke"
     revoked = "{account} no longer has the access that was granted."
+    access_suspended = "I was restored from a backup, so your access is suspended until an admin confirms it."
+    confirm_access_list = (
+        "These people had been let in on request when the backup was made. Their access is suspended, as it may have "
+        "been revoked since. Take out with /revoke whoever should not have it, and then confirm the rest.\n\n{people}"
+    )
+    confirm_access = "Confirm access"
+    access_confirmed = "People who have their access back: {count}."
+    nobody_to_confirm = "This list is out of date. /revoke shows who is still suspended."
     too_many_messages = "You have {count} messages still to be answered. Send any further ones again once they are."
     message_too_long = "That message is over {limit:,} characters. Send it as a file."
 
@@ -92,10 +100,13 @@ class English:
     running = "Running {tools}…"
     late_result = "{tool} was approved, and has finished: {result}"
     late_failure = "{tool} was approved, but failed without effect: {result}"
-    unknown_outcome = (
-        "I don't know whether {tool} took effect (request {request}): {result}\n"
-        "I will not try it again. Check before you repeat it."
+    unknown_outcome = "I don't know whether {tool} took effect (request {request}): {result}"
+    unknown_to_check = "I will not try it again. Check before you repeat it."
+    unknown_to_resolve = (
+        "I will not try it again. An approver should check, and say which it was on its card. /pending shows that."
     )
+    resolved_as_done = "{tool} did take effect (request {request}). {person} has checked."
+    resolved_as_failed = "{tool} had no effect (request {request}), so it can be asked for again. {person} has checked."
 
     # Files
     unreadable = "I couldn't read {name}: {reason}"
@@ -168,6 +179,14 @@ class English:
     card_done = "Done: {result}"
     card_failed = "Failed, without effect: {result}"
     card_unknown = "⚠️ Outcome unknown: {result}"
+    card_resolve = "Check in the other system, and say which it was. Until then, no call like it runs without a card."
+    it_happened = "It happened"
+    it_did_not = "It did not"
+    card_happened = "Done. Its outcome was in doubt, and {person} has checked that it happened."
+    card_did_not_happen = "Failed, without effect. Its outcome was in doubt, and {person} has checked."
+    card_repeats_unknown = "⚠️ This may repeat request {requests}, whose outcome was unknown. Check that first."
+    card_total_in_doubt = "⚠️ I was restored from a backup, so the total may be short, for the limit: {limits}"
+    card_left_open = "⚠️ This message lay unanswered while I was not running, so it may have been dealt with already."
     card_reminder = "Request {request} ({tool}, from {person}) still waits, and expires {time}. /pending shows it."
     nothing_pending = "No request is waiting."
     more_pending = "More are waiting. Decide these to see the next."
@@ -177,6 +196,7 @@ class English:
     already_voted = "You have already approved this."
     was_denied = "Denied."
     was_withdrawn = "Withdrawn."
+    was_resolved = "Recorded."
     not_an_admin = "Only an admin can decide this."
     own_request = "Someone else must approve your own request."
     not_yours = "Only the person who asked can cancel this."
@@ -188,6 +208,7 @@ class English:
     no_other_admin = "You may not approve your own request (BOT_SELF_APPROVAL)."
     no_anonymous = "{tool} needs approval, so ask in your own name. Nothing was run."
     too_many_requests = "You already have {count} requests waiting, so {tool} was not requested. /pending shows them."
+    too_many_lapsed = "{count} of your requests came to nothing within an hour, so {tool} was not requested. Try later."
     unreachable = "I couldn't reach any admin, so {tool} was not run. An admin must first open a chat with me."
     too_few_reached = "{tool} needs {needed} approvals, but I could reach only {count}. The others can use /pending."
     unreachable_in_group = "I couldn't reach any admin directly. One can still decide on the card here."
@@ -204,7 +225,7 @@ class English:
     card_hash = "Audit hash: {hash}"
     card_preview = "— Preview —"
     card_preview_elsewhere = "There is a preview on the approvers' own copies. /pending in a private chat shows it."
-    card_untyped = "⚠️ {name} {value} is not in {person}'s message{short}; {source}."
+    card_unwritten = "⚠️ {name} {value} is not in {person}'s message{short}; {source}."
     card_short = ", except as a short number"
     card_from_tool = "it comes from {tool}"
     card_sources: Mapping[str, str] = {
@@ -251,7 +272,7 @@ class English:
     action_states: Mapping[str, str] = {
         "running": "The program has started it.",
         "done": "The program says that it is done.",
-        "failed": "The program says that it failed, perhaps after some effect.",
+        "failed": "The program says that it failed, without effect.",
     }
     action_result = "In its own words: {result}"
     unknown_action = "I don't know whether the program {key} carried out {tool} (request {request}): {result}"
@@ -263,7 +284,7 @@ class English:
     )
     restored_to_admin = (
         "I was restored from a backup made at {time}. The audit trail has nothing from then until now, and no "
-        "earlier approval card works any more. Access that was revoked since then is back: check /revoke."
+        "earlier card approves anything. Totals may be short, so for one window each call under a limit needs a card."
     )
     restored_call = "the bot was restored from a backup, and it may have been decided or run since"
     unknown_time = "an unknown time"

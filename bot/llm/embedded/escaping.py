@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.core.history import AssistantMessage, UserMessage
-from bot.llm.base import Completion, Meter, Model, Request, Show
+from bot.llm.base import Completion, Meter, Model, ModelRequest, Show
 from tools._host import ToolSpec
 
 _BREAK = "\u200b"
@@ -25,7 +25,7 @@ class EscapingModel:
         # A look-ahead, so that markers that overlap are all found.
         self._first_character = re.compile(f"(?={'|'.join(map(re.escape, self._tokens)) or '(?!)'}).", re.DOTALL)
 
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         escaped = replace(
             request,
             system=self._escape(request.system),

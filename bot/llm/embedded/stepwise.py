@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
 from bot.core.records import CallState
-from bot.llm.base import Completion, Failure, Meter, Model, ModelError, ProposedCall, Request, Show, show_nothing
+from bot.llm.base import Completion, Failure, Meter, Model, ModelError, ModelRequest, ProposedCall, Show, show_nothing
 from bot.llm.prompted.prompt import followed_by
 
 _HELD_BACK = "held_back"
@@ -45,7 +45,7 @@ class StepwiseModel:
 
     model: Model
 
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         if not request.tools or request.may_call is not True:
             return await self.model.complete(request, meter, show)
         last = request.messages[-1]
@@ -57,7 +57,7 @@ class StepwiseModel:
             return step
         return await self._finish(states, request, meter, show)
 
-    async def _next_step(self, last: AssistantMessage, request: Request, meter: Meter) -> Completion | None:
+    async def _next_step(self, last: AssistantMessage, request: ModelRequest, meter: Meter) -> Completion | None:
         """The step after `last`, or None if the model has none."""
         if held_back := last.extra.get(_HELD_BACK):
             question = _CALL_HELD_BACK.format(tool=held_back)
@@ -75,7 +75,7 @@ class StepwiseModel:
         # Its words answer a question that the person has not seen.
         return _first_step(replace(reply, text="", calls=calls)) if calls else None
 
-    async def _finish(self, states: set[CallState], request: Request, meter: Meter, show: Show) -> Completion:
+    async def _finish(self, states: set[CallState], request: ModelRequest, meter: Meter, show: Show) -> Completion:
         """The answer, or a step that the model still wants and may take. `states` are those of the last step."""
         asked = _own_words(request)
         report = _report_question(asked, failed=bool(states & _DID_NOT_HAPPEN))
@@ -98,7 +98,7 @@ def _first_step(reply: Completion) -> Completion:
     return reply
 
 
-def _without_repeats(calls: Sequence[ProposedCall], request: Request) -> tuple[ProposedCall, ...]:
+def _without_repeats(calls: Sequence[ProposedCall], request: ModelRequest) -> tuple[ProposedCall, ...]:
     """The calls that this turn has not made before.
 
     A repeat may be reworded, as a second payment with another memo. So a tool that is not repeatable gets only one
@@ -110,7 +110,7 @@ def _without_repeats(calls: Sequence[ProposedCall], request: Request) -> tuple[P
     return tuple(call for call in calls if call.name not in used_up and not any(map(call.repeats, made)))
 
 
-def _calls_of_this_turn(request: Request) -> list[AnsweredCall]:
+def _calls_of_this_turn(request: ModelRequest) -> list[AnsweredCall]:
     calls: list[AnsweredCall] = []
     for message in reversed(request.messages):
         if isinstance(message, UserMessage):
@@ -127,7 +127,7 @@ def _report_question(asked: str, failed: bool) -> str:
     return question.format(asked=asked[:_MOST_QUOTED])
 
 
-def _own_words(request: Request) -> str:
+def _own_words(request: ModelRequest) -> str:
     """The last request, less what it quotes and the bot's notes in brackets: others' text must not pass for it."""
     text = next(message.text for message in reversed(request.messages) if isinstance(message, UserMessage))
     return re.sub(r"(?m)^(>.*|\[.*\])$\n?", "", text).strip()

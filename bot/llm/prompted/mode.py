@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Literal
 
 from bot.core.history import AssistantMessage, UserMessage
-from bot.llm.base import Completion, Failure, Force, Meter, Model, ModelError, ProposedCall, Request, Show
+from bot.llm.base import Completion, Failure, Force, Meter, Model, ModelError, ModelRequest, ProposedCall, Show
 from bot.llm.prompted.markup import Schemas
 from bot.llm.prompted.prompt import as_plain_chat, demand, followed_by, without_calls
 from bot.llm.prompted.reading import Reading, draft, read
@@ -24,7 +24,7 @@ class ToolMode:
         self._mode = mode
         self._calls_natively = mode == "native"
 
-    async def complete(self, request: Request, meter: Meter, show: Show) -> Completion:
+    async def complete(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         if self._mode != "prompt":
             try:
                 return await self._ask(request, meter, show, prompted=False)
@@ -35,7 +35,7 @@ class ToolMode:
                 self._mode = "prompt"
         return await self._ask(request, meter, show, prompted=True)
 
-    async def _ask(self, request: Request, meter: Meter, show: Show, *, prompted: bool) -> Completion:
+    async def _ask(self, request: ModelRequest, meter: Meter, show: Show, *, prompted: bool) -> Completion:
         """Ask until the reply is usable. `prompted` puts the tools in the prompt, and else they go as `tools`."""
         schemas = _schemas(request)
         sent = as_plain_chat(request) if prompted else request
@@ -74,7 +74,7 @@ class ToolMode:
         raise ModelError(Failure.UNUSABLE, f"it kept ignoring this: {objection}")
 
 
-def _objection(request: Request, reading: Reading, reply: Completion) -> str:
+def _objection(request: ModelRequest, reading: Reading, reply: Completion) -> str:
     """What to tell the model, if this reply must go back to it."""
     called = {call.name for call in reading.calls}
     if (called or reading.problem) and not (request.may_call and request.tools):
@@ -91,20 +91,20 @@ def _objection(request: Request, reading: Reading, reply: Completion) -> str:
     return ""
 
 
-def _only_repeats(calls: tuple[ProposedCall, ...], request: Request) -> bool:
+def _only_repeats(calls: tuple[ProposedCall, ...], request: ModelRequest) -> bool:
     """Whether these are the calls that were just answered. Such a model would go on until the step limit."""
     last = request.messages[-1]
     made = last.calls if isinstance(last, AssistantMessage) else ()
     return bool(calls) and all(any(map(call.repeats, made)) for call in calls)
 
 
-def _schemas(request: Request) -> Schemas:
+def _schemas(request: ModelRequest) -> Schemas:
     """The tools that a reply may name: those on offer, and those in the history, which a model copies."""
     earlier = (call for message in request.messages if isinstance(message, AssistantMessage) for call in message.calls)
     return {call.name: {} for call in earlier} | {tool.name: tool.parameters for tool in request.tools}
 
 
-def _sources(request: Request) -> Iterator[str]:
+def _sources(request: ModelRequest) -> Iterator[str]:
     """The texts that the model may be quoting. None count for a forced call, which was asked for."""
     if not isinstance(request.may_call, Force):
         for message in request.messages:

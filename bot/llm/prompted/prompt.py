@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
-from bot.llm.base import Force, Request
+from bot.llm.base import Force, ModelRequest
 from bot.llm.prompted.tool_list import entry
 from tools._host import ToolSpec
 
@@ -29,7 +29,7 @@ def describe(tools: Sequence[ToolSpec]) -> str:
     return f"{_INSTRUCTIONS}\n\n<tools>\n" + "\n\n".join(map(entry, tools)) + "\n</tools>"
 
 
-def as_plain_chat(request: Request) -> Request:
+def as_plain_chat(request: ModelRequest) -> ModelRequest:
     """The same request with no tools, and with calls and results as ordinary messages.
 
     What differs from step to step goes at the end, so that a server's prompt cache covers all the rest.
@@ -48,10 +48,10 @@ def as_plain_chat(request: Request) -> Request:
     elif request.may_call is not True:
         messages.append(UserMessage(demand(request.may_call)))
     system = f"{request.system}\n\n{describe(request.tools)}".strip()
-    return followed_by(Request(system, (), patient=request.patient), *messages)
+    return followed_by(ModelRequest(system, (), patient=request.patient), *messages)
 
 
-def without_calls(request: Request) -> Request:
+def without_calls(request: ModelRequest) -> ModelRequest:
     """The same request with results, but no tools or calls. A small model copies any call that it sees."""
     messages: list[UserMessage | AssistantMessage] = []
     for message in request.messages:
@@ -63,7 +63,7 @@ def without_calls(request: Request) -> Request:
             messages.append(message)
     if _ends_in_results(request):
         messages.append(UserMessage(_FROM_RESULTS))
-    return followed_by(Request(request.system, (), patient=request.patient), *messages)
+    return followed_by(ModelRequest(request.system, (), patient=request.patient), *messages)
 
 
 def demand(may_call: bool | Force) -> str:
@@ -73,7 +73,7 @@ def demand(may_call: bool | Force) -> str:
     return "Correct the call, or answer in plain text." if may_call else _ANSWER_NOW
 
 
-def followed_by(request: Request, *more: UserMessage | AssistantMessage) -> Request:
+def followed_by(request: ModelRequest, *more: UserMessage | AssistantMessage) -> ModelRequest:
     """The request with more messages. Neighbouring user messages are joined, as roles must often alternate."""
     messages = list(request.messages)
     for message in more:
@@ -84,7 +84,7 @@ def followed_by(request: Request, *more: UserMessage | AssistantMessage) -> Requ
     return replace(request, messages=tuple(messages))
 
 
-def _ends_in_results(request: Request) -> bool:
+def _ends_in_results(request: ModelRequest) -> bool:
     return any(isinstance(last, AssistantMessage) and last.calls for last in request.messages[-1:])
 
 

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bot.core.outgoing import Part
+from bot.core.outgoing import Part, Verb
 from bot.core.records import Attachment, Call, Person, Route, new_id
 from bot.core.visible import excerpt
 from bot.platforms.base import Capabilities, Message, Quote, Receive, Refused
@@ -55,6 +55,8 @@ class Terminal(ABC):
         """Those that are still to be shown."""
         self._cards: dict[str, OpenCard] = {}
         """By call."""
+        self._unknowns: dict[str, OpenCard] = {}
+        """By call, the cards of unknown outcomes that were shown, and not yet asked about."""
         self._card_lines: dict[str, set[str]] = {}
         """By a card's first line, what has been shown of it."""
 
@@ -89,6 +91,7 @@ class Terminal(ABC):
         elif news := [line for line in lines if line not in shown]:
             shown.update(news)
             await self._show(Part("\n".join(news)))
+            self._note_buttons(ref, part)
 
     async def delete(self, ref: str) -> None:
         self._live_text = ""
@@ -114,8 +117,12 @@ class Terminal(ABC):
         if not part.markup:
             lines = part.text.splitlines()
             self._card_lines[lines[0] if lines else ""] = set(lines)
+        self._note_buttons(ref, part)
+
+    def _note_buttons(self, ref: str, part: Part) -> None:
         if part.buttons:
-            self._cards[part.buttons[0].data.partition(":")[2]] = OpenCard(ref, part)
+            verb, _, call = part.buttons[0].data.partition(":")
+            (self._unknowns if verb == Verb.IT_HAPPENED else self._cards)[call] = OpenCard(ref, part)
 
     async def _show_ended(self) -> None:
         while self._ended:

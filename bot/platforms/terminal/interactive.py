@@ -18,7 +18,7 @@ from prompt_toolkit.validation import Validator
 from rich.console import Console
 from rich.text import Text
 
-from bot.core.outgoing import Part
+from bot.core.outgoing import Button, Part
 from bot.core.records import new_id
 from bot.platforms.base import Press, Receive
 from bot.platforms.terminal.base import OpenCard, Terminal, printable
@@ -69,6 +69,8 @@ class Interactive(Terminal):
         elif watching.done():
             for card in watching.result():
                 await self._decide(card, receive)
+            while self._unknowns:
+                await self._resolve(self._unknowns.popitem()[1], receive)
 
     async def _watch(self, receive: Receive) -> list[OpenCard]:
         """Animates the prompt while the bot works, and ends it if cards then wait."""
@@ -83,7 +85,8 @@ class Interactive(Terminal):
             settling.cancel()
         self._busy_since = None
         app.invalidate()
-        if cards := settling.result():
+        cards = settling.result()
+        if cards or self._unknowns:
             # A line that is half typed must not run on into the answer.
             while app.current_buffer.text or not app.is_running:  # noqa: ASYNC110
                 await asyncio.sleep(0.1)
@@ -93,15 +96,15 @@ class Interactive(Terminal):
 
     async def _decide(self, card: OpenCard, receive: Receive) -> None:
         approve, deny, *_ = card.part.buttons
-        question = f"{printable(card.part.text.splitlines()[0])}. {approve.label}? [y/N] "
-        known = Validator.from_callable(
-            lambda text: text.strip().lower() in _YES + _NO, "Type y or n.", move_cursor_to_end=True
-        )
-        session: PromptSession[str] = PromptSession(
-            [("bold", question)], validator=known, validate_while_typing=False, interrupt_exception=_Stop
-        )
-        clear_typeahead(session.input)  # What was typed before the question does not answer it.
-        button = approve if (await session.prompt_async()).strip().lower() in _YES else deny
+        answer = await _ask(card, f"{approve.label}? [y/N]")
+        await self._press(approve if answer in _YES else deny, receive)
+
+    async def _resolve(self, card: OpenCard, receive: Receive) -> None:
+        happened, did_not = card.part.buttons
+        if answer := await _ask(card, f"{happened.label}? [y/n, or Enter to leave it open]"):
+            await self._press(happened if answer in _YES else did_not, receive)
+
+    async def _press(self, button: Button, receive: Receive) -> None:
         await self._show(Part(await receive(Press(new_id(), self._route, self._person, button.data))))
 
     async def _stop(self, receive: Receive) -> None:
@@ -129,6 +132,19 @@ class Interactive(Terminal):
         lines = [row for line in tail.splitlines() for row in textwrap.wrap(line, width)][-_LIVE_LINES:]
         lines.append(f"{_SPINNER[int(seconds * 10) % len(_SPINNER)]} Working, {seconds:.0f} s")
         return [("ansibrightblack", "\n".join(lines) + "\n"), ("bold", "> ")]
+
+
+async def _ask(card: OpenCard, question: str) -> str:
+    """Ask a question about a card. Returns a yes or a no in lower case, or "" for Enter alone."""
+    prompt = f"{printable(card.part.text.splitlines()[0])}. {question} "
+    known = Validator.from_callable(
+        lambda text: text.strip().lower() in _YES + _NO, "Type y or n.", move_cursor_to_end=True
+    )
+    session: PromptSession[str] = PromptSession(
+        [("bold", prompt)], validator=known, validate_while_typing=False, interrupt_exception=_Stop
+    )
+    clear_typeahead(session.input)  # What was typed before the question does not answer it.
+    return (await session.prompt_async()).strip().lower()
 
 
 @contextlib.contextmanager

@@ -16,7 +16,7 @@ from mcp.types.methods import validate_server_result
 from pydantic import ValidationError
 
 from tools._api.schema import Json
-from tools._api.tool import OutcomeUnknown, ToolError
+from tools._api.tool import ReportedError, ToolError
 from tools._remote.mcp.config import Entry
 from tools._remote.mcp.oauth import SignIn
 from tools._remote.mcp.outcomes import is_servers_word, was_refused
@@ -114,7 +114,7 @@ class Connection:
             if was_refused(error, statuses, over_http=over_http):
                 raise ToolError(f"The MCP server {self._name} did not take the call: {problem}") from None
             if is_servers_word(error, over_http=over_http):
-                raise OutcomeUnknown(f"The server reported an error: {problem}") from None
+                raise ReportedError(f"The server reported an error: {problem}") from None
             raise ConnectionError(f"The MCP server {self._name} gave no result: {problem}") from None
         finally:
             self._calls_in_progress -= 1

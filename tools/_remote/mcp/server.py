@@ -10,7 +10,7 @@ from jsonschema import ValidationError
 from mcp import types
 
 from tools._api.schema import Json
-from tools._api.tool import Context, OutcomeUnknown, Tool, ToolError
+from tools._api.tool import Context, ReportedError, Tool, ToolError
 from tools._remote.arguments import Arguments
 from tools._remote.mcp.config import Entry
 from tools._remote.mcp.connection import READY_SECONDS, Connection
@@ -66,7 +66,7 @@ class Server:
             result = await self.connection.call(client, listed.name, arguments)
             if result.is_error:
                 # A server says the same of a refusal and of a time-out behind it, after it has acted.
-                kind = ToolError if self._entry.errors_mean_no_effect else OutcomeUnknown
+                kind = ToolError if self._entry.errors_mean_no_effect else ReportedError
                 raise kind(f"The server reported an error: {_text(result)}")
             return _text(result) or "Done."
 

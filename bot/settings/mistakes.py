@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from bot.core.settings.config import setting_names
 from bot.core.settings.environment import ENV_FILE, Entry, parse, read_text
+from bot.settings.config import setting_names
 from tools._host import tidy
 
 _LEAST_LIKENESS = 0.8

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, field_validator
 
-from bot.core.records import API
+from bot.core.abilities import API
 from bot.core.settings.process import UserPath
 from bot.core.timezones import parse_zone
 from bot.platforms.description import Ids

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Self
 
 from bot.core.redaction import Redactor
-from bot.core.settings.chat import ChatSettings
 from bot.core.settings.model import ModelSettings
 from bot.core.settings.process import OperationsSettings, ProcessSettings, missing_listen
 from bot.platforms.description import Description
 from bot.platforms.registry import PLATFORMS
+from bot.settings.chat import ChatSettings
 from tools._host import SettingError, Settings, import_built_ins
 
 

@@ -1,0 +1,144 @@
+"""Asking the policy what a call needs, and putting the call in the state that its verdicts and votes call for."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bot.core.records import Call, CallState, Json
+from bot.core.visible import who
+from bot.gate import cards, notices, trail
+from bot.gate.obstacles import obstacle_to
+from bot.gate.states import Change, change_state
+from bot.policy import votes
+from bot.policy.file import seconds
+from bot.policy.policy import Policy
+from bot.policy.verdict import Facts, judge, repeated_unknowns
+from bot.store import audit, calls, copies, limits, people
+from bot.store import policy as stored_policy
+from bot.store.base import Transaction
+from tools._host import Toolbox
+
+_REMIND_AFTER = 0.75
+"""Of the time until expiry."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What the tool says of a call just before its start. That may be slow, so it is asked outside any transaction."""
+
+    arguments: Json
+    approvals: int
+
+    def has_more_than(self, call: Call) -> bool:
+        """Whether the tool has gained optional arguments since the call was stored."""
+        return bool(self.arguments != json.loads(call.arguments))
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Judges calls in one transaction, by one policy."""
+
+    tx: Transaction
+    policy: Policy
+    toolbox: Toolbox
+
+    def facts(self, call: Call) -> Facts:
+        tx, is_tool = self.tx, not call.is_action
+        return Facts(
+            now=tx.now,
+            tool=self.toolbox.find(call.tool) if is_tool else None,
+            has_access=self.policy.admits(call.requester, call.origin.route) or people.has_access(tx, call.requester),
+            exempt_from_policy=is_tool and self.toolbox.is_exempt_from_policy(call.tool),
+            grants=partial(stored_policy.grants_for, tx, call.chat, call.tool),
+            total=lambda limit, group_keys: limits.total(tx, call.id, limit.counter, group_keys, seconds(limit.window)),
+            unknowns=partial(self._unknowns, call),
+            restored_at=partial(audit.restored_at, tx),
+            was_left_open=partial(copies.was_left_open, tx, call.origin.id),
+        )
+
+    def judge_new(self, call: Call) -> Call | None:
+        """Give a valid call its first verdict, and store it."""
+        verdict = judge(call, self.policy, self.facts(call))
+        expires_at = self.tx.now + self.policy.settings.bot_approval_timeout
+        call = replace(call, verdict=verdict, latest=verdict, expires_at=expires_at)
+        if verdict.refusal:
+            notices.report_refusal(self.tx, call)
+            return self._change(Change.REFUSE, replace(call, result=verdict.refusal))
+        if call.audited and (obstacle := obstacle_to(self.tx, self.policy, call)):
+            return self._change(Change.REJECT, replace(call, result=obstacle, preview=""))
+        if call.quorums:
+            return self._change(Change.ASK, self._to_wait(call))
+        return self._change(Change.WAIVE, replace(call, due_at=self.next_step_due(call)))
+
+    def judge_again(self, old: Call, checked: Checked | None = None) -> Call | None:
+        """Judge a call that has not started by the present policy and people. None if that ended it."""
+        call = self._with_latest_verdict(old, checked)
+        voters = calls.voters(self.tx, call.id) if call.quorums else []
+        lacks_votes = bool(votes.tally(self.policy, call, (voter.account for voter in voters)).missing)
+        must_wait_again = lacks_votes and call.state is CallState.READY
+        if call != old and not calls.update(self.tx, call):
+            return None
+        if call.latest != old.latest or must_wait_again:
+            trail.record_verdict(self.tx, self.policy, old, call)
+            limits.hold(self.tx, call)
+        if call.latest.refusal:
+            self._change(
+                Change.WITHDRAW, replace(call, result=call.latest.refusal, decided_by="", decided_at=self.tx.now)
+            )
+            return None
+        if must_wait_again:
+            return self._ask_again(call, had_card=bool(old.quorums))
+        if call.state is CallState.WAITING and not lacks_votes:
+            voters = votes.counted(self.policy, call, voters)
+            names = ", ".join(map(who, voters))
+            call = replace(call, due_at=self.next_step_due(call), decided_by=names, decided_at=self.tx.now)
+            change = Change.APPROVE if call.quorums else Change.STOP_ASKING
+            return change_state(self.tx, self.policy, change, call, None, by=[voter.account for voter in voters])
+        if call != old:
+            cards.update(self.tx, call)
+            cards.invite(self.tx, self.policy, call)
+        return call
+
+    def would_repeat(self, call: Call, unknown: Call) -> bool:
+        facts = replace(self.facts(call), unknowns=lambda: {unknown.id: json.loads(unknown.arguments)})
+        return call.is_action == unknown.is_action and bool(repeated_unknowns(call, self.policy, facts))
+
+    def next_step_due(self, call: Call) -> float:
+        """The bot takes a call's next step at once. A program has as long for each as the approvers had."""
+        return self.tx.now + self.policy.settings.bot_approval_timeout if call.is_action else 0
+
+    def _with_latest_verdict(self, old: Call, checked: Checked | None) -> Call:
+        facts, call = self.facts(old), old
+        if checked:
+            facts = replace(facts, arguments=checked.arguments)
+            call = replace(call, tool_approvals=checked.approvals)
+        elif facts.tool and not callable(facts.tool.approvals):
+            call = replace(call, tool_approvals=facts.tool.approvals)
+        call = replace(call, latest=judge(call, self.policy, facts))
+        if old.audited and not call.audited:
+            return replace(call, latest=replace(call.latest, loosened=True))
+        if not call.latest.refusal and votes.anonymous_requester_could_self_approve(call):
+            refusal = "it now needs approval, and was asked for anonymously"
+            return replace(call, latest=replace(call.latest, refusal=refusal))
+        return call
+
+    def _ask_again(self, call: Call, had_card: bool) -> Call | None:
+        """A call that now needs its first card is held to the bounds of a new one."""
+        if not had_card and (obstacle := obstacle_to(self.tx, self.policy, call)):
+            self._change(Change.DROP, replace(call, result=obstacle, preview=""))
+            return None
+        return self._change(Change.ASK_AGAIN, self._to_wait(call))
+
+    def _to_wait(self, call: Call) -> Call:
+        """What people approve is started once, even if its tool is repeatable."""
+        remind_at = self.tx.now + (call.expires_at - self.tx.now) * _REMIND_AFTER
+        return replace(call, repeatable=False, checks=0, due_at=remind_at, decided_by="", decided_at=0)
+
+    def _unknowns(self, call: Call) -> Mapping[str, Json]:
+        """The open unknowns, and those that the call was already found to repeat, which may since have happened."""
+        still_open = calls.arguments_of_unresolved(self.tx, call.tool, call.is_action)
+        return {other: json.loads(call.arguments) for other in call.latest.repeats_unknown} | still_open
+
+    def _change(self, change: Change, call: Call) -> Call | None:
+        return change_state(self.tx, self.policy, change, call)

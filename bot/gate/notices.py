@@ -1,0 +1,90 @@
+"""What people are told of a call besides its card. It is in the bot's own words, as a model may say anything."""
+
+from collections.abc import Callable
+
+from bot.core.outgoing import Notice, notice
+from bot.core.records import Call, CallState, route_to
+from bot.core.texts import English, words
+from bot.core.timezones import local_time
+from bot.core.visible import excerpt, who
+from bot.gate import cards
+from bot.policy import votes
+from bot.policy.file import ADMIN
+from bot.policy.policy import Policy
+from bot.store import calls, outbox
+from bot.store import cards as stored_cards
+from bot.store.base import Transaction
+
+_LATE_RESULT_LENGTH = 2000
+_DOUBT_LENGTH = 300
+
+
+def tell_requester(tx: Transaction, call: Call, text: str) -> None:
+    outbox.add(tx, call.origin.route, notice(text), call.requester)
+
+
+def tell_admins(tx: Transaction, policy: Policy, wording: Callable[[English], str | Notice]) -> None:
+    """Each in private, and in their own language. If this process can reach none, it is left for one that can."""
+    admins = sorted(policy.holders(ADMIN))
+    for account in list(filter(policy.serves, admins)) or admins:
+        message = wording(words(cards.language_of(tx, policy, account)))
+        outbox.add(tx, route_to(account), notice(message) if isinstance(message, str) else message)
+
+
+def remind_approvers(tx: Transaction, policy: Policy, call: Call) -> None:
+    time = local_time(call.expires_at, policy.settings.bot_timezone)
+    for card in {card.route.chat: card for card in cards.delivered(tx, call) if card.can_decide}.values():
+        text = words(card.language).card_reminder
+        text = text.format(request=call.short_id, tool=call.tool, person=who(call.origin.sender), time=time)
+        outbox.add(tx, card.route, notice(text), call.requester)
+
+
+def report_refusal(tx: Transaction, call: Call) -> None:
+    """Once for all that an origin is refused for the same reason."""
+    if all(other.result != call.verdict.refusal for other in calls.of_origin(tx, call.origin.id)):
+        say = words(call.origin.sender.language)
+        tell_requester(tx, call, say.refused.format(tool=call.tool, reason=call.verdict.refusal))
+
+
+def report_unreached_approvers(tx: Transaction, policy: Policy, call: Call) -> bool:
+    """Tell the requester if too few approvers have a card. Returns whether anyone can still decide on one."""
+    say = words(call.origin.sender.language)
+    reached = votes.tally(policy, call, cards.reached(tx, policy, call))
+    if not reached.missing:
+        return True
+    if reached.filled:
+        tell_requester(
+            tx, call, say.too_few_reached.format(tool=call.tool, needed=reached.needed, count=reached.filled)
+        )
+        return True
+    if any(card.can_decide for card in cards.delivered(tx, call)):
+        tell_requester(tx, call, say.unreachable_in_group)
+        return True
+    tell_requester(tx, call, say.unreachable.format(tool=call.tool))
+    return False
+
+
+def report_unknown(tx: Transaction, call: Call) -> None:
+    """To the chat that asked, and wherever an earlier card is, since the edit of a card notifies nobody."""
+    readers = {card.route.chat: (card.route, card.language) for card in stored_cards.sent(tx, call.id)}
+    readers[call.chat] = call.origin.route, call.origin.sender.language
+    for route, language in readers.values():
+        say = words(language)
+        text = say.unknown_action if call.is_action else say.unknown_outcome
+        result = excerpt(call.result, _DOUBT_LENGTH)
+        text = text.format(tool=call.tool, request=call.short_id, key=call.requester, result=result)
+        advice = say.unknown_to_resolve if call.awaits_resolution else say.unknown_to_check
+        outbox.add(tx, route, notice(f"{text}\n{advice}"), call.requester)
+
+
+def report_resolution(tx: Transaction, call: Call) -> None:
+    say = words(call.origin.sender.language)
+    text = say.resolved_as_done if call.state is CallState.DONE else say.resolved_as_failed
+    tell_requester(tx, call, text.format(tool=call.tool, request=call.short_id, person=call.resolved_by))
+
+
+def report_late_outcome(tx: Transaction, call: Call) -> None:
+    """For a call whose turn was ended while it ran, so that no model will pass its result on."""
+    say = words(call.origin.sender.language)
+    text = say.late_result if call.state is CallState.DONE else say.late_failure
+    tell_requester(tx, call, text.format(tool=call.tool, result=excerpt(call.result, _LATE_RESULT_LENGTH)))

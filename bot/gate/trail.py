@@ -1,0 +1,101 @@
+"""What the audit trail says of a call. The trail is kept for ever, so what comes to nothing gets bounded room in it."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+
+from bot.core.outgoing import Verb
+from bot.core.records import UNSETTLED, Call, CallState, Json, Person
+from bot.policy import votes
+from bot.policy.policy import Policy
+from bot.policy.votes import Objection
+from bot.store import audit, fruitless
+from bot.store.base import Transaction
+from bot.store.codec import VERDICT
+
+MOST_FRUITLESS = 100
+"""In an hour, for each account: of its calls that are turned away at once, and of its requests that it lets lapse."""
+MOST_STRANGERS_PRESSES = 10
+"""That are recorded for one call."""
+LONGEST_UNRUN_TEXT = 2000
+"""Characters that are recorded of the arguments of a call that is turned away, and of why a call did not run."""
+
+
+def record_request(tx: Transaction, policy: Policy, call: Call) -> None:
+    """A call's first entry. One that is turned away at once gets its last entry too."""
+    if call.state in UNSETTLED:
+        _record_requested(tx, policy, call, {"arguments": json.loads(call.arguments)})
+        return
+    turned_away = fruitless.add(tx, _payer(call), "turned_away")
+    if turned_away <= MOST_FRUITLESS:
+        _record_turned_away(tx, policy, call)
+    elif turned_away == MOST_FRUITLESS + 1:
+        audit.record_other(tx, "refusals_unrecorded", "", call.requester, call.chat, after=MOST_FRUITLESS)
+
+
+def record_verdict(tx: Transaction, policy: Policy, before: Call, after: Call) -> None:
+    """A later verdict. It may be the first that puts the call in the trail."""
+    if before.audited:
+        audit.record(tx, "judged_again", after, **_verdict_detail(policy, after))
+    elif after.audited:
+        record_request(tx, policy, after)
+
+
+def record_change(tx: Transaction, event: str, call: Call, by: Person | None, detail: Mapping[str, object]) -> None:
+    """`call` is as the change left it."""
+    actor = by.account if by else ""
+    is_over = call.state not in UNSETTLED
+    if is_over and call.result:
+        detail = {**detail, "result": call.result if call.attempts else call.result[:LONGEST_UNRUN_TEXT]}
+    audit.record(tx, event, call, actor, **detail)
+    if is_over and not call.attempts and call.state is not CallState.UNKNOWN and actor in ("", call.requester):
+        fruitless.add(tx, _payer(call), "lapsed")
+
+
+def has_room_for_request(tx: Transaction, call: Call) -> bool:
+    """False once its requester has withdrawn or let lapse too many, or asking and withdrawing would fill the trail."""
+    return fruitless.count(tx, _payer(call), "lapsed") < MOST_FRUITLESS
+
+
+def record_refused_press(
+    tx: Transaction, call: Call, account: str, verb: Verb, objection: Objection, is_stranger: bool
+) -> None:
+    """The same press is recorded once. Anyone can make accounts, so strangers share a few entries."""
+    detail = {"pressed": verb, "reason": objection}
+    earlier = audit.refused_presses(tx, call.id)
+    if (account, detail) not in earlier and not (is_stranger and len(earlier) >= MOST_STRANGERS_PRESSES):
+        audit.record(tx, "press_refused", call, account, **detail)
+
+
+def _payer(call: Call) -> str:
+    """Whose allowance the call counts against. All who ask for access share one."""
+    return "" if call.origin.asks_for_access else call.requester
+
+
+def _record_turned_away(tx: Transaction, policy: Policy, call: Call) -> None:
+    if len(call.arguments) <= LONGEST_UNRUN_TEXT:
+        arguments: Json = {"arguments": json.loads(call.arguments)}
+    else:
+        digest = hashlib.sha256(call.arguments.encode()).hexdigest()
+        arguments = {"arguments_start": call.arguments[:LONGEST_UNRUN_TEXT], "arguments_sha256": digest}
+        call = replace(call, latest=replace(call.latest, unwritten_destinations=(), short_numbers=()))
+    _record_requested(tx, policy, call, arguments)
+    audit.record(tx, call.state, call, result=call.result[:LONGEST_UNRUN_TEXT])
+
+
+def _record_requested(tx: Transaction, policy: Policy, call: Call, arguments: Json) -> None:
+    detail = arguments | {"name": call.origin.sender.name, "origin": call.origin.kind}
+    if call.is_action:
+        detail["reason"] = call.origin.message
+    detail |= {"tool_approvals": call.tool_approvals, "exposed": bool(call.exposure)}
+    audit.record(tx, "requested", call, call.requester, **detail, **_verdict_detail(policy, call))
+
+
+def _verdict_detail(policy: Policy, call: Call) -> Json:
+    verdict = json.loads(VERDICT.dump(call.latest))
+    return {
+        "needed": votes.tally(policy, call, ()).needed,
+        "verdict": {name: value for name, value in verdict.items() if value},
+        "policy": policy.digest,
+    }

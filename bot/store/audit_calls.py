@@ -1,0 +1,99 @@
+"""What the audit trail's entries say of a call. The only code that knows the forms that earlier releases wrote."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bot.core.records import CallState, Json, OriginKind
+from bot.core.verdicts import Seats, Verdict
+from bot.store.audit_reading import Entry
+from bot.store.codec import VERDICT
+
+_STATE_AFTER = {"approved": CallState.READY, "started": CallState.RUNNING}
+_ENDS = ("done", "failed", "denied", "expired", "withdrawn", "unknown")
+
+
+@dataclass(frozen=True)
+class Requested:
+    """A `requested` entry."""
+
+    arguments: Json | None
+    """None if only their start was kept, or the entry is damaged."""
+    origin_kind: OriginKind
+    tool_approvals: int
+    exposed: bool | None
+    """Whether it followed outside text. None if the entry does not say."""
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class AuditedCall:
+    """All the entries of one call, summed up."""
+
+    first: Entry
+    verdicts: Sequence[Verdict]
+    """The first, and each later one that asked for votes."""
+    policies: Sequence[str]
+    """The digests of the files that it was judged by."""
+    approvers: Sequence[str]
+    names: Mapping[str, str]
+    """By account, the names that the entries have."""
+    state: CallState
+    end: Entry | None
+    resolution: Entry | None
+    """Says what became of an end that was unknown."""
+    last_hash: str
+
+
+def read_requested(entry: Entry, self_approval: bool = True) -> Requested:
+    detail = entry.detail
+    return Requested(
+        arguments=detail.get("arguments"),
+        origin_kind=detail.get("origin", "turn"),
+        tool_approvals=int(detail.get("tool_approvals", detail.get("needed")) or 0),
+        exposed=detail.get("exposed"),
+        verdict=read_verdict(entry, self_approval),
+    )
+
+
+def read_verdict(entry: Entry, self_approval: bool = True) -> Verdict:
+    """The verdict in a `requested` or `judged_again` entry. Format 1 recorded only a number of admins."""
+    if "verdict" in entry.detail:
+        return VERDICT.load(json.dumps(entry.detail["verdict"]))
+    admins = entry.detail.get("needed")
+    return Verdict(((Seats("admin", admins, self_approval),),)) if admins else Verdict()
+
+
+def state_after(entry: Entry) -> CallState | None:
+    """The final state that this entry gives its call, if it gives one."""
+    if entry.event == "resolved":
+        return CallState(entry.detail["outcome"])
+    return CallState(entry.event) if entry.event in _ENDS else None
+
+
+def sum_up(entries: Sequence[Entry]) -> AuditedCall:
+    judged = [entry for entry in entries if entry.event in ("requested", "judged_again")] or [entries[0]]
+    first_verdict, *later_verdicts = map(read_verdict, judged)
+    state = CallState.READY
+    approvers: list[str] = []
+    for entry in entries:
+        if entry.event == "voted" and entry.detail.get("vote") == "approve":
+            approvers.append(entry.actor)
+        elif entry.event == "approved":
+            approvers = list(entry.detail.get("by", ()))  # Without the votes that no longer counted.
+        elif entry in judged and entry.detail.get("needed"):
+            state = CallState.WAITING
+        state = state_after(entry) or _STATE_AFTER.get(entry.event, state)
+    end = next((entry for entry in reversed(entries) if entry.event in _ENDS), None)
+    resolution = next((entry for entry in entries if entry.event == "resolved"), None)
+    return AuditedCall(
+        first=entries[0],
+        verdicts=[first_verdict, *(verdict for verdict in later_verdicts if verdict.quorums)],
+        policies=list(dict.fromkeys(entry.detail["policy"] for entry in judged if entry.detail.get("policy"))),
+        approvers=approvers,
+        names={entry.actor: entry.detail["name"] for entry in entries if "name" in entry.detail},
+        state=state,
+        end=end,
+        resolution=resolution,
+        last_hash=(resolution or end or entries[-1]).hash,
+    )
