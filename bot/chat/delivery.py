@@ -130,7 +130,7 @@ class Delivery:
         if body == LiveMessage(""):
             return Progress()
         await self.pacers[platform.name].wait(item.route)
-        # A replica that was paused in that wait would show an old live message or card after what another has sent since.
+        # A replica that was paused in that wait would send something old after what another has sent since.
         await lease.confirm()
         if isinstance(body, LiveMessage):
             return Progress(live_ref=await _show_live_message(item, platform, replace(parts[-1], transient=True)))

@@ -1,1 +1,1 @@
-"""The settings that depend on which platforms there are, and all settings together. `bot.core.settings` has the rest."""
+"""The settings that depend on which platforms there are, and all together. `bot.core.settings` has the rest."""

@@ -259,7 +259,7 @@ async def test_what_comes_to_nothing_gets_bounded_room_in_the_trail(any_office, 
     assert all(len(str(entry.detail)) < 3000 for entry in trail)
 
     for order in ("First", "Second"):
-        question = office.propose(refund(order))
+        office.propose(refund(order))
         card = await office.card(order)
         for account in (STRANGER, STRANGER, STRANGER + 1, STRANGER + 2, FAY, FAY):
             await office.press(account, card, "approve")

@@ -137,7 +137,7 @@ async def test_metrics_and_webhooks_stay_on_their_own_addresses_and_no_request_i
 
 
 async def test_health_follows_the_store_and_says_nothing_else(servers, address, get, monkeypatch):
-    monkeypatch.setattr("bot.runtime.web._VERDICT_LASTS", 0.001)
+    monkeypatch.setattr("bot.runtime.web._HEALTH_CACHE_SECONDS", 0.001)
     await servers.start(BOT_METRICS_LISTEN=address)
     with other_writer(servers), monkeypatch.context() as patch:
         patch.setattr("bot.runtime.web.PATIENCE", 0.1)

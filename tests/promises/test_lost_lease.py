@@ -66,7 +66,7 @@ async def test_a_replica_that_wakes_from_a_pause_shows_no_old_preview_after_the_
         await deliver(Lease(), Pause())
 
     async with open_sqlite(tmp_path / "store") as store:
-        await store.transact(lambda tx: outbox.set_preview(tx, ROUTE.chat, "preview"))
+        await store.transact(lambda tx: outbox.set_live_message(tx, ROUTE.chat, "preview"))
         await store.transact(lambda tx: outbox.add(tx, ROUTE, LiveMessage("The answer is")))
         with pytest.raises(LeaseLost):
             await deliver(lease, Pause(another_replica_takes_over))

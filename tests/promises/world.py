@@ -103,7 +103,8 @@ class World:
             "WITH earlier AS (SELECT * FROM audit"
             " WHERE id < (SELECT MAX(id) FROM audit WHERE call = ? AND event = 'started'))"
             " SELECT tool, detail FROM earlier WHERE event = 'requested' AND call IN"
-            " (SELECT call FROM earlier WHERE event = 'unknown' EXCEPT SELECT call FROM earlier WHERE event = 'resolved')",
+            " (SELECT call FROM earlier WHERE event = 'unknown'"
+            " EXCEPT SELECT call FROM earlier WHERE event = 'resolved')",
             [call],
         )
         return [(tool, json.loads(detail)["arguments"]) for tool, detail in rows]
