@@ -21,7 +21,7 @@ class Activity:
     """A model request, a download or a tool, between the commit that claims it and the one that records it."""
 
     id: str
-    """Of its turn or its call."""
+    """The id of the turn or the call that it works on."""
     turn: str
     perform: Callable[[], Awaitable[Commit | None]]
     tool: str = ""
@@ -32,7 +32,9 @@ class Activity:
 
 
 @dataclass(frozen=True)
-class Plan:
+class WorkPlan:
+    """What one pass of the loop decided: the activities to start, those to keep, and when to look again."""
+
     start: Sequence[Activity] = ()
     wanted: Collection[str] = ()
     """The turns and calls that are still worth working on."""
@@ -41,11 +43,13 @@ class Plan:
 
 
 class RunningActivities:
+    """The tasks of one chat's activities, and the live message that shows them."""
+
     def __init__(self, lease: Lease, live: LiveReplies) -> None:
         self._lease = lease
         self._live = live
         self._tasks: dict[asyncio.Task[Commit | None], Activity] = {}
-        self._shown: tuple[str, asyncio.Task[None]] | None = None
+        self._live_task: tuple[str, asyncio.Task[None]] | None = None
 
     @property
     def ids(self) -> set[str]:
@@ -58,7 +62,8 @@ class RunningActivities:
             del self._tasks[task]
         return [commit for task in ended if not task.cancelled() and (commit := task.result())]
 
-    def follow(self, plan: Plan) -> None:
+    def follow(self, plan: WorkPlan) -> None:
+        """Cancel the activities that the plan no longer wants, and start its new ones."""
         for task, activity in self._tasks.items():
             if activity.id not in plan.wanted and not activity.must_finish and not task.cancelling():
                 task.cancel()
@@ -70,7 +75,7 @@ class RunningActivities:
 
     async def wind_down(self) -> None:
         """Cancel what may be cancelled, and wait for the rest."""
-        self.follow(Plan())
+        self.follow(WorkPlan())
         if self._tasks:
             await asyncio.wait(self._tasks)
 
@@ -80,12 +85,13 @@ class RunningActivities:
             task.cancel()
 
     def _show(self, turn: Turn | None) -> None:
-        if self._shown and (turn is None or turn.id != self._shown[0]):
-            self._shown[1].cancel()
-            self._shown = None
-        if turn and not self._shown:
+        """Keep the live message on this turn, or stop it if there is none."""
+        if self._live_task and (turn is None or turn.id != self._live_task[0]):
+            self._live_task[1].cancel()
+            self._live_task = None
+        if turn and not self._live_task:
             following = self._live.follow(turn, partial(self._draft, turn), self._lease)
-            self._shown = turn.id, asyncio.create_task(following)
+            self._live_task = turn.id, asyncio.create_task(following)
 
     def _draft(self, turn: Turn) -> str:
         activities = [activity for activity in self._tasks.values() if activity.turn == turn.id]

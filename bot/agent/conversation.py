@@ -9,7 +9,10 @@ from bot.llm.base import Completion, Force, Meter, Show
 from tools._host import ToolSpec
 
 WITHDRAW_TOOL = "withdraw_request"
-"""Among the tools only while a call waits, and then among the first: no keyword stands for "never mind"."""
+"""The tool that takes back a waiting call.
+
+It is offered only while a call waits, and then among the first, as no keyword stands for "never mind".
+"""
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Background:
 
 @dataclass(frozen=True)
 class Conversation:
+    """All that the model could be given for one request, before it is fitted into the model's window."""
+
     system: str
     summary: Summary
     exchanges: tuple[Exchange, ...]
@@ -29,7 +34,7 @@ class Conversation:
     tools: tuple[ToolSpec, ...]
     may_call: bool | Force = True
     chat: str = ""
-    """What a refusal teaches holds for this chat alone."""
+    """The chat's id. What is left out after a provider's refusal is left out for this chat alone."""
     background: str = ""
     model: str = ""
     """What the chat chose. One that is no longer listed stands for the default."""
@@ -37,11 +42,15 @@ class Conversation:
 
 @dataclass(frozen=True)
 class Response:
+    """The model's reply to a conversation."""
+
     completion: Completion
     summary: Summary | None = None
     """A new summary to store, if exchanges were folded to make room."""
 
 
 class Responder(Protocol):
+    """Whatever answers a conversation: a model, behind the fitting of the request."""
+
     async def respond(self, conversation: Conversation, meter: Meter, show: Show) -> Response:
-        """The completion has text or calls. Raises only ModelError."""
+        """Ask for the next reply. The completion has text or calls. Raises only ModelError."""

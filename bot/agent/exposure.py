@@ -18,7 +18,10 @@ _MODEL = "(model)"
 
 
 def is_exposed(tx: Transaction, gate: Gate, chat: Chat, turn: Turn, background: Background) -> bool:
-    """Once it is, that is stored: outside text lives on in summaries and in the model's own replies."""
+    """Whether the model has read outside text in this chat: anything that the turn's sender did not write.
+
+    A yes is stored, because outside text lives on in summaries and in the model's own replies.
+    """
     if chat.exposed:
         return True
     policy = gate.policy(tx)
@@ -40,6 +43,7 @@ class Tracer:
     conversation: Conversation
 
     def trace(self, call: Call, names: Collection[str], schema: Json) -> Exposure:
+        """The exposure of a call whose destinations are in the arguments with these names."""
         arguments = json.loads(call.arguments)
         url = arguments.get("url") if call.tool == links.FETCH else None
         linked = (url,) if isinstance(url, str) and links.was_linked(url, self.conversation) else ()

@@ -29,7 +29,10 @@ _LIVE_LENGTH = 3500
 
 @dataclass(frozen=True)
 class LiveReplies:
-    """Live messages travel through the outbox, which orders them, paces them and cleans up after a crash."""
+    """Shows the progress of turns, in typing signs and live messages.
+
+    Live messages travel through the outbox, which orders them, paces them and cleans up after a crash.
+    """
 
     store: Store
     platforms: Mapping[str, Platform]
@@ -37,8 +40,9 @@ class LiveReplies:
     redact: Redactor
 
     async def follow(self, turn: Turn, draft: Callable[[], str], lease: Lease) -> None:
-        """Runs until it is cancelled."""
-        pacer, shown = self.pacers[turn.route.platform], ""
+        """Show a turn's progress, with its newest draft each second, until this is cancelled."""
+        pacer = self.pacers[turn.route.platform]
+        shown = ""
         has_sign = self.platforms[turn.route.platform].capabilities.typing_sign
         placeholder = "" if has_sign else words(turn.sender.language).thinking
         await asyncio.sleep(_TYPING_DELAY)
@@ -49,7 +53,8 @@ class LiveReplies:
             text = self.redact(draft()).strip()[-_LIVE_LENGTH:] or placeholder
             if text and text != shown and pacer.claim_live_message(turn.route):
                 with contextlib.suppress(StoreUnavailable, LeaseLost):
-                    shown = text if await self.store.transact(partial(_offer, turn, text, lease)) else shown
+                    if await self.store.transact(partial(_enqueue_live_message, turn, text, lease)):
+                        shown = text
 
     async def _show_typing(self, turn: Turn, pacer: Pacer) -> None:
         try:
@@ -61,13 +66,14 @@ class LiveReplies:
 
 
 def remove_live_message(tx: Transaction, chat: Chat) -> None:
-    """Needed when a turn pauses without a message that would take the live message's place."""
+    """Take down the chat's live message, for a turn that pauses without a message to take its place."""
     if chat.live_route:
         chats.clear_live_message(tx, chat.id)
         outbox.add(tx, chat.live_route, LiveMessage(""))
 
 
-def _offer(turn: Turn, text: str, lease: Lease, tx: Transaction) -> bool:
+def _enqueue_live_message(turn: Turn, text: str, lease: Lease, tx: Transaction) -> bool:
+    """Put a draft in the outbox. False if other messages wait there, or the turn is over."""
     chats.lock(tx, turn.chat)
     lease.check(tx)
     if outbox.depth(tx, turn.chat) or not turns.is_open(tx, turn.id):

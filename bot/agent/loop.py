@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from bot.agent.activities import Activity, Plan, RunningActivities
+from bot.agent.activities import Activity, RunningActivities, WorkPlan
 from bot.agent.asking import Asking
 from bot.agent.live import LiveReplies, remove_live_message
-from bot.agent.steps import Step, TurnStep, active_turn, next_deadline, next_steps
+from bot.agent.steps import Step, TurnAction, TurnStep, active_turn, next_deadline, next_steps
 from bot.agent.uploads import Uploads
 from bot.core.records import Call
 from bot.core.retry import until_set
@@ -20,6 +20,8 @@ from bot.store.lease import Lease
 
 @dataclass(frozen=True)
 class Agent:
+    """The worker for a chat's turns and calls."""
+
     store: Store
     asking: Asking
     execution: Execution
@@ -27,6 +29,7 @@ class Agent:
     live: LiveReplies
 
     async def work(self, chat: str, lease: Lease) -> None:
+        """Work on a chat until it has nothing left to do, or only waits for people or for a deadline."""
         running = RunningActivities(lease, self.live)
         try:
             while True:
@@ -43,17 +46,21 @@ class Agent:
         finally:
             running.cancel_all()
 
-    def _advance(self, chat: str, lease: Lease, finished: list[Commit], busy: set[str], tx: Transaction) -> Plan:
-        """One transaction, so that an outcome and the claim on what follows it share a commit."""
+    def _advance(self, chat: str, lease: Lease, finished: list[Commit], busy: set[str], tx: Transaction) -> WorkPlan:
+        """Record the finished activities, and claim the next steps.
+
+        It is one transaction, so that an outcome and the claim on what follows it share a commit.
+        """
         locked = chats.lock(tx, chat)
         lease.check(tx)
         for commit in finished:
             commit(tx)
         if lease.draining:
-            return Plan()
+            return WorkPlan()
         started: list[Activity] = []
         while True:
-            open_turns, unsettled = turns.open_in(tx, chat), calls.unsettled(tx, chat)
+            open_turns = turns.open_in(tx, chat)
+            unsettled = calls.unsettled(tx, chat)
             steps = next_steps(open_turns, unsettled, busy | {activity.id for activity in started}, tx.now)
             begun = [self._begin(tx, step, lease, unsettled) for step in steps]
             started += filter(None, begun)
@@ -65,15 +72,26 @@ class Agent:
             remove_live_message(tx, locked)
             chats.sleep_until(tx, chat, deadline)
         wanted = {turn.id for turn in open_turns} | {call.id for call in unsettled}
-        return Plan(started, wanted, active_turn(open_turns, unsettled), deadline)
+        return WorkPlan(started, wanted, active_turn(open_turns, unsettled), deadline)
 
     def _begin(self, tx: Transaction, step: Step, lease: Lease, unsettled: Sequence[Call]) -> Activity | None:
+        """Claim a step. Returns its activity, or None if the step was over at once."""
         match step:
             case CallStep(call=call):
                 perform = self.execution.take(tx, step, lease)
-                return perform and Activity(call.id, call.origin.id, perform, call.tool, not call.is_harmless)
-            case TurnStep("ask", turn):
+                if perform is None:
+                    return None
+                return Activity(call.id, call.origin.id, perform, tool=call.tool, must_finish=not call.is_harmless)
+            case TurnStep():
+                return self._begin_turn_step(tx, step, unsettled)
+
+    def _begin_turn_step(self, tx: Transaction, step: TurnStep, unsettled: Sequence[Call]) -> Activity | None:
+        turn = step.turn
+        match step.action:
+            case TurnAction.ASK_MODEL:
                 return self.asking.begin(tx, turn, unsettled)
-            case TurnStep(action, turn):
-                chore = self.uploads.erase if action == "erase" else self.uploads.fetch
-                return Activity(turn.id, turn.id, partial(chore, turn)) if self.asking.claim(tx, turn) else None
+            case TurnAction.FETCH_ATTACHMENTS:
+                perform = partial(self.uploads.fetch, turn)
+            case TurnAction.ERASE_FILES:
+                perform = partial(self.uploads.erase, turn)
+        return Activity(turn.id, turn.id, perform) if self.asking.claim(tx, turn) else None

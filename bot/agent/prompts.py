@@ -15,7 +15,10 @@ INSTRUCTIONS = (
 
 
 def system_prompt(instructions: str, turn: Turn, timezone: str, now: float) -> str:
-    """It changes only with the date, so that providers can cache it and the history after it."""
+    """The instructions, with today's date and who is in the chat.
+
+    It changes only with the date, so that providers can cache it and the history after it.
+    """
     today = datetime.fromtimestamp(now, parse_zone(timezone))
     if turn.route.private:
         company = f"You are talking with {excerpt(turn.sender.name, 64)} on {turn.route.platform.title()}."
@@ -24,7 +27,8 @@ def system_prompt(instructions: str, turn: Turn, timezone: str, now: float) -> s
     return f"{instructions or INSTRUCTIONS}\n\nToday is {today:%A, %Y-%m-%d} ({timezone}). {company}"
 
 
-def tell(call: str, state: CallState, result: str) -> str:
+def result_for_model(call: str, state: CallState, result: str) -> str:
+    """What a model reads as a call's result: the tool's own, or why there is none."""
     match state:
         case CallState.DONE:
             return result or "(The tool returned nothing.)"

@@ -28,7 +28,7 @@ _DOWNLOAD_TRIES = 6
 
 
 class Unreadable(Exception):
-    """Its text is for the sender."""
+    """An attachment could not be read. Its text is for the sender."""
 
 
 @dataclass
@@ -41,32 +41,37 @@ class _Fetched:
 
 @dataclass(frozen=True)
 class Uploads:
+    """The steps of the loop that work on a chat's folder."""
+
     platforms: Mapping[str, Platform]
     transcribe: Callable[[bytes, str], Awaitable[str]] | None
     redact: Redactor
     data_dir: Path
 
     async def fetch(self, turn: Turn) -> Commit:
+        """Download a turn's attachments. Returns the commit that adds them to its prompt."""
         fetched = _Fetched()
         for attachment in turn.attachments:
             name = safe_name(attachment.name)
             try:
                 if attachment.kind == "voice":
-                    speech = await self._listen(turn, attachment)
+                    speech = await self._transcribe_voice(turn, attachment)
                     if attachment.quoted:
                         fetched.notes.append(f"[The quoted voice message says: {literal(speech)}]")
                     else:
                         fetched.speech.append(speech)
                     continue
-                name = await self._keep(turn, attachment, name)
+                name = await self._save_upload(turn, attachment, name)
                 fetched.notes.append(f"[Uploaded, and saved in the chat's folder as: {name}]")
-                fetched.images += [name] if attachment.kind == "photo" else []
+                if attachment.kind == "photo":
+                    fetched.images.append(name)
             except (Unreadable, ToolError) as reason:
                 fetched.notes.append(f"[{name} came with this message but could not be read. They have been told.]")
                 fetched.problems.append(words(turn.sender.language).unreadable.format(name=name, reason=reason))
         return partial(_record, turn, fetched)
 
     async def erase(self, turn: Turn) -> Commit:
+        """Delete the chat's folder, for /forget. Returns the commit that confirms it."""
         if (folder := chat_folder(self.data_dir, turn.chat)).exists():
             await asyncio.to_thread(shutil.rmtree, folder)
 
@@ -76,7 +81,7 @@ class Uploads:
 
         return confirm
 
-    async def _listen(self, turn: Turn, attachment: Attachment) -> str:
+    async def _transcribe_voice(self, turn: Turn, attachment: Attachment) -> str:
         say = words(turn.sender.language)
         if not self.transcribe:
             raise Unreadable(say.no_transcription)
@@ -89,11 +94,11 @@ class Uploads:
             raise Unreadable(say.transcription_failed)
         return self.redact(speech)
 
-    async def _keep(self, turn: Turn, attachment: Attachment, name: str) -> str:
+    async def _save_upload(self, turn: Turn, attachment: Attachment, name: str) -> str:
         if attachment.kind == "unsupported":
             raise Unreadable(words(turn.sender.language).unsupported)
         content = await self._download(turn, attachment)
-        return await asyncio.to_thread(_save_beside, chat_folder(self.data_dir, turn.chat), name, content)
+        return await asyncio.to_thread(_save_under_free_name, chat_folder(self.data_dir, turn.chat), name, content)
 
     async def _download(self, turn: Turn, attachment: Attachment) -> bytes:
         say = words(turn.sender.language)
@@ -113,8 +118,8 @@ def safe_name(name: str) -> str:
     return (path.stem[:50] or "file") + path.suffix[:10]
 
 
-def _save_beside(folder: Path, name: str, content: bytes) -> str:
-    """Never over another file of that name. The same content is taken for a repeat after a crash."""
+def _save_under_free_name(folder: Path, name: str, content: bytes) -> str:
+    """Save a file, with a number if its name is taken. The same content is taken for a repeat after a crash."""
     folder.mkdir(parents=True, exist_ok=True)
     given = Path(name)
     numbered = (f"{given.stem}-{number}{given.suffix}" for number in itertools.count(2))

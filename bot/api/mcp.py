@@ -18,7 +18,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from bot.agent.prompts import tell
+from bot.agent.prompts import result_for_model
 from bot.api.requests import STORE_PATIENCE, ApiError, Requests, digest, origin_of, own_call
 from bot.core.records import UNSETTLED, Call, CallState, Json
 from bot.core.retry import retrying
@@ -46,8 +46,12 @@ _MISSED = "[This is the outcome of the same call, made earlier. Nothing was run 
 
 
 @dataclass
-class Exchange:
-    """One HTTP request, and its answer."""
+class McpRequest:
+    """One HTTP request to /mcp, and its answer.
+
+    A *listener* is a client's request that waits for a call's outcome. An outcome is *handed over* once it has been
+    written to a listener. Until then, the same call again is a retry, and joins the first one.
+    """
 
     requests: Requests
     request: web.Request
@@ -57,6 +61,7 @@ class Exchange:
     """The call whose outcome the answer holds, and its listener."""
 
     async def answer(self, message: object) -> web.StreamResponse:
+        """Have the SDK answer one JSON-RPC message, and record whether an outcome in it was handed over."""
         match message:
             # So says a legacy client that has timed out. It leaves its connection open, but will drop the answer.
             case {"method": "notifications/cancelled", "params": {"requestId": request_id}}:
@@ -80,7 +85,7 @@ class Exchange:
         return response
 
     async def _list_tools(self, context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        given = self._given(await self.requests.transact(self.requests.gate.policy)).values()
+        given = self._allowed_tools(await self.requests.transact(self.requests.gate.policy)).values()
         tools = [
             types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters) for tool in given
         ]
@@ -89,17 +94,19 @@ class Exchange:
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        arguments, listener = params.arguments or {}, digest(self.account, context.request_id)
+        arguments = params.arguments or {}
+        listener = digest(self.account, context.request_id)
         try:
             if params.name == _CHECK_REQUEST.name:
-                check = partial(self._check, str(arguments.get("id")), listener)
-                call, was_missed = await self.requests.change(self.account, check), False
+                check = partial(self._listen_to_own_call, str(arguments.get("id")), listener)
+                call = await self.requests.change(self.account, check)
+                was_missed = False
             else:
                 call, was_missed = await self._join_or_make(params.name, arguments, listener)
         except ApiError as refusal:
             return _result(f"Error: {refusal}", is_error=True)
         if not call.was_valid:
-            return _result(tell(call.id, call.state, call.result), is_error=True)
+            return _result(result_for_model(call.id, call.state, call.result), is_error=True)
         try:
             call = await self.requests.read(self.account, call.id, UNSETTLED, self.wait, self._connected)
             if call.state not in UNSETTLED:
@@ -111,8 +118,9 @@ class Exchange:
             is_waiting = call.state is CallState.WAITING
             return _ask_later("Not run yet: it waits for approval" if is_waiting else "Still running", call)
         self._handing_over = call.id, listener
-        told = tell(call.id, call.state, call.result)
-        return _result(told, *([_MISSED] if was_missed else []), is_error=call.state is not CallState.DONE)
+        told = result_for_model(call.id, call.state, call.result)
+        texts = [told, _MISSED] if was_missed else [told]
+        return _result(*texts, is_error=call.state is not CallState.DONE)
 
     async def _join_or_make(self, name: str, arguments: Json, listener: str) -> tuple[Call, bool]:
         """The call that this one is a retry of, or else a new one. With it, whether its client missed its outcome.
@@ -120,7 +128,7 @@ class Exchange:
         A retry is looked for before validation too, which may well fail now that the call has run.
         """
         asked_key = digest(self.account, name, arguments)
-        call = await self._once_handed_over(partial(self._join, asked_key, listener))
+        call = await self._once_handed_over(partial(self._join_earlier_call, asked_key, listener))
         if call:
             return call, call.state not in UNSETTLED
         new = await self._validate(name, arguments)
@@ -130,28 +138,34 @@ class Exchange:
         return call, call.id != new.id and call.state not in UNSETTLED
 
     async def _once_handed_over(self, work: Callable[[Transaction], T]) -> T:
+        """Do some work under the key's lock, trying again while an outcome that it needs is being handed over."""
         attempt = partial(self.requests.change, self.account, work)
         return await retrying(attempt, _BeingHandedOver)
 
     def _connected(self) -> bool:
         return self.request.transport is not None
 
-    def _given(self, policy: Policy) -> dict[str, Tool]:
+    def _allowed_tools(self, policy: Policy) -> dict[str, Tool]:
         tools = (tool for tool in self.requests.gate.toolbox.for_programs() if tool.name != _CHECK_REQUEST.name)
         return {tool.name: tool for tool in tools if policy.allows_key_to_call(self.account, tool.name)}
 
     async def _validate(self, name: str, arguments: Json) -> Call:
-        gate, origin = self.requests.gate, origin_of(self.account, "mcp")
-        policy, text = await self.requests.transact(gate.policy), json.dumps(arguments, ensure_ascii=False)
-        call = await validate(origin, name, text, self._given(policy), policy, gate.redact, self.requests.data_dir)
+        gate = self.requests.gate
+        origin = origin_of(self.account, "mcp")
+        policy = await self.requests.transact(gate.policy)
+        text = json.dumps(arguments, ensure_ascii=False)
+        call = await validate(
+            origin, name, text, self._allowed_tools(policy), policy, gate.redact, self.requests.data_dir
+        )
         return replace(call, exposure=Exposure())
 
-    def _check(self, call_id: str, listener: str, tx: Transaction) -> Call:
+    def _listen_to_own_call(self, call_id: str, listener: str, tx: Transaction) -> Call:
         call = own_call(tx, self.account, call_id.strip())
         requests.listen(tx, call.id, listener)
         return call
 
-    def _join(self, key: str, listener: str, tx: Transaction) -> Call | None:
+    def _join_earlier_call(self, key: str, listener: str, tx: Transaction) -> Call | None:
+        """Listen to the call that this one is a retry of, if there is one."""
         call = requests.retried(tx, key)
         if call is None or not _takes_retries(call, tx.now):
             return None
@@ -164,7 +178,7 @@ class Exchange:
         if stored := calls.get(tx, new.id):
             return stored  # The reply to the commit was lost.
         retry_key = digest(self.account, new.tool, json.loads(new.arguments))
-        if joined := self._join(retry_key, listener, tx):
+        if joined := self._join_earlier_call(retry_key, listener, tx):
             return joined
         call = self.requests.submit(tx, new, retry_key, asked_key)
         requests.listen(tx, call.id, listener)

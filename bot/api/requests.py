@@ -17,9 +17,9 @@ from bot.store import calls, chats, requests
 from bot.store.base import Store, T, Transaction
 
 MOST_UNSETTLED = 100
-"""Of one key's requests. The gate has a lower bound on those that wait for approval."""
+"""The most open requests of one key. The gate has a lower bound on those that wait for approval."""
 STORE_PATIENCE = 10
-"""Seconds."""
+"""Seconds for which a request waits for the store."""
 
 Report = Literal["done", "failed", "unknown"]
 """What a program can say of an action that it started."""
@@ -31,6 +31,8 @@ _ENDINGS: Mapping[Report, Ending] = {
 
 
 class ApiError(Exception):
+    """A refusal of an HTTP request. Its text is for the program."""
+
     def __init__(self, status: HTTPStatus, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -41,6 +43,7 @@ def digest(*parts: object) -> str:
 
 
 def origin_of(account: str, kind: Literal["action", "mcp"], reason: str = "") -> Origin:
+    """The origin of a new call that this key asks for."""
     return Origin(kind, new_id(), route_to(account), Person(account, account.partition(":")[2]), reason)
 
 
@@ -54,6 +57,8 @@ def own_call(tx: Transaction, account: str, call_id: str) -> Call:
 
 @dataclass(frozen=True)
 class Requests:
+    """What the HTTP routes and /mcp do with the gate and the store. An `account` here is always a key's."""
+
     store: Store
     gate: Gate
     watcher: Watcher
@@ -61,7 +66,8 @@ class Requests:
 
     async def ask(self, account: str, action: str, arguments: Json, reason: str, idempotency_key: str) -> Call:
         """Ask for leave to do something. Without an idempotency key every request is a new one, with its own card."""
-        redact, text = self.gate.redact, json.dumps(arguments, ensure_ascii=False)
+        redact = self.gate.redact
+        text = json.dumps(arguments, ensure_ascii=False)
         if redact(action + text) != action + text:
             raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "the request holds one of the bot's secrets, such as a key")
         call = Call(
@@ -77,11 +83,12 @@ class Requests:
         made = await self.change(
             account, lambda tx: requests.retried(tx, retry_key) or self.submit(tx, call, retry_key)
         )
-        if _body(made) != _body(call):
+        if _content_digest(made) != _content_digest(call):
             raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "this Idempotency-Key was used for another request")
         return made
 
     def submit(self, tx: Transaction, call: Call, retry_key: str, asked_key: str | None = None) -> Call:
+        """Give a new call to the gate, and store the keys by which a retry finds it."""
         if calls.count_unsettled(tx, call.chat) >= MOST_UNSETTLED:
             why = f"this key has {MOST_UNSETTLED} open requests; finish or withdraw some"
             raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, why)
@@ -93,6 +100,7 @@ class Requests:
     async def read(
         self, account: str, call_id: str, wait_while: Collection[CallState], seconds: float, wanted: Callable[[], bool]
     ) -> Call:
+        """A request as it stands, after waiting up to `seconds` for it to leave the states `wait_while`."""
         # Only the state is kept for the wait, as a thousand polls would each hold the arguments.
         if seconds and await self.transact(lambda tx: own_call(tx, account, call_id).state) in wait_while:
             await self.watcher.wait(account, call_id, wait_while, seconds, wanted)
@@ -103,9 +111,8 @@ class Requests:
         start_key = digest(account, idempotency_key or new_id())
 
         def start(tx: Transaction) -> tuple[bool, Call]:
-            return self.gate.start_action(tx, _own_action(tx, account, call_id), start_key), own_call(
-                tx, account, call_id
-            )
+            is_permitted = self.gate.start_action(tx, _own_action(tx, account, call_id), start_key)
+            return is_permitted, own_call(tx, account, call_id)
 
         # Refused only after the commit, which keeps what the new verdict did to the call.
         is_permitted, call = await self.change(account, start)
@@ -146,6 +153,7 @@ class Requests:
         return await self.transact(under_lock)
 
     async def transact(self, work: Callable[[Transaction], T]) -> T:
+        """Do some work in a transaction, or refuse the request if the store stays away."""
         try:
             async with asyncio.timeout(STORE_PATIENCE):
                 return await self.store.transact_retrying(work)
@@ -153,7 +161,7 @@ class Requests:
             raise ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "the bot's store does not answer; try again") from None
 
 
-def _body(call: Call) -> str:
+def _content_digest(call: Call) -> str:
     return digest(call.tool, json.loads(call.arguments), call.origin.message)
 
 

@@ -31,33 +31,42 @@ DEEPEST_BODY = 32
 MOST_CONNECTIONS = 2000
 """HTTP requests in progress, long polls among them, for each key on each replica."""
 BODY_PATIENCE = 10
-"""Seconds."""
+"""Seconds in which a request's body must arrive."""
 
 Handler = Callable[[web.Request, str], Awaitable[web.StreamResponse]]
-"""Takes the key's account too."""
+"""Answers an HTTP request, given the account of its key."""
 Model = TypeVar("Model", bound=BaseModel)
 
 
 class NewRequest(BaseModel):
+    """The body of POST /v1/requests."""
+
     model_config = ConfigDict(extra="forbid")
     action: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
     arguments: Json = {}
     reason: str = Field("", max_length=4000)
 
 
-class Outcome(BaseModel):
+class FinishBody(BaseModel):
+    """The body of POST /v1/requests/{id}/finish."""
+
     model_config = ConfigDict(extra="forbid")
     state: Report
     result: str = Field("", max_length=LONGEST_RESULT)
 
 
 class Poll(BaseModel):
+    """The query of GET /v1/requests/{id}."""
+
     wait: float = Field(0, ge=0, le=3600, allow_inf_nan=False)
 
 
 class Routes:
+    """The API's handlers, behind the check of the key."""
+
     def __init__(self, requests: Requests, keys: Mapping[str, str], mcp_wait: float) -> None:
-        self._requests, self._mcp_wait = requests, mcp_wait
+        self._requests = requests
+        self._mcp_wait = mcp_wait
         self._digests = {account: _digest(secret) for account, secret in keys.items()}
         self._in_progress = Counter[str]()
         self.paths: dict[str, dict[str, Handler]] = {
@@ -73,6 +82,7 @@ class Routes:
         return [web.route("*", path, partial(self._handle, methods)) for path, methods in paths.items()]
 
     async def _handle(self, methods: Mapping[str, Handler], request: web.Request) -> web.StreamResponse:
+        """Check the key, the method and the key's load, then run the handler and word its errors."""
         account = self._account_of(request)
         if not account:
             why = "send one of BOT_API_KEYS' secrets as Authorization: Bearer SECRET"
@@ -95,32 +105,40 @@ class Routes:
             self._in_progress[account] -= 1
 
     def _account_of(self, request: web.Request) -> str:
-        """Digests of all the keys are compared, so the time taken tells nothing of any secret, or of its length."""
+        """The account of the request's key, or "" if it has no valid one.
+
+        Digests of all the keys are compared, so the time taken tells nothing of any secret, or of its length.
+        """
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         given = _digest(secret.strip())
         matches = [account for account, known in self._digests.items() if hmac.compare_digest(known, given)]
         return matches[0] if matches and scheme.lower() == "bearer" else ""
 
     async def _ask(self, request: web.Request, account: str) -> web.Response:
-        new = _checked(NewRequest, await _json(request))
+        new = _validated(NewRequest, await _read_json(request))
         call = await self._requests.ask(account, new.action, new.arguments, new.reason, _idempotency_key(request))
-        return _shown(call, HTTPStatus.CREATED)
+        return _request_response(call, HTTPStatus.CREATED)
 
     async def _read(self, request: web.Request, account: str) -> web.Response:
-        seconds, connected = _checked(Poll, dict(request.query)).wait, lambda: request.transport is not None
+        def connected() -> bool:
+            return request.transport is not None
+
+        seconds = _validated(Poll, dict(request.query)).wait
         call = await self._requests.read(account, request.match_info["id"], [CallState.WAITING], seconds, connected)
-        return _shown(call)
+        return _request_response(call)
 
     async def _start(self, request: web.Request, account: str) -> web.Response:
-        return _shown(await self._requests.start(account, request.match_info["id"], _idempotency_key(request)))
+        return _request_response(
+            await self._requests.start(account, request.match_info["id"], _idempotency_key(request))
+        )
 
     async def _finish(self, request: web.Request, account: str) -> web.Response:
-        report = _checked(Outcome, await _json(request))
+        report = _validated(FinishBody, await _read_json(request))
         call = await self._requests.finish(account, request.match_info["id"], report.state, report.result)
-        return _shown(call)
+        return _request_response(call)
 
     async def _withdraw(self, request: web.Request, account: str) -> web.Response:
-        return _shown(await self._requests.withdraw(account, request.match_info["id"]))
+        return _request_response(await self._requests.withdraw(account, request.match_info["id"]))
 
     async def _mcp(self, request: web.Request, account: str) -> web.StreamResponse:
         try:
@@ -128,9 +146,9 @@ class Routes:
         except SettingError as error:
             raise ApiError(HTTPStatus.NOT_IMPLEMENTED, str(error)) from None
         await asyncio.to_thread(importlib.import_module, "bot.api.mcp")  # The SDK takes a second to import.
-        from bot.api.mcp import Exchange
+        from bot.api.mcp import McpRequest
 
-        return await Exchange(self._requests, request, account, self._mcp_wait).answer(await _json(request))
+        return await McpRequest(self._requests, request, account, self._mcp_wait).answer(await _read_json(request))
 
 
 def _digest(secret: str) -> bytes:
@@ -141,7 +159,7 @@ def _idempotency_key(request: web.Request) -> str:
     return request.headers.get("Idempotency-Key", "")
 
 
-async def _json(request: web.Request) -> object:
+async def _read_json(request: web.Request) -> object:
     try:
         async with asyncio.timeout(BODY_PATIENCE):
             data = await request.clone(client_max_size=LARGEST_BODY).read()
@@ -166,7 +184,7 @@ def _check_values(value: object, levels: int) -> None:
             _check_values(item, levels - 1)
 
 
-def _checked(model: type[Model], given: object) -> Model:
+def _validated(model: type[Model], given: object) -> Model:
     if not isinstance(given, dict):
         raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "the body must be a JSON object")
     try:
@@ -176,7 +194,7 @@ def _checked(model: type[Model], given: object) -> Model:
         raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, f"{problem['loc'][0]}: {problem['msg']}") from None
 
 
-def _shown(call: Call, status: HTTPStatus = HTTPStatus.OK) -> web.Response:
+def _request_response(call: Call, status: HTTPStatus = HTTPStatus.OK) -> web.Response:
     """A request as its program sees it. Never with the preview, which is for approvers."""
     request = {
         "id": call.id,

@@ -10,7 +10,7 @@ from bot.core.retry import until_set
 from bot.store import calls
 from bot.store.base import Store, Transaction
 
-EVERY = 0.25
+POLL_SECONDS = 0.25
 """Seconds between looks while anyone waits. That is how a change made on another replica is noticed."""
 
 
@@ -24,6 +24,8 @@ class _Wait:
 
 
 class Watcher:
+    """Ends the long polls whose calls have changed state."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._waits: set[_Wait] = set()
@@ -34,7 +36,7 @@ class Watcher:
     async def wait(
         self, chat: str, call: str, states: Collection[CallState], seconds: float, wanted: Callable[[], bool]
     ) -> None:
-        """While the call is in one of these unsettled states and an answer is still wanted, for at most so long."""
+        """Wait up to `seconds`, while the call is in one of these unsettled states and an answer is still wanted."""
         if self._closed:
             return
         self._waits.add(wait := _Wait(chat, call, states, wanted))
@@ -47,6 +49,7 @@ class Watcher:
             self._waits.remove(wait)
 
     def nudge(self) -> None:
+        """Have the store be read now, as a call may have changed."""
         self._nudged.set()
 
     async def close(self) -> None:
@@ -63,7 +66,7 @@ class Watcher:
             for wait in waits:
                 if states.get(wait.call) not in wait.states or not wait.wanted():
                     wait.over.set()
-            await until_set(self._nudged, EVERY)
+            await until_set(self._nudged, POLL_SECONDS)
 
 
 def _states(chats: Collection[str], tx: Transaction) -> dict[str, CallState]:

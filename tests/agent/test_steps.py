@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.agent.steps import TurnStep, next_deadline, next_steps
+from bot.agent.steps import TurnAction, TurnStep, next_deadline, next_steps
 from bot.core.records import Attachment, Call, CallState, Origin, Person, Route, Turn
 from bot.gate.steps import CallStep
 
@@ -42,24 +42,26 @@ def test_nothing_that_is_being_worked_on_is_started_again():
 
 
 def test_the_queue_is_served_in_order_of_arrival():
-    assert next_steps([turn("a"), turn("b")], [], set(), NOW) == [TurnStep("ask", turn("a"))]
+    assert next_steps([turn("a"), turn("b")], [], set(), NOW) == [TurnStep(TurnAction.ASK_MODEL, turn("a"))]
 
 
 def test_a_parked_turn_is_passed_over_but_not_while_another_of_its_calls_runs():
     turns, waiting = [turn("a", 1), turn("b")], call("a", "waiting")
-    assert next_steps(turns, [waiting], set(), NOW) == [TurnStep("ask", turn("b"))]
+    assert next_steps(turns, [waiting], set(), NOW) == [TurnStep(TurnAction.ASK_MODEL, turn("b"))]
     assert next_steps(turns, [waiting, call("a", "running")], {"a-running"}, NOW) == []
 
 
 def test_a_resumed_turn_waits_for_the_active_one_and_goes_before_the_queue():
     assert next_steps([turn("resumed", 1), turn("active", 2), turn("queued")], [], {"active"}, NOW) == []
-    assert next_steps([turn("resumed", 1), turn("queued")], [], set(), NOW) == [TurnStep("ask", turn("resumed", 1))]
+    assert next_steps([turn("resumed", 1), turn("queued")], [], set(), NOW) == [
+        TurnStep(TurnAction.ASK_MODEL, turn("resumed", 1))
+    ]
 
 
 def test_attachments_are_fetched_first_once_the_whole_message_is_there():
     album = turn("a", attachments=(Attachment("photo", "a.jpg"),), due_at=101)
     assert next_steps([album, turn("b")], [], set(), NOW) == []
-    assert next_steps([album, turn("b")], [], set(), 101) == [TurnStep("fetch", album)]
+    assert next_steps([album, turn("b")], [], set(), 101) == [TurnStep(TurnAction.FETCH_ATTACHMENTS, album)]
 
 
 def test_the_next_deadline_is_the_earliest_that_is_still_ahead():

@@ -98,7 +98,7 @@ async def test_a_smaller_window_than_was_set_is_learned(server, start):
 
 @chat_only
 async def test_a_shrunken_budget_is_not_for_ever(server, start, monkeypatch):
-    monkeypatch.setattr(responder_module, "REMEMBER", 0)
+    monkeypatch.setattr(responder_module, "CURE_SECONDS", 0)
     responder, history = await start(), [*(turn(i, PADDING) for i in range(1, 16)), turn(16, answer="")]
     with_window(server, 8000)
     assert (await respond(responder, *history)).summary

@@ -79,5 +79,5 @@ async def test_a_replica_that_wakes_from_a_pause_stores_no_preview_of_its_old_dr
         await store.transact(lambda tx: (chats.lock(tx, turn.chat), turns.add(tx, turn)))
         lease.lost = True
         with pytest.raises(LeaseLost):
-            await store.transact(lambda tx: live._offer(turn, "The ans", lease, tx))
-        assert await store.transact(lambda tx: live._offer(turn, "The answer", Lease(), tx))
+            await store.transact(lambda tx: live._enqueue_live_message(turn, "The ans", lease, tx))
+        assert await store.transact(lambda tx: live._enqueue_live_message(turn, "The answer", Lease(), tx))

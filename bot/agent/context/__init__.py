@@ -1,7 +1,7 @@
 """Fits a conversation of any age, and any number of tools, into one request."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,9 +17,16 @@ __all__ = ["lookup_tool", "open_responder"]
 
 @asynccontextmanager
 async def open_responder(settings: ModelSettings, needed: bool = True) -> AsyncIterator[Responder]:
-    """A bot that may never be chatted with, and has no model set, gets the default one only when it is."""
-    now = needed or settings.main or settings.bot_local_model
-    async with _open(settings) if now else aclosing(DeferredResponder(partial(_open, settings, True))) as responder:
+    """Open the models that the settings name, as one responder.
+
+    A bot that may never be chatted with, and has no model set, loads the default one only for its first question.
+    """
+    opening: AbstractAsyncContextManager[Responder]
+    if needed or settings.main or settings.bot_local_model:
+        opening = _open(settings)
+    else:
+        opening = aclosing(DeferredResponder(partial(_open, settings, in_thread=True)))
+    async with opening as responder:
         yield responder
 
 
@@ -40,6 +47,8 @@ async def _open(settings: ModelSettings, in_thread: bool = False) -> AsyncIterat
 
 @dataclass(frozen=True)
 class _ByModel:
+    """Passes each conversation to the model that its chat chose."""
+
     responders: Mapping[str, Responder]
     default: str
 

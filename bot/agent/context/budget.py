@@ -16,7 +16,7 @@ SHORT_RESULT = 100
 EXCHANGES_WITH_IMAGES = 4
 """Each request uploads its images anew, so only this many of the newest exchanges keep theirs."""
 MOST_CALLS_SHOWN = 40
-"""Of one reply, when room is short. Later ones were never run, and those before them already say why."""
+"""The most calls of one reply to send when room is short. Later ones never ran, and those before them say why."""
 
 _CUT = "\n[…shortened…]\n"
 _UNANSWERED = AssistantMessage("[This turn ended without an answer.]")
@@ -24,49 +24,58 @@ _STILL_OPEN = AssistantMessage("[No answer followed these results.]")
 
 
 @dataclass(frozen=True)
-class Plan:
+class FittedHistory:
+    """The exchanges to send, shortened where they had to be."""
+
     kept: tuple[Exchange, ...]
     folded: int = 0
     """How many of the oldest exchanges must go into the summary."""
 
 
-def plan(exchanges: Sequence[Exchange], room: int) -> Plan:
-    """Raises TOO_LONG if the last exchange cannot fit in `room` tokens even alone."""
+def fit_history(exchanges: Sequence[Exchange], room: int) -> FittedHistory:
+    """Fit a history into `room` tokens: shorten old results first, and then fold old exchanges.
+
+    Raises TOO_LONG if the last exchange cannot fit in `room` tokens even alone.
+    """
     *old, current = exchanges
     old = [_closed(exchange, len(old) - place < EXCHANGES_WITH_IMAGES) for place, exchange in enumerate(old)]
     if len(old) < FOLD_AT and size([*old, current]) <= room:
-        return Plan((*old, current))
+        return FittedHistory((*old, current))
 
     short = [_shortened(exchange, SHORT_RESULT, max(SHORT_RESULT, room // 4)) for exchange in old]
     # A follow-up most likely needs the results just before it.
     if len(old) < FOLD_AT and size(kept := (*short[:-1], *old[-1:], current)) <= room:
-        return Plan(kept)
+        return FittedHistory(kept)
 
     # Huge results give way too, or one of them would push the whole conversation out.
     sizes = [size([exchange]) for exchange in short]
     current = _squeezed(current, room - min(sum(sizes), room // 3), room)
     left = room - size([current])
     if len(old) < FOLD_AT and sum(sizes) <= left:
-        return Plan((*short, current))
+        return FittedHistory((*short, current))
 
     # Folding costs a request and the provider's cache, so it frees much more than is needed now.
-    folded, left = len(old), left // 2
+    folded = len(old)
+    left = left // 2
     while folded > max(0, len(old) - KEEP_AFTER_FOLD) and sizes[folded - 1] <= left:
         folded -= 1
         left -= sizes[folded]
-    return Plan((*short[folded:], current), folded)
+    return FittedHistory((*short[folded:], current), folded)
 
 
 def size(exchanges: Sequence[Exchange]) -> int:
+    """About how many tokens these exchanges take."""
     return sum(message_tokens(e.question) + sum(map(message_tokens, e.replies)) for e in exchanges)
 
 
 def clip(text: str, tokens: int) -> str:
-    """Keeps both ends: the outcome of a long result is often its last line."""
+    """Shorten a text to so many tokens. It keeps both ends, as the outcome of a long result is often its last line."""
     if text_tokens(text) <= tokens:
         return text
-    data, kept = text.encode(errors="replace"), max(0, tokens - text_tokens(_CUT)) * BYTES_PER_TOKEN
-    head, tail = data[: kept - kept // 4], data[len(data) - kept // 4 :]
+    data = text.encode(errors="replace")
+    kept = max(0, tokens - text_tokens(_CUT)) * BYTES_PER_TOKEN
+    head = data[: kept - kept // 4]
+    tail = data[len(data) - kept // 4 :]
     return head.decode(errors="ignore") + _CUT + tail.decode(errors="ignore")
 
 
@@ -120,7 +129,8 @@ def _short_value(value: object, tokens: int) -> object:
 
 def _squeezed(current: Exchange, wanted: int, room: int) -> Exchange:
     """The exchange being answered, as near to `wanted` tokens as it goes. The question's words are never cut."""
-    squeezed, limit = current, wanted
+    squeezed = current
+    limit = wanted
     while size([squeezed]) > wanted and limit >= SHORT_RESULT // 4:
         squeezed = replace(current, replies=_short_replies(current, limit, limit))
         limit = limit * 3 // 4

@@ -16,14 +16,14 @@ _NO_TOOLS = "\n\nYour tools are out of order. If the request needs one, say so."
 
 @dataclass(frozen=True)
 class Omissions:
-    """They change requests, and never the stored history."""
+    """What a request goes without, so that a provider takes it. The stored history is never changed."""
 
     budget: int
     tools: frozenset[str] = frozenset()
     turns: frozenset[int] = frozenset()
-    """By position."""
+    """The positions of the turns whose text is left out."""
     turns_before: int = 0
-    """The summary and the background go with them."""
+    """Turns before this position are left out whole, and the summary and the background with them."""
     all_tools: bool = False
 
     def applied_to(self, conversation: Conversation) -> Conversation:
@@ -53,8 +53,13 @@ class Omissions:
         return " and ".join(text for text, differs in differences.items() if differs)
 
 
-def ladder(known: Omissions, conversation: Conversation, suspects: Suspect, tokens: int) -> Iterator[Omissions]:
-    """Each adds one guess to what is `known`, the least harmful first. The refused request had about `tokens`."""
+def guesses_after_refusal(
+    known: Omissions, conversation: Conversation, suspects: Suspect, tokens: int
+) -> Iterator[Omissions]:
+    """The omissions to try in turn, until the provider takes the request.
+
+    Each adds one guess to what is `known`, the least harmful first. The refused request had about `tokens`.
+    """
     conversation = known.applied_to(conversation)
     *earlier, current = conversation.exchanges
     if Suspect.FAILED_TURNS in suspects:
@@ -75,7 +80,7 @@ def ladder(known: Omissions, conversation: Conversation, suspects: Suspect, toke
 
 
 def _blank(exchange: Exchange) -> Exchange:
-    """The model must still know that a call was made, or it might make it again."""
+    """An exchange with its text left out. The model must still know that a call was made, or it might make it again."""
     called = ", ".join(dict.fromkeys(call.name for reply in exchange.replies for call in reply.calls))
     note = f"[I called {called}, which may have taken effect.]" if called else "[There was no answer.]"
     return Exchange(exchange.position, _REFUSED, (AssistantMessage(note),))

@@ -44,7 +44,10 @@ _HINTS = {
 
 
 def scores(tools: Sequence[ToolSpec], text: str) -> list[float]:
-    """One for each tool. A shared word counts for more the fewer tools have it, and double in a tool's name."""
+    """How well each tool matches the text.
+
+    A shared word counts for more the fewer tools have it, and double in a tool's name.
+    """
     hinted = " ".join(words for pattern, words in _HINTS.items() if pattern.search(text))
     asked = _terms(f"{text} {hinted}")
     weights = [_weights(tool) for tool in tools]

@@ -4,10 +4,10 @@ import logging
 import time
 from dataclasses import replace
 
-from bot.agent.context.budget import plan, size
-from bot.agent.context.omissions import Omissions, ladder
-from bot.agent.context.selection import choose
-from bot.agent.context.summary import fold, opening, preface, reserved_tokens
+from bot.agent.context.budget import fit_history, size
+from bot.agent.context.omissions import Omissions, guesses_after_refusal
+from bot.agent.context.selection import choose_tools
+from bot.agent.context.summary import background_messages, fold, reserved_tokens, summary_messages
 from bot.agent.conversation import Conversation, Responder, Response
 from bot.llm.base import Failure, Meter, Model, ModelError, ModelRequest, Show, Suspect
 from bot.llm.tokens import message_tokens, request_tokens, text_tokens, tool_tokens
@@ -15,7 +15,7 @@ from tools._host import ToolSpec
 
 log = logging.getLogger(__name__)
 
-REMEMBER = 600.0
+CURE_SECONDS = 600.0
 """Seconds for which a chat keeps to what cured a refusal. The cure may have been luck."""
 MOST_TOOL_REFUSALS = 10
 _SHRINK = 0.7
@@ -24,6 +24,8 @@ _MOST_REPLY_TOKENS = 4000
 
 
 class FittingResponder:
+    """A responder that fits each request to one model, and remembers what cured a chat's refusals."""
+
     def __init__(self, model: Model, context_tokens: int, most_tools: int, fallback: Responder | None = None) -> None:
         self._model = model
         self._most_tools = most_tools
@@ -45,14 +47,18 @@ class FittingResponder:
             log.warning("The provider refused a request, and took it with %s", cure.beyond(known))
             now = time.monotonic()
             self._cures = {chat: entry for chat, entry in self._cures.items() if now < entry[1]}
-            self._cures[conversation.chat] = (cure, now + REMEMBER)
+            self._cures[conversation.chat] = (cure, now + CURE_SECONDS)
         return response
 
     async def _ask_with_less(
         self, conversation: Conversation, known: Omissions, meter: Meter, show: Show
     ) -> tuple[Response, Omissions]:
-        """First without the tools that the errors name, and then down the ladder."""
-        omitted, refusal = known, None
+        """Ask, and after each refusal ask again with less. Returns the response, and the omissions that worked.
+
+        The tools that the errors name go first. After that it guesses.
+        """
+        omitted = known
+        refusal = None
         for _ in range(1 + MOST_TOOL_REFUSALS):
             try:
                 return await self._ask(conversation, omitted, meter, show, after=refusal)
@@ -64,8 +70,10 @@ class FittingResponder:
         assert refusal
         if refusal.suspects:
             log.info("Asking the model with less after: %s", refusal)
-        tokens = min(omitted.budget, self._fixed(conversation, omitted.budget)[1] + size(conversation.exchanges))
-        for guess in ladder(omitted, conversation, refusal.suspects, tokens):
+        tokens = min(
+            omitted.budget, self._tools_and_fixed_tokens(conversation, omitted.budget)[1] + size(conversation.exchanges)
+        )
+        for guess in guesses_after_refusal(omitted, conversation, refusal.suspects, tokens):
             try:
                 response, cure = await self._ask(conversation, guess, meter, show, after=refusal)
                 return response, replace(cure, tools=known.tools)  # Leaving those out was not the cure.
@@ -77,17 +85,21 @@ class FittingResponder:
     async def _ask(
         self, conversation: Conversation, omitted: Omissions, meter: Meter, show: Show, after: ModelError | None
     ) -> tuple[Response, Omissions]:
-        """A summary lasts, so a guess `after` a refusal writes none, and goes without the turns that do not fit."""
-        conversation, budget = omitted.applied_to(conversation), omitted.budget
+        """Ask with these omissions, and shrink the request for as long as the model finds it too long.
+
+        A summary lasts, so a guess `after` a refusal writes none, and goes without the turns that do not fit.
+        """
+        conversation = omitted.applied_to(conversation)
+        budget = omitted.budget
         summary, exchanges = conversation.summary, conversation.exchanges
         patient = not after or after.failure is not Failure.UNAVAILABLE  # Such a refusal has been waited out already.
         while True:
-            tools, fixed = self._fixed(conversation, budget)
-            fitted = plan(exchanges, budget - fixed - reserved_tokens(budget))
+            tools, fixed = self._tools_and_fixed_tokens(conversation, budget)
+            fitted = fit_history(exchanges, budget - fixed - reserved_tokens(budget))
             if fitted.folded and not after:
                 summary = await fold(self._model, summary, exchanges[: fitted.folded], budget, meter)
                 exchanges = exchanges[fitted.folded :]
-            messages = [*preface(conversation.background, budget), *opening(summary, budget)]
+            messages = [*background_messages(conversation.background, budget), *summary_messages(summary, budget)]
             for exchange in fitted.kept:
                 messages.append(exchange.question)
                 messages += exchange.replies
@@ -98,7 +110,7 @@ class FittingResponder:
             except ModelError as error:
                 if error.failure is not Failure.TOO_LONG:
                     raise
-                # This ends: `plan` raises once the last exchange alone is too much.
+                # This ends: `fit_history` raises once the last exchange alone is too much.
                 budget = int(request_tokens(request) * _SHRINK)
         if not completion.calls and not completion.text.strip():
             # That is also how some providers' filters answer.
@@ -107,8 +119,8 @@ class FittingResponder:
         response = Response(completion, summary if summary is not conversation.summary else None)
         return response, replace(omitted, budget=budget)
 
-    def _fixed(self, conversation: Conversation, budget: int) -> tuple[tuple[ToolSpec, ...], int]:
+    def _tools_and_fixed_tokens(self, conversation: Conversation, budget: int) -> tuple[tuple[ToolSpec, ...], int]:
         """The tools to offer, and the tokens that they, the system prompt and the background take."""
-        tools = choose(conversation, self._most_tools, int(budget * _TOOLS_SHARE))
-        background = sum(map(message_tokens, preface(conversation.background, budget)))
+        tools = choose_tools(conversation, self._most_tools, int(budget * _TOOLS_SHARE))
+        background = sum(map(message_tokens, background_messages(conversation.background, budget)))
         return tools, text_tokens(conversation.system) + background + sum(map(tool_tokens, tools))

@@ -19,6 +19,8 @@ _QUERY_TOKENS = 600
 
 
 def lookup_tool(tools_for: Callable[[str], Awaitable[Sequence[ToolSpec]]]) -> Tool:
+    """The tool `find_tools`, which searches all the tools that a person may call."""
+
     @tool(repeatable=True, trusted_result=True)
     async def find_tools(need: str, context: Context) -> str:
         """Find more tools, when none of those offered fits. What it finds can then be called.
@@ -34,7 +36,7 @@ def lookup_tool(tools_for: Callable[[str], Awaitable[Sequence[ToolSpec]]]) -> To
     return built(find_tools)
 
 
-def choose(conversation: Conversation, most: int, room: int) -> tuple[ToolSpec, ...]:
+def choose_tools(conversation: Conversation, most: int, room: int) -> tuple[ToolSpec, ...]:
     """At most `most` tools in about `room` tokens, always in their given order, which keeps the prefix stable."""
     forced = conversation.may_call.name if isinstance(conversation.may_call, Force) else ""
     tools = [spec for spec in conversation.tools if spec.name != LOOKUP or forced == LOOKUP]

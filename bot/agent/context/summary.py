@@ -22,28 +22,36 @@ _NOTED = AssistantMessage("Understood.")
 
 
 def notes_tokens(budget: int) -> int:
+    """The most tokens that a summary may take."""
     return min(1500, budget // 8)
 
 
 def reserved_tokens(budget: int) -> int:
-    """The most that `opening` takes."""
+    """The most that `summary_messages` takes."""
     return notes_tokens(budget) + message_tokens(UserMessage(_HEADING)) + message_tokens(_NOTED)
 
 
-def preface(background: str, budget: int) -> tuple[UserMessage | AssistantMessage, ...]:
-    """Comes before the `opening`, which changes more often."""
+def background_messages(background: str, budget: int) -> tuple[UserMessage | AssistantMessage, ...]:
+    """The messages that give the background. They come before the summary, which changes more often."""
     return (UserMessage(clip(background, budget // 3)), _NOTED) if background else ()
 
 
-def opening(summary: Summary, budget: int) -> tuple[UserMessage | AssistantMessage, ...]:
-    """Not part of the system prompt, where the words of users and web pages would gain the operator's authority."""
+def summary_messages(summary: Summary, budget: int) -> tuple[UserMessage | AssistantMessage, ...]:
+    """The messages that give the summary.
+
+    Not part of the system prompt, where the words of users and web pages would gain the operator's authority.
+    """
     return (UserMessage(_HEADING + clip(summary.text, notes_tokens(budget))), _NOTED) if summary.text else ()
 
 
 async def fold(model: Model, summary: Summary, exchanges: Sequence[Exchange], budget: int, meter: Meter) -> Summary:
-    """If the model writes no notes, excerpts stand in for them, so that the chat goes on."""
+    """Have the model merge these exchanges into the summary.
+
+    If the model writes no notes, excerpts stand in for them, so that the chat goes on.
+    """
     limit = notes_tokens(budget)
-    earlier, system = clip(summary.text, limit), INSTRUCTIONS.format(words=limit // 3)
+    earlier = clip(summary.text, limit)
+    system = INSTRUCTIONS.format(words=limit // 3)
     room = budget - text_tokens(system + earlier) - SHORT_RESULT
     notes = ""
     for share in (room, room // 2, room // 4):
@@ -62,17 +70,19 @@ async def fold(model: Model, summary: Summary, exchanges: Sequence[Exchange], bu
 
 
 def _transcript(exchanges: Sequence[Exchange], tokens: int) -> str:
-    """The longest lines are shortened first."""
+    """The exchanges as plain text, within so many tokens. The longest lines are shortened first."""
     lines = []
     for exchange in exchanges:
         lines.append(f"User: {exchange.question.text}")
         for reply in exchange.replies:
-            lines += [f"Assistant: {reply.text}"] if reply.text else []
+            if reply.text:
+                lines.append(f"Assistant: {reply.text}")
             for call in reply.calls:
                 lines.append(
                     f"Tool {call.name} {clip(call.arguments, SHORT_RESULT)}: {clip(call.result, SHORT_RESULT)}"
                 )
-    sizes, limit = [text_tokens(line) + 1 for line in lines], tokens
+    sizes = [text_tokens(line) + 1 for line in lines]
+    limit = tokens
     while limit > SHORT_RESULT // 2 and sum(min(size, limit + 1) for size in sizes) > tokens:
         limit = limit * 3 // 4
     return clip("\n".join(clip(line, limit) for line in lines), tokens)
