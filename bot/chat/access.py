@@ -44,7 +44,9 @@ def grant_tool(store: Store) -> Tool:
 
 def refusal(tx: Transaction, gate: Gate, message: Message) -> Notice:
     """The answer to someone who may not use the bot."""
-    account, route, say = message.sender.account, message.route, words(message.sender.language)
+    account = message.sender.account
+    route = message.route
+    say = words(message.sender.language)
     if people.is_suspended(tx, account):
         return notice(say.access_suspended)
     lines = [say.stranger.format(account=account)]
@@ -53,13 +55,16 @@ def refusal(tx: Transaction, gate: Gate, message: Message) -> Notice:
     policy = gate.policy(tx)
     can_ask = not message.anonymous and people.may_request_access(tx, account)
     has_admin = any(map(policy.serves, policy.holders(ADMIN)))
-    return notice(
-        "\n".join(lines), *([Button(say.request_access, Verb.REQUEST_ACCESS.on())] if can_ask and has_admin else [])
-    )
+    text = "\n".join(lines)
+    if can_ask and has_admin:
+        return notice(text, Button(say.request_access, Verb.REQUEST_ACCESS.on()))
+    return notice(text)
 
 
 def request(tx: Transaction, gate: Gate, press: Press) -> str:
-    person, say = press.sender, words(press.sender.language)
+    """Ask the admins to let in whoever pressed. Returns a few words for that person."""
+    person = press.sender
+    say = words(press.sender.language)
     if gate.admits(tx, person.account, press.route):
         return say.access_granted.format(name=person.account)
     chats.lock(tx, press.route.chat)
@@ -83,6 +88,7 @@ def request(tx: Transaction, gate: Gate, press: Press) -> str:
 
 
 def list_granted(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
+    """The answer to /revoke: everyone who was let in by a request, each with a button that takes it back."""
     say = words(message.sender.language)
     if not gate.policy(tx).is_admin(message.sender.account):
         return [notice(say.admins_only)]
@@ -98,6 +104,7 @@ def list_granted(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
 
 
 def revoke(tx: Transaction, gate: Gate, press: Press, account: str) -> str:
+    """Take an account's access back and end its open turns. Returns a few words for whoever pressed."""
     say = words(press.sender.language)
     if not gate.policy(tx).is_admin(press.sender.account):
         return say.admins_only

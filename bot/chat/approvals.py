@@ -28,6 +28,7 @@ _MOST_SEARCHED = 1000
 
 
 def vote(tx: Transaction, gate: Gate, verb: Vote, call_id: str, person: Person, reason: str = "") -> str:
+    """Approve, deny or cancel a call."""
     say = words(person.language)
     if objection := gate.vote(tx, verb, call_id, person, reason):
         return _explain(objection, say)
@@ -41,16 +42,21 @@ def vote(tx: Transaction, gate: Gate, verb: Vote, call_id: str, person: Person, 
 
 
 def approve_all(tx: Transaction, gate: Gate, offer: str, person: Person) -> str:
-    say, objection = words(person.language), gate.approve_all(tx, offer, person)
+    """Approve the calls that were offered together."""
+    say = words(person.language)
+    objection = gate.approve_all(tx, offer, person)
     return _explain(objection, say) if objection else say.vote_counted
 
 
 def resolve(tx: Transaction, gate: Gate, verb: Resolution, call_id: str, person: Person) -> str:
-    say, objection = words(person.language), gate.resolve(tx, verb, call_id, person)
+    """Say whether a call with an unknown outcome took effect."""
+    say = words(person.language)
+    objection = gate.resolve(tx, verb, call_id, person)
     return _explain(objection, say) if objection else say.was_resolved
 
 
 def give_grant(tx: Transaction, gate: Gate, subject: str, person: Person) -> str:
+    """Approve a call and allow its like for a while. The subject is `CALL_ID:DURATION`."""
     say = words(person.language)
     call_id, _, duration = subject.partition(":")
     match grants.give(tx, gate, call_id, person, duration):
@@ -103,6 +109,7 @@ def replied_to(tx: Transaction, gate: Gate, message: Message) -> Call | None:
 
 
 def take_reply(tx: Transaction, gate: Gate, call: Call, message: Message) -> Notice:
+    """Act on a reply to a card: deny the call if the reply says so, and otherwise explain how to decide."""
     if denial := _DENIAL.fullmatch(message.text):
         return notice(vote(tx, gate, Verb.DENY, call.id, message.sender, reason=denial[1].strip()))
     return notice(words(message.sender.language).how_to_decide)
@@ -110,7 +117,9 @@ def take_reply(tx: Transaction, gate: Gate, call: Call, message: Message) -> Not
 
 def show_pending(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
     """Send fresh copies of the cards that a person may see."""
-    person, say, policy = message.sender, words(message.sender.language), gate.policy(tx)
+    person = message.sender
+    say = words(message.sender.language)
+    policy = gate.policy(tx)
     pending = _visible_to(tx, policy, person.account, message.route)
     for listed in pending[:_MOST_SHOWN]:
         # Under its chat's lock, or a decision made just now would miss this copy.
@@ -125,7 +134,8 @@ def show_pending(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
 
 def list_grants(tx: Transaction, policy: Policy, message: Message) -> list[Notice]:
     """The grants that a person may revoke. In a group, only that chat's."""
-    say, route = words(message.sender.language), message.route
+    say = words(message.sender.language)
+    route = message.route
     listed = []
     for grant in stored_policy.grants(tx):
         belongs_here = route.private or grant.route.chat == route.chat
@@ -149,15 +159,18 @@ def _may_decide(policy: Policy, call: Call, account: str) -> bool:
 
 
 def _visible_to(tx: Transaction, policy: Policy, account: str, route: Route) -> list[Call]:
-    """Open unknowns first. Everyone in a group reads the answer, so there it keeps to the cards that go there."""
+    """The calls that /pending shows to this account here: those that it may decide, and its own.
+
+    Open unknowns first. Everyone in a group reads the answer, so there it keeps to the cards that go there.
+    """
 
     def belongs_here(call: Call) -> bool:
         places = (cards.shared_chat(policy, seats) for seats in votes.seats_of_approvers(policy, call))
         return route.private or route.chat in (call.chat, *places)
 
     waiting = calls.oldest_waiting(tx, _MOST_SEARCHED) if policy.roles_of(account) else []
-    theirs = [
+    decidable = [
         call for call in (*calls.unresolved(tx), *waiting) if _may_decide(policy, call, account) and belongs_here(call)
     ]
     own = [call for call in calls.waiting_for(tx, account) if route.private or call.chat == route.chat]
-    return [call for call in {call.id: call for call in (*theirs, *own)}.values() if call.has_cards]
+    return [call for call in {call.id: call for call in (*decidable, *own)}.values() if call.has_cards]

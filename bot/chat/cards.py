@@ -34,7 +34,7 @@ class Standing:
     tally: votes.Tally
     policy: Policy
     last_hash: str
-    """Of its audit entries, once it is over."""
+    """The hash of its last audit entry. Empty until the call is over."""
 
 
 def read_standing(tx: Transaction, policy: Policy, call: Call) -> Standing:
@@ -46,7 +46,8 @@ def read_standing(tx: Transaction, policy: Policy, call: Call) -> Standing:
 
 def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Part, ...]:
     """The messages of a card. The last is the card itself, and before it comes whatever does not fit on it."""
-    call, say = standing.call, words(card.language)
+    call = standing.call
+    say = words(card.language)
     shows_preview = cards.is_for_approvers(standing.policy, call, card) or call.verdict.confirmation
     overflow: list[str] = []
 
@@ -82,6 +83,7 @@ def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Par
 
 
 def place_of(route: Route, say: English) -> str:
+    """Where a route leads, in words for people."""
     if route.platform == API:
         return say.through_api
     if route.private:

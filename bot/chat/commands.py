@@ -22,11 +22,12 @@ NAMES = (*words("en").commands, "start")
 
 
 def menu(language: str) -> dict[str, str]:
-    """Without /forget, which a slip of the finger must not send."""
+    """The commands and their purposes, for a menu. Not /forget, which a slip of the finger must not send."""
     return {name: purpose for name, purpose in words(language).commands.items() if name != "forget"}
 
 
 def list_tools(tools: Sequence[Tool], toolbox: Toolbox, policy: Policy, say: English) -> str:
+    """The answer to /tools: each tool with the approval that it needs, and then those that are off."""
     lines = [_tool_line(tool, policy, say) for tool in tools]
     for name, setting in toolbox.off.items():
         why = say.tool_turned_off if setting == TOOLS_OFF else say.tool_off
@@ -36,28 +37,37 @@ def list_tools(tools: Sequence[Tool], toolbox: Toolbox, policy: Policy, say: Eng
 
 
 def _tool_line(tool: Tool, policy: Policy, say: English) -> str:
+    approval = _approval_needed(tool, policy, say)
+    name = f"{tool.name} ({approval})" if approval else tool.name
+    description = tool.description.strip()
+    return f"{name}: {excerpt(description.splitlines()[0], 100)}" if description else name
+
+
+def _approval_needed(tool: Tool, policy: Policy, say: English) -> str:
+    """What a call of this tool needs, in words. Empty if it needs nothing."""
     override = policy.override(tool.name)
     needed = tool.approvals if override is None else override
     if policy.rules_about(tool.name):
-        approval = say.policy_decides
-    elif tool.requester_confirms and override is None:
-        approval = say.needs_confirmation
-    elif callable(needed):
-        approval = say.may_need_approval
-    else:
-        approval = say.needs_approvals.format(count=needed) if needed > 1 else say.needs_approval if needed else ""
-    name = f"{tool.name} ({approval})" if approval else tool.name
-    return f"{name}: {excerpt(tool.description.strip().splitlines()[0], 100)}" if tool.description.strip() else name
+        return say.policy_decides
+    if tool.requester_confirms and override is None:
+        return say.needs_confirmation
+    if callable(needed):
+        return say.may_need_approval
+    if needed > 1:
+        return say.needs_approvals.format(count=needed)
+    return say.needs_approval if needed else ""
 
 
 @dataclass(frozen=True)
 class Commands:
+    """Passes each command and each press to what handles it."""
+
     gate: Gate
     platforms: Mapping[str, Capabilities]
     models: ModelChoice
 
     def run(self, tx: Transaction, message: Message) -> list[Notice]:
-        """Returns what to say."""
+        """Carry out a message's command. A message without one is a question. Returns what to say."""
         handlers: dict[str, Callable[[Transaction, Message], list[Notice]]] = {
             "": questions.ask,
             "ask": questions.ask,
@@ -81,8 +91,9 @@ class Commands:
         return [notice(words(message.sender.language).unknown_command)]
 
     def press(self, tx: Transaction, press: Press, verb: Verb, subject: str) -> str:
-        """Returns a few words for whoever pressed."""
-        gate, person = self.gate, press.sender
+        """Do what a button stands for. Returns a few words for whoever pressed."""
+        gate = self.gate
+        person = press.sender
         match verb:
             case Verb.APPROVE | Verb.DENY | Verb.CANCEL:
                 return approvals.vote(tx, gate, verb, subject, person)
@@ -108,10 +119,10 @@ class Commands:
                 return notes.delete(tx, gate, person, subject)
 
     def _use(self, tx: Transaction, message: Message) -> list[Notice]:
+        """`/use TOOL REQUEST`: a question for which the model must call that tool first."""
         name, request, *_ = *message.text.split(maxsplit=1), "", ""
-        choices = {tool.name.lower(): tool.name for tool in self.gate.tools_for(tx, message.sender.account)} | {
-            "any": ""
-        }
+        choices = {tool.name.lower(): tool.name for tool in self.gate.tools_for(tx, message.sender.account)}
+        choices["any"] = ""
         if message.own_words == message.text:  # Or the change of its text would pass for hidden words.
             message = replace(message, own_words=None)
         if name.lower() in choices and request:
@@ -126,24 +137,26 @@ class Commands:
         paragraphs = [say.greeting, "\n".join(f"/{name}: {purpose}" for name, purpose in say.commands.items())]
         if not self.platforms[message.route.platform].slash_commands:
             paragraphs.append(say.commands_after_ask)
-        return [self._untappable("\n\n".join(paragraphs), message)]
+        return [self._with_forget_unlinked("\n\n".join(paragraphs), message)]
 
     def _stop(self, tx: Transaction, message: Message) -> list[Notice]:
-        say, ended = words(message.sender.language), self._may_end(tx, message)
+        say = words(message.sender.language)
+        ended = self._turns_sender_may_end(tx, message)
         return self._end(tx, message, ended, say.stopped if ended else say.nothing_to_stop)
 
     def _reset(self, tx: Transaction, message: Message) -> list[Notice]:
-        said = self._end(tx, message, self._may_end(tx, message), words(message.sender.language).was_reset)
+        said = self._end(tx, message, self._turns_sender_may_end(tx, message), words(message.sender.language).was_reset)
         chats.start_afresh(tx, message.route.chat)
         chats.read_thread(tx, message.route.chat, message.at)
         return said
 
     def _forget(self, tx: Transaction, message: Message) -> list[Notice]:
-        say, chat = words(message.sender.language), message.route.chat
+        say = words(message.sender.language)
+        chat = message.route.chat
         if not message.route.private and not self.gate.policy(tx).is_admin(message.sender.account):
             return [notice(say.admins_only)]
         if message.text:  # As in "/forget what I said about Bob".
-            return [self._untappable(say.forget_alone, message)]
+            return [self._with_forget_unlinked(say.forget_alone, message)]
         said = self._end(tx, message, turns.open_in(tx, chat))
         chats.start_afresh(tx, chat)
         chats.read_thread(tx, chat, message.at)
@@ -156,30 +169,36 @@ class Commands:
         return said + (notes.erase(tx, self.gate, message.sender) if message.route.private else [])
 
     def _reload(self, tx: Transaction, message: Message) -> list[Notice]:
-        say, account = words(message.sender.language), message.sender.account
+        say = words(message.sender.language)
+        account = message.sender.account
         if not self.gate.policy(tx).is_admin(account):
             return [notice(say.admins_only)]
         tx.facts.append(ReloadAsked(account))  # The file is checked outside any transaction.
         return [] if message.route.private else [notice(say.reload_reported)]
 
     def _tools(self, tx: Transaction, message: Message) -> list[Notice]:
-        theirs, say = self.gate.tools_for(tx, message.sender.account), words(message.sender.language)
+        theirs = self.gate.tools_for(tx, message.sender.account)
+        say = words(message.sender.language)
         return [notice(list_tools(theirs, self.gate.toolbox, self.gate.policy(tx), say))]
 
-    def _may_end(self, tx: Transaction, message: Message) -> list[Turn]:
+    def _turns_sender_may_end(self, tx: Transaction, message: Message) -> list[Turn]:
         """An admin ends everyone's turns, and anyone else only their own."""
         account = message.sender.account
         everyones = self.gate.policy(tx).is_admin(account)
         return [turn for turn in turns.open_in(tx, message.route.chat) if everyones or turn.sender.account == account]
 
     def _end(self, tx: Transaction, message: Message, ended: list[Turn], *text: str) -> list[Notice]:
+        """End these turns. Returns the notice: the text, and which calls are still running."""
         left = end_turns(tx, self.gate, message.route.chat, ended, message.sender)
-        say, route = words(message.sender.language), message.route
+        say = words(message.sender.language)
+        route = message.route
         sentences = [*text, *(say.still_running.format(tool=call.tool) for call in left)]
         if self.platforms[route.platform].replies == "in_thread" and not route.thread and not route.private:
             sentences.append(say.threads_apart)
         return [notice(" ".join(sentences))] if sentences else []
 
-    def _untappable(self, text: str, message: Message) -> Notice:
-        start, linked = text.index("/forget"), self.platforms[message.route.platform].links_commands
+    def _with_forget_unlinked(self, text: str, message: Message) -> Notice:
+        """A notice in which /forget is no link, so that a stray tap erases nothing."""
+        start = text.index("/forget")
+        linked = self.platforms[message.route.platform].links_commands
         return Notice((Part(text, verbatim=(start, start + len("/forget")) if linked else None),))

@@ -30,7 +30,7 @@ _LONGEST_PAUSE = 60
 _MOST_UPLOADS = 3
 _MOST_DOUBTFUL_IN_GROUP, _MOST_DOUBTFUL = 4, 20
 """Tries after errors that may never pass: a few seconds where there is another way, else a quarter of an hour."""
-_SHARE = 3
+_MESSAGES_IN_A_ROW = 3
 """Messages that go out for one person before those that wait for another."""
 _QUICK_TO_LAY_OUT = 1000
 """Characters. Anything longer gets a thread."""
@@ -48,7 +48,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Copy:
+class CardCopy:
     """A card that an item is about."""
 
     card: Card
@@ -60,6 +60,8 @@ class Copy:
 
 @dataclass(frozen=True)
 class Delivery:
+    """The worker for a chat's outbox."""
+
     store: Store
     platforms: Mapping[str, Platform]
     pacers: Mapping[str, Pacer]
@@ -67,16 +69,18 @@ class Delivery:
     data_dir: Path
 
     async def work(self, chat: str, lease: Lease) -> None:
-        platform, sent = self.platforms[platform_of(chat)], Counter[str]()
+        """Send a chat's messages until none is due. Each transaction records one request and reads the next item."""
+        platform = self.platforms[platform_of(chat)]
+        sent = Counter[str]()
         rendered: dict[str, tuple[object, Sequence[Part]]] = {}
 
-        def record_and_read(record: Commit | None, tx: Transaction) -> tuple[Item, Copy | None] | None:
+        def record_and_read(record: Commit | None, tx: Transaction) -> tuple[Item, CardCopy | None] | None:
             lease.check(tx)
             if record:
                 record(tx)
-            return self._next(tx, chat, sent)
+            return self._next_item(tx, chat, sent)
 
-        async def parts_of(item: Item, copy: Copy | None) -> Sequence[Part]:
+        async def parts_of(item: Item, copy: CardCopy | None) -> Sequence[Part]:
             """Made once for all the parts of a message."""
             if rendered.get(item.account, [None])[0] != (item.body, copy):
                 rendered[item.account] = (item.body, copy), await _lay_out(item, copy, platform)
@@ -91,16 +95,22 @@ class Delivery:
             item, copy = found
             sent[item.account] += 1
             try:
-                record = partial(_record, item, copy, await self._send(item, copy, await parts_of(item, copy), lease))
+                progress = await self._send(item, copy, await parts_of(item, copy), lease)
+                record = partial(_record, item, copy, progress)
             except LeaseLost:
                 raise
             except Exception as error:
                 record = self._after_failure(item, copy, error)
 
-    def _next(self, tx: Transaction, chat: str, sent: Counter[str]) -> tuple[Item, Copy | None] | None:
-        """People take turns. A card that is no longer wanted by the time that its turn comes is dropped."""
+    def _next_item(self, tx: Transaction, chat: str, sent: Counter[str]) -> tuple[Item, CardCopy | None] | None:
+        """The item to send next, with its card if it is about one.
+
+        People take turns. A card that is no longer wanted by the time that its turn comes is dropped.
+        """
         while heads := outbox.heads(tx, chat):
-            item = outbox.get(tx, heads[min(heads, key=lambda account: (sent[account] // _SHARE, heads[account]))])
+            item = outbox.get(
+                tx, heads[min(heads, key=lambda account: (sent[account] // _MESSAGES_IN_A_ROW, heads[account]))]
+            )
             if not isinstance(item.body, NewCard | CardUpdate):
                 return item, None
             copy = self._copy(tx, item.body.card)
@@ -114,15 +124,17 @@ class Delivery:
             outbox.remove(tx, item)
         return None
 
-    def _copy(self, tx: Transaction, card_id: str) -> Copy | None:
+    def _copy(self, tx: Transaction, card_id: str) -> CardCopy | None:
         if found := cards.get(tx, card_id):
             card, call_id, ref = found
             call = calls.get(tx, call_id)
-            return Copy(card, call_id, ref, read_standing(tx, self.gate.policy(tx), call) if call else None)
+            return CardCopy(card, call_id, ref, read_standing(tx, self.gate.policy(tx), call) if call else None)
         return None
 
-    async def _send(self, item: Item, copy: Copy | None, parts: Sequence[Part], lease: Lease) -> Progress:
-        body, platform = item.body, self.platforms[item.route.platform]
+    async def _send(self, item: Item, copy: CardCopy | None, parts: Sequence[Part], lease: Lease) -> Progress:
+        """Make the next request for an item: send one part or a file, edit a card, or delete the live message."""
+        body = item.body
+        platform = self.platforms[item.route.platform]
         if item.live_ref and _displaces_live_message(item):
             with contextlib.suppress(Refused):
                 await platform.delete(item.live_ref)
@@ -142,11 +154,12 @@ class Delivery:
         else:
             # An upgrade in mid-message may have changed how it is split.
             number = min(item.parts_sent, len(parts) - 1)
-            ref = await _put(item, platform, parts[number])
+            ref = await _send_part(item, platform, parts[number])
             return Progress(finished=number == len(parts) - 1, part_sent=True, ref=ref)
         return Progress()
 
-    def _after_failure(self, item: Item, copy: Copy | None, error: Exception) -> Commit:
+    def _after_failure(self, item: Item, copy: CardCopy | None, error: Exception) -> Commit:
+        """The commit that follows a failed request: it postpones the item, or gives it up."""
         if isinstance(error, RetryLater) and not _tried_enough(item, error):
             seconds = error.seconds or backoff(item.attempts + 2, _LONGEST_PAUSE)
             log.info("%s asks us to wait, or is away: next try in %g s", item.route.platform, seconds)
@@ -159,14 +172,16 @@ class Delivery:
             log.error("Gave up on a message (%s)", item.body.kind, exc_info=error)
         return partial(self._give_up, item, copy, isinstance(error, RetryLater | Refused))
 
-    def _give_up(self, item: Item, copy: Copy | None, by_platform: bool, tx: Transaction) -> None:
+    def _give_up(self, item: Item, copy: CardCopy | None, by_platform: bool, tx: Transaction) -> None:
+        """Drop an item. The gate hears of a lost card, and what a group refused goes to its asker in private."""
         body, route = item.body, item.route
         if not outbox.remove(tx, item) or isinstance(body, LiveMessage | CardUpdate):
             return
         if copy:
             self.gate.card_refused(tx, copy.card.id, copy.call)
         elif by_platform and route.asker and (route.thread or not route.private):
-            say, private = words(people.language_of(tx, route.asker)), route_to(route.asker)
+            say = words(people.language_of(tx, route.asker))
+            private = route_to(route.asker)
             outbox.add(tx, private, notice(say.not_posted.format(place=place_of(route, say))))
             outbox.add(tx, private, replace(body, chat=route.chat) if isinstance(body, File) else body)
         elif isinstance(body, File):
@@ -174,36 +189,44 @@ class Delivery:
 
 
 def _tried_enough(item: Item, error: RetryLater) -> bool:
-    """An outage is waited out for as long as it lasts. What may be this message's own fault would jam its chat."""
+    """Whether to give an item up.
+
+    An outage is waited out for as long as it lasts. What may be this message's own fault would jam its chat.
+    """
     if isinstance(item.body, File) and not error.seconds:
         return item.attempts + 1 >= _MOST_UPLOADS
     if isinstance(item.body, LiveMessage):
         return error.doubtful
-    return error.doubtful and item.attempts + 1 >= (_MOST_DOUBTFUL if item.route.private else _MOST_DOUBTFUL_IN_GROUP)
+    most_tries = _MOST_DOUBTFUL if item.route.private else _MOST_DOUBTFUL_IN_GROUP
+    return error.doubtful and item.attempts + 1 >= most_tries
 
 
 def _displaces_live_message(item: Item) -> bool:
-    """A new message is never edited into the live message, as an edit notifies nobody."""
+    """Whether the live message must be deleted first.
+
+    A new message is never edited into the live message, as an edit notifies nobody.
+    """
     return not isinstance(item.body, LiveMessage | CardUpdate) or item.body == LiveMessage("")
 
 
-async def _lay_out(item: Item, copy: Copy | None, platform: Platform) -> Sequence[Part]:
+async def _lay_out(item: Item, copy: CardCopy | None, platform: Platform) -> Sequence[Part]:
+    """The messages that an item becomes on this platform."""
     match item.body, copy:
         case Notice(parts), _:
             return parts
         case ((Answer(markdown) | LiveMessage(markdown)), _) if markdown:
-            rendered = await _off_loop(partial(platform.render, markdown), len(markdown))
+            rendered = await _in_thread_if_long(partial(platform.render, markdown), len(markdown))
             # Markup such as an empty code block renders to nothing, and is then shown as it was written.
             return rendered or notice(markdown).parts
-        case _, Copy(card, standing=Standing(call) as standing):
+        case _, CardCopy(card, standing=Standing(call) as standing):
             size = len(call.arguments) + len(call.origin.message) + len(call.preview or "")
-            return await _off_loop(partial(lay_out, standing, card, platform.capabilities), size)
-        case _, Copy(card, call_id):
+            return await _in_thread_if_long(partial(lay_out, standing, card, platform.capabilities), size)
+        case _, CardCopy(card, call_id):
             return notice(words(card.language).card_erased.format(request=call_id[:6])).parts
     return ()
 
 
-async def _off_loop(work: Callable[[], Sequence[Part]], size: int) -> Sequence[Part]:
+async def _in_thread_if_long(work: Callable[[], Sequence[Part]], size: int) -> Sequence[Part]:
     return work() if size < _QUICK_TO_LAY_OUT else await asyncio.to_thread(work)
 
 
@@ -214,10 +237,10 @@ async def _show_live_message(item: Item, platform: Platform, part: Part) -> str:
             return item.live_ref
         with contextlib.suppress(Refused):
             await platform.delete(item.live_ref)
-    return await _put(item, platform, part)
+    return await _send_part(item, platform, part)
 
 
-async def _put(item: Item, platform: Platform, part: Part) -> str:
+async def _send_part(item: Item, platform: Platform, part: Part) -> str:
     """Send a part, as plain text if its markup is refused."""
     try:
         return await platform.send(item.route, part)
@@ -228,7 +251,7 @@ async def _put(item: Item, platform: Platform, part: Part) -> str:
         return await platform.send(item.route, plain)
 
 
-def _record(item: Item, copy: Copy | None, progress: Progress, tx: Transaction) -> None:
+def _record(item: Item, copy: CardCopy | None, progress: Progress, tx: Transaction) -> None:
     if progress.live_ref is not None:
         outbox.set_live_message(tx, item.route.chat, progress.live_ref)
     if progress.finished:

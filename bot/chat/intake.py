@@ -21,30 +21,40 @@ log = logging.getLogger(__name__)
 
 Sent = TypeVar("Sent", Message, Press)
 Written = TypeVar("Written", Message, Quote)
-_Waiting = tuple[Event, asyncio.Future[str]]
+_QueuedEvent = tuple[Event, asyncio.Future[str]]
 
-_BURST = 100
+_MOST_IN_BURST = 100
 """Events of one chat that share a transaction."""
 _MOST_UNSENT = 50
 """Past this many unsent messages to a chat, a flood gets no more notices and lists there."""
 _MOST_REFUSALS, _REFUSAL_SECONDS = 20, 10
-"""To all strangers together. More would use up the platform's rate limit, which members' answers need."""
-_QUESTIONS = ("", "ask", "use")
-_ALWAYS_OBEYED = (*_QUESTIONS, "stop", "reset", "forget")
+"""At most so many refusals in so many seconds, to all strangers together.
+
+More would use up the platform's rate limit, which members' answers need.
+"""
+_QUESTION_COMMANDS = ("", "ask", "use")
+"""The empty one is a message without a command."""
+_ALWAYS_OBEYED = (*_QUESTION_COMMANDS, "stop", "reset", "forget")
 
 
 class Intake:
+    """Takes in the messages and presses of all platforms. A chat's waiting events are stored as one *burst*."""
+
     def __init__(self, store: Store, gate: Gate, commands: Commands, language: str) -> None:
         self._store = store
         self._gate = gate
         self._commands = commands
         self._language = language
-        self._queues: dict[str, tuple[list[_Waiting], asyncio.Task[None]]] = {}
+        self._queues: dict[str, tuple[list[_QueuedEvent], asyncio.Task[None]]] = {}
         self._refused_at = deque([0.0], maxlen=_MOST_REFUSALS)
 
     async def receive(self, event: Event) -> str:
-        """Chats are stored side by side, and each chat's events in the order of these calls."""
-        chat, stored = event.route.chat, asyncio.get_running_loop().create_future()
+        """Store an event. Returns the few words, if any, to show to whoever pressed a button.
+
+        Chats are stored side by side, and each chat's events in the order of these calls.
+        """
+        chat = event.route.chat
+        stored = asyncio.get_running_loop().create_future()
         if chat not in self._queues:
             self._queues[chat] = [], asyncio.create_task(self._drain(chat))
         self._queues[chat][0].append((event, stored))
@@ -54,7 +64,7 @@ class Intake:
     async def _drain(self, chat: str) -> None:
         queue, _ = self._queues[chat]
         try:
-            while burst := queue[:_BURST]:
+            while burst := queue[:_MOST_IN_BURST]:
                 answers = await self._store_burst([event for event, _ in burst])
                 del queue[: len(burst)]
                 for (_, stored), answer in zip(burst, answers, strict=True):
@@ -68,6 +78,7 @@ class Intake:
             del self._queues[chat]
 
     async def _store_burst(self, events: list[Event]) -> list[str]:
+        """Store events in one transaction. If that fails, store them one by one, to find the one at fault."""
         try:
             return await self._store.transact(partial(self._take_all, events))
         except StoreUnavailable:
@@ -84,15 +95,18 @@ class Intake:
         return [self._take(tx, event, turned_away) for event in events]
 
     def _take(self, tx: Transaction, event: Event, turned_away: set[str]) -> str:
-        """One notice answers all the questions in a burst from someone who is a stranger, or has too many open."""
+        """Act on one event.
+
+        One notice answers all the questions in a burst from someone who is a stranger, or has too many open.
+        """
         match event:
             case Message(sender=Person(account=account)):
-                if account not in turned_away or event.command not in _QUESTIONS or event.quote:
+                if account not in turned_away or event.command not in _QUESTION_COMMANDS or event.quote:
                     turned_away.discard(account)
-                    if not self._take_message(tx, self._cleaned(self._located(tx, event))):
+                    if not self._take_message(tx, self._cleaned(self._with_route_and_sender(tx, event))):
                         turned_away.add(account)
             case Press():
-                return self._take_press(tx, self._located(tx, event))
+                return self._take_press(tx, self._with_route_and_sender(tx, event))
             case Move():
                 chats.note_move(tx, event.route, event.former_room)
             case _:
@@ -100,33 +114,34 @@ class Intake:
         return ""
 
     def _take_message(self, tx: Transaction, message: Message) -> bool:
-        """False if its sender is turned away."""
-        route, account = message.route, message.sender.account
-        answered = approvals.replied_to(tx, self._gate, message)
-        if not (_is_for_us(message) or answered or questions.unfinished(tx, message)):
+        """Take a message as a reply to a card, a command or a question. False if its sender is turned away."""
+        route = message.route
+        account = message.sender.account
+        replied_call = approvals.replied_to(tx, self._gate, message)
+        if not (_is_for_us(message) or replied_call or questions.turn_being_gathered(tx, message)):
             return True
-        if not answered and not self._gate.admits(tx, account, route):
+        if not replied_call and not self._gate.admits(tx, account, route):
             self._refuse(tx, message)
             return False
         # Only now: on Slack, a copy that was ignored must not hide the one that addresses us.
         if not _is_new(tx, message):
             return True
-        if answered:
-            _say(tx, route, [approvals.take_reply(tx, self._gate, answered, message)])
+        if replied_call:
+            _say(tx, route, [approvals.take_reply(tx, self._gate, replied_call, message)])
             return True
         chats.lock(tx, route.chat)
         people.meet(tx, message.sender)
-        if turn := questions.unfinished(tx, message):
+        if turn := questions.turn_being_gathered(tx, message):
             questions.extend(tx, turn, message)
-        elif message.command in _QUESTIONS and (too_many := questions.too_many(tx, message)):
-            _say(tx, route, [too_many])
+        elif message.command in _QUESTION_COMMANDS and (too_many_notice := questions.too_many_notice(tx, message)):
+            _say(tx, route, [too_many_notice])
             return False
         elif message.command in _ALWAYS_OBEYED or outbox.depth(tx, route.chat, route.asker) < _MOST_UNSENT:
             _say(tx, route, self._commands.run(tx, message))
         return True
 
     def _refuse(self, tx: Transaction, message: Message) -> None:
-        """Most of a flood writes nothing to the store."""
+        """Tell a stranger that they may not use the bot. Most of a flood writes nothing to the store."""
         route = message.route
         if tx.now - self._refused_at[0] < _REFUSAL_SECONDS or not _is_new(tx, message):
             return
@@ -145,7 +160,8 @@ class Intake:
             return words(press.sender.language).no_such_request
         return self._commands.press(tx, press, verb, subject)
 
-    def _located(self, tx: Transaction, event: Sent) -> Sent:
+    def _with_route_and_sender(self, tx: Transaction, event: Sent) -> Sent:
+        """The event with its route and sender as they are stored: redacted, and in a language that we speak."""
         route = chats.with_first_room(tx, event.route)
         route = replace(route, title=self._gate.redact(route.title), asker=event.sender.account)
         return replace(event, route=route, sender=self._person(event.sender))
@@ -154,10 +170,12 @@ class Intake:
         return Person(sender.account, self._gate.redact(sender.name), choose_language(self._language, sender.language))
 
     def _cleaned(self, message: Message) -> Message:
+        """The message with its secrets redacted, and an anonymous sender replaced by the room."""
         sender, route = message.sender, message.route
         if message.anonymous:
             # All such senders share one fake account, so they get the rights of the room and no more.
-            sender, route = replace(sender, account=f"{route.platform}:{route.room}"), replace(route, asker="")
+            sender = replace(sender, account=f"{route.platform}:{route.room}")
+            route = replace(route, asker="")
         return replace(
             self._redacted(message),
             route=route,
@@ -184,11 +202,15 @@ class Intake:
 
 
 def _is_for_us(message: Message) -> bool:
-    """In a group, a command that we do not know is probably another bot's."""
+    """Whether the bot should act on this message.
+
+    In a group, a command that we do not know is probably another bot's.
+    """
     return message.addressed and (message.route.private or message.command in ("", *NAMES))
 
 
 def _is_new(tx: Transaction, message: Message) -> bool:
+    """Note the message as seen. False if it is a redelivery."""
     return seen.first_time(tx, f"{message.route.platform}:{message.id}")
 
 

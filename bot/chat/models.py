@@ -17,12 +17,15 @@ _LONGEST_LABEL = 60
 
 @dataclass(frozen=True)
 class ModelChoice:
+    """The /model command and its buttons."""
+
     gate: Gate
     names: Sequence[str]
     """The default comes first."""
 
     def command(self, tx: Transaction, message: Message) -> list[Notice]:
-        say, wanted = words(message.sender.language), message.text.strip().lower()
+        say = words(message.sender.language)
+        wanted = message.text.strip().lower()
         if len(self.names) < 2:
             return [notice(say.one_model)]
         if name := next((name for name in self.names if name.lower() == wanted), None):
@@ -50,5 +53,8 @@ class ModelChoice:
 
 
 def _key(name: str) -> str:
-    """A name may be too long for a button's data, and its place in the list may change."""
+    """What stands for a model in a button.
+
+    A name may be too long for a button's data, and its place in the list may change.
+    """
     return hashlib.sha256(name.encode()).hexdigest()[:16]

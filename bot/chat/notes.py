@@ -28,7 +28,8 @@ def remember_tool(store: Store, gate: Gate) -> Tool:
 
 
 def recall(gate: Gate, tx: Transaction, turn: Turn) -> Background:
-    kept = _of(tx, gate, turn.sender) if turn.route.private else []
+    """The sender's notes, as the background of a turn in a private chat."""
+    kept = _notes_of(tx, gate, turn.sender) if turn.route.private else []
     if not kept:
         return Background()
     return Background("\n- ".join([_HEADING, *(note.text for note in kept)]), any(note.exposed for note in kept))
@@ -41,7 +42,7 @@ def command(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
         return [notice(say.private_only)]
     match message.text.lower().split():
         case []:
-            return [_listed(note, say) for note in _of(tx, gate, message.sender)] or [notice(say.no_notes)]
+            return [_listed(note, say) for note in _notes_of(tx, gate, message.sender)] or [notice(say.no_notes)]
         case ["delete", short_id]:
             return [notice(delete(tx, gate, message.sender, short_id))]
         case _:
@@ -49,8 +50,8 @@ def command(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
 
 
 def delete(tx: Transaction, gate: Gate, person: Person, note_id: str) -> str:
-    """Returns a few words for the person."""
-    for note in _of(tx, gate, person):
+    """Delete one of a person's notes. Returns a few words for the person."""
+    for note in _notes_of(tx, gate, person):
         if note_id in (note.id, note.short_id):
             notes.remove(tx, note.id)
             return words(person.language).note_deleted
@@ -58,13 +59,14 @@ def delete(tx: Transaction, gate: Gate, person: Person, note_id: str) -> str:
 
 
 def erase(tx: Transaction, gate: Gate, person: Person) -> list[Notice]:
-    kept = _of(tx, gate, person)
+    """Delete all of a person's notes, for /forget."""
+    kept = _notes_of(tx, gate, person)
     for note in kept:
         notes.remove(tx, note.id)
     return [notice(words(person.language).notes_erased)] if kept else []
 
 
-def _of(tx: Transaction, gate: Gate, person: Person) -> list[Note]:
+def _notes_of(tx: Transaction, gate: Gate, person: Person) -> list[Note]:
     return notes.of(tx, gate.policy(tx).accounts_of(person.account))
 
 
@@ -79,7 +81,7 @@ def _keep(tx: Transaction, gate: Gate, context: Context, text: str) -> str:
     if not 0 < len(text) <= LONGEST_NOTE:
         raise ToolError(f"a note must have 1 to {LONGEST_NOTE} characters.")
     tx.lock(f"notes {min(gate.policy(tx).accounts_of(person.account))}")  # They may be writing in two chats.
-    kept = _of(tx, gate, person)
+    kept = _notes_of(tx, gate, person)
     if all(note.text != text for note in kept):
         if len(kept) >= MOST_NOTES:
             raise ToolError(f"this person already has {MOST_NOTES} notes. They can delete some with /notes.")

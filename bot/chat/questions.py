@@ -12,10 +12,10 @@ from bot.store.base import Transaction
 from tools._host import Context, ToolError
 
 MOST_OPEN_TURNS = 30
-"""For each person, in all their chats."""
+"""The most that one person may have, in all their chats."""
 LONGEST_MESSAGE = 100_000
 _WAIT_FOR_REST = 1.5
-"""Seconds."""
+"""Seconds for which a turn waits for the next piece of a split message."""
 _HEADINGS = {
     "reply": "In reply to {author}",
     "forward": "Forwarded, and written by {author}",
@@ -25,8 +25,9 @@ _HEADINGS = {
 
 
 def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> list[Notice]:
-    """Returns the reason, if it cannot be taken."""
-    say, quotes = words(message.sender.language), _quotes(tx, message)
+    """Store a message as a new turn, and wake its chat. Returns a notice if the message cannot be taken."""
+    say = words(message.sender.language)
+    quotes = _quotes(tx, message)
     if not (message.text.strip() or message.attachments or quotes):
         return [notice(say.empty_question)]
     if len(message.text) > LONGEST_MESSAGE:
@@ -34,29 +35,32 @@ def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> li
     blank = Turn(
         id=new_turn_id(), route=message.route, sender=message.sender, text="", prompt="", forced_tool=forced_tool
     )
-    turn = _with(tx, blank, message, quotes)
+    turn = _with_message(tx, blank, message, quotes)
     turns.add(tx, turn)
     chats.wake(tx, turn.chat)
     return []
 
 
-def too_many(tx: Transaction, message: Message) -> Notice | None:
+def too_many_notice(tx: Transaction, message: Message) -> Notice | None:
+    """The refusal for a sender who has too many open turns, if this one has."""
     count = len(turns.chats_of_open(tx, message.sender.account))
-    full = count >= MOST_OPEN_TURNS
-    return notice(words(message.sender.language).too_many_messages.format(count=count)) if full else None
+    if count < MOST_OPEN_TURNS:
+        return None
+    return notice(words(message.sender.language).too_many_messages.format(count=count))
 
 
-def unfinished(tx: Transaction, message: Message) -> Turn | None:
+def turn_being_gathered(tx: Transaction, message: Message) -> Turn | None:
     """The turn that this message is the next piece of, if the platform split one."""
     turn = None if message.command else turns.gathering(tx, message.route.chat, message.sender.account)
     return turn if turn and len(turn.prompt) <= LONGEST_MESSAGE else None
 
 
 def extend(tx: Transaction, turn: Turn, message: Message) -> None:
+    """Add the next piece of a split message to its turn."""
     # Each piece of a split reply repeats what it replies to.
     if message.quote and _as_quoted(message.quote) in turn.prompt:
         message = replace(message, quote=None)
-    turns.rewrite(tx, _with(tx, turn, message, _quotes(tx, message)))
+    turns.rewrite(tx, _with_message(tx, turn, message, _quotes(tx, message)))
     chats.wake(tx, turn.chat)
 
 
@@ -71,13 +75,16 @@ def call_by_person(tx: Transaction, context: Context) -> Call:
 
 
 def _quotes(tx: Transaction, message: Message) -> list[Quote]:
-    """Each message of a thread is passed on once, and none from before a reset."""
+    """The other messages that the model reads with this one.
+
+    Each message of a thread is passed on once, and none from before a reset.
+    """
     read_until = chats.read_thread(tx, message.route.chat, message.at) if message.at else 0
     unread = [quote for quote in message.context if quote.kind != "thread" or quote.at > read_until]
     return [quote for quote in (message.quote, *unread) if quote and (quote.text or quote.attachments)]
 
 
-def _with(tx: Transaction, turn: Turn, message: Message, quotes: list[Quote]) -> Turn:
+def _with_message(tx: Transaction, turn: Turn, message: Message, quotes: list[Quote]) -> Turn:
     """The turn with this message, or piece of one, added."""
     own_words = message.text if message.own_words is None else message.own_words
     speaker = "" if message.route.private or turn.prompt else f"{excerpt(message.sender.name, 64)}: "
@@ -97,7 +104,7 @@ def _with(tx: Transaction, turn: Turn, message: Message, quotes: list[Quote]) ->
 
 
 def _as_quoted(quote: Quote) -> str:
-    """Every line is marked, so that none can pass for the sender's."""
+    """A quote as the model reads it. Every line is marked, so that none can pass for the sender's."""
     text = (
         quote.text if len(quote.text) <= LONGEST_MESSAGE else f"{quote.text[:LONGEST_MESSAGE]}\n[The rest is left out.]"
     )

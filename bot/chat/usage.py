@@ -19,8 +19,10 @@ _Priced = tuple[usage.Alike, Decimal | None]
 
 
 def report(tx: Transaction, policy: Policy, message: Message) -> list[Notice]:
-    """An admin gets everyone's, but not in a group, where all would read it."""
-    account, say, budget = message.sender.account, words(message.sender.language), policy.settings.bot_daily_tokens
+    """The answer to /usage. An admin gets everyone's figures, but not in a group, where all would read them."""
+    account = message.sender.account
+    say = words(message.sender.language)
+    budget = policy.settings.bot_daily_tokens
     for_everyone = policy.is_admin(account) and message.route.private
     by_person: dict[Person, list[_Priced]] = defaultdict(list)
     for alike in usage.today(tx, None if for_everyone else account):
@@ -47,7 +49,12 @@ def _line(whose: str, priced: Sequence[_Priced], say: English) -> str:
 
 def _cost(priced: Sequence[_Priced], say: English) -> str:
     unpriced = [each for each in priced if each[1] is None]
-    text = say.cost_unknown if len(unpriced) == len(priced) else say.cost_in_part if unpriced else say.cost
+    if len(unpriced) == len(priced):
+        text = say.cost_unknown
+    elif unpriced:
+        text = say.cost_in_part
+    else:
+        text = say.cost
     return text.format(amount=dollars(_dollars(priced)), unpriced=_tokens(unpriced))
 
 

@@ -15,7 +15,10 @@ _WEEKDAYS = [f"周{name}" for name in "日一二三四五六日"]
 
 
 def next_time(cron: str, zone: str, after: float) -> float:
-    """A fixed time of day comes once, also where the clocks skip or repeat it. Raises ValueError."""
+    """When an expression next matches, in this time zone.
+
+    A fixed time of day comes once, also where the clocks skip or repeat it. Raises ValueError.
+    """
     # In the second pass of a repeated hour, cronsim starts with the times of the first.
     for moment in _parse(cron, datetime.fromtimestamp(after, parse_zone(zone))):
         if moment.timestamp() > after:

@@ -23,6 +23,7 @@ def chat_folders(data_dir: Path) -> Iterator[Path]:
 
 
 def prepare(data_dir: Path) -> None:
+    """Make the data folder, for its owner alone, if it is missing."""
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -31,7 +32,10 @@ def prepare(data_dir: Path) -> None:
 
 @contextmanager
 def exclusive_use(data_dir: Path, role: str) -> Iterator[None]:
-    """Two processes on the same chats would each take the other's running calls for crashed ones."""
+    """Hold the data folder's lock for this role, or raise InUse.
+
+    Two processes on the same chats would each take the other's running calls for crashed ones.
+    """
     prepare(data_dir)
     lock = FileLock(data_dir / f"{role}.lock", blocking=False)
     try:

@@ -25,6 +25,7 @@ current_turn: ContextVar[str] = ContextVar("turn", default="")
 
 
 def configure(settings: ProcessSettings, redact: Redactor) -> None:
+    """Set up logging for the process."""
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(redact, as_json=settings.bot_log_format == "json"))
     level = logging.getLevelNamesMapping()[settings.bot_log_level.upper()]
@@ -41,14 +42,15 @@ def configure(settings: ProcessSettings, redact: Redactor) -> None:
 
 @contextmanager
 def collect_warnings() -> Iterator[list[str]]:
-    """While it lasts, warnings go to the list and not to the log."""
+    """Gather warnings in a list. While it lasts, warnings go to the list and not to the log."""
     texts: list[str] = []
 
     class Collector(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             texts.append(_text(record))
 
-    before, logging.root.handlers = logging.root.handlers, [Collector(logging.WARNING)]
+    before = logging.root.handlers
+    logging.root.handlers = [Collector(logging.WARNING)]
     try:
         yield texts
     finally:
@@ -72,7 +74,10 @@ class _Formatter(logging.Formatter):
 
 
 def _text(record: logging.LogRecord) -> str:
-    """An exception's message may quote what a person wrote, so a summary stands in its place."""
+    """A record's message and traceback.
+
+    An exception's message may quote what a person wrote, so a summary stands in its place.
+    """
     record = copy.copy(record)  # Other handlers get it too.
     if isinstance(record.args, tuple):
         record.args = tuple(_summary(arg) if _quotes_data(arg) else arg for arg in record.args)
@@ -87,7 +92,10 @@ def _text(record: logging.LogRecord) -> str:
 
 
 def _quotes_data(value: object) -> TypeGuard[BaseException]:
-    """Unlike a service's error, which the line that logs it has chosen to show."""
+    """Whether this is an exception whose message may quote data.
+
+    Unlike a service's error, which the line that logs it has chosen to show.
+    """
     about_data = isinstance(value, ValueError | LookupError | AssertionError | sqlite3.Error | BaseExceptionGroup)
     return about_data or (isinstance(value, Exception) and hasattr(value, "sqlstate"))
 
@@ -105,7 +113,10 @@ def _summary(error: BaseException) -> str:
 
 
 def log_tool_error(log: logging.Logger, tool: str, error: BaseException) -> None:
-    """A tool's exception may say anything, whatever its type, so its message is only for the debug level."""
+    """Log that a tool raised an exception.
+
+    A tool's exception may say anything, whatever its type, so its message is only for the debug level.
+    """
     if log.isEnabledFor(logging.DEBUG):
         trace = "".join(traceback.format_exception(error)).rstrip()
     else:
@@ -116,7 +127,7 @@ def log_tool_error(log: logging.Logger, tool: str, error: BaseException) -> None
 def traceback_of(
     error: BaseException, later: tuple[BaseException, ...] = (), summary: Callable[[BaseException], str] = _summary
 ) -> str:
-    """As Python prints it, causes first, but with summaries for the messages."""
+    """An exception's traceback. As Python prints it, causes first, but with summaries for the messages."""
     cause = error.__cause__ if error.__suppress_context__ else error.__context__
     causes = (cause, *(error.exceptions if isinstance(error, BaseExceptionGroup) else ()))
     earlier = [f"{traceback_of(each, (*later, error), summary)}\n" for each in causes if each and each not in later]

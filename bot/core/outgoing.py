@@ -73,7 +73,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class NewCard:
-    """It is worded when it is sent, from the call as it then stands."""
+    """A card to send. It is worded when it is sent, from the call as it then stands."""
 
     card: str
     kind: Literal["card"] = "card"
@@ -81,6 +81,8 @@ class NewCard:
 
 @dataclass(frozen=True)
 class CardUpdate:
+    """An edit that brings a sent card up to date."""
+
     card: str
     kind: Literal["card_edit"] = "card_edit"
 
@@ -95,6 +97,8 @@ class LiveMessage:
 
 @dataclass(frozen=True)
 class File:
+    """A file to send."""
+
     path: str
     """Within the chat's folder."""
     failure: str
@@ -110,12 +114,13 @@ Outgoing = Answer | Notice | NewCard | CardUpdate | LiveMessage | File
 
 
 def notice(text: str, *buttons: Button) -> Notice:
+    """Plain text as a notice, split if it is long, with the buttons on its last part."""
     *earlier, last = pieces(text, PLAIN_LENGTH)
     return Notice((*map(Part, earlier), Part(last, buttons=buttons)))
 
 
 def pieces(text: str, length: int) -> list[str]:
-    """Cut between words where possible, keeping every character."""
+    """A text in pieces of at most this length. Cut between words where possible, keeping every character."""
     return textwrap.wrap(
         text, length, expand_tabs=False, replace_whitespace=False, drop_whitespace=False, break_on_hyphens=False
     )

@@ -8,7 +8,7 @@ from bot.core.records import Usage
 
 
 def price_of(usage: Usage, at: float) -> Decimal | None:
-    """In US dollars. None if the table does not have the model."""
+    """What a request cost, in US dollars. None if the table does not have the model."""
     import genai_prices  # It takes 20 MB, so prices are worked out only when someone asks.
 
     counts = genai_prices.Usage(
@@ -24,5 +24,5 @@ def price_of(usage: Usage, at: float) -> Decimal | None:
 
 
 def dollars(amount: Decimal) -> str:
-    """A single request seldom costs a cent."""
+    """An amount as text, with four decimals below a dollar. A single request seldom costs a cent."""
     return f"${amount:,.2f}" if amount >= 1 else f"${amount:.4f}"

@@ -8,8 +8,12 @@ from tools._host import SettingError
 
 
 def proxy_for(url: str, *, or_all_proxy: bool = False) -> str | None:
-    """HTTPS_PROXY or HTTP_PROXY, as the URL's scheme has it, unless NO_PROXY exempts its host."""
-    server, proxies = urlsplit(url), getproxies()
+    """The proxy to reach a URL through, if any.
+
+    HTTPS_PROXY or HTTP_PROXY, as the URL's scheme has it, unless NO_PROXY exempts its host.
+    """
+    server = urlsplit(url)
+    proxies = getproxies()
     kind = "all" if or_all_proxy and not proxies.get(server.scheme) else server.scheme
     if not (proxy := proxies.get(kind)) or proxy_bypass(server.netloc.rpartition("@")[2]):
         return None

@@ -16,12 +16,18 @@ APPROVAL_FAILED = "the tool refused the call: "
 
 
 def new_id() -> str:
-    """Random, because a row number would let an old card approve a new call once the store was wiped or restored."""
+    """An id for a call, a card or any other record.
+
+    Random, because a row number would let an old card approve a new call once the store was wiped or restored.
+    """
     return secrets.token_hex(12)
 
 
 def new_turn_id() -> str:
-    """Starts with the time, so that new turns share pages in the three indexes that a commit has to write."""
+    """An id for a turn.
+
+    Starts with the time, so that new turns share pages in the three indexes that a commit has to write.
+    """
     return f"{time.time_ns() // 1_000_000:012x}{new_id()}"
 
 
@@ -32,6 +38,8 @@ def platform_of(name: str) -> str:
 
 @dataclass(frozen=True)
 class Person:
+    """Whoever sends a message or asks for a call."""
+
     account: str
     """Such as `telegram:1` or `slack:U2`."""
     name: str
@@ -64,7 +72,7 @@ class Route:
 
 
 def route_to(chat: str, private: bool = True) -> Route:
-    """To a chat that a setting names, or to the private chat of an account."""
+    """The route to a chat that a setting names, or to the private chat of an account."""
     platform, _, rest = chat.partition(":")
     room, _, thread = rest.partition("/")
     return Route(platform, room, thread, private)
@@ -72,6 +80,8 @@ def route_to(chat: str, private: bool = True) -> Route:
 
 @dataclass(frozen=True)
 class Attachment:
+    """A file that came with a message, and is not downloaded yet."""
+
     kind: Literal["document", "photo", "voice", "unsupported"]
     name: str
     """As the sender gave it, so not yet safe as a path."""
@@ -83,6 +93,8 @@ class Attachment:
 
 
 class CallState(StrEnum):
+    """Where a call stands. `bot/gate/states.py` has the changes between states."""
+
     WAITING = "waiting"
     READY = "ready"
     RUNNING = "running"
@@ -99,6 +111,8 @@ UNSETTLED = CallState.WAITING, CallState.READY, CallState.RUNNING
 
 @dataclass(frozen=True)
 class Summary:
+    """The model's notes on the turns that no longer fit in a request."""
+
     text: str = ""
     through: int = 0
     """The position of the last turn that it stands for. Turns up to there are no longer sent to the model."""
@@ -106,6 +120,8 @@ class Summary:
 
 @dataclass(frozen=True)
 class Chat:
+    """One conversation: a private chat, a group, or a thread in one."""
+
     id: str
     summary: Summary
     timezone: str
@@ -172,7 +188,7 @@ class Origin:
 
     @property
     def asks_for_access(self) -> bool:
-        """Then it is the one thing that may be asked without access."""
+        """Whether this is a request for access, the one thing that may be asked without access."""
         return self.kind == "access"
 
     @property
@@ -182,7 +198,7 @@ class Origin:
 
     @property
     def anonymous(self) -> bool:
-        """Such a message is taken as the group's own."""
+        """Whether it was posted in a group's name. Such a message is taken as the group's own."""
         return not self.route.private and self.sender.account == f"{self.route.platform}:{self.route.room}"
 
 
@@ -198,7 +214,7 @@ class Call:
     arguments: str
     """A JSON object: validated, with defaults filled in, unless the call failed at once."""
     fingerprint: str = ""
-    """Of what the arguments meant to the tool when they were validated."""
+    """A digest of what the arguments meant to the tool when they were validated."""
     was_valid: bool = True
     """False if it failed validation, so that it got no verdict and nothing of it ran."""
     state: CallState
@@ -251,6 +267,7 @@ class Call:
 
     @property
     def quorums(self) -> tuple[Quorum, ...]:
+        """The quorums that the call must meet: those of its first verdict and of its latest."""
         return tuple(dict.fromkeys(self.verdict.quorums + self.latest.quorums))
 
     @property
@@ -259,6 +276,7 @@ class Call:
 
     @property
     def audited(self) -> bool:
+        """Whether the call is in the audit trail."""
         return self.verdict.audited or self.latest.audited
 
     @property
@@ -329,6 +347,8 @@ class Usage:
 
 @dataclass(frozen=True)
 class Note:
+    """A fact that the model kept about a person."""
+
     id: str
     text: str
     exposed: bool
@@ -349,6 +369,8 @@ class Task:
 
 @dataclass(frozen=True, kw_only=True)
 class Reminder:
+    """Something kept for later: a text to show or, with `task`, a scheduled task."""
+
     id: str
     route: Route
     owner: Person
@@ -364,7 +386,7 @@ class Reminder:
     run: str | None = None
     """The latest such turn, until its end has been counted."""
     failures: int = 0
-    """Runs in a row."""
+    """How many runs in a row have failed."""
     paused: bool = False
 
     @property

@@ -29,6 +29,8 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Redactor:
+    """Call it with a text to get that text without secrets. It finds the secrets in the environment."""
+
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.changing: Callable[[], Iterable[str]] = tuple
         """Gives the secrets that are renewed while the bot runs, and would pile up if each were added."""
@@ -41,12 +43,14 @@ class Redactor:
             if re.search("WEBHOOK|DSN", name.upper()):  # Their keys stand in the URL with no name.
                 self.add(filterfalse(_is_words, re.findall(r"(?<=/)[\w-]{20,}(?=[/?@]|$)", value)))
             if found := _URL_PASSWORD.search(value):
-                in_context, password = found[1] or found[3], found[2] or found[4]
+                in_context = found[1] or found[3]
+                password = found[2] or found[4]
                 if _DUMMY.fullmatch(password):
                     self._hide([in_context])
                 self.add([password])
 
     def add(self, secrets: Iterable[str]) -> None:
+        """Hide these secrets too, in each spelling that a URL or JSON gives them."""
         for secret in secrets:
             if not _DUMMY.fullmatch(secret):
                 self._hide([secret, unquote(secret), quote(secret, safe="", errors="ignore"), json.dumps(secret)[1:-1]])
@@ -81,5 +85,5 @@ def _is_secret(name: str, value: str) -> bool:
 
 
 def _is_words(value: str) -> bool:
-    """As in `PLATFORM-12`, `created_at` and `/etc/ssh/id_ed25519`."""
+    """Whether a value is made of plain words. As in `PLATFORM-12`, `created_at` and `/etc/ssh/id_ed25519`."""
     return all(len(part) < 24 and _WORD.fullmatch(part) for part in re.split(r"[\s_.,:/\\~-]+", value))

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 @lru_cache(maxsize=256)
 def parse_zone(name: str) -> tzinfo:
-    """`str` of the result is a name that parses to the same zone."""
+    """The time zone that a name or an offset stands for. `str` of the result is a name that parses to the same zone."""
     wanted = name.strip().lower()
     if wanted in ("utc", "gmt", "z"):
         return UTC

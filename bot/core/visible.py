@@ -13,21 +13,26 @@ _BLANK = re.compile(
 
 
 def visible(text: str) -> str:
-    """On one line, with invisible and direction-changing characters spelled out."""
+    """Text that is safe to show. On one line, with invisible and direction-changing characters spelled out."""
     return re.sub("[^ -~]", lambda found: _spell(found[0]), text)
 
 
 def literal(value: object) -> str:
-    """As JSON, where a string's own backslashes and quotes are escaped, so that it cannot pose as anything else."""
+    """A value that is safe to show.
+
+    As JSON, where a string's own backslashes and quotes are escaped, so that it cannot pose as anything else.
+    """
     return visible(json.dumps(value, ensure_ascii=False))
 
 
 def excerpt(text: str, length: int) -> str:
+    """The start of a text, on one line and safe to show."""
     shown = visible(re.sub(r"\s*\n\s*", " ", text[: length * 2]))
     return shown if len(shown) <= length and len(text) <= length * 2 else shown[:length] + "…"
 
 
 def who(person: Person) -> str:
+    """A person's name, with the account that a name cannot fake."""
     return f"{excerpt(person.name, 40)} ({person.account})"
 
 

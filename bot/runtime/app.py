@@ -54,6 +54,8 @@ class Rules:
 
 @dataclass(frozen=True)
 class App:
+    """All the parts of a running bot."""
+
     store: Store
     platforms: Mapping[str, Platform]
     intake: Intake
@@ -67,12 +69,15 @@ class App:
     """Set once a server's start has succeeded. Requests and jobs that come sooner wait for it."""
 
     async def work(self, job: Job, lease: Lease) -> None:
+        """Do one job: a chat's turns, or its outbox."""
         current_chat.set(job.chat)
         current_turn.set("")  # The task may have been started from another chat's turn.
-        await (self.agent if job.kind == "turns" else self.delivery).work(job.chat, lease)
+        worker = self.agent if job.kind == "turns" else self.delivery
+        await worker.work(job.chat, lease)
 
 
 def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[str]) -> Rules:
+    """Build the gate, and add the tools that need the store to the toolbox."""
     # Also with no keys, so that the requests of one that was removed come to an end.
     served = platforms if TERMINAL in platforms else [*platforms, API]
     gate = Gate(Policies(config.chat, served, toolbox), toolbox, config.redact)
@@ -99,8 +104,10 @@ def wire(
     responder: Responder,
     transcribe: Callable[[bytes, str], Awaitable[str]] | None,
 ) -> App:
+    """Build the parts that talk to the model and the platforms, around the gate."""
     store, gate = rules.store, rules.gate
-    redact, data_dir = config.redact, config.process.bot_data_dir
+    redact = config.redact
+    data_dir = config.process.bot_data_dir
     capabilities = {name: platform.capabilities for name, platform in platforms.items()}
     pacers = {name: Pacer(each) for name, each in capabilities.items()}
     commands = Commands(gate, capabilities, ModelChoice(gate, config.model.choices))

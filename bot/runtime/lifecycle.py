@@ -45,9 +45,8 @@ async def open_app(
 
 async def begin_serving(app: App) -> None:
     """The last step of a server's start, and the first that changes the store. It puts the policy file in force."""
-    await app.store.transact_retrying(
-        app.sweep.restore.review
-    )  # A press on a card from before a restore may be waiting.
+    # First, as a press on a card from before a restore may be waiting.
+    await app.store.transact_retrying(app.sweep.restore.review)
     await reload.at_start(app.store, app.rules.gate)
     app.serving.set()
 

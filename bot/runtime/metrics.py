@@ -42,7 +42,7 @@ class Metrics:
         ]
 
     def report(self, backlog: vitals.Backlog | None) -> bytes:
-        """Without a backlog, as the store is away, its gauges read NaN."""
+        """The body of /metrics. Without a backlog, as the store is away, its gauges read NaN."""
         from prometheus_client import generate_latest
 
         for gauge, value in zip(self._backlog, backlog or [math.nan] * len(self._backlog), strict=True):
@@ -61,7 +61,10 @@ class Metrics:
                 self._tokens.inc(max(0, tokens))
 
     def _tool_label(self, call: Call) -> str:
-        """A model or a program can invent names without end, and each would be a time series for ever."""
+        """The label for a call's tool.
+
+        A model or a program can invent names without end, and each would be a time series for ever.
+        """
         if call.is_action:
             return "(action)"
         return call.tool if self._toolbox.find(call.tool) else "(none)"

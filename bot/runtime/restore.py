@@ -21,11 +21,13 @@ from bot.store.base import Transaction
 
 log = logging.getLogger(__name__)
 # Without this a model finds an unanswered request in the history, and carries it out again.
-_NOTE = "\n[The bot was then restored from a backup. This request may have been dealt with. Do not act on it.]"
+_RESTORED_NOTE = "\n[The bot was then restored from a backup. This request may have been dealt with. Do not act on it.]"
 
 
 @dataclass(frozen=True)
 class Restore:
+    """Notices that the store is a copy, closes its unfinished work, and tells the people concerned."""
+
     gate: Gate
     settings: ChatSettings
     platforms: Collection[str]
@@ -55,7 +57,7 @@ class Restore:
         notices.tell_admins(tx, policy, lambda say: say.restored_to_admin.format(time=self._time(copied_at, say)))
         self._take_back_permissions(tx)
         for turn in open_turns:
-            turns.close(tx, turn.id, "stopped", _NOTE)
+            turns.close(tx, turn.id, "stopped", _RESTORED_NOTE)
         for chat in unfinished:
             self._close_calls(tx, chat)
         for call in calls.unresolved(tx):

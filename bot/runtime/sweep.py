@@ -30,6 +30,8 @@ _REVIEW_PATIENCE = 1
 
 @dataclass(frozen=True)
 class Sweep:
+    """The background work of a running bot: starting what is due, reloading the policy and erasing old records."""
+
     store: Store
     gate: Gate
     restore: Restore
@@ -39,7 +41,10 @@ class Sweep:
     reloads: Reloads
 
     async def run(self, runner: Runner) -> None:
-        """Whatever locks chats has a task of its own, so that one locked row delays no other chat's deadlines."""
+        """Run until cancelled.
+
+        Whatever locks chats has a task of its own, so that one locked row delays no other chat's deadlines.
+        """
         reviewed = asyncio.Event()
         await first_to_end(self._follow_policy(reviewed), self._start_due(runner, reviewed), self._keep_tidy())
 
@@ -85,7 +90,7 @@ class Sweep:
                     await asyncio.to_thread(_erase_files, self.data_dir, cutoff)
 
     def tidy(self, tx: Transaction) -> bool:
-        """True if there may be more to erase."""
+        """Erase a batch of old records. True if there may be more to erase."""
         if self.retention_days and retention.erase_batch(tx, self.retention_days):
             return True
         seen.prune(tx)
@@ -104,7 +109,7 @@ class Sweep:
 
 @contextmanager
 def _logged(failure: str) -> Iterator[None]:
-    """A wrong setting, or a store of a newer format, still stops the bot."""
+    """Log an error and go on. A wrong setting, or a store of a newer format, still stops the bot."""
     try:
         yield
     except SettingError:
@@ -114,7 +119,7 @@ def _logged(failure: str) -> Iterator[None]:
 
 
 def _erase_files(data_dir: Path, cutoff: float) -> None:
-    """What it misses is found next time."""
+    """Erase the chats' files that are older than the cutoff. What it misses is found next time."""
     for folder in chat_folders(data_dir):
         try:
             remove_older(folder, cutoff)

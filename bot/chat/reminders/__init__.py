@@ -13,6 +13,7 @@ from bot.store.base import Transaction
 
 
 def fire_due(tx: Transaction, chat: str, gate: Gate) -> None:
+    """Show a chat's due reminders, and move its scheduled tasks on."""
     chats.lock(tx, chat)
     for reminder in reminders.of_chat(tx, chat):
         if reminder.task:

@@ -41,6 +41,7 @@ def schedule_tool(store: Store, gate: Gate, default_zone: str) -> Tool:
 
 
 def schedule_of(task: Reminder, language: str) -> str:
+    """When a task runs, in words."""
     return f"{in_words(task.repeat, language)} ({task.timezone})"
 
 
@@ -66,14 +67,14 @@ def advance(tx: Transaction, gate: Gate, task: Reminder) -> None:
 
 
 def pause_all(tx: Transaction) -> None:
-    """After a restore, any task may have run or been cancelled since the copy was made."""
+    """Pause every task. After a restore, any task may have run or been cancelled since the copy was made."""
     for task in reminders.tasks(tx):
         chats.lock(tx, task.route.chat)
         _pause(tx, task, words(task.owner.language).task_restored)
 
 
 def resume(tx: Transaction, person: Person, task_id: str) -> str:
-    """From its next time on. Returns a few words for the person."""
+    """Let a paused task run again, from its next time on. Returns a few words for the person."""
     say = words(person.language)
     if task := reminders.get(tx, task_id):
         chats.lock(tx, task.route.chat)
@@ -90,6 +91,7 @@ def resume(tx: Transaction, person: Person, task_id: str) -> str:
 
 
 def _plan(tx: Transaction, gate: Gate, context: Context, text: str, cron: str, default_zone: str) -> Reminder:
+    """The task that a call would schedule. Raises a ToolError if it cannot be scheduled."""
     call = questions.call_by_person(tx, context)
     check_room(tx, call, text)
     accounts = gate.policy(tx).accounts_of(call.requester)
@@ -114,7 +116,10 @@ def _plan(tx: Transaction, gate: Gate, context: Context, text: str, cron: str, d
 
 
 def _own_words(tx: Transaction, call: Call, text: str) -> str:
-    """The model words a task. After outside text it may put anything there, and a press does not make that typed."""
+    """What counts as typed by the owner in each run of a task.
+
+    The model words a task. After outside text it may put anything there, and a press does not make that typed.
+    """
     if call.latest.confirmation and not call.exposure:
         return text
     return next((turn.own_words for turn in turns.open_in(tx, call.chat) if turn.id == call.origin.id), "")
@@ -144,7 +149,10 @@ def _turn(task: Reminder) -> Turn:
 
 
 def _failed(tx: Transaction, run: str) -> bool:
-    """A model that only reports that its calls were refused, expired or broken has not done the task either."""
+    """Whether a run of a task failed.
+
+    A model that only reports that its calls were refused, expired or broken has not done the task either.
+    """
     states = {call.state for call in calls.of_origin(tx, run)} - {CallState.WITHDRAWN}
     return turns.outcome_of(tx, run) == "failed" or bool(states and CallState.DONE not in states)
 

@@ -22,21 +22,32 @@ _CLOCK = re.compile(rf"(?:(TODAY|TOMORROW|{'|'.join(_WEEKDAYS)}),? )?(?:AT )?(\d
 
 
 def next_firing(reminder: Reminder, after: float) -> float:
-    """By the calendar, so 08:00 stays 08:00 when the clocks change. Missed repeats are skipped."""
+    """When a repeating reminder next fires.
+
+    By the calendar, so 08:00 stays 08:00 when the clocks change. Missed repeats are skipped.
+    """
     first = datetime.fromisoformat(reminder.first).replace(tzinfo=parse_zone(reminder.timezone))
     if step := _DAYS.get(reminder.repeat):
         firings = ((first + timedelta(days)).timestamp() for days in itertools.count(0, step))
         return next(moment for moment in firings if moment > after)
     if reminder.repeat == "weekdays":
         dates = ["* * MON-FRI"]
-    else:  # A month that is too short for the day gets its last one.
-        dates = ["L * *"] if first.day == 31 else [f"{first.day} * *", *(["L FEB *"] if first.day > 28 else [])]
+    elif first.day == 31:  # A month that is too short for the day gets its last one.
+        dates = ["L * *"]
+    elif first.day > 28:
+        dates = [f"{first.day} * *", "L FEB *"]
+    else:
+        dates = [f"{first.day} * *"]
     return min(next_time(f"{first.minute} {first.hour} {date}", reminder.timezone, after) for date in dates)
 
 
 def parse_when(when: str, zone: tzinfo, now: float) -> datetime:
-    """ISO 8601, or a few plain forms. Left to put those into ISO, a small model writes 7:15 as a delay of PT7H15M."""
-    when, present = " ".join(when.upper().split()), datetime.fromtimestamp(now, zone)
+    """The moment that a reminder's `when` names.
+
+    ISO 8601, or a few plain forms. Left to put those into ISO, a small model writes 7:15 as a delay of PT7H15M.
+    """
+    when = " ".join(when.upper().split())
+    present = datetime.fromtimestamp(now, zone)
     try:
         if period := _ISO_DELAY.fullmatch(when):
             years, months, weeks, days = map(int, period.groups("0")[:4])

@@ -48,6 +48,8 @@ _Listen = Annotated[Address, BeforeValidator(_address)]
 
 
 class OperationsSettings(Settings):
+    """What a server listens on, how long /mcp waits, and how long records are kept."""
+
     bot_public_url: Url | None = None
     bot_listen: _Listen | None = None
     bot_metrics_listen: _Listen | None = None

@@ -19,7 +19,9 @@ log = logging.getLogger(__name__)
 async def on_one_replica(
     conninfo: str, store: Store, duty: str, service: Callable[[], Coroutine[Any, Any, None]]
 ) -> None:
-    """The lock ends with its session, which the server ends when a paused or cut-off holder falls silent.
+    """Wait for the lock of this duty, and run the service while holding it.
+
+    The lock ends with its session, which the server ends when a paused or cut-off holder falls silent.
 
     Such a holder may run the service for a moment after it wakes, so two at once must be harmless.
     """

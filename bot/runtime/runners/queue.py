@@ -25,7 +25,10 @@ SET default_transaction_isolation = 'read committed'"""
 
 @asynccontextmanager
 async def open_queue(conninfo: str, worker: WorkerOptions) -> AsyncIterator[tuple[App, AsyncConnectionPool]]:
-    """It has connections of its own, so that no heartbeat waits behind the store's transactions."""
+    """Open the queue, and make its tables if they are missing.
+
+    It has connections of its own, so that no heartbeat waits behind the store's transactions.
+    """
     options = {"cursor_factory": DeadlineCursor}
     pool = AsyncConnectionPool(conninfo, kwargs=options, configure=_configure, max_size=4, open=False, **POOL_OPTIONS)
     app = App(connector=PsycopgConnector(), worker_defaults=worker)

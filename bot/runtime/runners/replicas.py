@@ -62,10 +62,17 @@ async def open_runner(
 
 
 class ReplicaRunner:
-    """There is a queue for each platform. A job's name is both its locks: at most one runs, and one waits."""
+    """Runs jobs through a queue that all replicas share.
+
+    There is a queue for each platform. A job's name is both its locks: at most one runs, and one waits.
+    """
 
     def __init__(self, app: App, pool: AsyncConnectionPool, store: Store, platforms: list[str], work: Work) -> None:
-        self._app, self._pool, self._store, self._platforms, self._work = app, pool, store, platforms, work
+        self._app = app
+        self._pool = pool
+        self._store = store
+        self._platforms = platforms
+        self._work = work
         self._task = app.task(name="work", pass_context=True)(self._run)
         self._running: dict[int | None, tuple[FencedLease, asyncio.Task[None]]] = {}
         self._workers: set[asyncio.Task[None]] = set()
@@ -122,7 +129,8 @@ class ReplicaRunner:
             log.warning("This replica cannot reach its store, and leaves its jobs to the others")
         while not self._store.reachable:  # noqa: ASYNC110
             await asyncio.sleep(HEARTBEAT / 4)
-        stopping, self._worker_id = asyncio.Event(), None
+        stopping = asyncio.Event()
+        self._worker_id = None
         worker = asyncio.create_task(self._work_until_error(stopping))
         self._workers.add(worker)
         worker.add_done_callback(self._workers.remove)
@@ -142,10 +150,14 @@ class ReplicaRunner:
         stopping.set()
 
     async def _run(self, context: JobContext) -> None:
-        """A job is never retried, but deleted and queued anew. So its id can be the token of this one run."""
+        """Work on a job that the worker has fetched.
+
+        A job is never retried, but deleted and queued anew. So its id can be the token of this one run.
+        """
         queued = context.job
         lease = FencedLease(self._store, Job.named(queued.lock or ""), token=queued.id or 0)
-        lease.draining, self._worker_id = self._draining, queued.worker_id
+        lease.draining = self._draining
+        self._worker_id = queued.worker_id
         task = asyncio.create_task(self._claim_and_work(lease))
         self._running[queued.id] = lease, task
         try:
@@ -175,7 +187,10 @@ class ReplicaRunner:
         self._woken.set()
 
     async def _defer(self) -> None:
-        """A job that gets lost here is still due in the store, where the sweep finds it."""
+        """Put the woken jobs in the queue.
+
+        A job that gets lost here is still due in the store, where the sweep finds it.
+        """
         await self._woken.wait()
         while self._to_defer:
             del self._to_defer[job := next(iter(self._to_defer))]
@@ -205,11 +220,16 @@ class ReplicaRunner:
         await asyncio.sleep(HEARTBEAT / 2)
 
     def _abandoned(self, ours: list[QueuedJob]) -> list[QueuedJob]:
-        """Fetched in a reply that never came, or finished in a request that never arrived. One look cannot tell."""
-        before, self._strays = self._strays, {job.id for job in ours if job.id not in self._running}
+        """Our jobs that nothing here ran at this review or the last.
+
+        Fetched in a reply that never came, or finished in a request that never arrived. One look cannot tell.
+        """
+        before = self._strays
+        self._strays = {job.id for job in ours if job.id not in self._running}
         return [job for job in ours if job.id in before and job.id in self._strays]
 
     async def _stalled(self, ours: list[QueuedJob]) -> list[QueuedJob]:
+        """The jobs of replicas whose heartbeat has stopped, and our own if we cannot reach the store."""
         stalled = list(await self._app.job_manager.get_stalled_jobs(seconds_since_heartbeat=DEAD_AFTER))
         now = time.monotonic()
         if now - self._last_review > _OUTAGE:

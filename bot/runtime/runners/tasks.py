@@ -44,7 +44,10 @@ class TaskRunner:
 
 
 async def work_on(work: Work, job: Job, lease: Lease) -> None:
-    """What a failure leaves undone is still due in the store, where the sweep finds it."""
+    """Do a job, and again for as long as it was nudged meanwhile.
+
+    What a failure leaves undone is still due in the store, where the sweep finds it.
+    """
     try:
         await work(job, lease)
         while lease.nudged.is_set():
@@ -73,7 +76,7 @@ async def cancel(tasks: Iterable[asyncio.Task[Any]]) -> None:
 
 
 async def first_to_end(*services: Coroutine[Any, Any, object]) -> None:
-    """Raises what that one raised."""
+    """Run the services until one ends, and then cancel the rest. Raises what that one raised."""
     tasks = [asyncio.create_task(service) for service in services]
     try:
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
