@@ -15,7 +15,7 @@ from bot.store import usage
 from bot.store.base import Transaction
 
 MOST_LISTED = 50
-_Priced = tuple[usage.Alike, Decimal | None]
+_Priced = tuple[usage.RequestGroup, Decimal | None]
 
 
 def report(tx: Transaction, policy: Policy, message: Message) -> list[Notice]:
@@ -25,8 +25,8 @@ def report(tx: Transaction, policy: Policy, message: Message) -> list[Notice]:
     budget = policy.settings.bot_daily_tokens
     for_everyone = policy.is_admin(account) and message.route.private
     by_person: dict[Person, list[_Priced]] = defaultdict(list)
-    for alike in usage.today(tx, None if for_everyone else account):
-        by_person[alike.person].append((alike, price_of(alike.mean, alike.at)))
+    for group in usage.today(tx, None if for_everyone else account):
+        by_person[group.person].append((group, price_of(group.mean, group.at)))
     everyones = [priced for theirs in by_person.values() for priced in theirs]
     own = [priced for priced in everyones if priced[0].person.account == account]
     lines = [(say.usage_of_budget if budget else say.usage).format(used=_tokens(own), budget=budget)]
@@ -38,7 +38,7 @@ def report(tx: Transaction, policy: Policy, message: Message) -> list[Notice]:
         lines += [_line(who(person), by_person[person], say) for person in ranked[:MOST_LISTED]]
         if rest := [priced for person in ranked[MOST_LISTED:] for priced in by_person[person]]:
             lines.append(_line(say.usage_others, rest, say))
-    if unknown := sorted({alike.mean.model for alike, price in everyones if price is None} - {""}):
+    if unknown := sorted({group.mean.model for group, price in everyones if price is None} - {""}):
         lines += ["", say.no_price_for.format(models=", ".join(unknown))]
     return [notice("\n".join(lines))]
 
@@ -59,8 +59,8 @@ def _cost(priced: Sequence[_Priced], say: English) -> str:
 
 
 def _tokens(priced: Sequence[_Priced]) -> int:
-    return sum(alike.tokens for alike, _ in priced)
+    return sum(group.tokens for group, _ in priced)
 
 
 def _dollars(priced: Sequence[_Priced]) -> Decimal:
-    return sum((alike.number * price for alike, price in priced if price), Decimal())
+    return sum((group.number * price for group, price in priced if price), Decimal())

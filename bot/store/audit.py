@@ -19,13 +19,14 @@ def lock(tx: Transaction) -> None:
 
 
 def record(tx: Transaction, event: str, call: Call, actor: str = "", **detail: object) -> None:
+    """Add an entry about a call."""
     _add(tx, event, actor, call.requester, call.chat, call.tool, call.id, json.dumps(detail))
 
 
 def record_other(
     tx: Transaction, event: str, actor: str = "", account: str = "", chat: str = "", tool: str = "", **detail: object
 ) -> None:
-    """For what happens to no call."""
+    """Add an entry that is about no call, such as a reload or a restore."""
     _add(tx, event, actor, account, chat, tool, "", json.dumps(detail))
 
 
@@ -34,7 +35,7 @@ def last_hash(tx: Transaction, call: str) -> str:
 
 
 def refused_presses(tx: Transaction, call: str) -> list[tuple[str, Json]]:
-    """Who pressed, and the entry's detail."""
+    """The presses on a call that were refused: who pressed, and the entry's detail."""
     rows = tx.rows("SELECT actor, detail FROM audit WHERE call = ? AND event = 'press_refused'", call)
     return [(actor, json.loads(detail)) for actor, detail in rows]
 
@@ -46,7 +47,7 @@ def restored_at(tx: Transaction) -> float | None:
 
 
 def hash_old_entries(tx: Transaction) -> bool:
-    """Finishes the migration from format 1, a page at a time. True if there may be more."""
+    """Hash a page of the entries that format 1 wrote, to finish its migration. True if there may be more."""
     if not tx.row("SELECT 1 FROM audit_hashed"):
         return False
     tx.lock("audit")
@@ -61,7 +62,10 @@ def hash_old_entries(tx: Transaction) -> bool:
 
 
 def hash_of(previous: str, content: Row) -> str:
-    """Part of the store's format. The time is in whole microseconds, which every database gives back alike."""
+    """An entry's hash, over its content and the hash before it.
+
+    Part of the store's format. The time is in whole microseconds, which every database gives back alike.
+    """
     at, *texts = content
     return hashlib.sha256(json.dumps([previous, round(at * 1e6), *texts]).encode()).hexdigest()
 

@@ -46,6 +46,7 @@ class AuditedCall:
 
 
 def read_requested(entry: Entry, self_approval: bool = True) -> Requested:
+    """What a `requested` entry says of its call."""
     detail = entry.detail
     return Requested(
         arguments=detail.get("arguments"),
@@ -72,6 +73,7 @@ def state_after(entry: Entry) -> CallState | None:
 
 
 def sum_up(entries: Sequence[Entry]) -> AuditedCall:
+    """The story of a call, from all its entries in order."""
     judged = [entry for entry in entries if entry.event in ("requested", "judged_again")] or [entries[0]]
     first_verdict, *later_verdicts = map(read_verdict, judged)
     state = CallState.READY

@@ -17,6 +17,8 @@ _BEFORE_ANY_ID = -(2**63)
 
 @dataclass(frozen=True)
 class Entry:
+    """One row of the audit trail."""
+
     id: int
     at: float
     event: str
@@ -32,6 +34,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Filter:
+    """Which entries to read. An empty one passes them all."""
+
     since: float | None = None
     until: float | None = None
     accounts: Collection[str] = ()
@@ -52,6 +56,7 @@ class Chain:
 
 
 async def entries(store: Store, only: Filter) -> AsyncIterator[Entry]:
+    """The entries that pass the filter, oldest first."""
     async for page in _pages(store, partial(_rows, only)):
         for row in page:
             yield _entry(row)
@@ -69,13 +74,19 @@ def of_call(tx: Transaction, call: str) -> list[Entry]:
 
 
 async def walk_chain(store: Store, wanted: str) -> Chain:
-    """Looks on the way for a hash that starts with `wanted`."""
-    length, last_id, last_hash, found = 0, 0, "", not wanted
+    """Check each entry's hash, from the first on, and look on the way for one that starts with `wanted`."""
+    length = 0
+    last_id = 0
+    last_hash = ""
+    found = not wanted
     async for page in _pages(store, partial(_rows, Filter())):
         for number, *content, stored in page:
             if not _follows(last_hash, content, stored):
                 return Chain(length, last_id, last_hash, found, number)
-            length, last_id, last_hash, found = length + 1, number, stored, found or stored.startswith(wanted)
+            length += 1
+            last_id = number
+            last_hash = stored
+            found = found or stored.startswith(wanted)
     return Chain(length, last_id, last_hash, found, None)
 
 
@@ -117,7 +128,8 @@ def _where(only: Filter, after: int, through: int) -> tuple[str, list[object]]:
     where = " AND ".join(given)
     values: list[object] = [*given.values()]
     if only.accounts:
-        accounts, marks = [*only.accounts], ", ".join("?" * len(only.accounts))
+        accounts = [*only.accounts]
+        marks = ", ".join("?" * len(only.accounts))
         on_page = "SELECT call FROM audit WHERE id > ? AND id <= ? AND call <> ''"
         approved = f"event = 'voted' AND actor IN ({marks})" + " OR detail LIKE ?" * len(accounts)
         theirs = f"SELECT call FROM audit WHERE call IN ({on_page}) AND ({approved})"
@@ -132,7 +144,7 @@ def _entry(row: Row) -> Entry:
 
 
 def _detail(text: str) -> Json:
-    """A damaged entry must not hide the ones after it."""
+    """An entry's detail, or its raw text if that is damaged. A damaged entry must not hide the ones after it."""
     with suppress(ValueError):
         if isinstance(detail := json.loads(text), dict):
             return detail

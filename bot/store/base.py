@@ -32,6 +32,7 @@ class Job(NamedTuple):
 
 
 Outcome = Literal["answered", "cut_short", "failed", "stopped"]
+"""How a turn ended."""
 
 
 class TurnEnded(NamedTuple):
@@ -48,10 +49,14 @@ class TokensSpent(NamedTuple):
 
 
 class TurnTimed(NamedTuple):
+    """How long an answered turn took."""
+
     seconds: float
 
 
 class ReloadAsked(NamedTuple):
+    """An admin sent /reload."""
+
     admin: str
 
 
@@ -65,6 +70,8 @@ class StoreUnavailable(Outage):
 
 @dataclass
 class Transaction:
+    """One open transaction, on either database. Its `jobs` are woken and its `facts` reported after the commit."""
+
     execute: Callable[[str, Sequence[object]], Sequence[Row]]
     now: float
     row_lock: str = ""
@@ -81,6 +88,7 @@ class Transaction:
         return next(iter(self.execute(sql, values)), None)
 
     def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None if there is no row."""
         row = self.row(sql, *values)
         return row[0] if row else None
 
@@ -103,6 +111,8 @@ Commit = Callable[[Transaction], None]
 
 
 class Store(ABC):
+    """The database. All that is read or written goes through `transact`."""
+
     def __init__(self) -> None:
         self.clock: Callable[[], float] = time.time
         self.wake: Callable[[Job], None] = lambda job: None

@@ -53,7 +53,10 @@ def update(tx: Transaction, call: Call) -> bool:
 
 
 def change_state(tx: Transaction, old: Call, new: Call) -> bool:
-    """Only for `bot.gate.states`. False if the call has moved on since `old` was read: of two changes, one wins."""
+    """Store a call's move to another state.
+
+    Only for `bot.gate.states`. False if the call has moved on since `old` was read: of two changes, one wins.
+    """
     # A resolution keeps the time of the call's end, by which its limits find it.
     changed_at = None if old.state is CallState.UNKNOWN else tx.now
     return bool(
@@ -79,11 +82,12 @@ def lock(tx: Transaction, call: str) -> Call | None:
 
 
 def unsettled(tx: Transaction, chat: str) -> list[Call]:
+    """A chat's calls that are waiting, ready or running, oldest first."""
     return _select(tx, f"chat = ? AND {_UNSETTLED} ORDER BY arrival", chat)
 
 
 def chats_with_unstarted_or_unresolved(tx: Transaction) -> list[str]:
-    """In order, so that two transactions lock them in the same one."""
+    """The chats that have such a call. They are sorted, so that any two transactions lock them in one order."""
     with_unstarted = f"SELECT chat FROM calls WHERE {_UNSETTLED} AND state <> 'running'"
     rows = tx.rows(f"{with_unstarted} UNION SELECT chat FROM calls WHERE unresolved")
     return sorted(chat for (chat,) in rows)
@@ -95,7 +99,7 @@ def unresolved(tx: Transaction) -> list[Call]:
 
 
 def arguments_of_unresolved(tx: Transaction, tool: str, is_action: bool) -> dict[str, Json]:
-    """By the id of each such call of a tool, or of an action."""
+    """The arguments of each unresolved call of this tool or action, by the call's id."""
     rows = tx.rows("SELECT id, origin_kind, arguments FROM calls WHERE unresolved AND tool = ? ORDER BY arrival", tool)
     return {call: json.loads(arguments) for call, kind, arguments in rows if (kind == "action") == is_action}
 
@@ -105,14 +109,17 @@ def unstarted(tx: Transaction) -> list[Call]:
 
 
 def of_origin(tx: Transaction, origin: str) -> list[Call]:
+    """The calls that one turn or request made, in order."""
     return _select(tx, "origin = ? ORDER BY batch, arrival", origin)
 
 
 def waiting_for(tx: Transaction, requester: str) -> list[Call]:
+    """This requester's calls that wait for approval."""
     return _select(tx, "requester = ? AND state = 'waiting' ORDER BY arrival", requester)
 
 
 def waiting_to_call(tx: Transaction, tool: str) -> list[Call]:
+    """The calls of this tool that wait for approval."""
     return _select(tx, "state = 'waiting' AND tool = ? ORDER BY arrival", tool)
 
 
@@ -134,7 +141,7 @@ def unsettled_states(tx: Transaction, chat: str) -> dict[str, CallState]:
 
 
 def abandon(tx: Transaction, call: str) -> None:
-    """Its origin will not pass the outcome on."""
+    """Note that the call's origin has ended, and will not pass the outcome on."""
     tx.run("UPDATE calls SET abandoned = TRUE WHERE id = ?", call)
 
 

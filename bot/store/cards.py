@@ -24,7 +24,7 @@ def sent(tx: Transaction, call: str) -> list[Card]:
 
 
 def get(tx: Transaction, card: str) -> tuple[Card, str, str] | None:
-    """With the id of its call, and the reference of its message once it has been sent."""
+    """A card, with the id of its call and, once it has been sent, the reference of its message."""
     row = tx.row(f"SELECT call, ref, {_COLUMNS} FROM cards WHERE id = ?", card)
     return (_card(row[2:]), row[0], row[1]) if row else None
 
@@ -48,16 +48,17 @@ def call_at(tx: Transaction, ref: str) -> str:
 
 
 def put_in_offer(tx: Transaction, card: str, offer: str) -> None:
+    """Make a card one of those that a single press approves together."""
     tx.run("UPDATE cards SET offer = ? WHERE id = ?", offer, card)
 
 
 def calls_in_offer(tx: Transaction, offer: str) -> list[str]:
-    """Without those whose card never arrived."""
+    """The calls that one press would approve together, less those whose card never arrived."""
     return [call for (call,) in tx.rows("SELECT call FROM cards WHERE offer = ? AND NOT undelivered", offer)]
 
 
 def drop_orphans(tx: Transaction) -> None:
-    """A card outlives its call only until its last edit has left the outbox."""
+    """Delete the cards whose call was erased, once their last edit has left the outbox."""
     tx.run(
         "DELETE FROM cards WHERE NOT EXISTS (SELECT 1 FROM calls WHERE calls.id = cards.call)"
         " AND NOT EXISTS (SELECT 1 FROM outbox WHERE body LIKE ? || cards.id || ?)",

@@ -8,7 +8,7 @@ from bot.store.codec import ROUTE
 
 
 def lock(tx: Transaction, chat: str) -> Chat:
-    """Comes first in every transaction that changes a chat, and creates the chat if it is new."""
+    """Lock a chat's row and read it, creating it if it is new. Every transaction that changes a chat starts so."""
     columns = "summary, summary_through, timezone, preview_route, exposed, model"
     row = tx.row(f"SELECT {columns} FROM chats WHERE id = ? {tx.row_lock}", chat)
     if row is None:
@@ -19,15 +19,18 @@ def lock(tx: Transaction, chat: str) -> Chat:
 
 
 def wake(tx: Transaction, chat: str) -> None:
+    """Mark a chat as due now, and have its worker started after the commit."""
     sleep_until(tx, chat, 0)
     tx.jobs.append(Job("turns", chat))
 
 
 def sleep_until(tx: Transaction, chat: str, due_at: float | None) -> None:
+    """Set when the chat is next due. With None, it sleeps until something wakes it."""
     tx.run("UPDATE chats SET due_at = ? WHERE id = ?", due_at, chat)
 
 
 def due(tx: Transaction, platform: str) -> list[str]:
+    """The chats of a platform whose time has come."""
     return [chat for (chat,) in tx.rows("SELECT id FROM chats WHERE platform = ? AND due_at <= ?", platform, tx.now)]
 
 
@@ -38,15 +41,16 @@ def position_for(tx: Transaction, turn: Turn) -> int:
 
 
 def summarise(tx: Transaction, chat: str, old: Summary, new: Summary) -> None:
-    """Unless the chat was reset while the model wrote it."""
+    """Replace a chat's summary, unless the chat was reset while the model wrote the new one."""
     sql = "UPDATE chats SET summary = ?, summary_through = ? WHERE id = ? AND summary_through = ?"
     tx.run(sql, new.text, new.through, chat, old.through)
 
 
 def start_afresh(tx: Transaction, chat: str) -> None:
-    """It takes up a position, so that a turn which outlives it gets a later one when it goes on.
+    """Reset a chat, so that the model reads none of its earlier turns.
 
-    Such a turn brings back what it has read, so the chat stays exposed.
+    The reset takes up a position, so that a turn which outlives it gets a later one when it goes on. Such a turn brings
+    back what it has read, so the chat stays exposed.
     """
     tx.run(
         "UPDATE chats SET summary = '', position = position + 1, summary_after = position + 1,"
@@ -57,11 +61,15 @@ def start_afresh(tx: Transaction, chat: str) -> None:
 
 
 def expose(tx: Transaction, chat: str) -> None:
+    """Note that the model has read outside text in this chat."""
     tx.run("UPDATE chats SET exposed = TRUE WHERE id = ?", chat)
 
 
 def timezone(tx: Transaction, chat: Chat) -> str:
-    """Threads share their room's, as on Slack each mention starts a new one."""
+    """A chat's time zone, or "" if none was set.
+
+    Threads share their room's, as on Slack each mention starts a new one.
+    """
     room, _, thread = chat.id.partition("/")
     return str(tx.value("SELECT timezone FROM chats WHERE id = ?", room) or "") if thread else chat.timezone
 
@@ -72,7 +80,7 @@ def set_timezone(tx: Transaction, chat: str, zone: str) -> None:
 
 
 def model(tx: Transaction, chat: Chat) -> str:
-    """A thread that has not chosen one has its room's."""
+    """The model that a chat chose, or "" if it chose none. A thread that has not chosen one has its room's."""
     room, _, thread = chat.id.partition("/")
     if chat.model or not thread:
         return chat.model
@@ -91,7 +99,10 @@ def read_thread(tx: Transaction, chat: str, until: float) -> float:
 
 
 def note_live_message(tx: Transaction, route: Route) -> None:
-    """Also makes the chat due, so that a worker will remove a live message that came after the last one left."""
+    """Note that the chat may be showing a live message.
+
+    This also makes the chat due, so that a worker will remove a live message that came after the last one left.
+    """
     tx.run("UPDATE chats SET preview_route = ?, due_at = 0 WHERE id = ?", ROUTE.dump(route), route.chat)
 
 
@@ -100,12 +111,16 @@ def clear_live_message(tx: Transaction, chat: str) -> None:
 
 
 def note_move(tx: Transaction, route: Route, former_room: str) -> None:
+    """Note that the platform has given a room a new id."""
     first_room = with_first_room(tx, replace(route, room=former_room)).first_room or former_room
     tx.run("INSERT INTO moved_rooms VALUES (?, ?) ON CONFLICT DO NOTHING", f"{route.platform}:{route.room}", first_room)
 
 
 def with_first_room(tx: Transaction, route: Route) -> Route:
-    """A room that moved stays the same chat, with the same history, files and permissions."""
+    """The route, with the id that its room had when we met it.
+
+    A room that moved stays the same chat, with the same history, files and permissions.
+    """
     if route.private:
         return route
     first_room = tx.value("SELECT first_room FROM moved_rooms WHERE room = ?", f"{route.platform}:{route.room}")

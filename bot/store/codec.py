@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 
 class Codec(Generic[T]):
+    """Writes one type of record as JSON, and reads it back."""
+
     def __init__(self, shape: Any) -> None:
         self._adapter: TypeAdapter[T] = TypeAdapter(shape)
 

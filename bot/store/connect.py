@@ -23,6 +23,7 @@ class MoveState(IntEnum):
 
 @asynccontextmanager
 async def open_store(settings: ProcessSettings, create: bool = True) -> AsyncIterator[Store]:
+    """Open the store and finish its migrations. Without `create`, a missing store is an error."""
     async with _open(settings, create) as store:
         while await store.transact(audit.hash_old_entries):
             pass
@@ -54,6 +55,7 @@ def existing_file(data_dir: Path) -> Path:
 
 
 def refuse_if_moved(path: Path, state: int) -> None:
+    """Raise a SettingError if `migrate-to` has taken this file's contents, or begun to."""
     if state == MoveState.MOVING:
         raise SettingError(f"DATABASE_URL: the move of {path} was cut short; run `countersign migrate-to` again")
     if state == MoveState.MOVED:

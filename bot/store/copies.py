@@ -11,7 +11,7 @@ _HEARTBEAT_EVERY = 60
 
 
 def mark(tx: Transaction) -> None:
-    """For a copy that was made at an unknown time."""
+    """Mark the store as a copy that was made at an unknown time."""
     tx.run("INSERT INTO copied VALUES (NULL)")
 
 
@@ -22,7 +22,7 @@ def is_marked(tx: Transaction) -> bool:
 
 
 def take_marks(tx: Transaction) -> list[float | None]:
-    """When each says that the copy was made. Of replicas that start together, only one gets them."""
+    """Remove the marks of a copy, and return the time in each. Of replicas that start together, one gets them."""
     if not is_marked(tx):
         return []
     tx.memo["copied"] = None
@@ -62,7 +62,10 @@ def unfinished_chats(tx: Transaction) -> list[str]:
 
 
 def empty_outbox(tx: Transaction) -> list[Route]:
-    """Returns where the messages were going. Previews are forgotten too: each may since have become an answer."""
+    """Drop all unsent messages, and return where they were going.
+
+    Live messages are forgotten too, as each may since have become an answer.
+    """
     tx.run("DELETE FROM previews")
     tx.run("UPDATE chats SET preview_route = '' WHERE preview_route <> ''")
     tx.run("DELETE FROM cards WHERE ref = '' AND NOT undelivered")  # They were among the messages.

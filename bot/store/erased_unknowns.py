@@ -13,12 +13,14 @@ from bot.store.base import Transaction
 
 
 def rebuild(tx: Transaction) -> None:
+    """Make a call again for each erased one that the migration listed."""
     if not tx.row("SELECT 1 FROM erased_unknowns"):
         return
     for (call_id,) in tx.rows("DELETE FROM erased_unknowns RETURNING call"):
         entries = audit_reading.of_call(tx, call_id)
         recorded = sum_up(entries)
-        first, end = recorded.first, recorded.end or entries[-1]
+        first = recorded.first
+        end = recorded.end or entries[-1]
         requested = read_requested(first)
         route = route_to(first.chat, private=first.chat == first.requester)
         sender = Person(first.requester, recorded.names.get(first.requester, ""))

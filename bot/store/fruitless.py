@@ -10,7 +10,7 @@ _HOUR = 3600
 
 
 def add(tx: Transaction, account: str, kind: Kind) -> int:
-    """Returns the count with this one in it."""
+    """Count one more such request. Returns the count with this one in it."""
     audit.lock(tx)
     tx.run("DELETE FROM fruitless WHERE account = ? AND kind = ? AND since <= ?", account, kind, tx.now - _HOUR)
     sql = (

@@ -10,7 +10,7 @@ from bot.core.history import MOST_EXCHANGES, AnsweredCall, AssistantMessage, Exc
 from bot.core.records import CallState, Chat
 from bot.store.base import Row, Transaction
 
-Tell = Callable[[str, CallState, str], str]
+ResultForModel = Callable[[str, CallState, str], str]
 """From a call's id, state and stored result to what the model is told."""
 
 MOST_CACHED = 16 << 20
@@ -30,14 +30,18 @@ _TURNS_FROM = """
 
 
 class HistoryReader:
-    """Reads a finished turn once, as it cannot change. Which turns there are is always asked of the store."""
+    """Reads chats' histories, with a cache.
 
-    def __init__(self, tell: Tell) -> None:
-        self._tell = tell
+    Reads a finished turn once, as it cannot change. Which turns there are is always asked of the store.
+    """
+
+    def __init__(self, result_for_model: ResultForModel) -> None:
+        self._result_for_model = result_for_model
         self._finished: dict[str, Exchange] = {}
         self._size = 0
 
     def exchanges(self, tx: Transaction, chat: Chat, folder: Path) -> tuple[Exchange, ...]:
+        """The chat's turns after its summary, oldest first. `folder` is where their images are."""
         sql = "SELECT id, position, open FROM turns WHERE chat = ? AND position > ? ORDER BY position DESC LIMIT ?"
         turns = tx.rows(sql, chat.id, chat.summary.through, MOST_EXCHANGES)[::-1]
         for turn in (turn for turn, _, is_open in turns if is_open):
@@ -52,7 +56,7 @@ class HistoryReader:
     def _exchange(self, rows: list[Row], folder: Path) -> Exchange:
         turn, is_open, position, prompt, images = rows[0][:5]
         replies = tuple(
-            _reply(text, extra, [row[8:] for row in of_reply], self._tell)
+            _reply(text, extra, [row[8:] for row in of_reply], self._result_for_model)
             for (number, text, extra), of_reply in groupby(rows, itemgetter(5, 6, 7))
             if number is not None
         )
@@ -61,19 +65,20 @@ class HistoryReader:
         if not is_open and all(row[-2] in _FINAL for row in rows):
             self._size += _ROW_BYTES * len(rows) + sum(len(cell) for row in rows for cell in row if type(cell) is str)
             if self._size > MOST_CACHED:
-                self._finished, self._size = {}, 0
+                self._finished = {}
+                self._size = 0
             else:
                 self._finished[turn] = exchange
         return exchange
 
 
-def _reply(text: str, extra: str, rows: list[Row], tell: Tell) -> AssistantMessage:
-    calls = tuple(_call(row, tell) for row in rows if row[0])
+def _reply(text: str, extra: str, rows: list[Row], result_for_model: ResultForModel) -> AssistantMessage:
+    calls = tuple(_call(row, result_for_model) for row in rows if row[0])
     # Nearly all are empty, and parsing those took a third of the time for a long history.
     return AssistantMessage(text, calls, {} if extra == "{}" else json.loads(extra))
 
 
-def _call(row: Row, tell: Tell) -> AnsweredCall:
+def _call(row: Row, result_for_model: ResultForModel) -> AnsweredCall:
     call, tool, arguments, was_valid, stored, result = row
     state = CallState(stored)
-    return AnsweredCall(call, tool, arguments, tell(call, state, result), state, invalid=not was_valid)
+    return AnsweredCall(call, tool, arguments, result_for_model(call, state, result), state, invalid=not was_valid)

@@ -35,7 +35,9 @@ class FencedLease(Lease):
 
     def __init__(self, store: Store, job: Job, token: int) -> None:
         super().__init__()
-        self.job, self._store, self.token = job, store, token
+        self.job = job
+        self._store = store
+        self.token = token
         self._checked_at = 0.0
 
     @property
@@ -43,7 +45,7 @@ class FencedLease(Lease):
         return abs(time.time() - self._checked_at)  # The monotonic clock stands still while a machine is suspended.
 
     def claim(self, tx: Transaction, outdated: int = 0) -> int:
-        """Returns the token that has the job now: ours, unless a higher one is stored that is not `outdated`."""
+        """Try to take the job. Returns the token that has it now: ours, unless a higher one is not `outdated`."""
         tx.run(
             "INSERT INTO leases VALUES (?, ?) ON CONFLICT (job) DO UPDATE SET token = excluded.token"
             " WHERE leases.token <= excluded.token OR leases.token = ?",
@@ -52,7 +54,10 @@ class FencedLease(Lease):
         return int(tx.value("SELECT token FROM leases WHERE job = ?", self.job.name))
 
     def check(self, tx: Transaction) -> None:
-        """The row lock keeps the next claim waiting until this transaction has ended."""
+        """Raise LeaseLost unless our token has the job.
+
+        The row lock keeps the next claim waiting until this transaction has ended.
+        """
         asked_at = time.time()
         if not tx.row("SELECT 1 FROM leases WHERE job = ? AND token = ? FOR SHARE", self.job.name, self.token):
             raise LeaseLost
@@ -64,7 +69,10 @@ class FencedLease(Lease):
 
 
 def prune(tx: Transaction) -> None:
-    """A refusal to a stranger leaves a lease, but no chat. With the token named, one claimed meanwhile is kept."""
+    """Delete the leases of outboxes that have neither a chat nor a message.
+
+    A refusal to a stranger leaves a lease, but no chat. With the token named, one claimed meanwhile is kept.
+    """
     tx.run(
         "DELETE FROM leases WHERE (job, token) IN (SELECT job, token FROM leases"
         " WHERE NOT EXISTS (SELECT 1 FROM chats WHERE id = substr(leases.job, length('outbox ') + 1))"

@@ -39,6 +39,7 @@ def hold(tx: Transaction, call: Call) -> None:
 
 
 def start(tx: Transaction, call: str) -> None:
+    """Note that a call with holds has started. Its amounts will count from this time."""
     tx.run("UPDATE holds SET started_at = ? WHERE call = ?", tx.now, call)
 
 

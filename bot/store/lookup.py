@@ -11,6 +11,8 @@ _MOST_MATCHES = 10
 
 
 class TurnReport(NamedTuple):
+    """A turn's own row. The fields are named as its columns are."""
+
     sender: Person
     chat: str
     prompt: str
@@ -29,6 +31,8 @@ class CallReport(NamedTuple):
 
 
 class Report(NamedTuple):
+    """A turn or other origin, with its requests to the model, its replies and its calls."""
+
     turn: TurnReport | None
     """None for a call that came from no turn."""
     requests: list[tuple[float, Usage]]

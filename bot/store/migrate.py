@@ -16,7 +16,10 @@ def readable_format(tx: Transaction) -> int:
 
 
 def upgrade_script(applied: int) -> str:
-    """What a store of this format lacks. Each number comes first, so a second run fails before it changes anything."""
+    """The SQL that brings a store of this format up to date.
+
+    Each migration's number is stored first, so a second run fails before it changes anything.
+    """
     return "".join(
         f"INSERT INTO migrations VALUES ({number});\n{path.read_text(encoding='utf-8')}\n"
         for number, path in enumerate(MIGRATIONS[_readable(applied) :], start=applied + 1)

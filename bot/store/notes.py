@@ -12,7 +12,7 @@ def add(tx: Transaction, account: str, note: Note) -> None:
 
 
 def of(tx: Transaction, accounts: Collection[str]) -> list[Note]:
-    """Oldest first."""
+    """The notes about any of these accounts, oldest first."""
     marks = ", ".join("?" * len(accounts))
     rows = tx.rows(f"SELECT id, text, exposed FROM notes WHERE account IN ({marks}) ORDER BY arrival", *accounts)
     return [Note(note, text, bool(exposed)) for note, text, exposed in rows]

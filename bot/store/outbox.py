@@ -11,6 +11,8 @@ from bot.store.codec import OUTGOING, ROUTE
 
 @dataclass(frozen=True)
 class Item:
+    """One message that waits in the outbox."""
+
     id: int
     account: str
     """On whose behalf it is sent."""
@@ -23,6 +25,7 @@ class Item:
 
 
 def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> None:
+    """Queue a message. One to a program is dropped, as programs read none."""
     if not abilities_of(route.platform).reads_messages:
         return
     values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body)
@@ -31,7 +34,7 @@ def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> Non
 
 
 def heads(tx: Transaction, chat: str) -> dict[str, int]:
-    """The id of each account's first message. None while the chat is postponed."""
+    """The id of each account's first message. It is empty while the chat is postponed."""
     rows = tx.rows("SELECT account, MIN(id), MAX(due_at) FROM outbox WHERE chat = ? GROUP BY account", chat)
     return {} if any(due_at > tx.now for *_, due_at in rows) else {account: item for account, item, _ in rows}
 
@@ -45,11 +48,12 @@ def get(tx: Transaction, item: int) -> Item:
 
 
 def depth(tx: Transaction, chat: str, account: str = "") -> int:
-    """Of the whole chat, unless an account is given."""
+    """How many messages wait: in the whole chat, or for one account in it."""
     return int(tx.value("SELECT COUNT(*) FROM outbox WHERE chat = ? AND ? IN ('', account)", chat, account))
 
 
 def due(tx: Transaction) -> list[str]:
+    """The chats that have a message to send now."""
     return [chat for (chat,) in tx.rows("SELECT chat FROM outbox GROUP BY chat HAVING MAX(due_at) <= ?", tx.now)]
 
 
@@ -66,6 +70,7 @@ def remove(tx: Transaction, item: Item) -> bool:
 
 
 def set_live_message(tx: Transaction, chat: str, ref: str) -> None:
+    """Store the reference of the live message that the chat shows, or "" for none."""
     tx.run("DELETE FROM previews WHERE chat = ?", chat)
     if ref:
         tx.run("INSERT INTO previews VALUES (?, ?)", chat, ref)

@@ -9,6 +9,7 @@ Access = Literal["none", "granted", "revoked"]
 
 
 def meet(tx: Transaction, person: Person) -> None:
+    """Store a person's name and language, or bring them up to date."""
     tx.run(
         "INSERT INTO people (account, name, language) VALUES (?, ?, ?)"
         " ON CONFLICT (account) DO UPDATE SET name = excluded.name, language = excluded.language"
@@ -36,6 +37,7 @@ def is_suspended(tx: Transaction, account: str) -> bool:
 
 
 def suspend_granted(tx: Transaction) -> None:
+    """Suspend everyone who was let in by a request, as after a restore."""
     tx.run("UPDATE people SET suspended = TRUE WHERE access = 'granted'")
 
 
@@ -44,7 +46,7 @@ def suspended(tx: Transaction) -> list[Person]:
 
 
 def may_request_access(tx: Transaction, account: str) -> bool:
-    """Once, unless that request never got an admin's answer."""
+    """Whether this account may ask for access. It may once, and again if no admin ever answered."""
     row = tx.row(
         "SELECT access, access_request, calls.state FROM people LEFT JOIN calls ON calls.id = access_request"
         " WHERE account = ?",
@@ -62,7 +64,7 @@ def granted(tx: Transaction) -> list[Person]:
 
 
 def name_of(tx: Transaction, account: str) -> str:
-    """An approver may have pressed buttons and never written."""
+    """An account's name. An approver who has never written has the name on their last vote."""
     name = tx.value("SELECT name FROM people WHERE account = ?", account)
     return str(name or tx.value("SELECT name FROM votes WHERE account = ? ORDER BY at DESC LIMIT 1", account) or "")
 

@@ -6,6 +6,7 @@ from bot.store.codec import GRANT
 
 
 def digest(tx: Transaction) -> str:
+    """The digest of the policy file in force, or "" if there is none."""
     if "policy" not in tx.memo:
         tx.memo["policy"] = tx.value("SELECT digest FROM policy") or ""
     return str(tx.memo["policy"])
@@ -16,6 +17,7 @@ def text(tx: Transaction) -> str:
 
 
 def replace(tx: Transaction, digest: str, text: str) -> None:
+    """Put a policy file in force. An empty digest leaves none in force."""
     tx.run("DELETE FROM policy")
     if digest:
         tx.run("INSERT INTO policy VALUES (?, ?)", digest, text)
@@ -29,6 +31,7 @@ def add_grant(tx: Transaction, grant: Grant) -> None:
 
 
 def grants(tx: Transaction) -> list[Grant]:
+    """The grants that have not expired, the first to end first."""
     rows = tx.rows("SELECT body FROM grants WHERE expires_at > ? ORDER BY expires_at", tx.now)
     return [GRANT.load(body) for (body,) in rows]
 

@@ -73,7 +73,10 @@ def _prepare(conninfo: str, create: bool) -> None:
 
 
 def migrate_postgres(tx: Transaction) -> None:
-    """Replicas that start together take turns, and all but the first find nothing to do."""
+    """Apply the migrations that the database lacks.
+
+    Replicas that start together take turns, and all but the first find nothing to do.
+    """
     tx.run("SELECT pg_advisory_xact_lock(?)", _MIGRATION_LOCK)
     tx.run(migrate.CREATE_TABLE)
     if script := migrate.upgrade_script(tx.value(migrate.FORMAT)):
@@ -81,6 +84,7 @@ def migrate_postgres(tx: Transaction) -> None:
 
 
 def transaction_on(connection: psycopg.Connection, now: float, patience: float | None = LONG_DEADLINE) -> Transaction:
+    """A Transaction that runs its statements on this connection, waiting `patience` seconds for each."""
     cursor = psycopg.RawCursor(connection)
 
     def execute(sql: str, values: Sequence[object]) -> list[Row]:
@@ -111,6 +115,8 @@ class _Disconnected(StoreUnavailable):
 
 
 class PostgresStore(Store):
+    """Runs each transaction on a thread, with a connection from a pool."""
+
     def __init__(self, conninfo: str) -> None:
         super().__init__()
         self._threads = ThreadPoolExecutor(_CONNECTIONS, "store")
@@ -131,7 +137,7 @@ class PostgresStore(Store):
         return since is None or time.monotonic() - since < _UNREACHABLE_AFTER
 
     async def transact(self, work: Callable[[Transaction], T]) -> T:
-        """Those that meet a lock take turns on a few connections, which leaves the rest to other chats."""
+        """Run `work`. Transactions that meet a lock take turns on a few connections, and leave the rest free."""
         with suppress(_Locked):
             return await self._on_thread(work)
         give_up_at = time.monotonic() + _LOCK_PATIENCE
@@ -171,7 +177,8 @@ class PostgresStore(Store):
             return self._attempt(work, patience=_SLOW_DEADLINE)
 
     def _attempt(self, work: Callable[[Transaction], T], patience: float | None = None) -> tuple[T, list[Job]]:
-        began, committing = time.monotonic(), False
+        began = time.monotonic()
+        committing = False
         try:
             with self._pool.connection() as connection:
                 tx = transaction_on(connection, self.clock(), patience)
@@ -188,11 +195,12 @@ class PostgresStore(Store):
                 committing = True
                 tx.run("COMMIT")
         except psycopg.Error as error:
-            raise self._judge(error, began, committing) from None
+            raise self._as_store_error(error, began, committing) from None
         self._failing_since = None
         return result, tx.jobs
 
-    def _judge(self, error: psycopg.Error, began: float, committing: bool) -> Exception:
+    def _as_store_error(self, error: psycopg.Error, began: float, committing: bool) -> Exception:
+        """The error to raise in place of the driver's. Its type says whether to try again."""
         if isinstance(error, LockNotAvailable | DeadlockDetected):
             return _Locked(reason(error))
         if isinstance(error, QueryCanceled):

@@ -40,6 +40,7 @@ _ESCAPE = "write it as postgresql://user:password@host:5432/database, with any @
 
 
 def conninfo_for(url: str, setting: str = "DATABASE_URL") -> str:
+    """The connection string for a URL, with our defaults. Raises SettingError if the URL is malformed."""
     try:
         given = conninfo_to_dict(url)
     except (psycopg.Error, UnicodeError):  # The message quotes the URL.
@@ -51,6 +52,7 @@ def conninfo_for(url: str, setting: str = "DATABASE_URL") -> str:
 
 
 def first_connection(conninfo: str, setting: str = "DATABASE_URL") -> psycopg.Connection:
+    """Connect, and check the server's version and encoding. Raises SettingError."""
     try:
         connection = psycopg.connect(conninfo, autocommit=True)
     except psycopg.Error as error:
@@ -68,7 +70,7 @@ def first_connection(conninfo: str, setting: str = "DATABASE_URL") -> psycopg.Co
 
 
 def reason(error: BaseException) -> str:
-    """The first line only: the others are hints, or quote a row's values."""
+    """The first line of a database error. The others are hints, or quote a row's values."""
     return " ".join(str(error.__cause__ or error).partition("\n")[0].split())
 
 
@@ -91,6 +93,8 @@ def deadline(connection: psycopg.BaseConnection[Any], seconds: float | None = No
 
 
 class DeadlineCursor(psycopg.AsyncCursor[Any]):
+    """A cursor whose statements each run under `deadline`."""
+
     async def execute(self, *arguments: Any, **options: Any) -> Self:
         try:
             with deadline(self.connection):

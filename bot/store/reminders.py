@@ -42,7 +42,7 @@ def tasks(tx: Transaction) -> list[Reminder]:
 
 
 def chats_due(tx: Transaction, platform: str) -> set[str]:
-    """Where one is to fire, or a task's run has ended."""
+    """The chats in which a reminder is to fire, or a task's run has ended."""
     rows = tx.rows(
         """
         SELECT chat FROM reminders WHERE platform = ? AND due_at <= ? AND run IS NULL AND NOT paused

@@ -1,4 +1,8 @@
-"""What tells a program's retry from a new request."""
+"""What tells a program's retry from a new request.
+
+A retry is found by a digest: `retry_key`, of the Idempotency-Key or of the validated call, or `asked_key`, of an MCP
+call as it was sent. A listener is the MCP request that waits for the call's outcome.
+"""
 
 from bot.core.records import Call
 from bot.store import calls
@@ -6,7 +10,7 @@ from bot.store.base import Transaction
 
 
 def add(tx: Transaction, call: str, retry_key: str, asked_key: str | None = None) -> None:
-    """Either key finds the call from now on, and no longer finds an earlier one."""
+    """Store a new request's keys. Either key finds the call from now on, and no longer finds an earlier one."""
     tx.run("UPDATE requests SET retry_key = NULL, asked_key = NULL WHERE retry_key = ?", retry_key)
     if asked_key:
         tx.run("UPDATE requests SET asked_key = NULL WHERE asked_key = ?", asked_key)
@@ -20,6 +24,7 @@ def retried(tx: Transaction, key: str) -> Call | None:
 
 
 def note_start(tx: Transaction, call: str, start_key: str) -> None:
+    """Store the key of the start that was permitted, so that its retry is permitted too."""
     tx.run("UPDATE requests SET start_key = ? WHERE call = ?", start_key, call)
 
 
@@ -28,6 +33,7 @@ def was_started_with(tx: Transaction, call: str, start_key: str) -> bool:
 
 
 def listen(tx: Transaction, call: str, listener: str) -> None:
+    """Make this the listener that waits for the call's outcome."""
     tx.run("UPDATE requests SET listener = ? WHERE call = ?", listener, call)
 
 
@@ -36,7 +42,7 @@ def stop_listening(tx: Transaction, listener: str) -> None:
 
 
 def begin_hand_over(tx: Transaction, call: str, seconds: float) -> None:
-    """The outcome is about to be sent. Until that is known to have worked or failed, a retry looks like a repeat."""
+    """Note that the outcome is about to be sent. Until that has worked or failed, a retry looks like a repeat."""
     tx.run("UPDATE requests SET handing_until = ? WHERE call = ?", tx.now + seconds, call)
 
 
@@ -45,7 +51,10 @@ def is_being_handed_over(tx: Transaction, call: str) -> bool:
 
 
 def end_hand_over(tx: Transaction, call: str, listener: str, was_sent: bool) -> None:
-    """If the outcome was sent to a listener that still waited for it, the same call is from now on a new one."""
+    """Note that the sending is over.
+
+    If the outcome was sent to a listener that still waited for it, the same call is from now on a new one.
+    """
     tx.run("UPDATE requests SET handing_until = 0 WHERE call = ?", call)
     if was_sent:
         forget = "retry_key = NULL, asked_key = NULL, listener = NULL"

@@ -20,13 +20,13 @@ _ERASABLE = f"""
 
 
 def erase_batch(tx: Transaction, days: int) -> bool:
-    """True if the batch was full, so that there may be more."""
+    """Erase a batch of the turns, calls and usage that are older than `days`. True if there may be more."""
     cutoff = tx.now - days * _DAY
     return max(_erase_turns(tx, cutoff), _erase_other_calls(tx, cutoff), _erase_usage(tx, cutoff)) == BATCH
 
 
 def _erase_turns(tx: Transaction, cutoff: float) -> int:
-    """Their replies, calls and votes go with them."""
+    """Erase a batch of old turns, with their replies, calls and votes. Returns how many were found."""
     times = cutoff, tx.now - _LONGEST_REQUEST
     oldest = tx.rows(f"SELECT chat, id FROM turns WHERE {_ERASABLE} ORDER BY created_at LIMIT ?", *times, BATCH)
     for chat in sorted({chat for chat, _ in oldest}):

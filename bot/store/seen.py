@@ -7,6 +7,7 @@ _KEPT = 7 * 86_400
 
 
 def first_time(tx: Transaction, event: str) -> bool:
+    """Note an event as seen. False if it had been seen before."""
     return bool(tx.row("INSERT INTO seen VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1", event, tx.now))
 
 

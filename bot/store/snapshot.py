@@ -17,7 +17,10 @@ _SCHEMA = "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_
 
 
 async def of_sqlite(data_dir: Path, folder: Path) -> list[Path]:
-    source, copy, began = existing_file(data_dir), folder / FILE_NAME, time.time()
+    """Copy the SQLite store into a folder. Returns the files to pack."""
+    source = existing_file(data_dir)
+    copy = folder / FILE_NAME
+    began = time.time()
     try:
         async with open_file(source) as live:
             [(state,)] = await live.execute_fetchall("PRAGMA user_version")
@@ -34,13 +37,18 @@ async def of_sqlite(data_dir: Path, folder: Path) -> list[Path]:
 
 
 def of_postgres(url: str, folder: Path) -> list[Path]:
-    """Plain SQL in one transaction, so that it is loaded with its mark or not at all."""
+    """Dump the PostgreSQL store into a folder. Returns the files to pack.
+
+    The dump is plain SQL in one transaction, so that it is loaded with its mark or not at all.
+    """
     require_postgres("DATABASE_URL")
     from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
     from bot.store.postgres_connection import conninfo_for, deadline, first_connection
 
-    conninfo, dump, began = conninfo_for(url), folder / DUMP_NAME, time.time()
+    conninfo = conninfo_for(url)
+    dump = folder / DUMP_NAME
+    began = time.time()
     with first_connection(conninfo) as connection, deadline(connection):
         schema = connection.execute(_SCHEMA).fetchone()
     if schema is None:

@@ -63,7 +63,7 @@ async def upgrade(path: Path) -> None:
 
 
 def open_file(path: Path) -> aiosqlite.Connection:
-    """For work that goes a statement at a time."""
+    """An aiosqlite connection, for work that goes a statement at a time."""
     # When `aiosqlite.connect` fails, its thread can outlive the event loop and print a traceback.
     opened = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     return aiosqlite.Connection(lambda: opened, iter_chunk_size=1000)
@@ -78,7 +78,10 @@ class _Queued:
 
 
 class SqliteStore(Store):
-    """Transactions that queue up during a commit share the next one, and its fsync, each in its own savepoint."""
+    """Runs all transactions on one thread.
+
+    Transactions that queue up during a commit share the next one, and its fsync, each in its own savepoint.
+    """
 
     def __init__(self, connection: sqlite3.Connection, on_thread: Callable[..., Awaitable[list[Job]]]) -> None:
         super().__init__()
@@ -94,12 +97,14 @@ class SqliteStore(Store):
         return await done
 
     async def flush(self) -> None:
+        """Wait until the queued transactions are committed."""
         if self._writer:
             await self._writer
 
     async def _write(self) -> None:
         while self._queue:
-            batch, self._queue = self._queue, []
+            batch = self._queue
+            self._queue = []
             await self._commit(batch)
         self._writer = None
 

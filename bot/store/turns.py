@@ -91,6 +91,7 @@ def chats_of_open(tx: Transaction, account: str) -> list[str]:
 
 
 def begin_attempt(tx: Transaction, turn: str, position: int) -> None:
+    """Count a try at the turn's current step, and give the turn this position."""
     tx.run("UPDATE turns SET attempts = attempts + 1, position = ? WHERE id = ?", position, turn)
 
 
@@ -99,7 +100,7 @@ def clear_attempts(tx: Transaction, turn: str) -> None:
 
 
 def close(tx: Transaction, turn: str, outcome: Outcome, note: str = "", error: str = "") -> bool:
-    """False if it was closed already. The note is added to what the model reads."""
+    """End a turn. False if it was closed already. The note is added to what the model reads."""
     closed = tx.row(
         "UPDATE turns SET open = FALSE, outcome = ?, error = ?, ended_at = ?, prompt = prompt || ?"
         " WHERE id = ? AND open RETURNING 1",
@@ -116,7 +117,7 @@ def outcome_of(tx: Transaction, turn: str) -> Outcome | None:
 
 
 def add_reply(tx: Transaction, turn: str, number: int, text: str, extra: Json) -> bool:
-    """False if the turn was ended meanwhile, or has this reply already."""
+    """Store a reply of the model. False if the turn was ended meanwhile, or has this reply already."""
     return bool(
         tx.row(
             "INSERT INTO replies SELECT id, ?, ?, ? FROM turns WHERE id = ? AND open"

@@ -11,7 +11,7 @@ _SIZE_STEP = 8000
 """Some models cost more from a size of request on, which is nearly always a multiple of this."""
 
 
-class Alike(NamedTuple):
+class RequestGroup(NamedTuple):
     """Requests of one person that had the same rates."""
 
     person: Person
@@ -36,8 +36,11 @@ def tokens_today(tx: Transaction, account: str) -> int:
     return int(tx.value(sql, int(tx.now // _DAY), account) or 0)
 
 
-def today(tx: Transaction, account: str | None) -> list[Alike]:
-    """One account's, or everyone's. Grouped by model, size and hour, so that a busy day takes few prices."""
+def today(tx: Transaction, account: str | None) -> list[RequestGroup]:
+    """Today's requests of one account, or of everyone.
+
+    They are grouped by model, size and hour, so that a busy day takes few prices.
+    """
     rows = tx.rows(
         f"""
         SELECT usage.account, MAX(name), MAX(at), COUNT(*), host, model, SUM(tokens), SUM(input), SUM(cached)
@@ -50,11 +53,11 @@ def today(tx: Transaction, account: str | None) -> list[Alike]:
     groups = []
     for whose, name, at, number, host, model, tokens, read, cached in rows:
         mean = Usage(host, model, round(tokens / number), round(read / number), round(cached / number), seconds=0)
-        groups.append(Alike(Person(whose, name or ""), at, number, mean, int(tokens)))
+        groups.append(RequestGroup(Person(whose, name or ""), at, number, mean, int(tokens)))
     return groups
 
 
 def of_turn(tx: Transaction, turn: str) -> list[tuple[float, Usage]]:
-    """In order, each with the time when it was stored."""
+    """A turn's requests in order, each with the time when it was stored."""
     sql = "SELECT at, host, model, tokens, input, cached, seconds, id FROM usage WHERE turn = ? ORDER BY at, id"
     return [(at, Usage(*rest)) for at, *rest in tx.rows(sql, turn)]
