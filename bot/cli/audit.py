@@ -27,15 +27,17 @@ _MOMENT = re.compile(r"\d{4}-?W?\d\d-?\d{0,2}(?P<time>[T ]\d\d(:?\d\d(:?\d\d([.,
 
 async def run(arguments: Namespace) -> int:
     settings = ChatSettings.load()
-    zone, account = parse_zone(settings.bot_timezone), _account(arguments.user)
-    since, until = _moment(arguments.since, "--since", zone), _moment(arguments.until, "--until", zone)
+    zone = parse_zone(settings.bot_timezone)
+    account = _parse_account(arguments.user)
+    since = _parse_moment(arguments.since, "--since", zone)
+    until = _parse_moment(arguments.until, "--until", zone)
     if since is not None and until is not None and since >= until:
         raise SettingError("--until: it must be later than --since, as it is not included; for one day, name the next")
     only = Filter(since, until, tool=arguments.tool)
     if arguments.verify is not None:
         if account or only != Filter():
             raise SettingError("--verify: it checks the whole trail, so leave the filters out")
-        return await _verify("" if arguments.verify is True else _hash(arguments.verify))
+        return await _verify("" if arguments.verify is True else _parse_hash(arguments.verify))
     async with open_store(ProcessSettings.load(), create=False) as store:
         if account:
             policy = Policy(settings, (), await store.transact(stored_policy.text))
@@ -72,23 +74,24 @@ def _as_json(entry: Entry, time: str) -> str:
 
 
 def _as_row(entry: Entry, time: str) -> str:
-    """The workings of a verdict, and texts of many lines, are left to --json."""
+    """An entry as a line of the table. The workings of a verdict, and texts of many lines, are left to --json."""
     verdict = entry.detail.get("verdict", {})
     shown = {name: value for name, value in entry.detail.items() if name not in _NOT_IN_TABLE}
     shown |= {name: verdict[name] for name in _OF_VERDICT if name in verdict}
-    shown |= {"policy": entry.detail.get("policy")} if entry.event == "reloaded" else {}
+    if entry.event == "reloaded":
+        shown["policy"] = entry.detail.get("policy")
     detail = " ".join(f"{name}={literal(value)}" for name, value in shown.items() if value or name == "arguments")
     cells = (time, entry.call[:6], entry.event, entry.actor, entry.requester, entry.tool)
     return _ROW.format(*(visible(cell) or "-" for cell in cells), visible(detail)).rstrip()
 
 
-def _hash(text: str) -> str:
+def _parse_hash(text: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{16,64}", digits := text.strip().lower()):
         raise SettingError("--verify: give a hash as a card shows it: its first 16 hex digits, or all 64")
     return digits
 
 
-def _moment(text: str | None, flag: str, zone: tzinfo) -> float | None:
+def _parse_moment(text: str | None, flag: str, zone: tzinfo) -> float | None:
     if text is None:
         return None
     try:
@@ -103,7 +106,7 @@ def _moment(text: str | None, flag: str, zone: tzinfo) -> float | None:
     return moment.timestamp()
 
 
-def _account(text: str | None) -> str | None:
+def _parse_account(text: str | None) -> str | None:
     if text is None:
         return None
     platform, _, user = text.strip().partition(":")

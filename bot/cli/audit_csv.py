@@ -23,6 +23,7 @@ _FORMULA = r"""(?=[ "]*[-=+@－＝＋＠])"""
 
 
 async def write(store: Store, only: Filter, zone: tzinfo) -> None:
+    """Print the CSV of the calls that pass the filter."""
     writer = csv.DictWriter(sys.stdout, _COLUMNS, quoting=csv.QUOTE_ALL)
     writer.writeheader()
     present_names: dict[str, str] = {}  # For those whom the entries do not name, such as the giver of a grant.
@@ -43,7 +44,9 @@ def _row(call: AuditedCall, present_names: dict[str, str], zone: tzinfo) -> dict
     def time(entry: Entry) -> str:
         return datetime.fromtimestamp(entry.at, zone).isoformat(timespec="seconds")
 
-    first, end, verdicts = call.first, call.end, call.verdicts
+    first = call.first
+    end = call.end
+    verdicts = call.verdicts
     approvers = [named(account) for account in call.approvers]
     if giver := verdicts[0].granted_by:
         approvers.append(f"grant from {named(giver)}")

@@ -21,6 +21,7 @@ async def run(arguments: Namespace) -> int:
 
 
 async def back_up(settings: ProcessSettings, target: Path) -> None:
+    """Write the archive to `target`, which must not exist."""
     files = settings.bot_data_dir / "files"
     try:
         if os.path.lexists(target):
@@ -44,7 +45,10 @@ async def _snapshot(settings: ProcessSettings, folder: Path) -> list[Path]:
 
 
 def _pack(path: Path, store: list[Path], files: Path) -> None:
-    """The files are read after the store was, so every upload that the store knows of is among them."""
+    """Write the store's copy and the chats' files into an archive.
+
+    The files are read after the store was, so every upload that the store knows of is among them.
+    """
     path.touch(mode=0o600)
     with path.open("wb") as output:
         with tarfile.open(fileobj=output, mode="w:gz", compresslevel=1) as archive:
@@ -58,7 +62,10 @@ def _pack(path: Path, store: list[Path], files: Path) -> None:
 
 
 def _add(archive: tarfile.TarFile, path: Path, name: Path) -> None:
-    """`TarFile.add` measures a file before it opens it, and would cut one that a chat replaces in between."""
+    """Add a file or a folder to the archive.
+
+    `TarFile.add` measures a file before it opens it, and would cut one that a chat replaces in between.
+    """
     with contextlib.suppress(FileNotFoundError):
         if path.is_symlink():
             archive.add(path, name)

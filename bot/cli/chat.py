@@ -49,6 +49,7 @@ def _terminal(config: Config, store: Store) -> Terminal:
 
 
 async def chat_status(store: Store, chat: str) -> ChatStatus:
+    """Whether the bot is still working in a chat, and which of its calls wait for a decision."""
     return await store.transact_retrying(partial(_status, chat))
 
 

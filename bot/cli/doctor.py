@@ -108,6 +108,7 @@ async def _has_bot(address: Address) -> bool:
 
 
 def _admin_quorum_warnings(rules: Rules) -> Iterator[str]:
+    """A warning for each way in which BOT_ADMINS has too few votes for the tools."""
     policy = rules.policy
     admins = policy.settings.bot_admins
     absent = [admin for admin in admins if not any(map(policy.serves, admin))]
@@ -126,6 +127,7 @@ def _admin_quorum_warnings(rules: Rules) -> Iterator[str]:
 
 
 def _policy_quorum_warnings(policy: Policy) -> Iterator[str]:
+    """A warning for each way in which a role has too few votes for the policy file."""
     for role in policy_checks.approving_roles(policy):
         voters = {account for account in policy.holders(role) if platform_of(account) not in (API, TERMINAL)}
         for person in sorted({"+".join(sorted(policy.accounts_of(account) & voters)) for account in voters}):

@@ -11,6 +11,7 @@ from tools._host import Tool, Toolbox
 
 
 def describe(policy: Policy, toolbox: Toolbox, warnings: list[str]) -> Iterator[str]:
+    """The lines of the report: the roles, what each tool and action needs, and the warnings."""
     yield "Roles"
     for role, accounts in policy.roles.items():
         people = {"+".join(sorted(policy.accounts_of(account) & accounts)) for account in accounts}
@@ -57,7 +58,7 @@ def _terms(policy: Policy, name: str, action: bool, tool: Tool | None) -> Iterat
     own = _own_approval(policy, name, action, tool)
     destinations = () if action else policy.destinations(name, tool)
     for rule in rules:
-        yield f"{rule.label}: {_case(rule)}: {_decision(rule)}"
+        yield f"{rule.label}: {_who_and_when(rule)}: {_decision(rule)}"
         yield from (f"    {detail}" for detail in _details(rule, destinations))
         if own and not rule.deny and name not in rule.names(action):
             yield f"    A pattern lowers nothing, so it also needs {own}."
@@ -73,7 +74,7 @@ def _terms(policy: Policy, name: str, action: bool, tool: Tool | None) -> Iterat
                 yield f"    {_after_outside_text(destinations)} it needs the requester."
     for limit in policy.file.limit:
         if limit.covers(name, action):
-            yield f"{limit.label}: {_case(limit)}: {_bound(limit)}"
+            yield f"{limit.label}: {_who_and_when(limit)}: {_limit_in_words(limit)}"
 
 
 def _own_approval(policy: Policy, name: str, action: bool, tool: Tool | None) -> str:
@@ -86,12 +87,12 @@ def _own_approval(policy: Policy, name: str, action: bool, tool: Tool | None) ->
     return approvers((Seats(ADMIN, count, policy.settings.bot_self_approval),))
 
 
-def _case(entry: Entry) -> str:
+def _who_and_when(entry: Entry) -> str:
     return f"for {askers(entry)}" + (f", when {' '.join(entry.when.split())}" if entry.when else "")
 
 
 def _decision(rule: Rule) -> str:
-    return f"refused: {rule.deny}" if rule.deny else f"needs {_seats(rule, rule.approve)}."
+    return f"refused: {rule.deny}" if rule.deny else f"needs {_approvers_in_words(rule, rule.approve)}."
 
 
 def _details(rule: Rule, destinations: tuple[str, ...]) -> Iterator[str]:
@@ -102,7 +103,7 @@ def _details(rule: Rule, destinations: tuple[str, ...]) -> Iterator[str]:
     if rule.grant or rule.approve == {}:
         exposed = rule.approve if rule.exposed is None else rule.exposed
         if exposed:
-            yield f"{_after_outside_text(destinations)} it needs {_seats(rule, exposed)}."
+            yield f"{_after_outside_text(destinations)} it needs {_approvers_in_words(rule, exposed)}."
         else:
             yield "The guard is off: outside text can make such a call with no card."
 
@@ -112,11 +113,11 @@ def _after_outside_text(destinations: tuple[str, ...]) -> str:
     return f"After outside text,{unless}"
 
 
-def _bound(limit: Limit) -> str:
+def _limit_in_words(limit: Limit) -> str:
     amount = f"{limit.sum} may add up to {limit.max:f}" if limit.sum else f"at most {limit.max:f} calls"
-    past = f"also needs {_seats(limit, limit.approve)}" if limit.approve else "is refused"
+    past = f"also needs {_approvers_in_words(limit, limit.approve)}" if limit.approve else "is refused"
     return f"{amount} in {limit.window}, {f'for each {limit.per}' if limit.per else 'in all'}. Past that a call {past}."
 
 
-def _seats(entry: Entry, by_role: Mapping[str, int] | None) -> str:
+def _approvers_in_words(entry: Entry, by_role: Mapping[str, int] | None) -> str:
     return approvers(entry.seats(by_role)) or "no approval"

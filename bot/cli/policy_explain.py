@@ -27,10 +27,13 @@ T = TypeVar("T")
 
 
 async def explain(rules: Rules, arguments: Namespace, scratch: Path) -> list[str]:
-    account, gate = _read("--as", parse_any_account, arguments.account), rules.gate
+    """The lines of the explanation. `scratch` stands in for the data folder."""
+    account = _read("--as", parse_any_account, arguments.account)
+    gate = rules.gate
     route = route_to(_read("--chat", parse_chat, arguments.chat), False) if arguments.chat else route_to(account)
     is_program = abilities_of(account).needs_key
-    name, person = arguments.tool, Person(account, account)
+    name = arguments.tool
+    person = Person(account, account)
     origin = Origin("mcp" if is_program else "turn", new_id(), route, person)
     if arguments.is_action:
         origin = replace(origin, kind="action")
@@ -56,7 +59,7 @@ def _read(flag: str, parse: Callable[[str], T], text: str) -> T:
 
 
 def _judged(rules: Rules, call: Call, tx: Transaction) -> list[str]:
-    """With the store's totals and grants, but by the file, which need not be the policy in force."""
+    """Judge the call by the file, which need not be in force, with the store's totals and grants."""
     policy = rules.policy
     facts = Judge(tx, policy, rules.gate.toolbox).facts(call)
     if call.origin.abilities.needs_key:

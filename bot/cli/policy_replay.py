@@ -26,7 +26,7 @@ from bot.store.audit_calls import Requested, read_requested, state_after
 from bot.store.audit_reading import Entry
 from tools._host import Tool, Toolbox
 
-_UNKNOWNS = (
+_CAVEATS = (
     "What a replay cannot know:",
     "  Calls that needed no approval and met no rule or limit are not in the trail, so totals may be too low.",
     "  People are taken to have had access, and to decide and give grants as they did.",
@@ -35,23 +35,26 @@ _UNKNOWNS = (
 
 
 async def replay(rules: Rules) -> AsyncIterator[str]:
-    past, changed = _Replay(rules.policy, rules.gate.toolbox), 0
+    """The lines of the report: each call whose verdict would change, and then what a replay cannot know."""
+    past = _Replay(rules.policy, rules.gate.toolbox)
+    changed = 0
     zone = parse_zone(rules.policy.settings.bot_timezone)
     async for entry in audit_reading.entries(rules.store, audit_reading.Filter()):
         if change := past.take(entry):
-            changed, (old, new) = changed + 1, change
+            old, new = change
+            changed += 1
             time = datetime.fromtimestamp(entry.at, zone).isoformat(timespec="seconds")
             arguments = excerpt(json.dumps(entry.detail["arguments"], ensure_ascii=False), 200)
             yield f"{time}  {entry.call[:6]}  {entry.requester}  {entry.tool} {arguments}"
-            yield f"  was: {_told(old)}"
-            yield f"  now: {_told(new)}"
+            yield f"  was: {_verdict_in_words(old)}"
+            yield f"  now: {_verdict_in_words(new)}"
             yield ""
     yield f"Calls replayed: {past.replayed}. Verdicts that would change: {changed}."
-    for line in past.unknowns():
+    for line in past.caveats():
         yield line
 
 
-def _told(verdict: Verdict) -> str:
+def _verdict_in_words(verdict: Verdict) -> str:
     grounds = [f'rule "{verdict.rule}"'] if verdict.rule else []
     grounds += [f'past limit "{name}"' for name in verdict.limits_exceeded]
     return needs(verdict) + (f" ({', '.join(grounds)})" if grounds and not verdict.refusal else "")
@@ -59,6 +62,8 @@ def _told(verdict: Verdict) -> str:
 
 @dataclass
 class _Held:
+    """What an unsettled call has reserved of the limits."""
+
     charges: tuple[Charge, ...]
     is_action: bool
     started_at: float | None = None
@@ -109,8 +114,12 @@ class _Totals:
 
 
 class _Replay:
+    """Follows the trail entry by entry, with the totals that the draft would have had."""
+
     def __init__(self, draft: Policy, toolbox: Toolbox) -> None:
-        self._draft, self._toolbox, self._totals = draft, toolbox, _Totals(draft)
+        self._draft = draft
+        self._toolbox = toolbox
+        self._totals = _Totals(draft)
         self._in_force = Policy(draft.settings, draft.platforms)
         self._restored_at: float | None = None
         self._skipped = Counter[str]()
@@ -136,8 +145,8 @@ class _Replay:
             return self._compare(entry)
         return None
 
-    def unknowns(self) -> Iterator[str]:
-        yield from _UNKNOWNS
+    def caveats(self) -> Iterator[str]:
+        yield from _CAVEATS
         if self._exposure_unrecorded:
             yield f"  Calls whose entries do not say are taken to follow outside text: {self._exposure_unrecorded}."
         for name, count in self._skipped.items():

@@ -7,6 +7,7 @@ from bot.policy.file import REQUESTER, Entry
 
 
 def needs(verdict: Verdict) -> str:
+    """What a verdict asks for, such as "needs 2 of finance"."""
     if verdict.refusal:
         return f"refused: {verdict.refusal}"
     if not verdict.quorums:
@@ -15,11 +16,12 @@ def needs(verdict: Verdict) -> str:
 
 
 def askers(entry: Entry) -> str:
+    """Whom a rule or a limit is for."""
     return " or ".join(entry.by or ["anyone"])
 
 
 def approvers(quorum: Quorum) -> str:
-    """Two quorums that the same votes would meet read the same."""
+    """Who must approve. Two quorums that the same votes would meet read the same."""
     counts = Counter((seats.role, seats.self_approval) for seats in quorum for _ in range(seats.count))
     return " and ".join(
         "the requester" if role == REQUESTER else f"{count} of {role}{' (the requester counts)' if own else ''}"

@@ -32,6 +32,8 @@ _FROM_KEYBOARD = signal.SIGINT, signal.SIGQUIT
 
 
 class _NotRun(Exception):
+    """The command will not be run. `status` is what to exit with."""
+
     status = os.EX_NOPERM
 
 
@@ -48,7 +50,7 @@ class _Conflict(_NotRun):
 
 
 class _Signalled(BaseException):
-    """Its argument is the signal's number."""
+    """A signal came before the command started. The argument is the signal's number."""
 
 
 def run(arguments: Namespace) -> int:
@@ -104,12 +106,13 @@ class _Child:
         return self._process is not None
 
     def run(self, command: list[str], environment: dict[str, str]) -> tuple[int, str]:
-        """Its exit status as a shell would give it, and in words."""
+        """Run the command. Returns its exit status as a shell would give it, and in words."""
         try:
             self._process = subprocess.Popen(command, env=environment, close_fds=False)
         except OSError as error:
             _say(f"{command[0]}: {error.strerror}")
-            return 127 if isinstance(error, FileNotFoundError) else 126, f"it could not be started: {error.strerror}"
+            status = 127 if isinstance(error, FileNotFoundError) else 126
+            return status, f"it could not be started: {error.strerror}"
         for number in self._early:
             self._process.send_signal(number)
         status = self._process.wait()
@@ -118,6 +121,7 @@ class _Child:
         return status, f"it failed, with exit status {status}" if status else "exit status 0"
 
     def pass_on(self, number: int) -> None:
+        """Send a signal on to the command, or keep it until the command has started."""
         if not self._process:
             self._early.append(number)
         # The terminal sends these to the command too, and many take a second Ctrl-C as an order to skip cleaning up.
@@ -168,7 +172,10 @@ class _Bot:
         raise _NotRun(f"request {self._request['id']:.6}: {outcome}: {why}".rstrip(": ."))
 
     def withdraw(self) -> None:
-        """The signal may have come before the answer to the request, or after its start."""
+        """Take the request back, after a signal.
+
+        The signal may have come before the answer to the request, or after its start.
+        """
         try:
             if not self._request:
                 self._send("POST", "", self._asked, patience=0)
@@ -187,14 +194,17 @@ class _Bot:
             _say(f"the command has run, but its outcome could not be reported: {error}")
 
     def _wait(self) -> None:
-        expiry, command = datetime.fromisoformat(self._request["expires_at"]), self._asked["arguments"]["command"]
+        expiry = datetime.fromisoformat(self._request["expires_at"])
+        command = self._asked["arguments"]["command"]
         until = f"{expiry.astimezone():%Y-%m-%d %H:%M %Z}"
         _say(f"request {self._request['id']:.6} waits for approval until {until}: {literal(command)}")
         while self._request["state"] == "waiting":
             self._send("GET", f"/{{id}}?wait={_POLL}", patience=max(_RESTART, expiry.timestamp() - time.time()))
 
     def _send(self, method: str, path: str, body: Json | None = None, patience: float = _RESTART) -> None:
-        give_up_at, failures = time.monotonic() + patience, 0
+        """Make an HTTP request, trying again for `patience` seconds, and keep the request as the bot shows it."""
+        give_up_at = time.monotonic() + patience
+        failures = 0
         while True:
             try:
                 self._request = self._exchange(method, path.format(**self._request), body)
@@ -219,7 +229,8 @@ class _Bot:
             raise _NotRun("the command or its directory is not UTF-8, so no card could show it exactly") from None
         request = Request(f"{self._url.rstrip('/')}/v1/requests{path}", data, headers, method=method)
         with self._opener.open(request, timeout=_ANSWER + (_POLL if "wait=" in path else 0)) as response:
-            status, text = response.status, response.read()
+            status = response.status
+            text = response.read()
         answer: Any = None
         with suppress(ValueError):
             answer = json.loads(text)

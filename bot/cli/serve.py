@@ -55,6 +55,7 @@ async def started(config: Config, rehearsal: bool = False) -> AsyncIterator[App]
 
 
 async def serve(config: Config, stop: asyncio.Event, on_signals: bool = False) -> None:
+    """Start the bot, and run it until `stop` is set."""
     process = config.process
     async with started(config) as app:
         if on_signals:
@@ -71,7 +72,7 @@ async def serve(config: Config, stop: asyncio.Event, on_signals: bool = False) -
 
 
 async def _begin_serving(config: Config, app: App, stop: asyncio.Event) -> bool:
-    """False if the process is told to stop first."""
+    """Put the policy in force and open the way in. False if the process is told to stop first."""
     await first_to_end(stop.wait(), lifecycle.begin_serving(app))
     if app.serving.is_set():
         served = [*map(str.title, app.platforms), *(["programs"] if config.chat.bot_api_keys else [])]

@@ -20,7 +20,8 @@ from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:
-    zone, prefix = parse_zone(ChatSettings.load().bot_timezone), arguments.id.strip().lower()
+    zone = parse_zone(ChatSettings.load().bot_timezone)
+    prefix = arguments.id.strip().lower()
     if not re.fullmatch(r"[0-9a-f]{6,}", prefix):
         raise SettingError("ID: write the id from an error notice, a card or the log, or its first six or more digits")
     async with open_store(ProcessSettings.load(), create=False) as store:
@@ -88,8 +89,10 @@ def _call(report: lookup.CallReport, zone: tzinfo) -> Iterator[str]:
 def _verdict(verdict: Verdict) -> str:
     needs = [" + ".join(f"{seats.role} × {seats.count}" for seats in quorum) for quorum in verdict.quorums]
     said = [f"refused: {verdict.refusal}" if verdict.refusal else f"needs {', and '.join(needs) or 'no approval'}"]
-    said += [f"rule {literal(verdict.rule)}"] if verdict.rule else []
-    said += [f"grant {verdict.grant}"] if verdict.grant else []
+    if verdict.rule:
+        said.append(f"rule {literal(verdict.rule)}")
+    if verdict.grant:
+        said.append(f"grant {verdict.grant}")
     said += [f"past the limit {literal(limit)}" for limit in verdict.limits_exceeded]
     said += [f"{name} {literal(value)} was not typed" for name, value in verdict.unwritten_destinations]
     said += [f"may repeat {other}, whose outcome was unknown" for other in verdict.repeats_unknown]
@@ -97,7 +100,7 @@ def _verdict(verdict: Verdict) -> str:
 
 
 def _field(name: str, text: str) -> str:
-    """Further lines are behind a bar, so that none can pass for another field."""
+    """A labelled value. Further lines are behind a bar, so that none can pass for another field."""
     return f"  {name:<10} " + f"\n  {'│':>10} ".join(map(visible, text.split("\n")))
 
 

@@ -88,6 +88,7 @@ def _comment_out_broken_lines(text: str) -> tuple[str, list[int]]:
 
 
 async def ask(question: str, secret: bool = False) -> str:
+    """Ask a question, and return the answer. A secret one is not echoed."""
     try:
         return tidy(await _line(f"{question}: ", secret))
     except EOFError:

@@ -23,6 +23,7 @@ _MAIN = ("BOT_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY")
 
 
 async def check_main(settings: ModelSettings, tools: Sequence[ToolSpec] = ()) -> list[Finding]:
+    """Check the main model, hosted or embedded."""
     if settings.main:
         return await _probe(_only(settings.main, settings), *_MAIN, tools)
     return await _check_embedded(settings, tools)
@@ -98,7 +99,7 @@ async def _probe(
         if error.failure is Failure.UNUSABLE:
             return [Finding("warning", f"{name}: {label} gave no usable reply ({error}); choose a stronger model")]
         choices = await _nearest_names(settings.main) if settings.main and error.failure is Failure.REJECTED else ""
-        return [Finding("failure", f"{_fix(error, name, url, key)} ({error}){choices}")]
+        return [Finding("failure", f"{_advice_for(error, name, url, key)} ({error}){choices}")]
     if any(call.name == _CALCULATOR.name for call in completion.calls):
         return [*found, Finding("ok", f"{label} answers and calls tools")]
     fix = "choose a stronger model" if settings.bot_tool_mode == "prompt" else "try BOT_TOOL_MODE=prompt"
@@ -135,7 +136,7 @@ async def _nearest_names(provider: Provider) -> str:
     return f". Its models with the nearest names are: {nearest}" if names and provider.model not in names else ""
 
 
-def _fix(error: ModelError, name: str, url: str, key: str) -> str:
+def _advice_for(error: ModelError, name: str, url: str, key: str) -> str:
     if NO_VERSION in str(error):
         return f"{url}: no model answers there; add /v1 to its end"
     if error.failure is Failure.NO_QUOTA:
