@@ -40,6 +40,7 @@ def replace_refused(tx: Transaction, policy: Policy, call: Call, refused: Card) 
 
 
 def post(tx: Transaction, call: Call, card: Card) -> None:
+    """Store a copy of a call's card, and queue it to be sent."""
     cards.add(tx, call.id, card)
     outbox.add(tx, card.route, NewCard(card.id), call.requester)
 
@@ -114,7 +115,10 @@ def language_of(tx: Transaction, policy: Policy, account: str) -> str:
 
 
 def _post_missing(tx: Transaction, call: Call, wanted: Iterable[Card], sent: list[Card]) -> None:
-    """A chat has its copy if it has one with at least the same buttons. Adds the new ones to `sent`."""
+    """Post each wanted copy that its chat lacks.
+
+    A chat has its copy if it has one with at least the same buttons. Adds the new ones to `sent`.
+    """
     chats = {card.route.chat for card in sent}
     deciding_chats = {card.route.chat for card in sent if card.can_decide}
     for card in wanted:
@@ -128,7 +132,8 @@ def _post_missing(tx: Transaction, call: Call, wanted: Iterable[Card], sent: lis
 
 def _requesters_copy(policy: Policy, call: Call) -> Iterator[Card]:
     """The copy for the chat that asked, if it gets one. In a group it can be decided on, as approvers may be there."""
-    here, language = call.origin.route, call.origin.sender.language
+    here = call.origin.route
+    language = call.origin.sender.language
     if not call.origin.abilities.reads_messages:
         return
     if call.awaits_votes:
@@ -146,7 +151,8 @@ def _approvers_copies(tx: Transaction, policy: Policy, call: Call, needed: Itera
 
 def _approvers_routes(policy: Policy, call: Call, seats: Seats) -> list[tuple[Route, str]]:
     """The chats of these seats' holders, besides the one that asked. Each with the account whose language it gets."""
-    here, accounts = call.origin.route, votes.approvers(policy, call, seats)
+    here = call.origin.route
+    accounts = votes.approvers(policy, call, seats)
     if call.origin.abilities.decides_alone or seats.role == REQUESTER or not accounts:
         return []
     if shared := shared_chat(policy, seats):
@@ -156,6 +162,7 @@ def _approvers_routes(policy: Policy, call: Call, seats: Seats) -> list[tuple[Ro
 
 
 def _offer(tx: Transaction, cards_by_request: dict[str, Card], requester: str) -> None:
+    """Send one chat the button that approves all these cards."""
     offer = new_id()
     for card in cards_by_request.values():
         cards.put_in_offer(tx, card.id, offer)

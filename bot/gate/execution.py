@@ -28,7 +28,7 @@ from tools._host import OutcomeUnknown, ReportedError, Tool, ToolError
 log = logging.getLogger(__name__)
 
 MOST_CHECKS = 5
-"""Of a preview, or of the check before a start, so that one which kills the process does not do so for ever."""
+"""The most tries at a preview or at the check before a start, so that neither can kill the process for ever."""
 MOST_REPEATABLE_TRIES = 3
 RESEND_PAUSES = (2, 5, 15, 40)
 """Seconds before each further try of an idempotent call. Its turn waits meanwhile, so they are short."""
@@ -41,11 +41,14 @@ SlowPart = Callable[[], Awaitable[Commit | None]]
 
 @dataclass(frozen=True)
 class Execution:
+    """The steps of the loop that work on calls: previews, checks, runs and recovery."""
+
     store: Store
     gate: Gate
     data_dir: Path
 
     def take(self, tx: Transaction, step: CallStep, lease: Lease) -> SlowPart | None:
+        """Claim a step in this transaction. Returns its slow part, or None if the step was over at once."""
         call = step.call
         match step.action:
             case CallAction.EXPIRE:
@@ -78,7 +81,9 @@ class Execution:
         try:
             return partial(self.gate.show_preview, call_id=call.id, preview=await self._preview(call))
         except (Exception, SystemExit) as error:
-            return partial(self.gate.show_preview, call_id=call.id, preview="", failure=self._fit(why_not(error, call)))
+            return partial(
+                self.gate.show_preview, call_id=call.id, preview="", failure=self._storable(why_not(error, call))
+            )
 
     async def _preview(self, call: Call) -> str:
         tool = self._unchanged_tool(call)
@@ -104,6 +109,7 @@ class Execution:
     # Starting
 
     def _begin(self, tx: Transaction, call: Call, lease: Lease) -> SlowPart | None:
+        """Claim the run of a ready call. All but a harmless one is checked again before it starts."""
         tool = self._unchanged_tool(call)
         if tool is None:
             self.gate.drop(tx, call, TOOL_CHANGED)
@@ -120,7 +126,7 @@ class Execution:
         try:
             checked = await self._check(tool, call, policy)
         except (Exception, SystemExit) as error:
-            await self._commit(call, lease, partial(self._drop_if_ready, call.id, self._fit(why_not(error, call))))
+            await self._commit(call, lease, partial(self._drop_if_ready, call.id, self._storable(why_not(error, call))))
             return
         if running := await self._commit(call, lease, partial(self._start_if_ready, call.id, checked, lease)):
             await self._run_and_record(tool, running, lease)
@@ -140,7 +146,7 @@ class Execution:
         return Checked(valid, approvals)
 
     def _start_if_ready(self, call_id: str, checked: Checked, lease: Lease, tx: Transaction) -> Call | None:
-        """The call may have been withdrawn or judged again while it was checked."""
+        """Start a call, unless it was withdrawn or judged again while it was checked."""
         call = calls.get(tx, call_id)
         return self.gate.start(tx, call, checked) if call and not lease.draining else None
 
@@ -150,34 +156,36 @@ class Execution:
             self.gate.drop(tx, call, why)
 
     def _unchanged_tool(self, call: Call) -> Tool | None:
+        """The call's tool, unless it is gone or the arguments now mean something else to it."""
         tool = self.gate.toolbox.find(call.tool)
         return tool if tool and means_the_same(tool, call) else None
 
     # Running
 
     async def _run_and_record(self, tool: Tool, call: Call, lease: Lease) -> None:
-        """Commits the outcome itself, whatever becomes of the chat's worker meanwhile."""
+        """Run the tool and commit its outcome here, whatever becomes of the chat's worker meanwhile."""
         await self._commit(call, lease, await self._run(tool, call, lease))
 
     async def _run(self, tool: Tool, call: Call, lease: Lease) -> Commit:
+        """Run the tool once. Returns the commit that records how the try ended."""
         await lease.confirm()
         deadline = asyncio.timeout(tool.timeout)
         try:
             async with deadline:
                 result = await tool.run(json.loads(call.arguments), context_of(call, self.data_dir))
-            return partial(self._finish, call, Ending.SUCCEEDED, self._fit(result))
+            return partial(self._finish, call, Ending.SUCCEEDED, self._storable(result))
         except ToolError as error:
-            return partial(self._finish, call, Ending.HAD_NO_EFFECT, self._fit(str(error)))
+            return partial(self._finish, call, Ending.HAD_NO_EFFECT, self._storable(str(error)))
         except OutcomeUnknown as error:
             # Most tools of an MCP server only read. Where nobody asked for a record, its errors are just errors.
             is_plain_error = isinstance(error, ReportedError) and not call.audited
             ending = Ending.HAD_NO_EFFECT if is_plain_error else Ending.IN_DOUBT
-            return partial(self._finish, call, ending, self._fit(str(error)))
+            return partial(self._finish, call, ending, self._storable(str(error)))
         except (Exception, SystemExit) as error:
             if deadline.expired():
                 return partial(self._after_bad_try, call, f"it timed out after {tool.timeout:g} s", False)
             log_tool_error(log, call.tool, error)
-            what = self._fit(f"{type(error).__name__}: {error}")
+            what = self._storable(f"{type(error).__name__}: {error}")
             return partial(self._after_bad_try, call, what, _is_transient(error))
 
     def _finish(self, call: Call, ending: Ending, result: str, tx: Transaction) -> None:
@@ -186,7 +194,10 @@ class Execution:
     # Trying again
 
     def _after_bad_try(self, call: Call, what: str, is_transient: bool, tx: Transaction) -> None:
-        """An idempotent call is tried again after any such end, and a repeatable one after a fault that may pass."""
+        """Try a call again later, or end it in doubt, after its tool timed out or raised an unexpected error.
+
+        An idempotent call is tried again after any such end, and a repeatable one after a fault that may pass.
+        """
         if call.idempotent and may_be_sent_again(tx, self.gate.policy(tx), call):
             self.gate.try_later(tx, call, what, RESEND_PAUSES[call.attempts - 1])
         elif call.repeatable and is_transient and call.attempts < MOST_REPEATABLE_TRIES:
@@ -195,6 +206,7 @@ class Execution:
             self.gate.finish(tx, call, Ending.IN_DOUBT, what)
 
     def _recover(self, tx: Transaction, call: Call, lease: Lease) -> SlowPart | None:
+        """Deal with a running call that nobody is running: start it afresh, send it again, or end it in doubt."""
         what = call.result or "the bot was interrupted while it ran"
         if call.is_harmless and call.attempts < MOST_REPEATABLE_TRIES:
             self.gate.try_later(tx, call, what, seconds=0)
@@ -206,6 +218,8 @@ class Execution:
         return None
 
     async def _commit(self, call: Call, lease: Lease, work: Callable[[Transaction], T]) -> T:
+        """Do some work in a transaction, under the lock of the call's chat and under our lease."""
+
         def under_lock(tx: Transaction) -> T:
             chats.lock(tx, call.chat)
             lease.check(tx)
@@ -213,7 +227,7 @@ class Execution:
 
         return await self.store.transact_retrying(under_lock)
 
-    def _fit(self, result: str) -> str:
+    def _storable(self, result: str) -> str:
         """A result as it may be stored. It is redacted before the cut, which could leave half a secret."""
         result = self.gate.redact(result)
         if len(result) <= LONGEST_RESULT:
@@ -222,7 +236,7 @@ class Execution:
 
 
 def _is_safe_to_send_again(tool: Tool, call: Call) -> bool:
-    """By what the tool said at the start and says now, as it may have been changed in between."""
+    """Whether the tool allowed another try at the start and still does, as it may have been changed since."""
     if call.idempotent and tool.idempotent:
         return True
     return call.repeatable and tool.repeatable and call.attempts < MOST_REPEATABLE_TRIES

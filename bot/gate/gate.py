@@ -38,6 +38,8 @@ class Ending(Enum):
 
 @dataclass(frozen=True)
 class Gate:
+    """Decides whether calls may run, and makes every change to them. All its work is in the caller's transaction."""
+
     policies: Policies
     toolbox: Toolbox
     redact: Redactor
@@ -54,11 +56,12 @@ class Gate:
 
     def tools_for(self, tx: Transaction, account: str) -> list[Tool]:
         """The tools to offer this person: all but those that the policy always refuses them."""
-        policy, toolbox = self.policy(tx), self.toolbox
+        policy = self.policy(tx)
+        toolbox = self.toolbox
         return [
-            t
-            for t in toolbox.offered()
-            if toolbox.is_exempt_from_policy(t.name) or policy.may_ever_call(account, t.name)
+            tool
+            for tool in toolbox.offered()
+            if toolbox.is_exempt_from_policy(tool.name) or policy.may_ever_call(account, tool.name)
         ]
 
     # Asking
@@ -89,7 +92,8 @@ class Gate:
 
     def card_refused(self, tx: Transaction, card_id: str, call_id: str) -> None:
         """A platform would not deliver a copy of a card. If no approver has one, the call fails."""
-        call, policy = calls.lock(tx, call_id), self.policy(tx)
+        call = calls.lock(tx, call_id)
+        policy = self.policy(tx)
         refused = stored_cards.mark_undelivered(tx, card_id)
         if call is None or refused is None or not call.has_cards:
             return
@@ -131,7 +135,9 @@ class Gate:
         for call_id in stored_cards.calls_in_offer(tx, offer):
             if (call := calls.lock(tx, call_id)) and cards.is_routine(call):
                 objections.append(self.vote(tx, Verb.APPROVE, call.id, person))
-        return None if None in objections else next(iter(objections), Objection.NO_SUCH_REQUEST)
+        if None in objections:
+            return None  # At least one vote counted.
+        return next(iter(objections), Objection.NO_SUCH_REQUEST)
 
     def withdraw(self, tx: Transaction, call: Call, by: Person) -> bool:
         """Take a call back. False if it is over, or runs and could be left with half an effect."""
@@ -154,7 +160,8 @@ class Gate:
 
     def review(self, tx: Transaction) -> None:
         """Hold all that is still to be decided or started to the present rules and people, which may have changed."""
-        locked, judge = set(self.lock_unstarted(tx)), self.judge(tx)
+        locked = set(self.lock_unstarted(tx))
+        judge = self.judge(tx)
         # In order of arrival, as a new limit must count the earlier ones first.
         for call in calls.unstarted(tx):
             if call.chat not in locked or (call.state is CallState.WAITING and tx.now >= call.expires_at):
@@ -258,9 +265,13 @@ class Gate:
             return self._refuse_press(tx, call, person, resolution, objection)
         match resolution:
             case Verb.IT_HAPPENED:
-                change, outcome, finding = Change.CONFIRM, CallState.DONE, "it did take effect"
+                change = Change.CONFIRM
+                outcome = CallState.DONE
+                finding = "it did take effect"
             case Verb.IT_DID_NOT:
-                change, outcome, finding = Change.RULE_OUT, CallState.FAILED, "it had no effect"
+                change = Change.RULE_OUT
+                outcome = CallState.FAILED
+                finding = "it had no effect"
         result = f"An approver has checked, and {finding}. Its outcome was unknown, because: {call.result}"
         call = replace(call, result=result, resolved_by=who(person))
         if resolved := change_state(tx, self.policy(tx), change, call, person, outcome=outcome, name=person.name):

@@ -15,6 +15,8 @@ from bot.store.base import Transaction
 
 
 class Giving(Enum):
+    """What came of a press that gives a grant."""
+
     GIVEN = auto()
     NOT_OFFERED = auto()
     ONLY_APPROVED = auto()
@@ -23,7 +25,8 @@ class Giving(Enum):
 
 def give(tx: Transaction, gate: Gate, call_id: str, giver: Person, duration: str) -> Giving | Objection:
     """Approve a call, and give the grant that its card offered. A reload may have outdated that card's duration."""
-    call, policy = calls.lock(tx, call_id), gate.policy(tx)
+    call = calls.lock(tx, call_id)
+    policy = gate.policy(tx)
     rule = policy.rule_named(call.latest.rule) if call else None
     if not call or not rule or not duration or not duration == rule.grant == call.latest.offers_grant:
         return Giving.NOT_OFFERED
@@ -47,12 +50,13 @@ def give(tx: Transaction, gate: Gate, call_id: str, giver: Person, duration: str
 
 
 def may_revoke(policy: Policy, grant: Grant, account: str) -> bool:
+    """Whether this account is an admin, or the grant's giver or holder."""
     concerned = (grant.giver.account, grant.holder.account)
     return policy.is_admin(account) or not policy.accounts_of(account).isdisjoint(concerned)
 
 
 def revoke(tx: Transaction, policy: Policy, grant_id: str, person: Person) -> bool:
-    """False if the grant is not this person's to revoke. One that has already ended counts as revoked."""
+    """End a grant, or return False if it is not this person's to revoke. One that has ended counts as revoked."""
     grant = next((grant for grant in stored.grants(tx) if grant.id == grant_id), None)
     if grant and not may_revoke(policy, grant, person.account):
         return False

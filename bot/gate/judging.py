@@ -20,7 +20,7 @@ from bot.store.base import Transaction
 from tools._host import Toolbox
 
 _REMIND_AFTER = 0.75
-"""Of the time until expiry."""
+"""The share of the time until expiry after which approvers are reminded."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ class Judge:
     toolbox: Toolbox
 
     def facts(self, call: Call) -> Facts:
-        tx, is_tool = self.tx, not call.is_action
+        """What the policy needs to know from the store about a call."""
+        tx = self.tx
+        is_tool = not call.is_action
         return Facts(
             now=tx.now,
             tool=self.toolbox.find(call.tool) if is_tool else None,
@@ -101,15 +103,17 @@ class Judge:
         return call
 
     def would_repeat(self, call: Call, unknown: Call) -> bool:
+        """Whether a call may do again what a call with an unknown outcome may have done."""
         facts = replace(self.facts(call), unknowns=lambda: {unknown.id: json.loads(unknown.arguments)})
         return call.is_action == unknown.is_action and bool(repeated_unknowns(call, self.policy, facts))
 
     def next_step_due(self, call: Call) -> float:
-        """The bot takes a call's next step at once. A program has as long for each as the approvers had."""
+        """When the next step is due: at once for the bot, and after the approvers' time-out for a program."""
         return self.tx.now + self.policy.settings.bot_approval_timeout if call.is_action else 0
 
     def _with_latest_verdict(self, old: Call, checked: Checked | None) -> Call:
-        facts, call = self.facts(old), old
+        facts = self.facts(old)
+        call = old
         if checked:
             facts = replace(facts, arguments=checked.arguments)
             call = replace(call, tool_approvals=checked.approvals)
@@ -124,14 +128,20 @@ class Judge:
         return call
 
     def _ask_again(self, call: Call, had_card: bool) -> Call | None:
-        """A call that now needs its first card is held to the bounds of a new one."""
+        """Put a ready call back to wait for votes.
+
+        A call that now needs its first card is held to the bounds of a new one.
+        """
         if not had_card and (obstacle := obstacle_to(self.tx, self.policy, call)):
             self._change(Change.DROP, replace(call, result=obstacle, preview=""))
             return None
         return self._change(Change.ASK_AGAIN, self._to_wait(call))
 
     def _to_wait(self, call: Call) -> Call:
-        """What people approve is started once, even if its tool is repeatable."""
+        """The call as it is stored while it waits.
+
+        What people approve is started once, even if its tool is repeatable.
+        """
         remind_at = self.tx.now + (call.expires_at - self.tx.now) * _REMIND_AFTER
         return replace(call, repeatable=False, checks=0, due_at=remind_at, decided_by="", decided_at=0)
 

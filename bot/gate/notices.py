@@ -24,7 +24,7 @@ def tell_requester(tx: Transaction, call: Call, text: str) -> None:
 
 
 def tell_admins(tx: Transaction, policy: Policy, wording: Callable[[English], str | Notice]) -> None:
-    """Each in private, and in their own language. If this process can reach none, it is left for one that can."""
+    """Tell each admin in private, in their language. If this process reaches none, it is left for one that can."""
     admins = sorted(policy.holders(ADMIN))
     for account in list(filter(policy.serves, admins)) or admins:
         message = wording(words(cards.language_of(tx, policy, account)))
@@ -40,7 +40,7 @@ def remind_approvers(tx: Transaction, policy: Policy, call: Call) -> None:
 
 
 def report_refusal(tx: Transaction, call: Call) -> None:
-    """Once for all that an origin is refused for the same reason."""
+    """Tell the requester of a refusal, once for all that an origin is refused for the same reason."""
     if all(other.result != call.verdict.refusal for other in calls.of_origin(tx, call.origin.id)):
         say = words(call.origin.sender.language)
         tell_requester(tx, call, say.refused.format(tool=call.tool, reason=call.verdict.refusal))
@@ -65,7 +65,7 @@ def report_unreached_approvers(tx: Transaction, policy: Policy, call: Call) -> b
 
 
 def report_unknown(tx: Transaction, call: Call) -> None:
-    """To the chat that asked, and wherever an earlier card is, since the edit of a card notifies nobody."""
+    """Say that an outcome is unknown, in the chat that asked and wherever a card is, as edits notify nobody."""
     readers = {card.route.chat: (card.route, card.language) for card in stored_cards.sent(tx, call.id)}
     readers[call.chat] = call.origin.route, call.origin.sender.language
     for route, language in readers.values():
@@ -84,7 +84,7 @@ def report_resolution(tx: Transaction, call: Call) -> None:
 
 
 def report_late_outcome(tx: Transaction, call: Call) -> None:
-    """For a call whose turn was ended while it ran, so that no model will pass its result on."""
+    """Tell the requester how a call ended whose turn was ended while it ran, as no model will pass that on."""
     say = words(call.origin.sender.language)
     text = say.late_result if call.state is CallState.DONE else say.late_failure
     tell_requester(tx, call, text.format(tool=call.tool, result=excerpt(call.result, _LATE_RESULT_LENGTH)))

@@ -12,7 +12,7 @@ from bot.store import calls
 from bot.store.base import Transaction
 
 MOST_WAITING = 10
-"""For each person."""
+"""The most calls of one person that may wait for approval."""
 LONGEST_FOR_APPROVAL = 40_000
 """Characters of arguments. Nobody can be said to have checked more."""
 _ENDED_TWINS = {CallState.DENIED: "was just denied", CallState.UNKNOWN: "may already have taken effect"}

@@ -55,7 +55,7 @@ class Policies:
             return policy
 
     def remember(self, policy: Policy) -> None:
-        """Spares `current` the parsing of a policy that this process is storing."""
+        """Keep a policy that this process is storing, so that `current` need not parse it."""
         self._latest = policy
 
     def read(self, path: Path | None) -> Policy:

@@ -27,7 +27,7 @@ _DROPPED_LENGTH = 400
 
 
 @dataclass(frozen=True)
-class _Change:
+class _PolicyChange:
     """A checked policy, with all that can be worked out before the transaction."""
 
     new: Policy
@@ -93,12 +93,12 @@ async def reload(store: Store, gate: Gate, admin: str = "") -> None:
 
 
 async def _put_in_force(store: Store, gate: Gate, new: Policy, admin: str, at_start: bool) -> None:
-    def compare_with(old_text: str) -> _Change:
+    def compare_with(old_text: str) -> _PolicyChange:
         if not new.digest:
             _refuse_to_lift(old_text)
         redacted = gate.redact(new.text)
         lines = changed_lines(gate.redact(old_text), redacted)
-        return _Change(new, digest_of(old_text), lines, redacted, admin, at_start)
+        return _PolicyChange(new, digest_of(old_text), lines, redacted, admin, at_start)
 
     while True:
         change = await asyncio.to_thread(compare_with, await store.transact_retrying(stored.text))
@@ -114,8 +114,8 @@ def _refuse_to_lift(stored_text: str) -> None:
         )
 
 
-def _commit(gate: Gate, change: _Change, tx: Transaction) -> bool:
-    """False if another replica has changed the policy since it was compared."""
+def _commit(gate: Gate, change: _PolicyChange, tx: Transaction) -> bool:
+    """Put a checked policy in force. False if another replica has changed the policy since it was compared."""
     new = change.new
     tx.lock("policy")
     if not seen.first_time(tx, f"policy:{change.id}"):
@@ -136,7 +136,7 @@ def _commit(gate: Gate, change: _Change, tx: Transaction) -> bool:
     return True
 
 
-def _replace(tx: Transaction, gate: Gate, change: _Change) -> None:
+def _replace(tx: Transaction, gate: Gate, change: _PolicyChange) -> None:
     new = change.new
     dropped = _dropped_limits(gate.policy(tx), new)
     stored.replace(tx, new.digest, new.text)
@@ -165,7 +165,7 @@ def _record(tx: Transaction, event: str, admin: str, **detail: object) -> None:
     audit.record_other(tx, event, admin or f"host:{host}", "", "", "", host=host, **detail)
 
 
-def _announcement(change: _Change, dropped: list[str], say: English) -> str:
+def _announcement(change: _PolicyChange, dropped: list[str], say: English) -> str:
     new = change.new
     if new.digest:
         lines = [say.reloaded.format(digest=new.digest, rules=len(new.file.rule), limits=len(new.file.limit))]

@@ -12,12 +12,14 @@ from bot.store import calls, chats, copies, limits
 from bot.store.base import CallEnded, StoreUnavailable, Transaction
 
 MOST_TRIES = 5
-"""Of a call that may be sent again, the first included."""
+"""The most tries of a call that may be sent again, the first included."""
 RESEND_WITHIN = 3600
-"""Seconds from its start. A service remembers an idempotency key only for a time."""
+"""Seconds from a call's start in which it may be sent again. A service remembers an idempotency key only for a time."""
 
 
 class Change(Enum):
+    """The name of a change of state. `TRANSITIONS` says where each one leads."""
+
     ASK = auto()
     WAIVE = auto()
     REFUSE = auto()
@@ -79,6 +81,8 @@ def _awaits_resolution(tx: Transaction, policy: Policy, call: Call) -> bool:
 
 @dataclass(frozen=True)
 class Transition:
+    """One row of the table: the states that a change leaves, the one that it reaches, and its condition."""
+
     sources: Collection[CallState]
     """Empty for a call that is not stored yet."""
     target: CallState

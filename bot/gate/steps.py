@@ -8,6 +8,8 @@ from bot.core.records import Call, CallState
 
 
 class CallAction(StrEnum):
+    """What a call needs next."""
+
     EXPIRE = auto()
     PREVIEW = auto()
     REMIND = auto()
@@ -48,6 +50,7 @@ def call_steps(calls: Sequence[Call], busy: Collection[str], now: float) -> list
 
 
 def deadlines_of(call: Call) -> tuple[float, ...]:
+    """The times at which a call may need its next step."""
     return (call.due_at, call.expires_at) if call.state is CallState.WAITING else (call.due_at,)
 
 

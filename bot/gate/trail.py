@@ -15,9 +15,12 @@ from bot.store.base import Transaction
 from bot.store.codec import VERDICT
 
 MOST_FRUITLESS = 100
-"""In an hour, for each account: of its calls that are turned away at once, and of its requests that it lets lapse."""
+"""The most calls of one account in an hour that may come to nothing.
+
+Those that are turned away at once, and those that it lets lapse, are counted apart.
+"""
 MOST_STRANGERS_PRESSES = 10
-"""That are recorded for one call."""
+"""Once a call has this many refused presses in the trail, those of strangers are no longer recorded."""
 LONGEST_UNRUN_TEXT = 2000
 """Characters that are recorded of the arguments of a call that is turned away, and of why a call did not run."""
 
@@ -43,7 +46,7 @@ def record_verdict(tx: Transaction, policy: Policy, before: Call, after: Call) -
 
 
 def record_change(tx: Transaction, event: str, call: Call, by: Person | None, detail: Mapping[str, object]) -> None:
-    """`call` is as the change left it."""
+    """Record a change of state. `call` is as the change left it."""
     actor = by.account if by else ""
     is_over = call.state not in UNSETTLED
     if is_over and call.result:
@@ -54,14 +57,17 @@ def record_change(tx: Transaction, event: str, call: Call, by: Person | None, de
 
 
 def has_room_for_request(tx: Transaction, call: Call) -> bool:
-    """False once its requester has withdrawn or let lapse too many, or asking and withdrawing would fill the trail."""
+    """Whether the requester may ask again. Without a bound, asking and withdrawing would fill the trail."""
     return fruitless.count(tx, _payer(call), "lapsed") < MOST_FRUITLESS
 
 
 def record_refused_press(
     tx: Transaction, call: Call, account: str, verb: Verb, objection: Objection, is_stranger: bool
 ) -> None:
-    """The same press is recorded once. Anyone can make accounts, so strangers share a few entries."""
+    """Record a press that did not count.
+
+    The same press is recorded once. Anyone can make accounts, so strangers share a few entries.
+    """
     detail = {"pressed": verb, "reason": objection}
     earlier = audit.refused_presses(tx, call.id)
     if (account, detail) not in earlier and not (is_stranger and len(earlier) >= MOST_STRANGERS_PRESSES):

@@ -61,12 +61,14 @@ async def validate(
 
 
 def invalid_call(origin: Origin, name: str, why: str) -> Call:
+    """A call that has failed validation for this reason."""
     return Call(
         id=new_id(), origin=origin, tool=name, arguments="{}", was_valid=False, state=CallState.FAILED, result=why
     )
 
 
 def context_of(call: Call, data_dir: Path) -> Context:
+    """The Context that a call's tool gets. This also makes the chat's folder."""
     folder = chat_folder(data_dir, call.chat)
     try:
         folder.mkdir(parents=True, exist_ok=True)

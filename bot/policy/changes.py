@@ -24,7 +24,10 @@ class ChangedLines(NamedTuple):
 
 
 def changed_lines(old: str, new: str) -> ChangedLines:
-    """If they do not all fit, comments are left out first, so that they cannot crowd out a change of the rules."""
+    """The difference between two files, as far as it fits in a message.
+
+    If they do not all fit, comments are left out first, so that they cannot crowd out a change of the rules.
+    """
     lines = list(_differences(_tables(old), _tables(new)))
     shown = _as_many_as_fit(lines)
     if len(shown) < len(lines):

@@ -43,17 +43,17 @@ def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
     for name, count in Counter(entry.name for entry in entries).items():
         if count > 1:
             yield f'{count} entries are named "{name}"; give each its own name'
-    for entry in _giving_way(entries):
+    for entry in _yielding_to_threads(entries):
         found = (*_unknown_roles(policy, entry), *_misfits(tools, entry)) or _out_of_reach(policy, entry)
         yield from (f"{entry.label}: {mistake}" for mistake in found)
     rules_so_far = _EarlierRules(policy)
-    for rule in _giving_way(file.rule):
+    for rule in _yielding_to_threads(file.rule):
         if earlier := rules_so_far.hider_of(rule):
             yield f"{rule.label}: it can never match, as {earlier.label} comes first; move it up, or remove it"
         rules_so_far.add(rule)
         if rule.chat and not policy.serves(rule.chat) and _has_people(policy):
             yield f"{rule.label}: chat: {platform_of(rule.chat)} has no token; set the token, or choose another chat"
-    for name, options in _giving_way(file.tools.items()):
+    for name, options in _yielding_to_threads(file.tools.items()):
         if is_pattern(name) or not tools.knows(name):
             yield f"tools.{name}: no tool has this name"
         elif tool := toolbox.find(name):
@@ -67,7 +67,7 @@ def warnings(policy: Policy) -> Iterator[str]:
     for account in sorted(askers.union(*policy.roles.values()) - policy.settings.bot_api_keys.keys()):
         if abilities_of(account).needs_key:
             yield f"{account} is not in BOT_API_KEYS"
-    for rule in _giving_way(policy.file.rule):
+    for rule in _yielding_to_threads(policy.file.rule):
         waives = rule.approve == {} or rule.grant
         if waives and (unlimited := _unlimited_subjects(policy, rule)):
             yield f"{rule.label} lets {', '.join(unlimited)} run without a card, and no limit bounds that"
@@ -91,12 +91,13 @@ def shortfalls(policy: Policy) -> Iterator[str]:
 
 
 def approving_roles(policy: Policy) -> list[str]:
+    """The file's own roles that some rule or limit asks to approve."""
     entries = (*policy.file.rule, *policy.file.limit)
     named = {role for entry in entries for approvers in _approvals(entry) for role in approvers}
     return [role for role in policy.file.roles if role in named]
 
 
-def _giving_way(items: Iterable[T]) -> Iterator[T]:
+def _yielding_to_threads(items: Iterable[T]) -> Iterator[T]:
     """Lets other threads run between items. Otherwise each step of the bot waits 5 ms for Python's lock."""
     for item in items:
         time.sleep(0)
@@ -123,7 +124,7 @@ def _out_of_reach_together(policy: Policy) -> Iterator[tuple[Rule, Limit]]:
         if limit.approve:
             alike[repr((limit.approve, limit.self_approval))].append(limit)
     for rule in policy.file.rule:
-        for limits in _giving_way(alike.values()) if rule.approve else ():
+        for limits in _yielding_to_threads(alike.values()) if rule.approve else ():
             both = rule.seats(rule.approve) + limits[0].seats(limits[0].approve)
             if _is_short_for_all(policy, rule, both):
                 yield from ((rule, limit) for limit in limits if _share_a_subject(rule, limit))

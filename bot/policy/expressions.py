@@ -12,6 +12,7 @@ from bot.core.records import Json
 from tools._host import require
 
 Result = Literal["when", "sum", "per"]
+"""The key that an expression stands under, which says what it must give."""
 ArgumentTypes = tuple[tuple[str, frozenset[str]], ...]
 """Each argument's name, with the JSON types that it may have. One that may be left out has "null" among them."""
 _RESULTS: Mapping[Result, tuple[str, tuple[str, ...]]] = {
@@ -35,7 +36,8 @@ _NAN = re.compile(r"""['"](\s|\\[tnr]|\\x0[bc])*[-+]?nan\b""", re.IGNORECASE)
 
 
 class ExpressionError(ValueError):
-    pass
+    """An expression is wrong, or cannot be applied to a call."""
+
 
 
 def check(source: str, result: Result) -> str:
@@ -88,9 +90,11 @@ class Scope:
         return Scope(self._arguments, self._schema, **self._variables | {"user": account})
 
     def holds(self, source: str | None) -> bool:
+        """Whether a `when` is true. A missing one is."""
         return source is None or bool(self._evaluate(source, "when"))
 
     def amount(self, source: str | None) -> Decimal:
+        """What the call adds to a limit's total: its `sum`, or else 1."""
         value = 1 if source is None else self._evaluate(source, "sum")
         if not math.isfinite(value) or value < 0:
             raise ExpressionError(f"{value} cannot be added to a total")

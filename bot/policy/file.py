@@ -53,6 +53,7 @@ def says_nothing(text: str) -> bool:
 
 
 def seconds(duration: str) -> int:
+    """The seconds in a duration such as "24h"."""
     if not re.fullmatch(r"[1-9][0-9]{0,8}[smhd]", duration):
         raise ValueError('write a whole number from 1 up and one of s, m, h and d, as in "24h"')
     return min(int(duration[:-1]) * _SECONDS[duration[-1]], _FOR_EVER)
@@ -70,6 +71,7 @@ def _duration(text: object) -> str:
 
 
 def parse_any_account(text: str) -> str:
+    """An account as it was typed, on a chat platform, the API or the terminal."""
     found = re.fullmatch(r"\s*(api|terminal)\s*:\s*([\w.-]+)\s*", text, re.IGNORECASE)
     return f"{found[1].lower()}:{found[2]}" if found else parse_account(text)
 
@@ -129,12 +131,15 @@ class Entry(_Table):
         return f'{type(self).__name__.lower()} "{self.name}"'
 
     def names(self, action: bool) -> tuple[str, ...]:
+        """The names and patterns of the actions, or else of the tools, that it is about."""
         return self.actions if action else self.tools
 
     def covers(self, name: str, action: bool) -> bool:
+        """Whether it is about the action or tool with this name."""
         return any(fnmatchcase(name, pattern) for pattern in self.names(action))
 
     def seats(self, approvers: Mapping[str, int] | None, chat: str | None = None) -> tuple[Seats, ...]:
+        """The seats for these counts by role, marked as asked for by this entry."""
         return tuple(
             Seats(role, count, self.self_approval or role == REQUESTER, self.name, chat or "")
             for role, count in (approvers or {}).items()
@@ -199,6 +204,8 @@ class Limit(Entry):
 
 
 class ToolOptions(_Table):
+    """A `[tools.NAME]` table, which overrides what the tool says of itself."""
+
     destinations: Names | None = None
     trusted_result: StrictBool | None = None
 
@@ -211,6 +218,7 @@ class PolicyFile(_Table):
 
 
 def parse(text: str) -> PolicyFile:
+    """Read a policy file's text, or raise a PolicyError that names its mistakes."""
     try:
         document = tomllib.loads(text, parse_float=Decimal)
         return PolicyFile.model_validate(document)

@@ -10,6 +10,8 @@ from tools._host import Tool
 
 
 class Policy:
+    """Answers who holds which role, and which rules concern a call. With no text, only the settings count."""
+
     def __init__(self, settings: ChatSettings, platforms: Collection[str], text: str = "") -> None:
         self.settings = settings
         self.platforms = platforms
@@ -34,6 +36,7 @@ class Policy:
         return self._people.get(account) or frozenset([account])
 
     def holders(self, role: str) -> frozenset[str]:
+        """The accounts that hold a role."""
         return self.roles.get(role, frozenset())
 
     def roles_of(self, account: str) -> list[str]:
@@ -61,6 +64,7 @@ class Policy:
         return self._overrides.get(tool.lower())
 
     def rules_about(self, name: str, action: bool = False) -> list[Rule]:
+        """The rules that cover this tool or action, in the file's order."""
         if not action and name in self._rules:
             return self._rules[name]
         rules = [rule for rule in self.file.rule if rule.covers(name, action)]
@@ -94,12 +98,14 @@ class Policy:
         return any(not rule.deny for rule in theirs) and self.may_ever_call(account, tool)
 
     def destinations(self, name: str, tool: Tool | None) -> tuple[str, ...]:
+        """The names of a tool's arguments that say where something goes."""
         options = self.file.tools.get(name)
         if options and options.destinations is not None:
             return options.destinations
         return tool.destinations if tool else ()
 
     def trusts_result(self, name: str, tool: Tool | None) -> bool:
+        """Whether a tool's results are taken to hold no outside text."""
         options = self.file.tools.get(name)
         if options and options.trusted_result is not None:
             return options.trusted_result

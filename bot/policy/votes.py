@@ -27,6 +27,8 @@ class Objection(StrEnum):
 
 @dataclass(frozen=True)
 class Tally:
+    """How many votes a call needs, and how many it has."""
+
     needed: int
     filled: int
     missing: Counter[str]
@@ -75,6 +77,7 @@ def may_resolve(policy: Policy, call: Call, account: str) -> bool:
 
 
 def may_fill(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
+    """Whether this account's vote can fill one of these seats, on a call of that requester."""
     if not _holds(policy, requester, seats, account):
         return False
     is_own_call = account in policy.accounts_of(requester)

@@ -19,7 +19,10 @@ ORDER BY tables.rowid, columns.cid
 
 
 async def move(source: aiosqlite.Connection, url: str) -> int:
-    """Returns the number of rows. Whenever this is cut short, at most one of the two stores can be served."""
+    """Copy every table, and mark the file as moved. Returns the number of rows.
+
+    Whenever this is cut short, at most one of the two stores can be served.
+    """
     [(before,)] = await source.execute_fetchall("PRAGMA user_version")
     if before == MoveState.MOVED:
         raise SettingError("BOT_DATA_DIR: its store was moved already; set DATABASE_URL to the database that has it")
@@ -51,7 +54,7 @@ async def _mark(source: aiosqlite.Connection, state: MoveState) -> None:
 
 
 def _is_empty(tx: Transaction, tables: dict[str, list[str]]) -> bool:
-    """It then stays so, even if a replica has been started on it too early."""
+    """Whether the tables are empty. They are locked, so they stay so even if a replica was started too early."""
     tx.run(f"LOCK TABLE {', '.join(tables)} IN EXCLUSIVE MODE")
     return not any(tx.row(f"SELECT 1 FROM {table} LIMIT 1") for table in tables)
 

@@ -6,13 +6,18 @@ from bot.store.base import Transaction
 
 
 class Backlog(NamedTuple):
+    """How much work is waiting."""
+
     open_turns: int
     waiting_approvals: int
     outbox_depth: int
 
 
 def write_something(tx: Transaction, process: str) -> None:
-    """A full or read-only store still answers reads. Each process has its own row, so none waits for another."""
+    """Write a row, to learn that the store works.
+
+    A full or read-only store still answers reads. Each process has its own row, so none waits for another.
+    """
     tx.run(
         "INSERT INTO seen VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET at = excluded.at", f"health:{process}", tx.now
     )
