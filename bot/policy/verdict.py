@@ -1,9 +1,11 @@
 """What a call needs before it may run, and why: one pure function of the call, the policy and a few facts."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import cached_property, reduce
 
 from bot.core.records import Call, Grant, Json
@@ -16,6 +18,7 @@ from bot.policy.policy import Policy
 from tools._host import Tool
 
 _MOST_UNKNOWNS_NAMED = 5
+_DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(E[-+][0-9]{1,4})?")
 
 
 @dataclass(frozen=True)
@@ -228,20 +231,27 @@ class _Case:
         repeated = [
             call_id
             for call_id, arguments in self.facts.unknowns().items()
-            if self._with_defaults(arguments) == self._arguments
+            if _by_value(self._with_defaults(arguments)) == _by_value(self._arguments)
             or any(guard.fold(value) in ours for _, value in self._destinations_in(arguments))
         ]
         return tuple(repeated[:_MOST_UNKNOWNS_NAMED])
 
     def _with_offer_of_grant(self, verdict: Verdict) -> Verdict:
-        """A grant is offered only if it would have spared this very call its card."""
+        """A grant is offered only if it would have spared this very call its card, and can spare the next."""
         rule = self.policy.rule_named(verdict.rule)
         if not rule or not rule.grant or verdict.grant or self.call.origin.abilities.decides_alone:
             return verdict
         only_the_rule_asks = all(seats.entry == rule.name for quorum in verdict.quorums for seats in quorum)
-        if only_the_rule_asks and not _has_doubts(verdict) and not any(self._waived(rule).quorums):
+        would_be_spared = only_the_rule_asks and not _has_doubts(verdict) and not any(self._waived(rule).quorums)
+        if would_be_spared and not self._result_ends_waivers(rule):
             return replace(verdict, offers_grant=rule.grant)
         return verdict
+
+    def _result_ends_waivers(self, rule: Rule) -> bool:
+        """Whether the call's own result is outside text, after which a requester has no destination to write."""
+        is_outside_text = not self.policy.trusts_result(self.call.tool, self.facts.tool)
+        has_destinations = bool(self.policy.destinations(self.call.tool, self.facts.tool))
+        return bool(rule.approvers_when_exposed) and is_outside_text and not has_destinations
 
     # The call as the policy sees it
 
@@ -287,6 +297,19 @@ class _Case:
             now=datetime.fromtimestamp(self.facts.now, UTC),
             exposed=bool(self.call.exposure),
         )
+
+
+def _by_value(value: object) -> object:
+    """An argument with its decimals as numbers. They are stored as text, in which 12.5 is not 12.50."""
+    match value:
+        case dict():
+            return {name: _by_value(inner) for name, inner in value.items()}
+        case list():
+            return [_by_value(item) for item in value]
+        case str() if _DECIMAL.fullmatch(value):
+            return Decimal(value)
+        case _:
+            return value
 
 
 def _has_doubts(verdict: Verdict) -> bool:

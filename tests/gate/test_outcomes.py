@@ -248,6 +248,40 @@ async def test_no_grant_is_offered_that_would_not_spare_the_next_card(office, po
     assert not (await office.card("Second")).button("allow")
 
 
+@pytest.mark.parametrize(
+    ("option", "is_offered"), [("", False), ("trusted_result = true", True), ('destinations = ["order"]', True)]
+)
+async def test_no_grant_is_offered_that_the_calls_own_result_would_undo(office, option, is_offered):
+    await office.open(rule("guarded", "approve = 1", 'grant = "1h"') + f"[tools.refund]\n{option}")
+    question = office.propose(refund("First"))
+    card = await office.card("First", ADMIN)
+    if card.button("allow"):
+        await office.press(ADMIN, card, "allow")
+        await office.sees(USER, question.answer)
+        office.telegram.say(USER, f"{office.model.question([refund('Second')]).text} Second")
+        await office.until(lambda: "refunded Second" in office.ledger() or office.telegram.card("Second"))
+    assert office.ledger() == ["refunded First", "refunded Second"] * is_offered
+    assert not office.telegram.card("Second")
+
+
+async def test_an_amount_that_is_written_another_way_still_repeats_an_unknown(office, quick_resends):
+    office.add_tools('''
+from decimal import Decimal
+
+@tool
+def pay(amounts: list[Decimal]) -> str:
+    """Pay."""
+    if str(amounts[0]) == "12.5":
+        raise RuntimeError("no answer")
+    return "receipt"
+''')
+    await office.open(free(tools="pay"))
+    assert "outcome is unknown" in await office.call("pay", amounts=["12.5"])
+    assert await office.call("pay", amounts=["12.51"]) == "receipt"
+    office.propose(("pay", {"amounts": ["12.50"]}))
+    assert "may repeat request" in (await office.card("12.50")).text
+
+
 async def test_what_comes_to_nothing_gets_bounded_room_in_the_trail(any_office, monkeypatch):
     monkeypatch.setattr("bot.gate.trail.MOST_FRUITLESS", 2)
     monkeypatch.setattr("bot.gate.trail.MOST_STRANGERS_PRESSES", 2)

@@ -134,5 +134,5 @@ async def test_replicas_that_start_with_one_file_tell_the_admins_once(postgres_u
         assert await office.refund("Lamp") == "receiptLamp"
         await office.ask(user=ADMIN)
     host = socket.gethostname()
-    assert office.shown(ADMIN).count(f"a start on the host {host}") == 2
+    assert office.shown(ADMIN).count(f"started on the host {host}") == 2
     assert [entry.actor for entry in await office.trail() if entry.event == "reloaded"] == [f"host:{host}"] * 2

@@ -102,7 +102,9 @@ class Chinese(English):
     late_failure = "{tool} 已获批准，但执行失败，没有产生影响：{result}"
     unknown_outcome = "无法确定 {tool} 是否已生效（请求 {request}）：{result}"
     unknown_to_check = "我不会重试。再次操作前请先核实。"
-    unknown_to_resolve = "我不会重试。请审批人核实，并在卡片上确认结果。用 /pending 可查看该卡片。"
+    unknown_to_resolve = (
+        "我不会重试。在审批人核实并在卡片上确认之前，请不要重复发起。用 /pending 可查看该卡片。"
+    )
     resolved_as_done = "{tool} 已生效（请求 {request}），由 {person} 核实。"
     resolved_as_failed = "{tool} 没有生效（请求 {request}），可以重新发起。由 {person} 核实。"
 
@@ -174,7 +176,7 @@ class Chinese(English):
     card_done = "已完成：{result}"
     card_failed = "失败，没有产生影响：{result}"
     card_unknown = "⚠️ 结果未知：{result}"
-    card_resolve = "请到对方系统核实，再确认结果。在此之前，类似的调用都需要审批。"
+    card_resolve = "它可能已经生效。请先核对目标系统的记录，再在下方确认。在此之前，它仍计入限额，重复的调用需要审批。"
     it_happened = "已发生"
     it_did_not = "未发生"
     card_happened = "已完成。结果曾不确定，{person} 已核实它确已发生。"

@@ -103,7 +103,8 @@ class English:
     unknown_outcome = "I don't know whether {tool} took effect (request {request}): {result}"
     unknown_to_check = "I will not try it again. Check before you repeat it."
     unknown_to_resolve = (
-        "I will not try it again. An approver should check, and say which it was on its card. /pending shows that."
+        "I will not try it again. Do not repeat it until an approver has checked whether it happened, "
+        "and answered on its card. /pending shows the card."
     )
     resolved_as_done = "{tool} did take effect (request {request}). {person} has checked."
     resolved_as_failed = "{tool} had no effect (request {request}), so it can be asked for again. {person} has checked."
@@ -179,7 +180,10 @@ class English:
     card_done = "Done: {result}"
     card_failed = "Failed, without effect: {result}"
     card_unknown = "⚠️ Outcome unknown: {result}"
-    card_resolve = "Check in the other system, and say which it was. Until then, no call like it runs without a card."
+    card_resolve = (
+        "It may have taken effect. Check the records of the system that it acts on, and only then answer below. "
+        "Until then it counts toward its limits, and a repeat of it needs approval."
+    )
     it_happened = "It happened"
     it_did_not = "It did not"
     card_happened = "Done. Its outcome was in doubt, and {person} has checked that it happened."
@@ -253,7 +257,7 @@ class English:
     policy_removed = "No policy is in force any more: BOT_POLICY is not set."
     policy_by_admin = "{admin} reloaded it."
     policy_by_signal = "SIGHUP on the host {host} reloaded it."
-    policy_by_start = "The change came with a start on the host {host}."
+    policy_by_start = "It came into force when the bot started on the host {host}."
     policy_more_lines = "Changed lines that are not shown: {count}. The audit trail has the whole file."
     totals_dropped = "These limits were removed or changed, so their totals so far are dropped: {limits}"
     reload_refused = "The policy was not reloaded, and the old one stays in force.\n{problem}"
