@@ -102,9 +102,7 @@ class Chinese(English):
     late_failure = "{tool} 已获批准，但执行失败，没有产生影响：{result}"
     unknown_outcome = "无法确定 {tool} 是否已生效（请求 {request}）：{result}"
     unknown_to_check = "我不会重试。再次操作前请先核实。"
-    unknown_to_resolve = (
-        "我不会重试。在审批人核实并在卡片上确认之前，请不要重复发起。用 /pending 可查看该卡片。"
-    )
+    unknown_to_resolve = "我不会重试。在审批人核实并在卡片上确认之前，请不要重复发起。用 /pending 可查看该卡片。"
     resolved_as_done = "{tool} 已生效（请求 {request}），由 {person} 核实。"
     resolved_as_failed = "{tool} 没有生效（请求 {request}），可以重新发起。由 {person} 核实。"
 
