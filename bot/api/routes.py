@@ -47,7 +47,7 @@ class NewRequest(BaseModel):
     reason: str = Field("", max_length=4000)
 
 
-class FinishBody(BaseModel):
+class Outcome(BaseModel):
     """The body of POST /v1/requests/{id}/finish."""
 
     model_config = ConfigDict(extra="forbid")
@@ -133,7 +133,7 @@ class Routes:
         )
 
     async def _finish(self, request: web.Request, account: str) -> web.Response:
-        report = _validated(FinishBody, await _read_json(request))
+        report = _validated(Outcome, await _read_json(request))
         call = await self._requests.finish(account, request.match_info["id"], report.state, report.result)
         return _request_response(call)
 
