@@ -13,7 +13,7 @@ from bot.gate.gate import Gate
 from bot.gate.policies import Policies
 from bot.settings.chat import ChatSettings
 from bot.store import calls, chats, people, seen, turns
-from bot.store.base import Transaction
+from bot.store.base import Transaction, TurnOutcome
 from bot.store.sqlite import FILE_NAME, open_sqlite
 from tools._host import Catalogue, Toolbox
 
@@ -53,7 +53,7 @@ def _answered(tx: Transaction, room: int) -> None:
     turn, call = _asked(tx, room)
     calls.add(tx, replace(call, result="42"))
     turns.add_reply(tx, turn.id, 1, answer_for("42"), {})
-    turns.close(tx, turn.id, "answered")
+    turns.close(tx, turn.id, TurnOutcome.ANSWERED)
 
 
 def _asked(tx: Transaction, room: int) -> tuple[Turn, Call]:

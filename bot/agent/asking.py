@@ -14,7 +14,7 @@ from bot.agent.conversation import WITHDRAW_TOOL, Background, Conversation, Resp
 from bot.agent.prompts import result_for_model, system_prompt
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Answer, notice
-from bot.core.records import Call, CallState, Origin, Turn
+from bot.core.records import ANY_TOOL, Call, CallState, Origin, Turn
 from bot.core.texts import words
 from bot.core.verdicts import Exposure
 from bot.gate.gate import Gate
@@ -23,7 +23,7 @@ from bot.llm.base import Failure, Force, Meter, ModelError, ProposedCall
 from bot.policy.policy import Policy
 from bot.settings.chat import ChatSettings
 from bot.store import calls, chats, history, outbox, turns, usage
-from bot.store.base import Commit, Outcome, TokensSpent, Transaction
+from bot.store.base import Commit, TokensSpent, Transaction, TurnOutcome
 from tools._host import Tool
 
 log = logging.getLogger(__name__)
@@ -105,8 +105,8 @@ class Asking:
     def _may_call(self, turn: Turn, tools: Sequence[Tool], rounds: int) -> bool | Force:
         """Whether the model may call tools in this request, or which one it must call."""
         # A tool can go away between the command and its turn.
-        if rounds == 0 and turn.forced_tool in ("", *(tool.name for tool in tools)):
-            return Force(turn.forced_tool or "")
+        if rounds == 0 and turn.forced_tool in (ANY_TOOL, *(tool.name for tool in tools)):
+            return Force(turn.forced_tool or ANY_TOOL)
         return rounds < self.settings.bot_max_steps
 
     def _tokens_left(self, tx: Transaction, turn: Turn) -> int | None:
@@ -181,22 +181,24 @@ class Asking:
         if proposed:
             turns.clear_attempts(tx, turn.id)
         elif not prepared.conversation.may_call:
-            _end_with_notice(turn, say.step_limit.format(count=prepared.rounds), tx, "cut_short")
+            _end_with_notice(turn, say.step_limit.format(count=prepared.rounds), tx, TurnOutcome.CUT_SHORT)
         elif completion.cut_off:
-            _end_with_notice(turn, say.cut_off, tx, "cut_short")
+            _end_with_notice(turn, say.cut_off, tx, TurnOutcome.CUT_SHORT)
         else:
-            turns.close(tx, turn.id, "answered")
+            turns.close(tx, turn.id, TurnOutcome.ANSWERED)
 
 
-def _end_with_notice(turn: Turn, why: str, tx: Transaction, outcome: Outcome = "failed", error: str = "") -> None:
+def _end_with_notice(
+    turn: Turn, why: str, tx: Transaction, outcome: TurnOutcome = TurnOutcome.FAILED, error: str = ""
+) -> None:
     """Close a turn that has no full answer. `why` is for the person, and `error` for whoever looks the turn up."""
     if turns.close(tx, turn.id, outcome, error=error):
         say = words(turn.sender.language)
         ran = [
             call.tool for call in calls.of_origin(tx, turn.id) if call.state is CallState.DONE and not call.repeatable
         ]
-        if ran and outcome == "failed":
+        if ran and outcome is TurnOutcome.FAILED:
             why += "\n" + say.already_ran.format(tools=", ".join(dict.fromkeys(ran)))
-        if outcome == "failed":
+        if outcome is TurnOutcome.FAILED:
             why += "\n" + say.turn_id.format(id=turn.id)
         outbox.add(tx, turn.route, notice(why))

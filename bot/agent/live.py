@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from bot.core.outgoing import LiveMessage
+from bot.core.outgoing import REMOVE_LIVE_MESSAGE, LiveMessage
 from bot.core.records import Chat, Turn
 from bot.core.redaction import Redactor
 from bot.core.texts import words
@@ -69,7 +69,7 @@ def remove_live_message(tx: Transaction, chat: Chat) -> None:
     """Take down the chat's live message, for a turn that pauses without a message to take its place."""
     if chat.live_route:
         chats.clear_live_message(tx, chat.id)
-        outbox.add(tx, chat.live_route, LiveMessage(""))
+        outbox.add(tx, chat.live_route, REMOVE_LIVE_MESSAGE)
 
 
 def _enqueue_live_message(turn: Turn, text: str, lease: Lease, tx: Transaction) -> bool:

@@ -20,7 +20,7 @@ from bot.core.visible import literal, visible
 from bot.llm.base import ModelError
 from bot.platforms.base import Platform, Refused, RetryLater, TooLarge
 from bot.store import outbox, turns
-from bot.store.base import Commit, Transaction
+from bot.store.base import Commit, Transaction, TurnOutcome
 from tools._host import ToolError, save
 
 log = logging.getLogger(__name__)
@@ -139,4 +139,4 @@ def _record(turn: Turn, fetched: _Fetched, tx: Transaction) -> None:
     turns.rewrite(tx, replace(turn, text=text, own_words=own_words, prompt=prompt, attachments=()), fetched.images)
     nothing_read = not text and len(fetched.problems) == len(turn.attachments)
     if nothing_read and not any(file.quoted for file in turn.attachments):
-        turns.close(tx, turn.id, "failed")
+        turns.close(tx, turn.id, TurnOutcome.FAILED)

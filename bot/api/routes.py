@@ -1,24 +1,21 @@
 """The HTTP API. docs/reference/openapi.yaml describes it."""
 
 import asyncio
-import codecs
 import hashlib
 import hmac
 import importlib
 import json
 import logging
-import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
-from typing import TypeVar
 
 from aiohttp import web
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import from_json
+from pydantic import BaseModel, ConfigDict, Field
 
+from bot.api.bodies import read_json, validated
 from bot.api.requests import ApiError, Report, Requests
 from bot.core.records import UNSETTLED, Call, CallState, Json
 from bot.gate.execution import LONGEST_RESULT
@@ -26,30 +23,22 @@ from tools._host import SettingError, require
 
 log = logging.getLogger(__name__)
 
-LARGEST_BODY = 256 * 1024
-DEEPEST_BODY = 32
 MOST_CONNECTIONS = 2000
 """HTTP requests in progress, long polls among them, for each key on each replica."""
-BODY_PATIENCE = 10
-"""Seconds in which a request's body must arrive."""
-
 Handler = Callable[[web.Request, str], Awaitable[web.StreamResponse]]
 """Answers an HTTP request, given the account of its key."""
-Model = TypeVar("Model", bound=BaseModel)
 
 
+# The body of POST /v1/requests.
 class NewRequest(BaseModel):
-    """The body of POST /v1/requests."""
-
     model_config = ConfigDict(extra="forbid")
     action: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
     arguments: Json = {}
     reason: str = Field("", max_length=4000)
 
 
+# The body of POST /v1/requests/{id}/finish.
 class Outcome(BaseModel):
-    """The body of POST /v1/requests/{id}/finish."""
-
     model_config = ConfigDict(extra="forbid")
     state: Report
     result: str = Field("", max_length=LONGEST_RESULT)
@@ -115,7 +104,7 @@ class Routes:
         return matches[0] if matches and scheme.lower() == "bearer" else ""
 
     async def _ask(self, request: web.Request, account: str) -> web.Response:
-        new = _validated(NewRequest, await _read_json(request))
+        new = validated(NewRequest, await read_json(request))
         call = await self._requests.ask(account, new.action, new.arguments, new.reason, _idempotency_key(request))
         return _request_response(call, HTTPStatus.CREATED)
 
@@ -123,7 +112,7 @@ class Routes:
         def connected() -> bool:
             return request.transport is not None
 
-        seconds = _validated(Poll, dict(request.query)).wait
+        seconds = validated(Poll, dict(request.query)).wait
         call = await self._requests.read(account, request.match_info["id"], [CallState.WAITING], seconds, connected)
         return _request_response(call)
 
@@ -133,7 +122,7 @@ class Routes:
         )
 
     async def _finish(self, request: web.Request, account: str) -> web.Response:
-        report = _validated(Outcome, await _read_json(request))
+        report = validated(Outcome, await read_json(request))
         call = await self._requests.finish(account, request.match_info["id"], report.state, report.result)
         return _request_response(call)
 
@@ -148,7 +137,7 @@ class Routes:
         await asyncio.to_thread(importlib.import_module, "bot.api.mcp")  # The SDK takes a second to import.
         from bot.api.mcp import McpRequest
 
-        return await McpRequest(self._requests, request, account, self._mcp_wait).answer(await _read_json(request))
+        return await McpRequest(self._requests, request, account, self._mcp_wait).answer(await read_json(request))
 
 
 def _digest(secret: str) -> bytes:
@@ -157,41 +146,6 @@ def _digest(secret: str) -> bytes:
 
 def _idempotency_key(request: web.Request) -> str:
     return request.headers.get("Idempotency-Key", "")
-
-
-async def _read_json(request: web.Request) -> object:
-    try:
-        async with asyncio.timeout(BODY_PATIENCE):
-            data = await request.clone(client_max_size=LARGEST_BODY).read()
-        body = from_json(data.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
-    except web.HTTPRequestEntityTooLarge:
-        raise ApiError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body is over {LARGEST_BODY // 1024} KiB") from None
-    except (TimeoutError, ConnectionError, web.RequestPayloadError):
-        raise ApiError(HTTPStatus.REQUEST_TIMEOUT, f"the body did not arrive whole within {BODY_PATIENCE} s") from None
-    except ValueError as error:
-        raise ApiError(HTTPStatus.BAD_REQUEST, f"the body is not JSON in UTF-8 ({error})") from None
-    _check_values(body, DEEPEST_BODY)
-    return body
-
-
-def _check_values(value: object, levels: int) -> None:
-    if isinstance(value, float) and not math.isfinite(value):
-        raise ApiError(HTTPStatus.BAD_REQUEST, "a number in the body is too large")
-    if isinstance(value, dict | list):
-        if not levels:
-            raise ApiError(HTTPStatus.BAD_REQUEST, f"the body is nested more than {DEEPEST_BODY} levels deep")
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_values(item, levels - 1)
-
-
-def _validated(model: type[Model], given: object) -> Model:
-    if not isinstance(given, dict):
-        raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "the body must be a JSON object")
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, f"{problem['loc'][0]}: {problem['msg']}") from None
 
 
 def _request_response(call: Call, status: HTTPStatus = HTTPStatus.OK) -> web.Response:

@@ -12,6 +12,7 @@ from bot.platforms.base import Message, Press
 from bot.policy.file import ADMIN
 from bot.store import audit, calls, chats, outbox, people, turns
 from bot.store.base import Store, Transaction
+from bot.store.people import Access
 from tools._host import Context, Tool, built, tool
 
 _TOOL = "grant_access"
@@ -27,9 +28,9 @@ def grant_tool(store: Store) -> Tool:
         """Let someone use the bot."""
 
         def grant(tx: Transaction) -> None:
-            if people.access_of(tx, account) != "none":
+            if people.access_of(tx, account) is not Access.NONE:
                 return  # An earlier try did it, and it may have been revoked since.
-            people.set_access(tx, account, "granted")
+            people.set_access(tx, account, Access.GRANTED)
             if call := calls.get(tx, context.call_id):
                 person = call.origin.sender
                 outbox.add(
@@ -108,8 +109,8 @@ def revoke(tx: Transaction, gate: Gate, press: Press, account: str) -> str:
     say = words(press.sender.language)
     if not gate.policy(tx).is_admin(press.sender.account):
         return say.admins_only
-    if people.access_of(tx, account) == "granted":
-        people.set_access(tx, account, "revoked")
+    if people.access_of(tx, account) is Access.GRANTED:
+        people.set_access(tx, account, Access.REVOKED)
         for chat in sorted(set(turns.chats_of_open(tx, account))):
             chats.lock(tx, chat)
             theirs = [turn for turn in turns.open_in(tx, chat) if turn.sender.account == account]
@@ -134,7 +135,7 @@ def confirm(tx: Transaction, gate: Gate, admin: Person, restore: str) -> str:
     if not accounts or restore != _latest_restore(tx):
         return say.nobody_to_confirm
     for account in accounts:
-        people.set_access(tx, account, "granted")
+        people.set_access(tx, account, Access.GRANTED)
     audit.record_other(tx, "access_confirmed", admin.account, accounts=accounts)
     return say.access_confirmed.format(count=len(accounts))
 

@@ -1,22 +1,20 @@
 """The commands that people type, and the buttons that they press. They act at once, ahead of the chat's queue."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from bot.chat import access, approvals, notes, questions, usage
 from bot.chat.models import ModelChoice
 from bot.chat.reminders import schedules
+from bot.chat.tool_list import list_tools
 from bot.chat.withdrawal import end_turns
 from bot.core.outgoing import Notice, Part, Verb, notice
-from bot.core.records import Turn, new_turn_id
-from bot.core.texts import English, words
-from bot.core.visible import excerpt
+from bot.core.records import ANY_TOOL, Turn, new_turn_id
+from bot.core.texts import words
 from bot.gate.gate import Gate
 from bot.platforms.base import Capabilities, Message, Press
-from bot.policy.policy import Policy
 from bot.store import chats, reminders, turns
 from bot.store.base import ReloadAsked, Transaction
-from tools._host import TOOLS_OFF, Tool, Toolbox
 
 NAMES = (*words("en").commands, "start")
 
@@ -24,38 +22,6 @@ NAMES = (*words("en").commands, "start")
 def menu(language: str) -> dict[str, str]:
     """The commands and their purposes, for a menu. Not /forget, which a slip of the finger must not send."""
     return {name: purpose for name, purpose in words(language).commands.items() if name != "forget"}
-
-
-def list_tools(tools: Sequence[Tool], toolbox: Toolbox, policy: Policy, say: English) -> str:
-    """The answer to /tools: each tool with the approval that it needs, and then those that are off."""
-    lines = [_tool_line(tool, policy, say) for tool in tools]
-    for name, setting in toolbox.off.items():
-        why = say.tool_turned_off if setting == TOOLS_OFF else say.tool_off
-        lines.append(f"{name} ({why.format(setting=setting)})")
-    lines += [say.server_down.format(server=server) for server in toolbox.servers_down]
-    return "\n".join(lines)
-
-
-def _tool_line(tool: Tool, policy: Policy, say: English) -> str:
-    approval = _approval_needed(tool, policy, say)
-    name = f"{tool.name} ({approval})" if approval else tool.name
-    description = tool.description.strip()
-    return f"{name}: {excerpt(description.splitlines()[0], 100)}" if description else name
-
-
-def _approval_needed(tool: Tool, policy: Policy, say: English) -> str:
-    """What a call of this tool needs, in words. Empty if it needs nothing."""
-    override = policy.override(tool.name)
-    needed = tool.approvals if override is None else override
-    if policy.rules_about(tool.name):
-        return say.policy_decides
-    if tool.requester_confirms and override is None:
-        return say.needs_confirmation
-    if callable(needed):
-        return say.may_need_approval
-    if needed > 1:
-        return say.needs_approvals.format(count=needed)
-    return say.needs_approval if needed else ""
 
 
 @dataclass(frozen=True)
@@ -122,7 +88,7 @@ class Commands:
         """`/use TOOL REQUEST`: a question for which the model must call that tool first."""
         name, request, *_ = *message.text.split(maxsplit=1), "", ""
         choices = {tool.name.lower(): tool.name for tool in self.gate.tools_for(tx, message.sender.account)}
-        choices["any"] = ""
+        choices["any"] = ANY_TOOL
         if message.own_words == message.text:  # Or the change of its text would pass for hidden words.
             message = replace(message, own_words=None)
         if name.lower() in choices and request:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.chat.cards import Standing, lay_out, place_of, read_standing
 from bot.core.folders import chat_folder
-from bot.core.outgoing import Answer, CardUpdate, File, LiveMessage, NewCard, Notice, Part, notice
+from bot.core.outgoing import REMOVE_LIVE_MESSAGE, Answer, CardUpdate, File, LiveMessage, NewCard, Notice, Part, notice
 from bot.core.records import Card, platform_of, route_to
 from bot.core.retry import backoff
 from bot.core.texts import words
@@ -139,7 +139,7 @@ class Delivery:
             with contextlib.suppress(Refused):
                 await platform.delete(item.live_ref)
             return Progress(finished=False, live_ref="")
-        if body == LiveMessage(""):
+        if body == REMOVE_LIVE_MESSAGE:
             return Progress()
         await self.pacers[platform.name].wait(item.route)
         # A replica that was paused in that wait would send something old after what another has sent since.
@@ -206,7 +206,7 @@ def _displaces_live_message(item: Item) -> bool:
 
     A new message is never edited into the live message, as an edit notifies nobody.
     """
-    return not isinstance(item.body, LiveMessage | CardUpdate) or item.body == LiveMessage("")
+    return not isinstance(item.body, LiveMessage | CardUpdate) or item.body == REMOVE_LIVE_MESSAGE
 
 
 async def _lay_out(item: Item, copy: CardCopy | None, platform: Platform) -> Sequence[Part]:

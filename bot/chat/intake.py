@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, assert_never
 
@@ -37,6 +37,14 @@ _QUESTION_COMMANDS = ("", "ask", "use")
 _ALWAYS_OBEYED = (*_QUESTION_COMMANDS, "stop", "reset", "forget")
 
 
+@dataclass(frozen=True)
+class _ChatQueue:
+    """A chat's events that are not stored yet, and the task that stores them."""
+
+    events: list[_QueuedEvent]
+    task: asyncio.Task[None]
+
+
 class Intake:
     """Takes in the messages and presses of all platforms. A chat's waiting events are stored as one *burst*."""
 
@@ -45,7 +53,7 @@ class Intake:
         self._gate = gate
         self._commands = commands
         self._language = language
-        self._queues: dict[str, tuple[list[_QueuedEvent], asyncio.Task[None]]] = {}
+        self._queues: dict[str, _ChatQueue] = {}
         self._refused_at = deque([0.0], maxlen=_MOST_REFUSALS)
 
     async def receive(self, event: Event) -> str:
@@ -56,13 +64,13 @@ class Intake:
         chat = event.route.chat
         stored = asyncio.get_running_loop().create_future()
         if chat not in self._queues:
-            self._queues[chat] = [], asyncio.create_task(self._drain(chat))
-        self._queues[chat][0].append((event, stored))
+            self._queues[chat] = _ChatQueue([], asyncio.create_task(self._drain(chat)))
+        self._queues[chat].events.append((event, stored))
         answer: str = await stored
         return answer
 
     async def _drain(self, chat: str) -> None:
-        queue, _ = self._queues[chat]
+        queue = self._queues[chat].events
         try:
             while burst := queue[:_MOST_IN_BURST]:
                 answers = await self._store_burst([event for event, _ in burst])

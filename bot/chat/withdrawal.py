@@ -5,7 +5,7 @@ from collections.abc import Collection
 from bot.core.records import Call, Person, Turn
 from bot.gate.gate import Gate
 from bot.store import calls, chats, turns
-from bot.store.base import Store, Transaction
+from bot.store.base import Store, Transaction, TurnOutcome
 from tools._host import Context, Tool, ToolError, built, tool
 
 # Without this a model finds an unanswered request in the history, and carries it out after all.
@@ -16,7 +16,7 @@ def end_turns(tx: Transaction, gate: Gate, chat: str, ended: Collection[Turn], b
     """Close these turns, and withdraw their calls. Returns the calls that are left to finish."""
     ids = [turn.id for turn in ended if not turn.erases_files]
     for turn in ids:
-        turns.close(tx, turn, "stopped", _CANCELLED)
+        turns.close(tx, turn, TurnOutcome.STOPPED, _CANCELLED)
     chats.wake(tx, chat)
     return gate.abandon(tx, [call for call in calls.unsettled(tx, chat) if call.origin.id in ids], by)
 
@@ -37,7 +37,7 @@ def withdraw_tool(store: Store, gate: Gate) -> Tool:
             # The present turn answers the person. If the old one resumed, it might ask again.
             siblings = (other for other in calls.unsettled(tx, call.chat) if other.origin.id == call.origin.id)
             if not any(siblings):
-                turns.close(tx, call.origin.id, "stopped")
+                turns.close(tx, call.origin.id, TurnOutcome.STOPPED)
 
         await store.transact_retrying(withdraw)
         return "The request is withdrawn."

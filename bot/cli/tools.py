@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from bot.chat.commands import list_tools
+from bot.chat.tool_list import list_tools
 from bot.core.texts import words
 from bot.llm.prompted import describe
 from bot.runtime.app import wire_rules

@@ -89,10 +89,14 @@ class CardUpdate:
 
 @dataclass(frozen=True)
 class LiveMessage:
-    """An answer in the making. An empty one removes the chat's live message."""
+    """An answer in the making."""
 
     markdown: str
     kind: Literal["preview"] = "preview"
+
+
+REMOVE_LIVE_MESSAGE = LiveMessage("")
+"""In the outbox, this deletes the chat's live message and sends nothing."""
 
 
 @dataclass(frozen=True)

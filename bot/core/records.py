@@ -15,6 +15,10 @@ APPROVAL_FAILED = "the tool refused the call: "
 """Starts the stored result of a call whose approval function raised a ToolError, which may hold outside text."""
 
 
+ANY_TOOL = ""
+"""In place of a tool's name: the model must call a tool, and may choose which."""
+
+
 def new_id() -> str:
     """An id for a call, a card or any other record.
 
@@ -151,7 +155,7 @@ class Turn:
     attachments: tuple[Attachment, ...] = ()
     """Those still to be fetched."""
     forced_tool: str | None = None
-    """The tool that the model must call first, or "" for any."""
+    """The tool that the model must call first, or `ANY_TOOL`. None if it need call none."""
     erases_files: bool = False
     """It stands for /forget, and asks no model."""
     open: bool = True
@@ -223,7 +227,10 @@ class Call:
     """How many admins the tool itself asked for, when it was last asked."""
     exposure: Exposure | None = None
     preview: str | None = ""
-    """What its tool shows to approvers. None while that is still to be made, which is only ever done for a card."""
+    """What its tool shows to approvers. Empty if the tool has no preview.
+
+    It is None while the preview is still to be made, which is only ever done for a card.
+    """
     verdict: Verdict = field(default_factory=Verdict)
     """The first, from when the call was made. The call must meet both this and the latest."""
     latest: Verdict = field(default_factory=Verdict)

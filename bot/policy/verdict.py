@@ -45,6 +45,7 @@ class Facts:
 
 
 def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
+    """The verdict on a call: who must approve it, or why it is refused."""
     if not facts.has_access and not call.origin.asks_for_access:
         return Verdict(refusal="the person who asked may no longer use the bot", reasons=(Reason.NO_ACCESS,))
     if call.origin.needs_tool_given and not policy.allows_key_to_call(call.requester, call.tool):

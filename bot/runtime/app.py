@@ -36,7 +36,7 @@ from bot.runtime.metrics import Metrics
 from bot.runtime.restore import Restore
 from bot.runtime.sweep import Sweep
 from bot.settings.config import Config
-from bot.store.base import Job, Store
+from bot.store.base import Job, JobKind, Store
 from bot.store.lease import Lease
 from bot.store.watched import WatchedStore
 from tools._host import Tool, Toolbox
@@ -72,8 +72,11 @@ class App:
         """Do one job: a chat's turns, or its outbox."""
         current_chat.set(job.chat)
         current_turn.set("")  # The task may have been started from another chat's turn.
-        worker = self.agent if job.kind == "turns" else self.delivery
-        await worker.work(job.chat, lease)
+        match job.kind:
+            case JobKind.TURNS:
+                await self.agent.work(job.chat, lease)
+            case JobKind.OUTBOX:
+                await self.delivery.work(job.chat, lease)
 
 
 def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[str]) -> Rules:

@@ -1,11 +1,11 @@
 """Prometheus metrics. A transaction notes what it did, and that is counted once it has been committed."""
 
 import math
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from bot.core.records import Call
 from bot.store import vitals
-from bot.store.base import CallEnded, Fact, Outcome, TokensSpent, TurnEnded, TurnTimed
+from bot.store.base import CallEnded, Fact, TokensSpent, TurnEnded, TurnOutcome, TurnTimed
 
 if TYPE_CHECKING:
     from tools._host import Toolbox
@@ -25,7 +25,7 @@ class Metrics:
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._turns = Counter("countersign_turns", "Turns that ended.", ["outcome"], registry=registry)
-        for outcome in get_args(Outcome):  # A series that begins at 1 hides its first increase from an alert.
+        for outcome in TurnOutcome:  # A series that begins at 1 hides its first increase from an alert.
             self._turns.labels(outcome)
         self._seconds = Histogram(
             "countersign_turn_seconds",

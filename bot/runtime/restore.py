@@ -17,7 +17,7 @@ from bot.gate.gate import Gate
 from bot.settings.chat import ChatSettings
 from bot.store import audit, calls, chats, copies, outbox, people, turns
 from bot.store import policy as stored_policy
-from bot.store.base import Transaction
+from bot.store.base import Transaction, TurnOutcome
 
 log = logging.getLogger(__name__)
 # Without this a model finds an unanswered request in the history, and carries it out again.
@@ -57,7 +57,7 @@ class Restore:
         notices.tell_admins(tx, policy, lambda say: say.restored_to_admin.format(time=self._time(copied_at, say)))
         self._take_back_permissions(tx)
         for turn in open_turns:
-            turns.close(tx, turn.id, "stopped", _RESTORED_NOTE)
+            turns.close(tx, turn.id, TurnOutcome.STOPPED, _RESTORED_NOTE)
         for chat in unfinished:
             self._close_calls(tx, chat)
         for call in calls.unresolved(tx):

@@ -17,7 +17,7 @@ from bot.gate.reload import Reloads, reload
 from bot.runtime.restore import Restore
 from bot.runtime.runners.tasks import cancel, first_to_end
 from bot.store import cards, chats, lease, outbox, reminders, retention, seen
-from bot.store.base import Job, Store, Transaction
+from bot.store.base import Job, JobKind, Store, Transaction
 from bot.store.lease import Runner
 from bot.store.migrate import readable_format
 from tools._host import SettingError, ToolError, remove_older
@@ -102,8 +102,8 @@ class Sweep:
         """The jobs to start, and the chats with a reminder to fire."""
         readable_format(tx)  # A newer release may have migrated the store since we started.
         self.restore.review(tx)  # PostgreSQL can be restored under a running bot.
-        jobs = [Job("turns", chat) for platform in self.platforms for chat in chats.due(tx, platform)]
-        jobs += [Job("outbox", chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]
+        jobs = [Job(JobKind.TURNS, chat) for platform in self.platforms for chat in chats.due(tx, platform)]
+        jobs += [Job(JobKind.OUTBOX, chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]
         return jobs, [chat for platform in self.platforms for chat in reminders.chats_due(tx, platform)]
 
 

@@ -5,8 +5,9 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bot.core.records import Call
 from bot.core.retry import Outage, retrying
@@ -16,10 +17,17 @@ T = TypeVar("T")
 Row = Sequence[Any]
 
 
+class JobKind(StrEnum):
+    """What a job works on. The values stand in the names of queued jobs and of leases."""
+
+    TURNS = "turns"
+    OUTBOX = "outbox"
+
+
 class Job(NamedTuple):
     """Work on a chat's turns, or on its outbox."""
 
-    kind: Literal["turns", "outbox"]
+    kind: JobKind
     chat: str
 
     @property
@@ -28,16 +36,22 @@ class Job(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> "Job":
-        return cls._make(name.split(" ", 1))
+        kind, chat = name.split(" ", 1)
+        return cls(JobKind(kind), chat)
 
 
-Outcome = Literal["answered", "cut_short", "failed", "stopped"]
-"""How a turn ended."""
+class TurnOutcome(StrEnum):
+    """How a turn ended."""
+
+    ANSWERED = "answered"
+    CUT_SHORT = "cut_short"
+    FAILED = "failed"
+    STOPPED = "stopped"
 
 
 class TurnEnded(NamedTuple):
     turn: str
-    outcome: Outcome
+    outcome: TurnOutcome
 
 
 class CallEnded(NamedTuple):

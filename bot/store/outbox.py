@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bot.core.abilities import abilities_of
 from bot.core.outgoing import Outgoing
 from bot.core.records import Route
-from bot.store.base import Job, Transaction
+from bot.store.base import Job, JobKind, Transaction
 from bot.store.codec import OUTGOING, ROUTE
 
 
@@ -30,7 +30,7 @@ def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> Non
         return
     values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body)
     tx.run("INSERT INTO outbox (chat, account, route, body) VALUES (?, ?, ?, ?)", *values)
-    tx.jobs.append(Job("outbox", route.chat))
+    tx.jobs.append(Job(JobKind.OUTBOX, route.chat))
 
 
 def heads(tx: Transaction, chat: str) -> dict[str, int]:

@@ -1,11 +1,17 @@
 """Who has written to the bot, and whether they were let in."""
 
-from typing import Literal
+from enum import StrEnum
 
-from bot.core.records import Person
+from bot.core.records import CallState, Person
 from bot.store.base import Transaction
 
-Access = Literal["none", "granted", "revoked"]
+
+class Access(StrEnum):
+    """What came of a person's request for access. Those whom the settings let in need none."""
+
+    NONE = "none"
+    GRANTED = "granted"
+    REVOKED = "revoked"
 
 
 def meet(tx: Transaction, person: Person) -> None:
@@ -19,8 +25,7 @@ def meet(tx: Transaction, person: Person) -> None:
 
 
 def access_of(tx: Transaction, account: str) -> Access:
-    access: Access = tx.value("SELECT access FROM people WHERE account = ?", account) or "none"
-    return access
+    return Access(tx.value("SELECT access FROM people WHERE account = ?", account) or Access.NONE)
 
 
 def set_access(tx: Transaction, account: str, access: Access) -> None:
@@ -52,7 +57,10 @@ def may_request_access(tx: Transaction, account: str) -> bool:
         " WHERE account = ?",
         account,
     )
-    return row is None or (row[0] == "none" and (not row[1] or row[2] in ("expired", "failed")))
+    if row is None:
+        return True
+    access, request, state = row
+    return access == Access.NONE and (not request or state in (CallState.EXPIRED, CallState.FAILED))
 
 
 def note_access_request(tx: Transaction, account: str, call: str) -> None:

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from bot.core.history import MOST_EXCHANGES
 from bot.core.records import APPROVAL_FAILED, Json, Turn
-from bot.store.base import Outcome, Row, Transaction, TurnEnded
+from bot.store.base import Row, Transaction, TurnEnded, TurnOutcome
 from bot.store.codec import ATTACHMENTS, PERSON, ROUTE
 
 _PLAIN = ("id", "text", "own_words", "prompt", "forced_tool", "position", "attempts", "due_at")
@@ -99,7 +99,7 @@ def clear_attempts(tx: Transaction, turn: str) -> None:
     tx.run("UPDATE turns SET attempts = 0 WHERE id = ?", turn)
 
 
-def close(tx: Transaction, turn: str, outcome: Outcome, note: str = "", error: str = "") -> bool:
+def close(tx: Transaction, turn: str, outcome: TurnOutcome, note: str = "", error: str = "") -> bool:
     """End a turn. False if it was closed already. The note is added to what the model reads."""
     closed = tx.row(
         "UPDATE turns SET open = FALSE, outcome = ?, error = ?, ended_at = ?, prompt = prompt || ?"
@@ -111,9 +111,10 @@ def close(tx: Transaction, turn: str, outcome: Outcome, note: str = "", error: s
     return bool(closed)
 
 
-def outcome_of(tx: Transaction, turn: str) -> Outcome | None:
-    outcome: Outcome | None = tx.value("SELECT outcome FROM turns WHERE id = ?", turn) or None
-    return outcome
+def outcome_of(tx: Transaction, turn: str) -> TurnOutcome | None:
+    """How a turn ended. None if it is open or gone, or if its release stored no outcome."""
+    stored = tx.value("SELECT outcome FROM turns WHERE id = ?", turn)
+    return TurnOutcome(stored) if stored else None
 
 
 def add_reply(tx: Transaction, turn: str, number: int, text: str, extra: Json) -> bool:

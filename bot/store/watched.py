@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bot.core.records import Call
 from bot.store import vitals
-from bot.store.base import CallEnded, Fact, Job, Store, T, Transaction, TurnEnded, TurnTimed
+from bot.store.base import CallEnded, Fact, Job, Store, T, Transaction, TurnEnded, TurnOutcome, TurnTimed
 
 Report = Callable[[Fact], None]
 
@@ -63,6 +63,7 @@ def on_call_ended(note: Callable[[Call], None]) -> Report:
 
 
 def _times_of_answered_turns(tx: Transaction) -> list[TurnTimed]:
-    answered = [fact.turn for fact in tx.facts if isinstance(fact, TurnEnded) and fact.outcome == "answered"]
+    ended = [fact for fact in tx.facts if isinstance(fact, TurnEnded)]
+    answered = [fact.turn for fact in ended if fact.outcome is TurnOutcome.ANSWERED]
     times = [vitals.own_time(tx, turn) for turn in answered]
     return [TurnTimed(seconds) for seconds in times if seconds is not None]

@@ -12,7 +12,7 @@ from bot.core.timezones import local_time
 from bot.core.visible import excerpt
 from bot.gate.gate import Gate
 from bot.store import calls, chats, outbox, people, reminders, turns
-from bot.store.base import Store, Transaction
+from bot.store.base import Store, Transaction, TurnOutcome
 from tools._host import Context, Tool, ToolError, built, tool
 
 MOST_TASKS = 20
@@ -154,7 +154,7 @@ def _failed(tx: Transaction, run: str) -> bool:
     A model that only reports that its calls were refused, expired or broken has not done the task either.
     """
     states = {call.state for call in calls.of_origin(tx, run)} - {CallState.WITHDRAWN}
-    return turns.outcome_of(tx, run) == "failed" or bool(states and CallState.DONE not in states)
+    return turns.outcome_of(tx, run) is TurnOutcome.FAILED or bool(states and CallState.DONE not in states)
 
 
 def _pause(tx: Transaction, task: Reminder, why: str) -> None:
