@@ -39,7 +39,6 @@ class ExpressionError(ValueError):
     """An expression is wrong, or cannot be applied to a call."""
 
 
-
 def check(source: str, result: Result) -> str:
     """Returns the expression, or raises unless it compiles and can give this kind of result."""
     _check_return_type(_compiled(source), result)
