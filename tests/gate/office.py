@@ -1,6 +1,5 @@
 """A support team with a policy file, around the real bot."""
 
-import os
 
 from bot.core.settings.process import ProcessSettings
 from bot.store import audit_reading
@@ -94,7 +93,7 @@ class Office:
             assert await self.press(approver, await self.card(word, approver), "approve") == "Your approval is counted."
 
     async def trail(self):
-        async with open_store(ProcessSettings.load(os.environ)) as store:
+        async with open_store(ProcessSettings.load(self.env)) as store:
             return [entry async for entry in audit_reading.entries(store, audit_reading.Filter())]
 
     async def events(self):
