@@ -15,7 +15,7 @@ from bot.platforms.base import Message
 from bot.policy import votes
 from bot.policy.policy import Policy
 from bot.policy.votes import Objection
-from bot.store import calls
+from bot.store import calls, prompts
 from bot.store import cards as stored_cards
 from bot.store import policy as stored_policy
 from bot.store.base import Transaction
@@ -99,10 +99,10 @@ def _explain(objection: Objection, say: English) -> str:
 
 
 def replied_to(tx: Transaction, gate: Gate, message: Message) -> Call | None:
-    """The waiting call whose card this message answers, if its sender could deny it."""
+    """The waiting call whose card or prompt this message answers, if its sender could deny it."""
     if not message.quote or message.command:
         return None
-    call = calls.get(tx, stored_cards.call_at(tx, message.quote.ref))
+    call = calls.get(tx, stored_cards.call_at(tx, message.quote.ref) or prompts.call_at(tx, message.quote.ref))
     if call is None or call.state is not CallState.WAITING:
         return None
     return call if votes.may_deny(gate.policy(tx), call, message.sender.account) else None

@@ -8,11 +8,12 @@ from bot.chat.models import ModelChoice
 from bot.chat.reminders import schedules
 from bot.chat.tool_list import list_tools
 from bot.chat.withdrawal import end_turns
+from bot.core.forms import Form, Mistake
 from bot.core.outgoing import Notice, Part, Verb, notice
 from bot.core.records import ANY_TOOL, Turn, new_turn_id
 from bot.core.texts import words
 from bot.gate.gate import Gate
-from bot.platforms.base import Capabilities, Message, Press
+from bot.platforms.base import Capabilities, Message, Press, Submission
 from bot.store import chats, reminders, turns
 from bot.store.base import ReloadAsked, Transaction
 
@@ -56,8 +57,8 @@ class Commands:
             return handler(tx, message)
         return [notice(words(message.sender.language).unknown_command)]
 
-    def press(self, tx: Transaction, press: Press, verb: Verb, subject: str) -> str:
-        """Do what a button stands for. Returns a few words for whoever pressed."""
+    def press(self, tx: Transaction, press: Press, verb: Verb, subject: str) -> str | Form:
+        """Do what a button stands for. Returns a few words for whoever pressed, or a form for them to fill in."""
         gate = self.gate
         person = press.sender
         match verb:
@@ -83,6 +84,12 @@ class Commands:
                 return schedules.resume(tx, person, subject)
             case Verb.DELETE_NOTE:
                 return notes.delete(tx, gate, person, subject)
+
+    def submit(self, tx: Transaction, submission: Submission, verb: Verb, subject: str) -> str | Mistake:
+        """Take the answers to a form that a press opened. Returns a few words for their writer, or their mistake."""
+        match verb:
+            case _:
+                return words(submission.sender.language).no_such_request
 
     def _use(self, tx: Transaction, message: Message) -> list[Notice]:
         """`/use TOOL REQUEST`: a question for which the model must call that tool first."""

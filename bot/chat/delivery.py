@@ -11,14 +11,25 @@ from pathlib import Path
 
 from bot.chat.cards import Standing, lay_out, place_of, read_standing
 from bot.core.folders import chat_folder
-from bot.core.outgoing import REMOVE_LIVE_MESSAGE, Answer, CardUpdate, File, LiveMessage, NewCard, Notice, Part, notice
+from bot.core.outgoing import (
+    REMOVE_LIVE_MESSAGE,
+    Answer,
+    CardUpdate,
+    File,
+    LiveMessage,
+    NewCard,
+    Notice,
+    Part,
+    Prompt,
+    notice,
+)
 from bot.core.records import Card, platform_of, route_to
 from bot.core.retry import backoff
 from bot.core.texts import words
 from bot.gate.gate import Gate
 from bot.platforms.base import Platform, Refused, RetryLater
 from bot.platforms.pacing import Pacer
-from bot.store import calls, cards, outbox, people
+from bot.store import calls, cards, outbox, people, prompts
 from bot.store.base import Commit, Store, Transaction
 from bot.store.lease import Lease, LeaseLost
 from bot.store.outbox import Item
@@ -214,6 +225,8 @@ async def _lay_out(item: Item, copy: CardCopy | None, platform: Platform) -> Seq
     match item.body, copy:
         case Notice(parts), _:
             return parts
+        case Prompt(part), _:
+            return (part,)
         case ((Answer(markdown) | LiveMessage(markdown)), _) if markdown:
             rendered = await _in_thread_if_long(partial(platform.render, markdown), len(markdown))
             # Markup such as an empty code block renders to nothing, and is then shown as it was written.
@@ -258,5 +271,7 @@ def _record(item: Item, copy: CardCopy | None, progress: Progress, tx: Transacti
         outbox.remove(tx, item)
         if copy and progress.part_sent:
             cards.mark_sent(tx, copy.card.id, progress.ref)
+        if isinstance(item.body, Prompt) and progress.ref:
+            prompts.add(tx, progress.ref, item.body.data)
     elif progress.part_sent:
         outbox.mark_part_sent(tx, item)

@@ -9,19 +9,20 @@ from typing import TypeVar, assert_never
 
 from bot.chat import access, approvals, questions
 from bot.chat.commands import NAMES, Commands
-from bot.core.outgoing import Notice, Verb, notice
+from bot.core.forms import Form, Reaction
+from bot.core.outgoing import Notice, Part, Prompt, ReplyWanted, Verb, notice
 from bot.core.records import Person, Route
 from bot.core.texts import choose_language, words
 from bot.gate.gate import Gate
-from bot.platforms.base import Event, Message, Move, Press, Quote
+from bot.platforms.base import Event, Message, Move, Press, Quote, Submission
 from bot.store import chats, outbox, people, seen
 from bot.store.base import Store, StoreUnavailable, Transaction
 
 log = logging.getLogger(__name__)
 
-Sent = TypeVar("Sent", Message, Press)
+Sent = TypeVar("Sent", Message, Press, Submission)
 Written = TypeVar("Written", Message, Quote)
-_QueuedEvent = tuple[Event, asyncio.Future[str]]
+_QueuedEvent = tuple[Event, asyncio.Future[Reaction]]
 
 _MOST_IN_BURST = 100
 """Events of one chat that share a transaction."""
@@ -56,8 +57,8 @@ class Intake:
         self._queues: dict[str, _ChatQueue] = {}
         self._refused_at = deque([0.0], maxlen=_MOST_REFUSALS)
 
-    async def receive(self, event: Event) -> str:
-        """Store an event. Returns the few words, if any, to show to whoever pressed a button.
+    async def receive(self, event: Event) -> Reaction:
+        """Store an event. Returns what to show at once to whoever pressed a button or submitted a form.
 
         Chats are stored side by side, and each chat's events in the order of these calls.
         """
@@ -66,7 +67,7 @@ class Intake:
         if chat not in self._queues:
             self._queues[chat] = _ChatQueue([], asyncio.create_task(self._drain(chat)))
         self._queues[chat].events.append((event, stored))
-        answer: str = await stored
+        answer: Reaction = await stored
         return answer
 
     async def _drain(self, chat: str) -> None:
@@ -85,7 +86,7 @@ class Intake:
         finally:
             del self._queues[chat]
 
-    async def _store_burst(self, events: list[Event]) -> list[str]:
+    async def _store_burst(self, events: list[Event]) -> list[Reaction]:
         """Store events in one transaction. If that fails, store them one by one, to find the one at fault."""
         try:
             return await self._store.transact(partial(self._take_all, events))
@@ -98,11 +99,11 @@ class Intake:
             log.exception("An event in %s could not be handled", events[0].route.chat)
             return [await self._store.transact(partial(self._apologise, events[0]))]
 
-    def _take_all(self, events: list[Event], tx: Transaction) -> list[str]:
+    def _take_all(self, events: list[Event], tx: Transaction) -> list[Reaction]:
         turned_away: set[str] = set()
         return [self._take(tx, event, turned_away) for event in events]
 
-    def _take(self, tx: Transaction, event: Event, turned_away: set[str]) -> str:
+    def _take(self, tx: Transaction, event: Event, turned_away: set[str]) -> Reaction:
         """Act on one event.
 
         One notice answers all the questions in a burst from someone who is a stranger, or has too many open.
@@ -115,6 +116,8 @@ class Intake:
                         turned_away.add(account)
             case Press():
                 return self._take_press(tx, self._with_route_and_sender(tx, event))
+            case Submission():
+                return self._take_submission(tx, self._with_route_and_sender(tx, event))
             case Move():
                 chats.note_move(tx, event.route, event.former_room)
             case _:
@@ -158,7 +161,7 @@ class Intake:
             self._refused_at.append(tx.now)
             _say(tx, route, [access.refusal(tx, self._gate, message)])
 
-    def _take_press(self, tx: Transaction, press: Press) -> str:
+    def _take_press(self, tx: Transaction, press: Press) -> Reaction:
         if not seen.first_time(tx, f"{press.route.platform}:press:{press.id}"):
             return ""
         name, _, subject = self._gate.redact(press.data).partition(":")
@@ -166,7 +169,18 @@ class Intake:
             verb = Verb(name)
         except ValueError:
             return words(press.sender.language).no_such_request
-        return self._commands.press(tx, press, verb, subject)
+        reaction = self._commands.press(tx, press, verb, subject)
+        if isinstance(reaction, Form) and not self._commands.platforms[press.route.platform].forms:
+            _ask_for_reply(tx, press, reaction)
+            return ""
+        return reaction
+
+    def _take_submission(self, tx: Transaction, submission: Submission) -> Reaction:
+        if not seen.first_time(tx, f"{submission.route.platform}:submission:{submission.id}"):
+            return ""
+        name, _, subject = self._gate.redact(submission.data).partition(":")
+        values = {field: self._gate.redact(value) for field, value in submission.values.items()}
+        return self._commands.submit(tx, replace(submission, values=values), Verb(name), subject)
 
     def _with_route_and_sender(self, tx: Transaction, event: Sent) -> Sent:
         """The event with its route and sender as they are stored: redacted, and in a language that we speak."""
@@ -220,6 +234,13 @@ def _is_for_us(message: Message) -> bool:
 def _is_new(tx: Transaction, message: Message) -> bool:
     """Note the message as seen. False if it is a redelivery."""
     return seen.first_time(tx, f"{message.route.platform}:{message.id}")
+
+
+def _ask_for_reply(tx: Transaction, press: Press, form: Form) -> None:
+    route = press.route
+    if outbox.depth(tx, route.chat, route.asker) < _MOST_UNSENT:
+        part = Part(form.prompt, reply_wanted=ReplyWanted(press.sender, form.placeholder))
+        outbox.add(tx, route, Prompt(part, form.data))
 
 
 def _say(tx: Transaction, route: Route, notices: list[Notice]) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
+from bot.core.records import Person
+
 PLAIN_LENGTH = 2800
 """Plain text of this length fits in one message on every platform."""
 
@@ -41,6 +43,14 @@ class Button:
 
 
 @dataclass(frozen=True)
+class ReplyWanted:
+    """Has a person's app start a reply to the message. It is only a hint: anyone may reply, or nobody."""
+
+    person: Person
+    placeholder: str
+
+
+@dataclass(frozen=True)
 class Part:
     """What fits in one message."""
 
@@ -53,6 +63,7 @@ class Part:
     buttons: tuple[Button, ...] = ()
     transient: bool = False
     """A live message: send it silently, and only where it can later be edited and deleted."""
+    reply_wanted: ReplyWanted | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,16 @@ class Notice:
 
     parts: tuple[Part, ...]
     kind: Literal["notice"] = "notice"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What stands for a form on a platform that has none. A reply to it counts as a reply to the call's card."""
+
+    part: Part
+    data: str
+    """The form's."""
+    kind: Literal["prompt"] = "prompt"
 
 
 @dataclass(frozen=True)
@@ -114,7 +135,7 @@ class File:
     kind: Literal["file"] = "file"
 
 
-Outgoing = Answer | Notice | NewCard | CardUpdate | LiveMessage | File
+Outgoing = Answer | Notice | Prompt | NewCard | CardUpdate | LiveMessage | File
 
 
 def notice(text: str, *buttons: Button) -> Notice:

@@ -1,9 +1,10 @@
 """The interface that every platform implements, and the events that it hands over."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from bot.core.forms import Reaction
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Person, Route
 
@@ -58,6 +59,19 @@ class Press:
 
 
 @dataclass(frozen=True)
+class Submission:
+    """A form that was filled in. Like a press it proves nothing, and it may come long after its form was opened."""
+
+    id: str
+    route: Route
+    """Where the button was that opened it."""
+    sender: Person
+    data: str
+    values: Mapping[str, str]
+    """By the name of their field."""
+
+
+@dataclass(frozen=True)
 class Move:
     """The room of `route` used to have another id."""
 
@@ -65,9 +79,9 @@ class Move:
     former_room: str
 
 
-Event = Message | Press | Move
-Receive = Callable[[Event], Awaitable[str]]
-"""Returns once the event is committed, with a few words for whoever pressed a button.
+Event = Message | Press | Submission | Move
+Receive = Callable[[Event], Awaitable[Reaction]]
+"""Returns once the event is committed, with the reaction for whoever pressed a button or submitted a form.
 Calls may overlap, and those for one chat are stored in the order in which they were made.
 If it raises, nothing was stored and the event must not be confirmed to the platform."""
 
@@ -91,6 +105,8 @@ class Capabilities:
     """A /command in plain text becomes a link that sends it."""
     slash_commands: bool = True
     """False where a command is a plain word after /ask or a mention."""
+    forms: bool = False
+    """A press can open a form. Otherwise the presser is asked for a reply, and `receive` returns only words."""
     replies: Literal["to_message", "in_thread", "none"] = "to_message"
     """How one answers a message. With threads, each is a chat of its own, and a message inside one takes no replies."""
 

@@ -16,7 +16,7 @@ from bot.gate.gate import Gate
 from bot.gate.reload import Reloads, reload
 from bot.runtime.restore import Restore
 from bot.runtime.runners.tasks import cancel, first_to_end
-from bot.store import cards, chats, lease, outbox, reminders, retention, seen
+from bot.store import cards, chats, lease, outbox, prompts, reminders, retention, seen
 from bot.store.base import Job, JobKind, Store, Transaction
 from bot.store.lease import Runner
 from bot.store.migrate import readable_format
@@ -96,6 +96,7 @@ class Sweep:
         seen.prune(tx)
         lease.prune(tx)
         cards.drop_orphans(tx)
+        prompts.drop_orphans(tx)
         return False
 
     def due(self, tx: Transaction) -> tuple[list[Job], list[str]]:

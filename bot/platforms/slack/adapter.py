@@ -11,11 +11,12 @@ from aiohttp import web
 from cachetools import TTLCache
 from slack_bolt.async_app import AsyncApp
 
+from bot.core.forms import Form
 from bot.core.outgoing import Part
 from bot.core.records import Attachment, Json, Route
 from bot.core.retry import retrying
-from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater
-from bot.platforms.slack import events, rendering, transports
+from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater, Submission
+from bot.platforms.slack import events, forms, rendering, transports
 from bot.platforms.slack.api import Api, SlackError, TokenRejected, check_size
 from bot.platforms.slack.content import STUB, as_attachment
 from bot.platforms.slack.lookups import THREAD, Lookups
@@ -40,6 +41,7 @@ class Slack:
         live_interval=1.5,
         typing_sign=False,
         slash_commands=False,
+        forms=True,
         replies="in_thread",
     )
 
@@ -123,7 +125,7 @@ class Slack:
         await self._api.close()
 
     def _app(self, receive: Receive) -> AsyncApp:
-        return events.build_app(receive, self._commands, self._lookups, self._tell_presser)
+        return events.build_app(receive, self._commands, self._lookups, self._tell_presser, self._open_form)
 
     async def _post(self, room: str, thread: str, body: Json) -> str:
         posted = await self._api.web.chat_postMessage(channel=room, thread_ts=thread or None, **body)
@@ -149,7 +151,15 @@ class Slack:
             return room
         return str((await self._api.web.conversations_open(users=room))["channel"]["id"])
 
-    async def _tell_presser(self, press: Press, words: str) -> None:
+    async def _open_form(self, press: Press, form: Form) -> None:
+        """A press's id is its trigger, which works once and for three seconds, so there is no second try."""
+        try:
+            await self._api.web.views_open(trigger_id=press.id, view=forms.as_view(form, press.route))
+        except (Refused, RetryLater) as error:
+            log.warning("Could not open a form on Slack: %s", error)
+            await self._tell_presser(press, form.prompt)
+
+    async def _tell_presser(self, press: Press | Submission, words: str) -> None:
         route = press.route
         user = press.sender.account.removeprefix("slack:")
         body = rendering.message_body(Part(words))

@@ -15,9 +15,10 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.core.forms import Form, Mistake, Reaction
 from bot.core.records import Json, Person, Route
-from bot.platforms.base import Message, Press, Quote, Receive
-from bot.platforms.slack import content
+from bot.platforms.base import Message, Press, Quote, Receive, Submission
+from bot.platforms.slack import content, forms
 from bot.platforms.slack.api import library_log
 from bot.platforms.slack.lookups import Lookups
 
@@ -31,12 +32,13 @@ def build_app(
     receive: Receive,
     commands: Collection[str],
     lookups: Lookups,
-    tell_presser: Callable[[Press, str], Coroutine[Any, Any, None]],
+    tell_presser: Callable[[Press | Submission, str], Coroutine[Any, Any, None]],
+    open_form: Callable[[Press, Form], Coroutine[Any, Any, None]],
 ) -> AsyncApp:
     app = _bare_app()
     queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def hand_over(event: Message | Press) -> str:
+    async def hand_over(event: Message | Press | Submission) -> Reaction:
         # Look-ups run side by side, while the lock, which is fair, keeps a chat's events in their order of arrival.
         completing = asyncio.create_task(lookups.complete(event))
         try:
@@ -64,8 +66,23 @@ def build_app(
     @app.block_action(_ANY)
     async def on_press(body: Json, ack: AsyncAck) -> None:
         press = _press(body)
-        if words := await hand_over(press):
-            lookups.start(tell_presser(press, words))  # It must not hold up the acknowledgement.
+        # Neither may hold up the acknowledgement.
+        match await hand_over(press):
+            case Form() as form:
+                lookups.start(open_form(press, form))
+            case str(words) if words:
+                lookups.start(tell_presser(press, words))
+        await ack()
+
+    @app.view_submission(forms.CALLBACK_ID)
+    async def on_submission(body: Json, ack: AsyncAck) -> None:
+        submission = forms.as_submission(body, _person(body["user"]["id"]))
+        match await hand_over(submission):
+            case Mistake() as mistake:
+                await ack(response_action="errors", errors=forms.as_errors(mistake, body["view"]))
+                return
+            case str(words) if words:
+                lookups.start(tell_presser(submission, words))
         await ack()
 
     return app

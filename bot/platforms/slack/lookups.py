@@ -11,7 +11,7 @@ from cachetools import TTLCache
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.core.records import Attachment, Json, Person, Route
-from bot.platforms.base import Message, Press, Quote, Refused, RetryLater, TooLarge
+from bot.platforms.base import Message, Press, Quote, Refused, RetryLater, Submission, TooLarge
 from bot.platforms.slack import content
 from bot.platforms.slack.api import Api, SlackError, check_size
 
@@ -41,10 +41,10 @@ class Lookups:
             self._bot_user = self._bot_user or (await self._api.web.auth_test())["user_id"]
         return self._bot_user
 
-    async def complete(self, event: Message | Press) -> Message | Press:
+    async def complete(self, event: Message | Press | Submission) -> Message | Press | Submission:
         """The event with its names, files and thread. Ids stand in for what Slack does not tell in time."""
         sender = self._person(event.sender.account.removeprefix("slack:"))
-        if isinstance(event, Press):
+        if not isinstance(event, Message):
             return replace(event, sender=await sender)
         person, route, message = await asyncio.gather(sender, self._route(event), self._in_full(event))
         return replace(message, sender=person, route=route)

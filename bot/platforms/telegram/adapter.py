@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from telegram import (
+    ForceReply,
     InlineKeyboardButton,
     InlineKeyboardMarkup,
     InputFile,
     LinkPreviewOptions,
     MessageEntity,
     ReplyParameters,
+    User,
 )
 from telegram.error import ChatMigrated
 
-from bot.core.outgoing import Part
+from bot.core.outgoing import Part, ReplyWanted
 from bot.core.records import Attachment, Route
+from bot.core.visible import excerpt
 from bot.platforms.base import Capabilities, Receive, Refused, RetryLater, TooLarge
 from bot.platforms.description import Menus
 from bot.platforms.telegram import NAME, parts
@@ -90,8 +93,11 @@ class Telegram:
     async def send(self, route: Route, part: Part) -> str:
         # A reply notifies the asker, which a live message must not.
         manner = {"disable_notification": True} if part.transient else _as_reply(route)
+        content = _content(part)
+        if part.reply_wanted:
+            content |= _forcing_reply(content, part.reply_wanted, route)
         with platform_errors(has_fallback=bool(part.markup or part.verbatim)):
-            sent = await self._call(route, "sendMessage", manner | _content(part))
+            sent = await self._call(route, "sendMessage", manner | content)
         return reference(sent["chat"]["id"], sent["message_id"])
 
     async def edit(self, ref: str, part: Part) -> None:
@@ -151,6 +157,20 @@ def _as_reply(route: Route) -> dict[str, Any]:
     if room == route.room:  # In any other room, its number belongs to another message.
         return {"reply_parameters": ReplyParameters(int(question), allow_sending_without_reply=True)}
     return {}
+
+
+def _forcing_reply(content: dict[str, Any], wanted: ReplyWanted, route: Route) -> dict[str, Any]:
+    """What makes a message open a reply. In a group it mentions the person, so that only their app does."""
+    placeholder = wanted.placeholder[: ForceReply.MAX_INPUT_FIELD_PLACEHOLDER]
+    force_reply = ForceReply(selective=not route.private, input_field_placeholder=placeholder)
+    if route.private:
+        return {"reply_markup": force_reply}
+    name = excerpt(wanted.person.name, 40) or wanted.person.account
+    user = User(int(wanted.person.account.partition(":")[2]), name, is_bot=False)
+    text = f"{content['text']}\n{name}"
+    mention = MessageEntity(MessageEntity.TEXT_MENTION, len(text) - len(name), len(name), user=user)
+    entities = [*(content["entities"] or ()), *MessageEntity.adjust_message_entities_to_utf_16(text, [mention])]
+    return {"text": text, "entities": entities, "reply_markup": force_reply}
 
 
 def _check_size(size: int) -> None:

@@ -131,7 +131,7 @@ class Inbound:
 
     async def _hand_over(self, receive: Receive, event: Event) -> None:
         words = await receive(event)
-        if isinstance(event, Press):
+        if isinstance(event, Press) and isinstance(words, str):
             self._in_background(self._answer(event, words))
 
     async def _answer(self, press: Press, words: str) -> None:

@@ -105,7 +105,9 @@ class Interactive(Terminal):
             await self._press(happened if answer in _YES else did_not, receive)
 
     async def _press(self, button: Button, receive: Receive) -> None:
-        await self._show(Part(await receive(Press(new_id(), self._route, self._person, button.data))))
+        words = await receive(Press(new_id(), self._route, self._person, button.data))
+        if isinstance(words, str):
+            await self._show(Part(words))
 
     async def _stop(self, receive: Receive) -> None:
         status = await self._status(self._route.chat)

@@ -1,0 +1,27 @@
+"""The messages that ask someone for a reply about a call, on a platform that has no forms."""
+
+from bot.core.outgoing import Verb
+from bot.store.base import Transaction
+
+
+def add(tx: Transaction, ref: str, data: str) -> None:
+    """Note that this message asks for what a button with this data needs."""
+    verb, call, *_ = data.split(":")
+    sql = "INSERT INTO prompts VALUES (?, ?, ?) ON CONFLICT (ref) DO UPDATE SET verb = ?, call = ?"
+    tx.run(sql, ref, verb, call, verb, call)
+
+
+def call_at(tx: Transaction, ref: str) -> str:
+    """The call that this message asks about, or ""."""
+    return str(tx.value("SELECT call FROM prompts WHERE ref = ?", ref) or "")
+
+
+def verb_at(tx: Transaction, ref: str) -> Verb | None:
+    """What this message asks a reply for, if it is a prompt. The reply then need not say so itself."""
+    verb = tx.value("SELECT verb FROM prompts WHERE ref = ?", ref)
+    return Verb(verb) if verb else None
+
+
+def drop_orphans(tx: Transaction) -> None:
+    """Delete the prompts whose call was erased."""
+    tx.run("DELETE FROM prompts WHERE NOT EXISTS (SELECT 1 FROM calls WHERE calls.id = prompts.call)")
