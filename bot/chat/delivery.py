@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from bot.chat.cards import Standing, lay_out, place_of, read_standing
+from bot.chat.formulas import as_plain_text
 from bot.core.folders import chat_folder
 from bot.core.outgoing import (
     REMOVE_LIVE_MESSAGE,
@@ -173,7 +174,7 @@ class Delivery:
         """The commit that follows a failed request: it postpones the item, or gives it up."""
         if isinstance(error, RetryLater) and not _tried_enough(item, error):
             seconds = error.seconds or backoff(item.attempts + 2, _LONGEST_PAUSE)
-            log.info("%s asks us to wait, or is away: next try in %g s", item.route.platform, seconds)
+            log.info("%s asks us to wait, or is away (%r): next try in %g s", item.route.platform, error, seconds)
             self.pacers[item.route.platform].hold(item.route, seconds)
             return partial(outbox.postpone, item=item, seconds=seconds)
         if isinstance(error, RetryLater | Refused | ToolError | OSError):
@@ -228,7 +229,7 @@ async def _lay_out(item: Item, copy: CardCopy | None, platform: Platform) -> Seq
         case Prompt(part), _:
             return (part,)
         case ((Answer(markdown) | LiveMessage(markdown)), _) if markdown:
-            rendered = await _in_thread_if_long(partial(platform.render, markdown), len(markdown))
+            rendered = await _in_thread_if_long(lambda: platform.render(as_plain_text(markdown)), len(markdown))
             # Markup such as an empty code block renders to nothing, and is then shown as it was written.
             return rendered or notice(markdown).parts
         case _, CardCopy(card, standing=Standing(call) as standing):

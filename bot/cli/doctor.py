@@ -88,10 +88,11 @@ async def _check_start(config: Config, learnt: _Learnt) -> list[Finding]:
 
 async def _for_rehearsal(config: Config) -> Config:
     """These settings, changed so that a start takes no port from a running bot and downloads no model."""
-    taken = {name: None for name, value in config.operations if isinstance(value, Address) and await _has_bot(value)}
+    addresses = {name: value for name, value in config.operations if isinstance(value, Address)}
+    any_port = {name: address._replace(port=0) for name, address in addresses.items() if await _has_bot(address)}
     # A hosted model takes the embedded one's place. A rehearsal sends it nothing.
     hosted = {} if config.model.main else {"openai_base_url": "http://embedded.invalid/v1"}
-    operations = config.operations.model_copy(update=taken)
+    operations = config.operations.model_copy(update=any_port)
     model = config.model.model_copy(update=hosted)
     return replace(config, operations=operations, model=model)
 
@@ -102,7 +103,7 @@ async def _has_bot(address: Address) -> bool:
     patience = aiohttp.ClientTimeout(total=5)
     try:
         async with aiohttp.request("GET", url, allow_redirects=False, timeout=patience) as response:
-            return await response.content.read(8) == b"ok\n"
+            return await response.content.read(16) in (b"ok\n", b"starting\n", b"unavailable\n")
     except (aiohttp.ClientError, TimeoutError, UnicodeError):
         return False
 

@@ -1,7 +1,7 @@
 """What can wait in the outbox. These are stored as JSON, so their field names are part of the store's format."""
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -64,6 +64,8 @@ class Part:
     transient: bool = False
     """A live message: send it silently, and only where it can later be edited and deleted."""
     reply_wanted: ReplyWanted | None = None
+    notifies: bool = False
+    """It comes long after it was asked for, so in a group the platform makes sure that its asker hears of it."""
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,11 @@ def notice(text: str, *buttons: Button) -> Notice:
     """Plain text as a notice, split if it is long, with the buttons on its last part."""
     *earlier, last = pieces(text, PLAIN_LENGTH)
     return Notice((*map(Part, earlier), Part(last, buttons=buttons)))
+
+
+def notifying(message: Notice) -> Notice:
+    first, *rest = message.parts
+    return Notice((replace(first, notifies=True), *rest))
 
 
 def pieces(text: str, length: int) -> list[str]:

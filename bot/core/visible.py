@@ -6,9 +6,10 @@ import unicodedata
 
 from bot.core.records import Person
 
-# Letters and marks that draw nothing. Controls, format characters and odd spaces are found by their category.
+# Three marks that Telegram deletes, then letters and marks that draw nothing.
+# Controls, format characters and odd spaces are found by their category.
 _BLANK = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U0001d159\U000e0100-\U000e01ef]"
+    "[\u030a\u0333\u033f\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U0001d159\U000e0100-\U000e01ef]"
 )
 
 

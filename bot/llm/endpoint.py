@@ -25,6 +25,10 @@ log = logging.getLogger(__name__)
 
 MOST_CHARACTERS = 500_000
 """Of text, reasoning and calls in one reply. A model that writes more is repeating itself."""
+_SHARE_OF_BALANCE = 0.8
+"""Of the tokens that a small balance covers. Other chats spend it meanwhile."""
+_SHORTEST_USEFUL_ANSWER = 200
+"""Tokens."""
 
 
 class Endpoint:
@@ -64,10 +68,11 @@ class Endpoint:
     async def _send_adapting(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         """Send the request, and again at once in another form for as long as a refusal suggests one."""
         images = await self._images(request)
+        max_tokens = self._target.max_tokens
         while True:
             meter.check()
             # This request's own copy: it must still be retried when another has learned the quirk meanwhile.
-            target = self._target
+            target = replace(self._target, max_tokens=max_tokens)
             wire = Responses(target) if uses_responses(target.quirks) else ChatCompletions(target)
             asked = _choice_in_words(request) if Quirk.NO_TOOL_CHOICE in target.quirks else request
             if Quirk.NO_IMAGES in target.quirks:
@@ -78,12 +83,14 @@ class Endpoint:
             except ProviderError as error:
                 if quirk := quirk_behind(error, body, target.quirks):
                     self._learn(quirk)
+                elif lower := _cap_within_balance(error, max_tokens):
+                    max_tokens = lower  # Not remembered, as the balance changes.
                 elif images and (error.failure is Failure.REJECTED or error.status in (413, 500)):
                     images = {}  # Perhaps just this picture is at fault, so nothing is remembered.
                 else:
                     if Quirk.LACKS_RESPONSES in target.quirks and error.failure is Failure.REJECTED:
                         # Neither way works, so the 404 that led here may have been transient.
-                        self._target = replace(target, quirks=target.quirks - {Quirk.LACKS_RESPONSES})
+                        self._target = replace(self._target, quirks=target.quirks - {Quirk.LACKS_RESPONSES})
                     raise
             else:
                 return _completion(wire, asked)
@@ -132,6 +139,12 @@ class Endpoint:
         tokens = wire.tokens or _estimated_tokens(request, wire)
         read = min(tokens, wire.input_tokens or request_tokens(request))
         return Usage(self._host, wire.target.model, tokens, read, min(read, wire.cached_tokens), seconds)
+
+
+def _cap_within_balance(error: ProviderError, max_tokens: int | None) -> int | None:
+    """A lower cap on the answer with which the provider may take the request, if there is a useful one."""
+    cap = int((error.affordable_tokens or 0) * _SHARE_OF_BALANCE)
+    return cap if cap >= _SHORTEST_USEFUL_ANSWER and (max_tokens is None or cap < max_tokens) else None
 
 
 def _completion(wire: Wire, request: ModelRequest) -> Completion:

@@ -21,6 +21,8 @@ _NO_TOOLS = re.compile(
     r"|(unsupported parameter|unrecognized request argument supplied): \W?tools\b"
     r"|--jinja|--enable-auto-tool-choice"
 )
+_MODEST_ANSWER = 4096
+"""Tokens."""
 _LONGEST_READ = 4000
 _LONGEST_SHOWN = 500
 _MOST_NAMED = 5
@@ -70,6 +72,17 @@ class ProviderError(Exception):
         if "tool_use_failed" in self.codes:  # Groq checks its model's calls itself.
             return Failure.UNUSABLE
         return Failure.REJECTED if 300 <= self.status < 500 else Failure.UNAVAILABLE
+
+    @property
+    def affordable_tokens(self) -> int | None:
+        """How long an answer the balance covers, if that is why the request was refused.
+
+        OpenRouter wants credit for the longest answer that the request allows, however short the real one is.
+        """
+        if self.status != 402 or "fewer max_tokens" not in self.lowercase:
+            return None
+        stated = re.search(r"can only afford (\d+)", self.lowercase)
+        return int(stated[1]) if stated else _MODEST_ANSWER
 
     @property
     def suspects(self) -> Suspect:

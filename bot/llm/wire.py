@@ -3,7 +3,6 @@
 import base64
 import itertools
 import mimetypes
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -15,9 +14,8 @@ from bot.core.records import Json
 from bot.llm.base import ModelRequest, ProposedCall
 from bot.llm.quirks import Quirk, Quirks
 from bot.llm.schemas import strict_fields, to_json
+from bot.llm.thoughts import may_become_marker, without_thoughts
 from tools._host import ToolSpec
-
-_THOUGHTS = re.compile(r"(?:\s*+(?:<think>.*?(?:</think>|\Z)|</think>))*+", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -78,13 +76,12 @@ class Wire(ABC):
         """What the provider wants back with this reply in later requests, such as its reasoning."""
 
     def text(self) -> str:
-        """The reply's text, without the reasoning that opens it. Anywhere else, <think> tags are text."""
-        return _THOUGHTS.sub("", well_formed("".join(self.pieces)), count=1).strip()
+        return without_thoughts(well_formed("".join(self.pieces)))
 
     def draft(self) -> str:
         """The text to show so far. A start that may yet become a tag is held back."""
         text = self.text()
-        return "" if "<think>".startswith(text) or "</think>".startswith(text) else text
+        return "" if may_become_marker(text) else text
 
     def _count(self, usage: Json, input_key: str) -> None:
         """Note the provider's token counts. `input_key` is the format's name for those that the model read."""

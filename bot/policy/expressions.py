@@ -2,14 +2,16 @@
 
 import math
 import re
+import sys
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache
+from importlib.util import find_spec
 from typing import Any, Literal
 
 from bot.core.records import Json
-from tools._host import require
+from tools._host import SettingError, require
 
 Result = Literal["when", "sum", "per"]
 """The key that an expression stands under, which says what it must give."""
@@ -231,6 +233,11 @@ def _environment(arguments: Json) -> Any:
 
 
 def _cel() -> Any:
+    if sys.version_info >= (3, 15) and not find_spec("cel_expr_python"):
+        raise SettingError(
+            "BOT_POLICY: its expressions (when, sum and per) need cel-expr-python, which has no build for this Python. "
+            "Install the bot with Python 3.11 to 3.14, as in: rm -r .venv && make run PYTHON=python3.14"
+        )
     require("policy", "cel_expr_python", setting="BOT_POLICY")
     from cel_expr_python import cel
 

@@ -3,13 +3,14 @@
 import math
 from typing import TYPE_CHECKING
 
-from bot.core.records import Call
+from bot.core.records import Call, CallState
 from bot.store import vitals
 from bot.store.base import CallEnded, Fact, TokensSpent, TurnEnded, TurnOutcome, TurnTimed
 
 if TYPE_CHECKING:
     from tools._host import Toolbox
 
+_ACTION = "(action)"
 _SECONDS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300)
 
 
@@ -39,12 +40,16 @@ class Metrics:
             Gauge("countersign_open_turns", "Messages that are still to be answered.", registry=registry),
             Gauge("countersign_waiting_approvals", "Calls that wait for an admin.", registry=registry),
             Gauge("countersign_outbox_depth", "Messages that are still to be sent.", registry=registry),
+            Gauge("countersign_open_unknowns", "Unknown outcomes that nobody has resolved.", registry=registry),
         ]
 
     def report(self, backlog: vitals.Backlog | None) -> bytes:
         """The body of /metrics. Without a backlog, as the store is away, its gauges read NaN."""
         from prometheus_client import generate_latest
 
+        # At each report, as an MCP server's tools may come late.
+        for label in (_ACTION, *(tool.name for tool in self._toolbox.offered())):
+            self._calls.labels(label, CallState.UNKNOWN)
         for gauge, value in zip(self._backlog, backlog or [math.nan] * len(self._backlog), strict=True):
             gauge.set(value)
         return generate_latest(self._registry)
@@ -66,5 +71,5 @@ class Metrics:
         A model or a program can invent names without end, and each would be a time series for ever.
         """
         if call.is_action:
-            return "(action)"
+            return _ACTION
         return call.tool if self._toolbox.find(call.tool) else "(none)"

@@ -18,6 +18,8 @@ from bot.store.base import Job, Row, Store, StoreUnavailable, T, Transaction
 from tools._host import SettingError
 
 FILE_NAME = "countersign.db"
+_OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING and DROP COLUMN."""
 _PRAGMAS = "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY;"
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
@@ -47,6 +49,12 @@ async def open_sqlite(path: Path) -> AsyncIterator["SqliteStore"]:
 
 async def upgrade(path: Path) -> None:
     """Create the store, or migrate it. Of processes that do so together, one wins and the others look again."""
+
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise SettingError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and the store needs 3.35 or later. "
+            "Use a Python that has a newer one, such as python.org's or conda-forge's, or set DATABASE_URL."
+        )
 
     async def attempt() -> None:
         async with open_file(path) as database:

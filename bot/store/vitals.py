@@ -11,6 +11,7 @@ class Backlog(NamedTuple):
     open_turns: int
     waiting_approvals: int
     outbox_depth: int
+    open_unknowns: int
 
 
 def write_something(tx: Transaction, process: str) -> None:
@@ -28,6 +29,7 @@ def backlog(tx: Transaction) -> Backlog:
         tx.value("SELECT COUNT(*) FROM turns WHERE open"),
         tx.value("SELECT COUNT(*) FROM calls WHERE state = 'waiting'"),
         tx.value("SELECT COUNT(*) FROM outbox"),
+        tx.value("SELECT COUNT(*) FROM calls WHERE unresolved"),
     )
 
 

@@ -1,6 +1,5 @@
 """A support team with a policy file, around the real bot."""
 
-
 from bot.core.settings.process import ProcessSettings
 from bot.store import audit_reading
 from bot.store.connect import open_store

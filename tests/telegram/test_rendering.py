@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.outgoing import Part
+from bot.platforms import styled_text
 from bot.platforms.dialect import MOST_STEPS, PARSER
-from bot.platforms.telegram import markdown, parts
+from bot.platforms.telegram import parts
 from bot.platforms.telegram.adapter import Telegram
 from bot.platforms.telegram.settings import TelegramSettings
 
@@ -180,5 +181,5 @@ def test_nothing_is_lost_and_every_part_is_valid(source):
 @settings(derandomize=True, deadline=None, database=None, max_examples=200)
 @given(st.lists(st.sampled_from(SIGNS), max_size=6).map("".join).filter(parts.is_plain))
 def test_the_fast_path_skips_no_formatting(source):
-    text, spans = markdown.convert(source)
+    text, spans = styled_text.convert(source)
     assert (text.split(), spans) == (source.split(), [])

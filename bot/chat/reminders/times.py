@@ -18,7 +18,11 @@ _WEEKDAYS = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY",
 _UNITS = ("MONTHS?", "W|WEEKS?", "D|DAYS?", "H|HOURS?", "M|MINS?|MINUTES?", "S|SECS?|SECONDS?")
 _DELAY = re.compile("IN " + "".join(rf"(?:(\d+) ?(?:{unit}),? ?(?:AND )?)?" for unit in _UNITS))
 _ISO_DELAY = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(T.+)?")
-_CLOCK = re.compile(rf"(?:(TODAY|TOMORROW|{'|'.join(_WEEKDAYS)}),? )?(?:AT )?(\d\d?)(?::(\d\d))? ?([AP]M)?")
+_TIME = r"(?:AT )?(\d\d?)(?:[:.：H](\d\d))? ?(?:([AP])\.?M\.?)?"
+_CLOCK = re.compile(rf"(?:(TODAY|TOMORROW|{'|'.join(_WEEKDAYS)}),? )?{_TIME}")
+_DATE_AND_CLOCK = re.compile(rf"(\d{{4}}-\d\d-\d\d)(?:T|,? ){_TIME}")
+_ISO_MOMENT = re.compile(r"\d[T ]\d\d(:?\d\d(:?\d\d([.,]\d+)?)?)? ?(Z|[+-]\d\d(:?\d\d)?)?$")
+"""Only seconds may have a fraction: `fromisoformat` reads 14.30 as two o'clock and 0.3 s."""
 
 
 def next_firing(reminder: Reminder, after: float) -> float:
@@ -47,6 +51,7 @@ def parse_when(when: str, zone: tzinfo, now: float) -> datetime:
     ISO 8601, or a few plain forms. Left to put those into ISO, a small model writes 7:15 as a delay of PT7H15M.
     """
     when = " ".join(when.upper().split())
+    when = re.sub(r"(?<=\d[T ]\d\d)\.(\d\d)(?:\.(?=\d\d))?", lambda dots: dots[0].replace(".", ":"), when)
     present = datetime.fromtimestamp(now, zone)
     try:
         if period := _ISO_DELAY.fullmatch(when):
@@ -58,7 +63,10 @@ def parse_when(when: str, zone: tzinfo, now: float) -> datetime:
             moment = _after(present, months, 7 * weeks + days, timedelta(hours=hours, minutes=minutes, seconds=seconds))
         elif clock := _CLOCK.fullmatch(when):
             moment = _next(*clock.groups(""), now=present)
-        elif re.search(r"\d[T ]\d", when):
+        elif (dated := _DATE_AND_CLOCK.fullmatch(when)) and (dated[3] or dated[4]):
+            date, *clock_parts = dated.groups("")
+            moment = _at(datetime.fromisoformat(date), *clock_parts)
+        elif _ISO_MOMENT.search(when):
             moment = datetime.fromisoformat(when)
         else:
             raise ValueError("a date alone does not say when")
@@ -81,12 +89,17 @@ When = Annotated[str, AfterValidator(_readable)]
 """Checked with the arguments, so that a wrong form is known to have set nothing, and may be corrected."""
 
 
-def _next(day: str, hour: str, minute: str, half: str, *, now: datetime) -> datetime:
-    """The next time that the clock shows this, on that day if one is named."""
+def _at(day: datetime, hour: str, minute: str, half: str) -> datetime:
+    """That day at this time. `half` is A, P or, on a clock of 24 hours, empty."""
     if not (minute or half) or (half and not 1 <= int(hour) <= 12):
         raise ValueError("morning or evening is not clear")
-    hours = int(hour) % 12 + (12 if half == "PM" else 0) if half else int(hour)
-    today = now.replace(hour=hours, minute=int(minute or 0), second=0, microsecond=0)
+    hours = int(hour) % 12 + (12 if half == "P" else 0) if half else int(hour)
+    return day.replace(hour=hours, minute=int(minute or 0), second=0, microsecond=0)
+
+
+def _next(day: str, hour: str, minute: str, half: str, *, now: datetime) -> datetime:
+    """The next time that the clock shows this, on that day if one is named."""
+    today = _at(now, hour, minute, half)
     if day in ("TODAY", "TOMORROW"):
         return today + timedelta(1) if day == "TOMORROW" else today
     coming = (today, *(today + timedelta(days) for days in range(1, 8)))  # Adding 0 would lose `fold`.

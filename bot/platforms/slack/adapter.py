@@ -16,7 +16,7 @@ from bot.core.outgoing import Part
 from bot.core.records import Attachment, Json, Route
 from bot.core.retry import retrying
 from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater, Submission
-from bot.platforms.slack import events, forms, rendering, transports
+from bot.platforms.slack import events, forms, rendering, rich_text, transports
 from bot.platforms.slack.api import Api, SlackError, TokenRejected, check_size
 from bot.platforms.slack.content import STUB, as_attachment
 from bot.platforms.slack.lookups import THREAD, Lookups
@@ -78,13 +78,15 @@ class Slack:
 
     async def send(self, route: Route, part: Part) -> str:
         body = rendering.message_body(part)
+        if part.notifies and route.asker and not route.private:
+            body["blocks"][0] = rich_text.with_mentions(part.text, route)
         try:
             return await self._post(route.room, route.thread, body)
         except SlackError as error:
             if error.code not in _NOT_A_MEMBER or "asker" not in route.hints or part.transient:
                 raise
             # What goes through a response URL cannot be edited, and buttons must be taken away later.
-            if not part.buttons and await self._respond(route, body):
+            if not part.buttons and await self._respond(route, _without_markdown_block(part, body)):
                 return ""
             return await self._post(route.hints["asker"], "", body)
 
@@ -169,6 +171,11 @@ class Slack:
             await retrying(attempt, RetryLater, tries=3)
         except (Refused, RetryLater) as error:
             log.warning("Could not answer a press on Slack: %s", error)
+
+
+def _without_markdown_block(part: Part, body: Json) -> Json:
+    """A message's body as a response URL takes it. That answers a markdown block with HTTP 500."""
+    return body | {"blocks": [rich_text.from_markdown(part.text)]} if part.markup else body
 
 
 async def _until_accepted(attempt: Callable[[], Awaitable[T]], setting: str) -> T:

@@ -16,8 +16,9 @@ from yarl import URL
 from bot.core.proxy import proxy_for
 from bot.core.records import Json
 from bot.platforms.base import Refused, RetryLater, TooLarge
-from bot.platforms.slack.settings import SlackSettings
+from bot.platforms.slack.settings import SlackSettings, rejection
 
+log = logging.getLogger(__name__)
 # Below this level, Slack's libraries log whole payloads: what people wrote, and URLs that grant access.
 library_log = logging.getLogger("bot.platforms.slack.library")
 library_log.setLevel(logging.WARNING)
@@ -27,6 +28,8 @@ LARGEST_DOWNLOAD = 20 << 20
 _REDIRECTS = 4
 _DOMAINS = (".slack.com", ".slack-edge.com", ".slack-files.com", ".slack-gov.com")
 
+_TOKEN_CHECKS = ("auth.test", "apps.connections.open")
+"""Whoever calls these reports a rejected token."""
 _BAD_TOKEN = (
     *("invalid_auth", "not_allowed_token_type", "not_authed"),
     *("account_inactive", "token_expired", "token_revoked"),
@@ -71,7 +74,10 @@ class _WebClient(AsyncWebClient):
         try:
             return await super().api_call(api_method, **request)
         except SlackApiError as error:
-            raise _failure(api_method, error.response) from None
+            failure = _failure(api_method, error.response)
+            if isinstance(failure, TokenRejected) and api_method not in _TOKEN_CHECKS:
+                log.error(rejection("SLACK_BOT_TOKEN", failure.code))
+            raise failure from None
         # The last two are what the client raises for a reply in plain text, such as a proxy's.
         except (aiohttp.ClientError, TimeoutError, AttributeError, UnicodeError) as error:
             raise Unavailable(type(error).__name__) from None

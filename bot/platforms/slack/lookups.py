@@ -1,6 +1,7 @@
 """What events leave out and Slack must be asked for: names, the details of some files, and the thread so far."""
 
 import asyncio
+import json
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from bot.core.records import Attachment, Json, Person, Route
 from bot.platforms.base import Message, Press, Quote, Refused, RetryLater, Submission, TooLarge
 from bot.platforms.slack import content
 from bot.platforms.slack.api import Api, SlackError, check_size
+from bot.platforms.slack.rich_text import MENTIONED
 
 T = TypeVar("T")
 
@@ -47,7 +49,7 @@ class Lookups:
         if not isinstance(event, Message):
             return replace(event, sender=await sender)
         person, route, message = await asyncio.gather(sender, self._route(event), self._in_full(event))
-        return replace(message, sender=person, route=route)
+        return replace(message, sender=person, route=replace(route, hints={**route.hints, **message.route.hints}))
 
     async def thread_file(self, handle: str) -> bytes:
         quotes = []
@@ -92,8 +94,11 @@ class Lookups:
             replace(_spelled_out(quote, names), attachments=tuple(files))
             for quote, files in zip(message.context, quoted_files, strict=True)
         )
+        mentioned = {names.get(user, user): user for user in content.mentioned([message.own_words or ""])}
+        hints = {MENTIONED: json.dumps(mentioned)} if mentioned else {}
         return replace(
             message,
+            route=replace(message.route, hints=hints),
             text=text,
             own_words=None if own_words == text else own_words,
             attachments=tuple(own_files),

@@ -86,7 +86,7 @@ class Telegram:
     def render(self, markdown: str) -> list[Part]:
         if parts.is_plain(markdown):
             return parts.split(markdown, [])
-        from bot.platforms.telegram.markdown import convert
+        from bot.platforms.styled_text import convert
 
         return parts.split(*convert(markdown))
 

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from itertools import chain, islice
-from typing import NamedTuple
 
 from bot.core.outgoing import Part
+from bot.platforms.spans import Span
 
 LONGEST_TEXT = 4096
 MOST_ENTITIES = 100
@@ -18,21 +18,12 @@ _VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
 _JOINER = "\u200d"
 
 
-class Span(NamedTuple):
-    """An entity, in Python's string indexes. A part's markup is a tuple of these."""
-
-    start: int
-    end: int
-    kind: str
-    language: str = ""
-
-
 def is_plain(markdown: str) -> bool:
     return not _MAYBE_MARKUP.search(markdown)
 
 
 def spans_of(part: Part) -> list[Span]:
-    """All the spans that are sent with a part."""
+    """All the spans that are sent with a part, whose markup is a tuple of them."""
     spans = [Span(*span) for span in part.markup or ()]
     if part.verbatim and (shown := part.text[slice(*part.verbatim)]).strip():
         start = part.verbatim[0]

@@ -1,4 +1,4 @@
-"""Lay Markdown out as text and spans. There is no escaping, so there is nothing for Telegram to misread."""
+"""Lay Markdown out as text and spans. There is no escaping, so there is nothing for a platform to misread."""
 
 import contextlib
 import re
@@ -10,9 +10,10 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from bot.platforms.dialect import PARSER
-from bot.platforms.telegram.parts import LONGEST_TEXT, Span
+from bot.platforms.spans import Span
 
 STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
+_ROOM_FOR_LAYOUT = 4096
 WIDEST_GRID = 60
 """Columns of fixed-width text. A wider table would wrap, and its padding would only be in the way."""
 
@@ -22,7 +23,7 @@ def convert(markdown: str) -> tuple[str, list[Span]]:
     page.blocks(SyntaxTreeNode(PARSER.parse(markdown)).children, "\n\n")
     text = "".join(page.pieces)
     # Indents and padding can make a short text into hundreds of messages.
-    in_proportion = len(text) <= LONGEST_TEXT + 3 * len(markdown)
+    in_proportion = len(text) <= _ROOM_FOR_LAYOUT + 3 * len(markdown)
     return (text, page.spans) if text.strip() and in_proportion else (markdown, [])
 
 
