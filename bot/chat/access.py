@@ -23,7 +23,7 @@ _MOST_WAITING = 20
 def grant_tool(store: Store) -> Tool:
     """The tool that a request for access calls. It is never offered to a model."""
 
-    @tool(approval=True, idempotent=True)
+    @tool(approval=True, idempotent=True, title="Let {account} use this bot")
     async def grant_access(account: str, context: Context) -> str:
         """Let someone use the bot."""
 

@@ -17,7 +17,8 @@ from bot.store.base import Store
 _COLUMNS = (
     *("requested_at", "call", "tool", "arguments", "requester", "requester_name", "chat"),
     *("verdict", "rule", "limits_passed", "policy", "approvers", "denied_by"),
-    *("outcome", "result", "ended_at", "hash", "resolved_by"),
+    *("outcome", "result", "ended_at", "hash"),
+    *("title", "amount", "currency", "resolved_by"),
 )
 _FORMULA = r"""(?=[ "]*[-=+@－＝＋＠])"""
 
@@ -31,7 +32,9 @@ async def write(store: Store, only: Filter, zone: tzinfo) -> None:
         call = sum_up(entries)
         for account in {*(entry.actor for entry in entries), call.verdicts[0].granted_by} - present_names.keys():
             present_names[account] = await store.transact(partial(people.name_of, account=account))
-        writer.writerow({name: _as_text(cell) for name, cell in _row(call, present_names, zone).items()})
+        row = _row(call, present_names, zone)
+        # The amount is a number, and must stay one if it is negative.
+        writer.writerow({name: cell if name == "amount" else _as_text(cell) for name, cell in row.items()})
 
 
 def _row(call: AuditedCall, present_names: dict[str, str], zone: tzinfo) -> dict[str, str]:
@@ -69,6 +72,9 @@ def _row(call: AuditedCall, present_names: dict[str, str], zone: tzinfo) -> dict
         "result": last_word.detail.get("result", "") if last_word else "",
         "ended_at": time(end) if end else "",
         "hash": call.last_hash,
+        "title": call.title,
+        "amount": f"{call.money.amount:f}" if call.money else "",
+        "currency": call.money.currency if call.money else "",
         "resolved_by": named(call.resolution.actor) if call.resolution else "",
     }
 

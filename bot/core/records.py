@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from bot.core.abilities import Abilities, abilities_of
+from bot.core.money import Money
 from bot.core.verdicts import Exposure, Quorum, Seats, Verdict
 
 Json = dict[str, Any]
@@ -206,6 +207,16 @@ class Origin:
         return not self.route.private and self.sender.account == f"{self.route.platform}:{self.route.room}"
 
 
+@dataclass(frozen=True)
+class Title:
+    """What a call's name for people is made of. `bot.core.titles` words it. Stored as JSON."""
+
+    template: str = ""
+    """Such as `Refund {cents}`. Without one, the name is the tool and its first arguments."""
+    values: Mapping[str, str] = field(default_factory=dict)
+    """Arguments as they read in it, by name."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Call:
     """A request to run a tool, or to let a program do something itself."""
@@ -217,6 +228,9 @@ class Call:
     tool: str
     arguments: str
     """A JSON object: validated, with defaults filled in, unless the call failed at once."""
+    title: Title = field(default_factory=Title)
+    money: Money | None = None
+    """Like the title, it is fixed when the call is first judged."""
     fingerprint: str = ""
     """A digest of what the arguments meant to the tool when they were validated."""
     was_valid: bool = True
@@ -249,7 +263,10 @@ class Call:
 
     For an action that is ready or running, when its program's time to start it, or to report, is up.
     """
+    created_at: float = 0
     expires_at: float = 0
+    escalated_to: str = ""
+    """The role that was given its card because it had waited too long."""
     decided_by: str = ""
     decided_at: float = 0
     resolved_by: str = ""

@@ -13,6 +13,7 @@ from bot.gate.states import Change, change_state
 from bot.policy import votes
 from bot.policy.file import seconds
 from bot.policy.policy import Policy
+from bot.policy.titles import titled
 from bot.policy.verdict import Facts, judge, repeated_unknowns
 from bot.store import audit, calls, copies, limits, people
 from bot.store import policy as stored_policy
@@ -61,7 +62,9 @@ class Judge:
 
     def judge_new(self, call: Call) -> Call | None:
         """Give a valid call its first verdict, and store it."""
-        verdict = judge(call, self.policy, self.facts(call))
+        facts = self.facts(call)
+        call = replace(titled(call, self.policy, facts.tool), created_at=self.tx.now)
+        verdict = judge(call, self.policy, facts)
         expires_at = self.tx.now + self.policy.settings.bot_approval_timeout
         call = replace(call, verdict=verdict, latest=verdict, expires_at=expires_at)
         if verdict.refusal:

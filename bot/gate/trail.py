@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bot.core.outgoing import Verb
 from bot.core.records import UNSETTLED, Call, CallState, Json, Person
+from bot.core.titles import title_of
 from bot.policy import votes
 from bot.policy.policy import Policy
 from bot.policy.votes import Objection
@@ -91,7 +92,9 @@ def _record_turned_away(tx: Transaction, policy: Policy, call: Call) -> None:
 
 
 def _record_requested(tx: Transaction, policy: Policy, call: Call, arguments: Json) -> None:
-    detail = arguments | {"name": call.origin.sender.name, "origin": call.origin.kind}
+    detail = arguments | {"name": call.origin.sender.name, "origin": call.origin.kind, "title": title_of(call)}
+    if call.money:
+        detail |= {"amount": f"{call.money.amount:f}", "currency": call.money.currency}
     if call.is_action:
         detail["reason"] = call.origin.message
     detail |= {"tool_approvals": call.tool_approvals, "exposed": bool(call.exposure)}

@@ -1,6 +1,7 @@
 """Mistakes in a policy that show only beside the tools and the people."""
 
 import fnmatch
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +14,7 @@ from bot.core.verdicts import Quorum
 from bot.policy import expressions, votes
 from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule, is_pattern
 from bot.policy.policy import Policy
-from tools._host import Toolbox
+from tools._host import Toolbox, missing_arguments
 
 T = TypeVar("T")
 _OUTSIDER = "someone:else"
@@ -59,6 +60,10 @@ def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
         elif tool := toolbox.find(name):
             for argument in set(options.destinations or ()) - set(tool.parameters.get("properties", ())):
                 yield f"tools.{name}: destinations: the tool has no argument named {argument}"
+            for mistake in missing_arguments(options.title, options.money, tool.parameters.get("properties", ())):
+                yield f"tools.{name}: {mistake}"
+    for name in filter(lambda name: re.search(r"[*?\[]", name), file.actions):
+        yield f"actions.{name}: name one action, as a table takes no pattern"
 
 
 def warnings(policy: Policy) -> Iterator[str]:

@@ -16,6 +16,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     StrictBool,
     StrictInt,
     StringConstraints,
@@ -27,7 +28,7 @@ from bot.core.verdicts import Seats
 from bot.core.visible import excerpt, visible
 from bot.policy import expressions
 from bot.settings.chat import parse_account, parse_chat
-from tools._host import SettingError
+from tools._host import MoneyOption, SettingError, parse_money, parse_title
 
 ADMIN, REQUESTER = "admin", "requester"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -203,7 +204,14 @@ class Limit(Entry):
         return self
 
 
-class ToolOptions(_Table):
+class Wording(_Table):
+    """An `[actions.NAME]` table, which says how its calls read to people."""
+
+    title: Annotated[str, PlainValidator(parse_title)] | None = None
+    money: Annotated[MoneyOption, PlainValidator(parse_money)] | None = None
+
+
+class ToolOptions(Wording):
     """A `[tools.NAME]` table, which overrides what the tool says of itself."""
 
     destinations: Names | None = None
@@ -215,6 +223,7 @@ class PolicyFile(_Table):
     rule: tuple[Rule, ...] = ()
     limit: tuple[Limit, ...] = ()
     tools: Mapping[str, ToolOptions] = {}
+    actions: Mapping[str, Wording] = {}
 
 
 def parse(text: str) -> PolicyFile:

@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 
 from bot.core.abilities import abilities_of
 from bot.core.records import Route, platform_of
-from bot.policy.file import ADMIN, Entry, Rule, digest_of, parse
+from bot.policy.file import ADMIN, Entry, Rule, Wording, digest_of, parse
 from bot.settings.chat import ChatSettings
 from tools._host import Tool
+
+_NO_WORDING = Wording()
 
 
 class Policy:
@@ -96,6 +98,10 @@ class Policy:
         """Whether a rule gives the tool to this key, by name or by role. A rule that is for anyone does not."""
         theirs = (rule for rule in self.rules_about(tool) if rule.by and self.applies_to(rule, account))
         return any(not rule.deny for rule in theirs) and self.may_ever_call(account, tool)
+
+    def wording(self, name: str, action: bool = False) -> Wording:
+        """The title and the money that the file gives a tool or an action."""
+        return (self.file.actions if action else self.file.tools).get(name, _NO_WORDING)
 
     def destinations(self, name: str, tool: Tool | None) -> tuple[str, ...]:
         """The names of a tool's arguments that say where something goes."""

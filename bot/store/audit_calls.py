@@ -3,8 +3,11 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
+from bot.core.money import Money
 from bot.core.records import CallState, Json, OriginKind
+from bot.core.titles import plain_title
 from bot.core.verdicts import Seats, Verdict
 from bot.store.audit_reading import Entry
 from bot.store.codec import VERDICT
@@ -31,6 +34,8 @@ class AuditedCall:
     """All the entries of one call, summed up."""
 
     first: Entry
+    title: str
+    money: Money | None
     verdicts: Sequence[Verdict]
     """The first, and each later one that asked for votes."""
     policies: Sequence[str]
@@ -55,6 +60,17 @@ def read_requested(entry: Entry, self_approval: bool = True) -> Requested:
         exposed=detail.get("exposed"),
         verdict=read_verdict(entry, self_approval),
     )
+
+
+def read_title(entry: Entry) -> str:
+    """The title in a `requested` entry. Formats 1 to 8 recorded none."""
+    return entry.detail.get("title") or plain_title(entry.tool, entry.detail.get("arguments") or {})
+
+
+def read_money(entry: Entry) -> Money | None:
+    """The money in a `requested` entry, if its call has any."""
+    detail = entry.detail
+    return Money(Decimal(detail["amount"]), detail["currency"]) if "currency" in detail else None
 
 
 def read_verdict(entry: Entry, self_approval: bool = True) -> Verdict:
@@ -90,6 +106,8 @@ def sum_up(entries: Sequence[Entry]) -> AuditedCall:
     resolution = next((entry for entry in entries if entry.event == "resolved"), None)
     return AuditedCall(
         first=entries[0],
+        title=read_title(entries[0]),
+        money=read_money(entries[0]),
         verdicts=[first_verdict, *(verdict for verdict in later_verdicts if verdict.quorums)],
         policies=list(dict.fromkeys(entry.detail["policy"] for entry in judged if entry.detail.get("policy"))),
         approvers=approvers,

@@ -1,12 +1,14 @@
 """Tool calls and the votes on them."""
 
 import json
+from decimal import Decimal
 from operator import attrgetter
 
+from bot.core.money import Money
 from bot.core.records import Call, CallState, Json, Origin, Person
 from bot.store import chats
 from bot.store.base import Row, Transaction
-from bot.store.codec import EXPOSURE, PERSON, ROUTE, VERDICT
+from bot.store.codec import EXPOSURE, PERSON, ROUTE, TITLE, VERDICT
 
 _FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "was_valid", "expires_at")
 _CHANGING = (
@@ -18,6 +20,7 @@ _CHANGING = (
     "checks",
     "started_at",
     "due_at",
+    "escalated_to",
     "decided_by",
     "decided_at",
     "resolved_by",
@@ -26,14 +29,21 @@ _CHANGING = (
 _PLAIN = (*_FIXED, *_CHANGING, "state", "attempts")
 _FLAGS = ("was_valid", "repeatable", "idempotent")
 _SET_CHANGING = ", ".join(f"{column} = ?" for column in (*_CHANGING, "latest"))
-_COLUMNS = ", ".join(("origin_kind", "origin", "route", "sender", "message", "exposure", "verdict", "latest", *_PLAIN))
+_COLUMNS = ", ".join(
+    (
+        *("created_at", "title", "amount", "currency"),
+        *("origin_kind", "origin", "route", "sender", "message", "exposure", "verdict", "latest"),
+        *_PLAIN,
+    )
+)
 _UNSETTLED = "state IN ('waiting', 'ready', 'running')"
 
 
 def add(tx: Transaction, call: Call) -> None:
     origin = call.origin
     values = (
-        *(call.chat, call.requester, tx.now),
+        *(call.chat, call.requester, tx.now, TITLE.dump(call.title)),
+        *((str(call.money.amount), call.money.currency) if call.money else (None, None)),
         *(origin.kind, origin.id, ROUTE.dump(origin.route), PERSON.dump(origin.sender), origin.message),
         *(
             EXPOSURE.dump(call.exposure),
@@ -43,7 +53,7 @@ def add(tx: Transaction, call: Call) -> None:
         ),
     )
     marks = ", ".join("?" * len(values))
-    tx.run(f"INSERT INTO calls (chat, requester, created_at, {_COLUMNS}) VALUES ({marks})", *values)
+    tx.run(f"INSERT INTO calls (chat, requester, {_COLUMNS}) VALUES ({marks})", *values)
 
 
 def update(tx: Transaction, call: Call) -> bool:
@@ -166,12 +176,15 @@ def _select(tx: Transaction, condition: str, *values: object) -> list[Call]:
 
 
 def _call(row: Row) -> Call:
-    kind, origin, route, sender, message, exposure, verdict, latest, *plain = row
+    created_at, title, amount, currency, kind, origin, route, sender, message, exposure, verdict, latest, *plain = row
     values = dict(zip(_PLAIN, plain, strict=True))
     values |= {flag: bool(values[flag]) for flag in _FLAGS}
     values["state"] = CallState(values["state"])
     return Call(
         origin=Origin(kind, origin, ROUTE.load(route), PERSON.load(sender), message),
+        created_at=created_at,
+        title=TITLE.load(title),
+        money=Money(Decimal(amount), currency) if currency else None,
         exposure=EXPOSURE.load(exposure),
         verdict=VERDICT.load(verdict),
         latest=VERDICT.load(latest),

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from tools._api.results import as_text
 from tools._api.schema import Json, Signature, explain
 from tools._api.threads import in_own_thread
+from tools._api.titles import MoneyOption, missing_arguments, parse_money, parse_title
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Approval = bool | int | Callable[..., bool | int]
@@ -75,6 +76,8 @@ class Tool(ToolSpec):
     preview: Callable[[Json, Context], Awaitable[str]] | None = None
     destinations: tuple[str, ...] = ()
     trusted_result: bool = False
+    title: str = ""
+    money: MoneyOption | None = None
     requester_confirms: bool = False
     """Only for the bot's own tools: whoever asks must approve each call, besides those whom the policy names."""
 
@@ -91,6 +94,8 @@ def tool(
     preview: Callable[..., object] | None = None,
     destinations: Collection[str] = (),
     trusted_result: bool = False,
+    title: str | None = None,
+    money: Mapping[str, str | bool] | None = None,
 ) -> Callable[[Function], Function]: ...
 def tool(
     function: Function | None = None,
@@ -103,6 +108,8 @@ def tool(
     preview: Callable[..., object] | None = None,
     destinations: Collection[str] = (),
     trusted_result: bool = False,
+    title: str | None = None,
+    money: Mapping[str, str | bool] | None = None,
 ) -> Function | Callable[[Function], Function]:
     """Offer a function, sync or async, to the model. The function itself is returned unchanged.
 
@@ -117,6 +124,9 @@ def tool(
             have no effects. If its text has changed by the time that the call would start, the call fails.
         destinations: The arguments that say where something goes, or what is acted on.
         trusted_result: No outsider can write or plant what the tool returns.
+        title: What a call does, for people, as in "Refund {cents} on order {order}".
+        money: Which arguments are money, as in {"amount": "cents", "currency": "USD", "minor": True}. A currency in
+            braces names an argument.
     """
 
     def mark(function: Function) -> Function:
@@ -127,6 +137,7 @@ def tool(
             raise TypeError(f"{name}: timeout must be a positive number of seconds")
         if isinstance(destinations, str) or not set(destinations) <= set(signature.names):
             raise TypeError(f"{name}: destinations must be a list of its arguments' names, from {signature.names}")
+        checked_title, checked_money = _check_wording(name, title, money, signature)
         vars(function)["_tool"] = Tool(
             name,
             signature.description,
@@ -140,6 +151,8 @@ def tool(
             preview=preview and partial(_run, _binder(preview, "preview", signature)),
             destinations=tuple(destinations),
             trusted_result=trusted_result,
+            title=checked_title,
+            money=checked_money,
         )
         return function
 
@@ -184,6 +197,20 @@ def _check_function(function: Callable[..., Any]) -> None:
         earlier_file, earlier_line = origin(earlier)
         if file == earlier_file and line != earlier_line:
             raise TypeError(f"line {earlier_line} already has a tool named {name}; rename one")
+
+
+def _check_wording(name: str, title: object, money: object, signature: Signature) -> tuple[str, MoneyOption | None]:
+    try:
+        template = "" if title is None else parse_title(title)
+    except ValueError as error:
+        raise TypeError(f"{name}: title: {error}") from None
+    try:
+        option = None if money is None else parse_money(money)
+    except ValueError as error:
+        raise TypeError(f"{name}: money: {error}") from None
+    if mistake := next(missing_arguments(template, option, signature.names), None):
+        raise TypeError(f"{name}: {mistake}")
+    return template, option
 
 
 def _validate(signature: Signature, arguments: Json) -> Json:

@@ -93,7 +93,12 @@ def provide() -> Iterator[Callable[..., object] | Off]:
         yield Off("send_email", "SMTP_FROM" if server else "SMTP_URL")
         return
 
-    @tool(approval=True, destinations=["to"], timeout=SECONDS_TO_CONNECT + SECONDS_TO_SEND + 30)
+    @tool(
+        approval=True,
+        destinations=["to"],
+        timeout=SECONDS_TO_CONNECT + SECONDS_TO_SEND + 30,
+        title="Send the email {subject} to {to}",
+    )
     async def send_email(to: Recipients, subject: Subject, body: Body, context: Context) -> str:
         """Send a plain-text email.
 

@@ -64,7 +64,14 @@ def provide() -> Iterator[Tool | Off]:
     def admins(amount: Decimal, currency: str) -> int:
         return 2 if amount > settings.bot_transfer_two_admins_above.get(currency, 0) else 1
 
-    @tool(approval=admins, idempotent=True, destinations=["destination"], timeout=SECONDS + 30)
+    @tool(
+        approval=admins,
+        idempotent=True,
+        destinations=["destination"],
+        timeout=SECONDS + 30,
+        title="Transfer {amount} to {destination}",
+        money={"amount": "amount", "currency": "{currency}"},
+    )
     async def transfer_money(destination: Account, amount: Amount, currency: Currency, context: Context) -> str:
         """Send money to a connected Stripe account.
 

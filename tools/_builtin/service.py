@@ -62,7 +62,7 @@ def provide() -> Iterator[Callable[..., object] | Off]:
             "BOT_SERVICE_COMMAND: add {host}, or the command would not run on the host that was approved"
         )
 
-    @tool(approval=True, destinations=["host", "service"], timeout=120)
+    @tool(approval=True, destinations=["host", "service"], timeout=120, title="Start the service {service} on {host}")
     async def start_service(
         host: Annotated[str, _only(hosts), WithJsonSchema({"type": "string", "enum": list(hosts)})],
         service: Annotated[str, _only(services), WithJsonSchema({"type": "string", "enum": list(services)})],

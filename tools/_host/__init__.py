@@ -2,6 +2,7 @@
 
 from tools._api.settings import CommaList, SettingError, Settings, Url, require, tidy
 from tools._api.threads import in_own_thread
+from tools._api.titles import MoneyOption, currency_digits, missing_arguments, names_in, parse_money, parse_title
 from tools._api.tool import Context, OutcomeUnknown, ReportedError, Tool, ToolError, ToolSpec, built, tool
 from tools._builtin.files.folder import remove_older, resolve, save, sizes
 from tools._builtin.tables import chart_tools
@@ -16,6 +17,7 @@ __all__ = [
     "Catalogue",
     "CommaList",
     "Context",
+    "MoneyOption",
     "OutcomeUnknown",
     "ReportedError",
     "Servers",
@@ -29,11 +31,16 @@ __all__ = [
     "built",
     "chart_tools",
     "connect",
+    "currency_digits",
     "import_built_ins",
     "in_own_thread",
     "load",
     "matches",
     "meaning_of",
+    "missing_arguments",
+    "names_in",
+    "parse_money",
+    "parse_title",
     "remove_older",
     "require",
     "resolve",

@@ -27,7 +27,7 @@ def schedule_tool(store: Store, gate: Gate, default_zone: str) -> Tool:
         planned = await store.transact_retrying(lambda tx: _plan(tx, gate, context, task, cron, default_zone))
         return schedule_of(planned, planned.owner.language)
 
-    @tool(preview=preview, trusted_result=True)
+    @tool(preview=preview, trusted_result=True, title="Schedule the task {task}")
     async def schedule_task(task: str, cron: str, context: Context) -> str:
         """Do a task yourself again and again, on a schedule. The person is asked to confirm.
 

@@ -148,6 +148,15 @@ class Chinese(English):
     notes_erased = "已清除你的笔记。"
 
     # Approval cards
+    titles: Mapping[str, str] = {
+        "Transfer {amount} to {destination}": "向 {destination} 转账 {amount}",
+        "Send the email {subject} to {to}": "向 {to} 发送邮件 {subject}",
+        "Start the service {service} on {host}": "在 {host} 上启动服务 {service}",
+        "Delete the file {path}": "删除文件 {path}",
+        "Write the file {path}": "写入文件 {path}",
+        "Schedule the task {task}": "安排定时任务 {task}",
+        "Let {account} use this bot": "允许 {account} 使用本机器人",
+    }
     approve = "批准"
     deny = "拒绝"
     cancel = "撤回"

@@ -154,6 +154,19 @@ class English:
     notes_erased = "Erased your notes."
 
     # Approval cards
+    titles: Mapping[str, str] = {
+        title: title
+        for title in (
+            "Transfer {amount} to {destination}",
+            "Send the email {subject} to {to}",
+            "Start the service {service} on {host}",
+            "Delete the file {path}",
+            "Write the file {path}",
+            "Schedule the task {task}",
+            "Let {account} use this bot",
+        )
+    }
+    """The built-in tools' titles, by their English."""
     approve = "Approve"
     deny = "Deny"
     cancel = "Cancel"

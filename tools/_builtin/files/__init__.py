@@ -46,7 +46,7 @@ async def read_file(path: str, context: Context, page: int = 1, encoding: str = 
     return numbered(text, page, count) or "The file is empty."
 
 
-@tool(repeatable=True, preview=changes, trusted_result=True)
+@tool(repeatable=True, preview=changes, trusted_result=True, title="Write the file {path}")
 def write_file(path: str, content: str, context: Context) -> str:
     """Save exactly this text to a file, replacing what it held. To copy a file, read it first.
 
@@ -67,7 +67,7 @@ def list_files(context: Context, page: int = 1) -> str:
     return numbered("".join(pages[page - 1 : page]), page, len(pages)) or "This chat has no files."
 
 
-@tool(approval=True, preview=loss, destinations=["path"])
+@tool(approval=True, preview=loss, destinations=["path"], title="Delete the file {path}")
 def delete_file(path: str, context: Context) -> str:
     """Delete a file.
 
