@@ -89,7 +89,7 @@ class RunningActivities:
         if self._live_task and (turn is None or turn.id != self._live_task[0]):
             self._live_task[1].cancel()
             self._live_task = None
-        if turn and not self._live_task:
+        if turn and not turn.scheduled and not self._live_task:
             following = self._live.follow(turn, partial(self._draft, turn), self._lease)
             self._live_task = turn.id, asyncio.create_task(following)
 

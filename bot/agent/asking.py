@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from bot.agent import exposure
+from bot.agent import exposure, silence
 from bot.agent.activities import Activity
 from bot.agent.conversation import WITHDRAW_TOOL, Background, Conversation, Responder, Response
 from bot.agent.prompts import result_for_model, system_prompt
@@ -22,7 +22,7 @@ from bot.gate.validation import invalid_call, validate
 from bot.llm.base import Failure, Force, Meter, ModelError, ProposedCall
 from bot.policy.policy import Policy
 from bot.settings.chat import ChatSettings
-from bot.store import calls, chats, history, outbox, turns, usage
+from bot.store import calls, chats, history, outbox, told, turns, usage
 from bot.store.base import Commit, TokensSpent, Transaction, TurnOutcome
 from tools._host import Tool
 
@@ -93,7 +93,8 @@ class Asking:
             self._may_call(turn, tools, rounds=len(exchanges[-1].replies)),
             chat.id,
             background.text,
-            chats.model(tx, chat),
+            may_stay_silent=silence.is_right(turn, exchanges[-1], tools),
+            model=chats.model(tx, chat),
         )
         meter = Meter(self._tokens_left(tx, turn))
         exposed = exposure.is_exposed(tx, self.gate, chat, turn, background)
@@ -170,6 +171,9 @@ class Asking:
         completion = response.completion
         say = words(prepared.turn.sender.language)
         text = self.gate.redact(completion.text)
+        if not text.strip() and not proposed:
+            self._end_in_silence(tx, prepared)
+            return
         if not turns.add_reply(tx, turn.id, prepared.rounds, text, completion.extra):
             return
         if response.summary:
@@ -187,6 +191,20 @@ class Asking:
         else:
             turns.close(tx, turn.id, TurnOutcome.ANSWERED)
 
+    def _end_in_silence(self, tx: Transaction, prepared: _PreparedRequest) -> None:
+        """Close a turn whose work is done. Someone who waits, and has been shown nothing, gets a word from the bot."""
+        turn = prepared.turn
+        exchange = prepared.conversation.exchanges[-1]
+        if not turns.close(tx, turn.id, TurnOutcome.ANSWERED, note=silence.NOTE) or turn.scheduled:
+            return
+        done = dict.fromkeys(call.name for call in silence.lasting_calls(exchange, prepared.tools))
+        has_card = any(call.quorums for call in calls.of_origin(tx, turn.id))
+        has_notice = any(map(self.gate.toolbox.speaks_in_chat, done))
+        if not (has_card or has_notice or any(reply.text.strip() for reply in exchange.replies)):
+            outbox.add(
+                tx, turn.route, notice(words(turn.sender.language).done_in_silence.format(tools=", ".join(done)))
+            )
+
 
 def _end_with_notice(
     turn: Turn, why: str, tx: Transaction, outcome: TurnOutcome = TurnOutcome.FAILED, error: str = ""
@@ -201,4 +219,4 @@ def _end_with_notice(
             why += "\n" + say.already_ran.format(tools=", ".join(dict.fromkeys(ran)))
         if outcome is TurnOutcome.FAILED:
             why += "\n" + say.turn_id.format(id=turn.id)
-        outbox.add(tx, turn.route, notice(why))
+        told.send(tx, turn.route, notice(why), turn.sender.account)

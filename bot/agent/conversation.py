@@ -36,6 +36,8 @@ class Conversation:
     chat: str = ""
     """The chat's id. What is left out after a provider's refusal is left out for this chat alone."""
     background: str = ""
+    may_stay_silent: bool = False
+    """The turn's work is done, so an empty reply is no error."""
     model: str = ""
     """What the chat chose. One that is no longer listed stands for the default."""
 
@@ -53,4 +55,7 @@ class Responder(Protocol):
     """Whatever answers a conversation: a model, behind the fitting of the request."""
 
     async def respond(self, conversation: Conversation, meter: Meter, show: Show) -> Response:
-        """Ask for the next reply. The completion has text or calls. Raises only ModelError."""
+        """Ask for the next reply. The completion has text or calls, unless the model may stay silent.
+
+        Raises only ModelError.
+        """

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bot.chat.recap import with_recap
 from bot.core.outgoing import Notice, notice
 from bot.core.records import Call, Turn, new_turn_id
 from bot.core.texts import words
@@ -35,7 +36,7 @@ def ask(tx: Transaction, message: Message, forced_tool: str | None = None) -> li
     blank = Turn(
         id=new_turn_id(), route=message.route, sender=message.sender, text="", prompt="", forced_tool=forced_tool
     )
-    turn = _with_message(tx, blank, message, quotes)
+    turn = with_recap(tx, _with_message(tx, blank, message, quotes))
     turns.add(tx, turn)
     chats.wake(tx, turn.chat)
     return []

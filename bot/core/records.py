@@ -159,6 +159,8 @@ class Turn:
     """The tool that the model must call first, or `ANY_TOOL`. None if it need call none."""
     erases_files: bool = False
     """It stands for /forget, and asks no model."""
+    scheduled: bool = False
+    """It is a run of a scheduled task, so nobody waits for its answer."""
     open: bool = True
     position: int = 0
     """Orders a chat's turns by when they last asked the model; 0 while this one is queued."""
@@ -405,6 +407,8 @@ class Reminder:
     repeat: str
     """`none`, `daily`, `weekly`, `weekdays` or `monthly`. For a task, a cron expression."""
     due_at: float
+    outside_text: bool = False
+    """The model had read outside text when it worded this."""
     task: Task | None = None
     """With this, the text is not shown but asked of the model, as a turn of the owner's."""
     run: str | None = None

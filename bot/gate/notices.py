@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bot.core.outgoing import Notice, notice
+from bot.core.outgoing import Notice, notice, notifying
 from bot.core.records import Call, CallState, route_to
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
@@ -11,7 +11,7 @@ from bot.gate import cards
 from bot.policy import votes
 from bot.policy.file import ADMIN
 from bot.policy.policy import Policy
-from bot.store import calls, outbox
+from bot.store import calls, outbox, told
 from bot.store import cards as stored_cards
 from bot.store.base import Transaction
 
@@ -80,11 +80,13 @@ def report_unknown(tx: Transaction, call: Call) -> None:
 def report_resolution(tx: Transaction, call: Call) -> None:
     say = words(call.origin.sender.language)
     text = say.resolved_as_done if call.state is CallState.DONE else say.resolved_as_failed
-    tell_requester(tx, call, text.format(tool=call.tool, request=call.short_id, person=call.resolved_by))
+    text = text.format(tool=call.tool, request=call.short_id, person=call.resolved_by)
+    told.send(tx, call.origin.route, notifying(notice(text)), call.requester, outside_text=bool(call.exposure))
 
 
 def report_late_outcome(tx: Transaction, call: Call) -> None:
     """Tell the requester how a call ended whose turn was ended while it ran, as no model will pass that on."""
     say = words(call.origin.sender.language)
     text = say.late_result if call.state is CallState.DONE else say.late_failure
-    tell_requester(tx, call, text.format(tool=call.tool, result=excerpt(call.result, _LATE_RESULT_LENGTH)))
+    text = text.format(tool=call.tool, result=excerpt(call.result, _LATE_RESULT_LENGTH))
+    told.send(tx, call.origin.route, notice(text), call.requester, outside_text=True)

@@ -52,6 +52,7 @@ def start_afresh(tx: Transaction, chat: str) -> None:
     The reset takes up a position, so that a turn which outlives it gets a later one when it goes on. Such a turn brings
     back what it has read, so the chat stays exposed.
     """
+    tx.run("DELETE FROM told WHERE chat = ?", chat)
     tx.run(
         "UPDATE chats SET summary = '', position = position + 1, summary_after = position + 1,"
         " summary_through = position + 1,"

@@ -7,13 +7,14 @@ from bot.store.base import Row, Transaction
 from bot.store.codec import PERSON, ROUTE, TASK
 
 _PLAIN = ("id", "text", "first", "timezone", "repeat", "due_at", "run", "failures")
-_COLUMNS = ", ".join(("route", "owner", "task", "paused", *_PLAIN))
+_COLUMNS = ", ".join(("route", "owner", "task", "paused", "outside_text", *_PLAIN))
 
 
 def save(tx: Transaction, reminder: Reminder) -> None:
     values = (
         *(reminder.route.chat, reminder.route.platform, ROUTE.dump(reminder.route), PERSON.dump(reminder.owner)),
-        *(reminder.task and TASK.dump(reminder.task), reminder.paused, *attrgetter(*_PLAIN)(reminder)),
+        *(reminder.task and TASK.dump(reminder.task), reminder.paused, reminder.outside_text),
+        *attrgetter(*_PLAIN)(reminder),
     )
     tx.run(
         f"INSERT INTO reminders (chat, platform, {_COLUMNS}) VALUES ({', '.join('?' * len(values))})"
@@ -65,11 +66,12 @@ def _select(tx: Transaction, condition: str, *values: str) -> list[Reminder]:
 
 
 def _reminder(row: Row) -> Reminder:
-    route, owner, task, paused, *plain = row
+    route, owner, task, paused, outside_text, *plain = row
     return Reminder(
         route=ROUTE.load(route),
         owner=PERSON.load(owner),
         task=TASK.load(task) if task else None,
         paused=bool(paused),
+        outside_text=bool(outside_text),
         **dict(zip(_PLAIN, plain, strict=True)),
     )

@@ -22,6 +22,7 @@ _ERASABLE = f"""
 def erase_batch(tx: Transaction, days: int) -> bool:
     """Erase a batch of the turns, calls and usage that are older than `days`. True if there may be more."""
     cutoff = tx.now - days * _DAY
+    tx.run("DELETE FROM told WHERE at < ?", cutoff)
     return max(_erase_turns(tx, cutoff), _erase_other_calls(tx, cutoff), _erase_usage(tx, cutoff)) == BATCH
 
 

@@ -10,7 +10,7 @@ from bot.store.base import Row, Transaction, TurnEnded, TurnOutcome
 from bot.store.codec import ATTACHMENTS, PERSON, ROUTE
 
 _PLAIN = ("id", "text", "own_words", "prompt", "forced_tool", "position", "attempts", "due_at")
-_FLAGS = ("outside_text", "erases_files", "open")
+_FLAGS = ("outside_text", "erases_files", "scheduled", "open")
 _COLUMNS = ", ".join(("route", "sender", "attachments", *_PLAIN, *_FLAGS))
 
 

@@ -1,5 +1,6 @@
 """A turn, from the message to the answer."""
 
+import asyncio
 import logging
 from datetime import UTC, datetime
 
@@ -136,3 +137,24 @@ async def test_an_event_that_cannot_be_handled_gets_an_apology_and_holds_up_no_o
     await bot.ask()
     assert "Something went wrong on my side" in bot.shown(USER)
     caplog.clear()
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (("set_reminder", {"text": "tea", "when": "PT1H"}), "Reminder set for"),
+        (("write_file", {"path": "a.txt", "content": "a"}), "Done: write_file."),
+        (("calculator", {"expression": "6 * 7"}), "no answer that I could use"),
+        (("set_reminder", {"text": "tea", "when": "never"}), "no answer that I could use"),
+    ],
+)
+async def test_the_model_may_stay_silent_only_once_the_work_is_done(servers, sql, call, said):
+    await servers.start()
+    servers.model.override = lambda request: (
+        Reply("") if request["messages"][-1]["role"] == "tool" else Reply(calls=[call])
+    )
+    servers.telegram.say(USER, "Do it")
+    await servers.sees(USER, said)
+    while await sql("SELECT 1 FROM turns WHERE open UNION ALL SELECT 1 FROM outbox"):
+        await asyncio.sleep(0.05)
+    assert len(servers.telegram.seen(USER)) == 1

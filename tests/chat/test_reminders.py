@@ -10,7 +10,7 @@ import pytest
 from bot.chat.reminders.times import parse_when
 from bot.core.timezones import parse_zone
 from tests.support.fake_model import transcript
-from tests.support.fake_slack import BOT_USER, JOINED
+from tests.support.fake_slack import BOT_USER, JOINED, walk
 from tests.support.stage import OTHER_USER, SLACK_USER, USER
 
 
@@ -48,6 +48,39 @@ async def test_a_daily_reminder_keeps_its_hour_when_the_clocks_change_and_skips_
     assert await fired_by(stage, "2090-03-26T06:00:01Z") == 2
     assert await fired_by(stage, "2090-04-02T12:00Z") == 3
     assert "2090-04-03 08:00 Europe/Berlin, then daily" in await stage.call("list_reminders")
+
+
+@pytest.mark.parametrize("when", ["2090-04-01T14,30", "2090-04-01T14.5", "2090-04-01T14:30.5", "7.5"])
+def test_a_fraction_of_an_hour_or_a_minute_is_refused(when):
+    with pytest.raises(ValueError, match="write a date and time"):
+        parse_when(when, parse_zone("UTC"), time.time())
+
+
+@pytest.mark.parametrize(("before", "exposed"), [([], False), ([[("list_reminders", {})]], True)])
+async def test_the_model_reads_once_that_a_reminder_fired(bot, sql, before, exposed):
+    await bot.ask(*before, [("set_reminder", {"text": "stand up", "when": "PT1H"})])
+    bot.telegram.say(USER, "/reset")
+    await bot.sees(USER, "new conversation")
+    bot.time_ahead += 3600
+    await bot.sees(USER, "⏰ stand up")
+    await bot.ask()
+    assert transcript(bot.model.about(await bot.ask())[-1], "user").count("> ⏰ stand up") == 1
+    assert await sql("SELECT exposed FROM chats WHERE id = 'telegram:101'") == [(exposed,)]
+
+
+async def test_in_a_slack_channel_it_mentions_its_owner_and_only_whom_they_mentioned(servers):
+    servers.add_slack()
+    servers.slack.users |= {"UBOB": {"real_name": "Bob"}, "UEVE": {"real_name": "Eve"}}
+    await servers.start()
+    question = servers.model.question([("set_reminder", {"text": "@Bob and @Eve <@UEVE>: lunch", "when": "PT1H"})])
+    await servers.slack.command(SLACK_USER, f"{question.text} remind <@UBOB>", JOINED)
+    await servers.sees(JOINED, question.answer)
+    servers.time_ahead += 3600
+    await servers.sees(JOINED, "⏰")
+    mentioned = [
+        node["user_id"] for each in servers.slack.seen(JOINED) for node in walk(each.body) if "user_id" in node
+    ]
+    assert mentioned == [SLACK_USER, "UBOB"]
 
 
 async def test_a_reminder_is_listed_and_cancelled_in_its_own_chat_only(bot):
@@ -113,6 +146,12 @@ async def test_a_time_that_cannot_be_meant_is_answered_with_the_forms(bot):
         ("at  8:40 PM", "03-24T20:40"),
         ("9am", "03-25T09:00"),
         ("12am", "03-25T00:00"),
+        ("15.30", "03-24T15:30"),
+        ("tomorrow at 7.05 p.m.", "03-25T19:05"),
+        ("2090-04-01T14.30", "04-01T14:30"),
+        ("2090-04-01 14.30.15+02:00", "04-01T14:30:15"),
+        ("2090-04-01 9h30", "04-01T09:30"),
+        ("2090-04-01 09.30 PM", "04-01T21:30"),
         ("12:30 pm", "03-25T12:30"),
         ("today 9:00", "03-24T09:00"),  # Which the tool refuses as past, where tomorrow would be a guess.
         ("tomorrow at 15:00", "03-25T15:00"),

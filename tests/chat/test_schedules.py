@@ -1,5 +1,6 @@
 """Tasks that the bot does on a schedule."""
 
+import asyncio
 import re
 import time
 from datetime import datetime
@@ -8,7 +9,7 @@ import pytest
 
 from bot.chat.reminders import schedules
 from tests.chat.samples import POSTING
-from tests.support.fake_model import Failure, transcript
+from tests.support.fake_model import Failure, Reply, transcript
 from tests.support.stage import ADMIN, GROUP, OTHER_USER, USER, pay
 
 SUM = [("calculator", {"expression": "6 * 7"})]
@@ -254,3 +255,17 @@ async def test_what_cannot_be_scheduled_gets_no_card(bot, monkeypatch):
     monkeypatch.setattr(schedules, "MOST_TASKS", 1)
     await schedule(bot, chat=GROUP)
     assert "already has 1 scheduled" in await bot.call("schedule_task", task="x", cron="0 9 * * *")
+
+
+async def test_a_task_with_nothing_to_report_is_silent_and_has_not_failed(servers, sql):
+    await servers.start()
+    await schedule(servers, text="Write only if there is news")
+    servers.model.override = lambda request: Reply("")
+    shown = servers.shown(USER)
+    move_to(servers, "05-01T09:00")
+    while await sql("SELECT outcome FROM turns WHERE scheduled") != [("answered",)]:
+        await asyncio.sleep(0.05)
+    servers.model.override = lambda request: None
+    question = await servers.ask()
+    assert servers.shown(USER).split() == [*shown.split(), question.answer]
+    assert "needed no reply" in transcript(servers.model.requests[-1])

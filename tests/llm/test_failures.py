@@ -222,3 +222,19 @@ async def test_a_proxys_page_passes_where_the_model_has_answered_before(server, 
 async def test_a_page_where_no_model_has_answered_yet_means_a_wrong_url(server, endpoint):
     server.will(Raw("<html>Welcome</html>", "text/html"))
     assert (await failure(ask(endpoint)), len(server.requests)) == (Failure.REJECTED, 1)
+
+
+@pytest.mark.parametrize(("affordable", "answered"), [(30104, True), (50, False)])
+async def test_a_small_balance_gets_an_answer_under_a_lower_cap(server, endpoint, affordable, answered):
+    words = f"This request requires more credits, or fewer max_tokens. You can only afford {affordable}."
+    server.override = lambda request: (
+        Refused(402, words)
+        if (request.get("max_tokens") or request.get("max_output_tokens") or 65536) > affordable
+        else Reply("Hi")
+    )
+    if answered:
+        assert (await ask(endpoint)).text == "Hi"
+    else:
+        with pytest.raises(ModelError) as raised:
+            await ask(endpoint)
+        assert raised.value.failure is Failure.NO_QUOTA

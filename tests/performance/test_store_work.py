@@ -41,7 +41,7 @@ async def test_a_turn_with_one_call_keeps_to_its_budget_of_store_work(warm, watc
 
     assert len(watched.transactions) == 7
     assert watched.writes == 6
-    assert sum(map(len, watched.transactions)) <= 52
+    assert sum(map(len, watched.transactions)) <= 53
 
 
 async def test_store_work_does_not_grow_with_the_history_or_the_length_of_the_stream(warm, watched, at_rest):
@@ -108,4 +108,4 @@ async def test_the_hourly_tidying_scans_no_history(servers, watched, monkeypatch
     servers.time_ahead = 3 * 86_400
     await servers.until(lambda: tidied, "the tidying")
 
-    assert scans(watched, allowed=["outbox", "cards", "usage", "leases"]) == {}
+    assert scans(watched, allowed=["outbox", "cards", "usage", "leases", "prompts", "told"]) == {}

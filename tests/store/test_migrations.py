@@ -4,9 +4,13 @@ import sqlite3
 from contextlib import closing
 from datetime import datetime
 
+import pytest
+
 from bot.chat.reminders.times import next_firing
 from bot.store import migrate, reminders, usage
 from bot.store.base import Transaction
+from bot.store.sqlite import upgrade
+from tools._host import SettingError
 
 DAY = 86_400
 
@@ -30,3 +34,13 @@ def test_repeating_reminders_and_the_days_tokens_are_kept():
         gaps = {each.id: next_firing(each, first) - first for each in reminders.of_chat(tx, "telegram:1")}
         assert gaps == {"1": DAY, "7": 7 * DAY}
         assert usage.tokens_today(tx, "telegram:1") == 500
+
+
+def test_the_migrations_are_numbered_without_a_gap_or_a_twin():
+    assert [int(path.name[:4]) for path in migrate.MIGRATIONS] == list(range(1, len(migrate.MIGRATIONS) + 1))
+
+
+async def test_too_old_a_sqlite_is_named_with_its_cure(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(SettingError, match=r"needs 3\.35 or later"):
+        await upgrade(tmp_path / "store.db")

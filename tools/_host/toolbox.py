@@ -57,6 +57,10 @@ class Toolbox:
         """The tools that the policy covers."""
         return [tool for tool in self.offered() if tool.name not in self._exempt_from_policy]
 
+    def speaks_in_chat(self, name: str) -> bool:
+        """Whether the bot added this tool. Such a one, as for reminders, tells the chat itself what it did."""
+        return name in self._local.added and self.find(name) is self._local.added[name]
+
     def for_programs(self) -> list[Tool]:
         """The tools to offer a program: all but those that the bot added, which need a chat with people in it."""
         return [tool for tool in self.offered() if tool is not self._local.added.get(tool.name)]

@@ -112,7 +112,8 @@ class FittingResponder:
                     raise
                 # This ends: `fit_history` raises once the last exchange alone is too much.
                 budget = int(request_tokens(request) * _SHRINK)
-        if not completion.calls and not completion.text.strip():
+        is_empty = not completion.calls and not completion.text.strip()
+        if is_empty and (completion.cut_off or not conversation.may_stay_silent):
             # That is also how some providers' filters answer.
             why = "the reply was cut off" if completion.cut_off else "the reply is empty"
             raise ModelError(Failure.UNUSABLE, why, suspects=Suspect.FAILED_TURNS)

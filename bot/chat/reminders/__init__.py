@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from bot.chat.reminders import schedules
 from bot.chat.reminders.times import next_firing
-from bot.core.outgoing import notice
+from bot.core.outgoing import notice, notifying
 from bot.core.records import Reminder
 from bot.core.texts import words
 from bot.gate.gate import Gate
-from bot.store import chats, outbox, people, reminders
+from bot.store import chats, people, reminders, told
 from bot.store.base import Transaction
 
 
@@ -26,7 +26,8 @@ def _remind(tx: Transaction, gate: Gate, reminder: Reminder) -> None:
     owner = reminder.owner.account
     allowed = gate.admits(tx, owner, reminder.route) or people.is_suspended(tx, owner)  # They may yet be confirmed.
     if allowed:
-        outbox.add(tx, reminder.route, notice(words(reminder.owner.language).reminder.format(text=reminder.text)))
+        message = notice(words(reminder.owner.language).reminder.format(text=reminder.text))
+        told.send(tx, reminder.route, notifying(message), owner, reminder.outside_text)
     if allowed and reminder.repeat != "none":
         reminders.save(tx, replace(reminder, due_at=next_firing(reminder, tx.now)))
     else:

@@ -3,22 +3,26 @@
 from dataclasses import replace
 
 from bot.chat import questions
+from bot.chat.recap import with_recap
 from bot.chat.reminders.bounds import check_room
 from bot.core.cron import in_words, next_time
-from bot.core.outgoing import Button, Verb, notice
+from bot.core.outgoing import Button, Verb, notice, notifying
 from bot.core.records import Call, CallState, Person, Reminder, Task, Turn, new_turn_id
 from bot.core.texts import words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt
 from bot.gate.gate import Gate
-from bot.store import calls, chats, outbox, people, reminders, turns
+from bot.store import calls, chats, outbox, people, reminders, told, turns
 from bot.store.base import Store, Transaction, TurnOutcome
 from tools._host import Context, Tool, ToolError, built, tool
 
 MOST_TASKS = 20
 """For each person, in all their chats."""
 MOST_FAILURES = 3
-_DUE = "[A task that this person scheduled is due. Do it now, and do not schedule it again.]"
+_DUE = (
+    "[A task that this person scheduled is due. Do it now, and do not schedule it again."
+    " If it asks for no message in this case, write nothing.]"
+)
 
 
 def schedule_tool(store: Store, gate: Gate, default_zone: str) -> Tool:
@@ -60,7 +64,7 @@ def advance(tx: Transaction, gate: Gate, task: Reminder) -> None:
     if not gate.admits(tx, task.owner.account, task.route):
         reminders.remove(tx, task.id)
         return
-    turn = _turn(task)
+    turn = with_recap(tx, _turn(task))
     turns.add(tx, turn)
     chats.wake(tx, turn.chat)
     reminders.save(tx, replace(task, run=turn.id, due_at=next_time(task.repeat, task.timezone, tx.now)))
@@ -144,6 +148,7 @@ def _turn(task: Reminder) -> Turn:
         text=words(task.owner.language).task_run.format(id=task.short_id, text=task.text),
         own_words=task.task.own_words,
         outside_text=task.task.outside_text,
+        scheduled=True,
         prompt=f"{speaker}{_DUE}\n{task.text}",
     )
 
@@ -161,4 +166,5 @@ def _pause(tx: Transaction, task: Reminder, why: str) -> None:
     say = words(task.owner.language)
     reminders.save(tx, replace(task, paused=True, run=None))
     text = say.task_paused.format(id=task.short_id, text=excerpt(task.text, 200), reason=why)
-    outbox.add(tx, task.route, notice(text, Button(say.resume, Verb.RESUME_TASK.on(task.id), "primary")))
+    message = notice(text, Button(say.resume, Verb.RESUME_TASK.on(task.id), "primary"))
+    told.send(tx, task.route, notifying(message), task.owner.account, bool(task.task and task.task.outside_text))

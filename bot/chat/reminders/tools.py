@@ -69,6 +69,7 @@ def _set(tx: Transaction, context: Context, text: str, when: str, repeat: Repeat
         timezone=zone,
         repeat=repeat,
         due_at=first.timestamp(),
+        outside_text=bool(call.exposure),
     )
     if reminder.due_at <= tx.now and repeat == "none":
         raise ToolError(f"that time has passed. It is now {local_time(tx.now, zone)}.")

@@ -96,6 +96,7 @@ class Chinese(English):
     turn_id = "供管理员查询：countersign show {id}"
     thinking = "思考中…"
     step_limit = "调用 {count} 轮工具后我停下了。需要继续请告诉我。"
+    done_in_silence = "已完成：{tools}。"
     cut_off = "模型的输出达到了长度上限，上面的回答不完整。"
     running = "正在执行 {tools}…"
     late_result = "{tool} 已获批准并执行完毕：{result}"

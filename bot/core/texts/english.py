@@ -96,6 +96,7 @@ class English:
     turn_id = "For an admin: countersign show {id}"
     thinking = "Thinking…"
     step_limit = "I stopped after {count} rounds of tool calls. Tell me if I should go on."
+    done_in_silence = "Done: {tools}."
     cut_off = "The model ran out of room, so that answer is cut short."
     running = "Running {tools}…"
     late_result = "{tool} was approved, and has finished: {result}"
