@@ -4,9 +4,10 @@ import json
 import re
 from argparse import Namespace
 from dataclasses import asdict, replace
-from datetime import datetime, tzinfo
+from datetime import datetime
 
 from bot.cli import audit_csv
+from bot.cli.period_flags import parse_period_flags
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
 from bot.core.visible import literal, visible
@@ -21,29 +22,24 @@ from tools._host import SettingError
 _NOT_IN_TABLE = {"origin", "tool_approvals", "verdict", "policy", "text", "preview"}
 _OF_VERDICT = ("rule", "limits_passed", "granted_by", "repeats_unknown")
 _ROW = "{:<25}  {:<6}  {:<14}  {:<20}  {:<20}  {:<18}  {}"
-_MOMENT = re.compile(r"\d{4}-?W?\d\d-?\d{0,2}(?P<time>[T ]\d\d(:?\d\d(:?\d\d([.,]\d+)?)?)? ?(Z|[+-][\d:]+)?)?")
-"""`fromisoformat` alone takes any character for the T, and so reads 2030-01-31+07:00 as seven in the morning."""
 
 
 async def run(arguments: Namespace) -> int:
     settings = ChatSettings.load()
     zone = parse_zone(settings.bot_timezone)
     account = _parse_account(arguments.user)
-    since = _parse_moment(arguments.since, "--since", zone)
-    until = _parse_moment(arguments.until, "--until", zone)
-    if since is not None and until is not None and since >= until:
-        raise SettingError("--until: it must be later than --since, as it is not included; for one day, name the next")
+    since, until = parse_period_flags(arguments, zone)
     only = Filter(since, until, tool=arguments.tool)
     if arguments.verify is not None:
         if account or only != Filter():
             raise SettingError("--verify: it checks the whole trail, so leave the filters out")
         return await _verify("" if arguments.verify is True else _parse_hash(arguments.verify))
     async with open_store(ProcessSettings.load(), create=False) as store:
+        policy = Policy(settings, (), await store.transact(stored_policy.text) if account or arguments.csv else "")
         if account:
-            policy = Policy(settings, (), await store.transact(stored_policy.text))
             only = replace(only, accounts=policy.accounts_of(account))
         if arguments.csv:
-            await audit_csv.write(store, only, zone)
+            await audit_csv.write(store, policy, only, zone)
             return 0
         if not arguments.json:
             print(_ROW.format("TIME", "CALL", "EVENT", "BY", "REQUESTER", "TOOL", "DETAIL"))
@@ -89,21 +85,6 @@ def _parse_hash(text: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{16,64}", digits := text.strip().lower()):
         raise SettingError("--verify: give a hash as a card shows it: its first 16 hex digits, or all 64")
     return digits
-
-
-def _parse_moment(text: str | None, flag: str, zone: tzinfo) -> float | None:
-    if text is None:
-        return None
-    try:
-        moment = datetime.fromisoformat(text.strip().upper())
-    except ValueError:
-        moment = None
-    if not moment or not (shape := _MOMENT.fullmatch(text.strip().upper())):
-        raise SettingError(f"{flag}: write a date or a time such as 2030-01-31 or 2030-01-31T09:00")
-    moment = moment.replace(tzinfo=moment.tzinfo or zone)
-    if shape["time"] and moment.utcoffset() != moment.replace(fold=1).utcoffset():
-        raise SettingError(f"{flag}: the clocks change at that time; add its offset, as in {moment.isoformat()}")
-    return moment.timestamp()
 
 
 def _parse_account(text: str | None) -> str | None:

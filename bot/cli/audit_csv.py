@@ -7,10 +7,11 @@ from datetime import datetime, tzinfo
 from functools import partial
 
 from bot.cli.policy_words import needs
-from bot.core.records import CallState
 from bot.core.visible import literal, visible
+from bot.gate.trail_reading import audited_call
+from bot.policy.policy import Policy
 from bot.store import audit_reading, people
-from bot.store.audit_calls import AuditedCall, sum_up
+from bot.store.audit_calls import AuditedCall
 from bot.store.audit_reading import Entry, Filter
 from bot.store.base import Store
 
@@ -23,13 +24,13 @@ _COLUMNS = (
 _FORMULA = r"""(?=[ "]*[-=+@－＝＋＠])"""
 
 
-async def write(store: Store, only: Filter, zone: tzinfo) -> None:
+async def write(store: Store, policy: Policy, only: Filter, zone: tzinfo) -> None:
     """Print the CSV of the calls that pass the filter."""
     writer = csv.DictWriter(sys.stdout, _COLUMNS, quoting=csv.QUOTE_ALL)
     writer.writeheader()
     present_names: dict[str, str] = {}  # For those whom the entries do not name, such as the giver of a grant.
     async for entries in audit_reading.calls(store, only):
-        call = sum_up(entries)
+        call = audited_call(entries, policy)
         for account in {*(entry.actor for entry in entries), call.verdicts[0].granted_by} - present_names.keys():
             present_names[account] = await store.transact(partial(people.name_of, account=account))
         row = _row(call, present_names, zone)
@@ -58,16 +59,16 @@ def _row(call: AuditedCall, present_names: dict[str, str], zone: tzinfo) -> dict
         "requested_at": time(first),
         "call": first.call,
         "tool": first.tool,
-        "arguments": literal(first.detail.get("arguments", first.detail.get("arguments_start", first.detail))),
+        "arguments": literal(call.arguments),
         "requester": first.requester,
         "requester_name": name(first.requester),
         "chat": first.chat,
         "verdict": ", then ".join(dict.fromkeys(map(needs, verdicts))),
-        "rule": ", ".join(dict.fromkeys(verdict.rule for verdict in verdicts if verdict.rule)),
-        "limits_passed": ", ".join(dict.fromkeys(limit for verdict in verdicts for limit in verdict.limits_exceeded)),
+        "rule": ", ".join(call.rules),
+        "limits_passed": ", ".join(call.limits_exceeded),
         "policy": ", ".join(call.policies),
         "approvers": ", ".join(approvers),
-        "denied_by": named(end.actor) if end and end.actor and call.state is CallState.DENIED else "",
+        "denied_by": named(call.denier) if call.denier else "",
         "outcome": call.state,
         "result": last_word.detail.get("result", "") if last_word else "",
         "ended_at": time(end) if end else "",

@@ -30,6 +30,12 @@ def record_other(
     _add(tx, event, actor, account, chat, tool, "", json.dumps(detail))
 
 
+def last_entry(tx: Transaction) -> tuple[int, str]:
+    """The id and the hash of the chain's last entry. Entries are committed in the order of their ids."""
+    entry, its_hash = tx.row("SELECT id, hash FROM audit WHERE id = (SELECT MAX(id) FROM audit)") or (0, "")
+    return entry, its_hash
+
+
 def last_hash(tx: Transaction, call: str) -> str:
     return str(tx.value("SELECT hash FROM audit WHERE call = ? ORDER BY id DESC LIMIT 1", call) or "")
 

@@ -47,7 +47,28 @@ class AuditedCall:
     end: Entry | None
     resolution: Entry | None
     """Says what became of an end that was unknown."""
+    decided_at: float | None
+    """When people approved or denied it."""
     last_hash: str
+
+    @property
+    def arguments(self) -> object:
+        """As far as they were kept."""
+        detail = self.first.detail
+        return detail.get("arguments", detail.get("arguments_start", detail))
+
+    @property
+    def rules(self) -> list[str]:
+        return list(dict.fromkeys(verdict.rule for verdict in self.verdicts if verdict.rule))
+
+    @property
+    def limits_exceeded(self) -> list[str]:
+        return list(dict.fromkeys(limit for verdict in self.verdicts for limit in verdict.limits_exceeded))
+
+    @property
+    def denier(self) -> str:
+        """The account that denied it. Empty if none did, as when the policy refused it."""
+        return self.end.actor if self.end and self.state is CallState.DENIED else ""
 
 
 def read_requested(entry: Entry, self_approval: bool = True) -> Requested:
@@ -60,6 +81,11 @@ def read_requested(entry: Entry, self_approval: bool = True) -> Requested:
         exposed=detail.get("exposed"),
         verdict=read_verdict(entry, self_approval),
     )
+
+
+def has_title(entry: Entry) -> bool:
+    """Whether a `requested` entry is of a release that records a call's title and money."""
+    return "title" in entry.detail
 
 
 def read_title(entry: Entry) -> str:
@@ -104,6 +130,7 @@ def sum_up(entries: Sequence[Entry]) -> AuditedCall:
         state = state_after(entry) or _STATE_AFTER.get(entry.event, state)
     end = next((entry for entry in reversed(entries) if entry.event in _ENDS), None)
     resolution = next((entry for entry in entries if entry.event == "resolved"), None)
+    decision = next((entry for entry in reversed(entries) if _is_decision(entry)), None)
     return AuditedCall(
         first=entries[0],
         title=read_title(entries[0]),
@@ -115,5 +142,10 @@ def sum_up(entries: Sequence[Entry]) -> AuditedCall:
         state=state,
         end=end,
         resolution=resolution,
+        decided_at=decision.at if decision else None,
         last_hash=(resolution or end or entries[-1]).hash,
     )
+
+
+def _is_decision(entry: Entry) -> bool:
+    return bool(entry.detail.get("by") if entry.event == "approved" else entry.event == "denied" and entry.actor)

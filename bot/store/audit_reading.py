@@ -41,6 +41,9 @@ class Filter:
     accounts: Collection[str] = ()
     """What they did, and the whole of each call that they asked for, voted on or had given a grant for."""
     tool: str | None = None
+    events: Collection[str] = ()
+    through: int | None = None
+    """The id of the last entry to read, so that a trail that still grows is read as it stood at one moment."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,8 @@ async def entries(store: Store, only: Filter) -> AsyncIterator[Entry]:
 async def calls(store: Store, only: Filter) -> AsyncIterator[list[Entry]]:
     """All the entries of each call whose first entry passes the filter."""
     async for page in _pages(store, partial(_rows_of_calls, only)):
-        for _, of_call in groupby(map(_entry, page), lambda entry: entry.call):
+        rows = (row for row in page if only.through is None or row[0] <= only.through)
+        for _, of_call in groupby(map(_entry, rows), lambda entry: entry.call):
             yield list(of_call)
 
 
@@ -123,10 +127,15 @@ def _rows_of_calls(only: Filter, tx: Transaction, after: int, through: int) -> S
 
 
 def _where(only: Filter, after: int, through: int) -> tuple[str, list[object]]:
+    if only.through is not None:
+        through = min(through, only.through)
     tests = {"id > ?": after, "id <= ?": through, "at >= ?": only.since, "at < ?": only.until, "tool = ?": only.tool}
     given = {test: value for test, value in tests.items() if value is not None}
     where = " AND ".join(given)
     values: list[object] = [*given.values()]
+    if only.events:
+        where += f" AND event IN ({', '.join('?' * len(only.events))})"
+        values += only.events
     if only.accounts:
         accounts = [*only.accounts]
         marks = ", ".join("?" * len(only.accounts))

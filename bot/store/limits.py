@@ -9,6 +9,8 @@ from bot.core.totals import EXACT, Total
 from bot.store import audit
 from bot.store.base import Transaction
 
+_BATCH = 1000
+
 
 def total(tx: Transaction, call: str, counter: str, group_keys: Collection[str], window: float) -> Total:
     """What the calls that have started, and those that came before this one, add up to. It holds until the commit."""
@@ -26,6 +28,25 @@ def total(tx: Transaction, call: str, counter: str, group_keys: Collection[str],
         ):
             (waiting if state == "waiting" else started).append(Decimal(amount))
     return Total(reduce(EXACT.add, started, Decimal(0)), reduce(EXACT.add, waiting, Decimal(0)))
+
+
+def spent_by_group(tx: Transaction, counter: str, window: float, start: str) -> dict[str, Decimal]:
+    """What the calls that have ended add up to, for a batch of a limit's groups, in order from the key `start` on."""
+    latest = "SELECT total FROM totals WHERE counter = ? AND per = batch.per AND at <= ? ORDER BY at DESC LIMIT 1"
+    batch = f"SELECT DISTINCT per FROM totals WHERE counter = ? AND per >= ? AND at > ? ORDER BY per LIMIT {_BATCH}"
+    since = tx.now - window
+    rows = tx.rows(
+        f"SELECT per, ({latest}), ({latest}) FROM ({batch}) AS batch ORDER BY per",
+        *(counter, float("inf"), counter, since, counter, start, since),
+    )
+    return {per: EXACT.subtract(Decimal(ever), Decimal(before or 0)) for per, ever, before in rows}
+
+
+def held(tx: Transaction, counter: str) -> list[tuple[str, Decimal]]:
+    """The room that each unsettled call holds under a limit, with the key of its group."""
+    return [
+        (per, Decimal(amount)) for per, amount in tx.rows("SELECT per, amount FROM holds WHERE counter = ?", counter)
+    ]
 
 
 def hold(tx: Transaction, call: Call) -> None:
@@ -46,8 +67,8 @@ def start(tx: Transaction, call: str) -> None:
 def release(tx: Transaction, call: str, took_effect: bool) -> None:
     """End a call's holds. If it took effect, or may have, they become part of the totals."""
     audit.lock(tx)
-    held = tx.rows("DELETE FROM holds WHERE call = ? RETURNING counter, per, amount, started_at", call)
-    for counter, per, amount, started_at in held if took_effect else ():
+    ended = tx.rows("DELETE FROM holds WHERE call = ? RETURNING counter, per, amount, started_at", call)
+    for counter, per, amount, started_at in ended if took_effect else ():
         _count(tx, counter, per, started_at or tx.now, Decimal(amount))
 
 

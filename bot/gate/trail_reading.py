@@ -1,0 +1,26 @@
+"""A call as the audit trail tells it. The CSV and the report both read it here, so that their totals agree."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.core.records import Call, Origin, Person, route_to
+from bot.core.titles import title_of
+from bot.policy.policy import Policy
+from bot.policy.titles import titled
+from bot.store.audit_calls import AuditedCall, has_title, read_requested, sum_up
+from bot.store.audit_reading import Entry
+
+
+def audited_call(entries: Sequence[Entry], policy: Policy) -> AuditedCall:
+    """A call's entries, summed up. If they record no title or money, it gets those that this policy would give it."""
+    audited = sum_up(entries)
+    first = audited.first
+    if has_title(first):
+        return audited
+    requested = read_requested(first)
+    origin = Origin(requested.origin_kind, "", route_to(first.chat), Person(first.requester, ""))
+    arguments = json.dumps(requested.arguments or {})
+    call = Call(id=first.call, origin=origin, tool=first.tool, arguments=arguments, state=audited.state)
+    call = titled(call, policy, tool=None)
+    return replace(audited, title=title_of(call), money=call.money)
