@@ -18,7 +18,7 @@ _LABEL = re.compile(
     r"(PROJECT|SPACE|ISSUE|SORT|PARTITION|PRIMARY|CACHE|OBJECT|ROUTING)_KEYS?$|_(NAME|PREFIX|HEADER|TYPE)$"
 )
 """A name that says that its value names something."""
-_ISSUED = re.compile(r"(sk-|[sr]k_(live|test)_|whsec_|xox[a-z]-|xapp-|gh[opsu]_|github_pat_|glpat-|hf_|AIza)[\w-]{16,}")
+ISSUED = re.compile(r"(sk-|[sr]k_(live|test)_|whsec_|xox[a-z]-|xapp-|gh[opsu]_|github_pat_|glpat-|hf_|AIza)[\w-]{16,}")
 _WORD = re.compile(r"([A-Z]?[a-z]{1,19}|[A-Z]{1,19}|([A-Z]?[a-z]{3,19}){2,3})?\d{0,10}")
 _URL_PASSWORD = re.compile(r"://[^:/@\s]*(:(\S+)@)|[?&](password=([^&\s]+))")
 _DUMMY = re.compile(r".{0,7}|[a-z]{8,11}", re.DOTALL)
@@ -34,7 +34,7 @@ def secrets_of(environment: Mapping[str, str]) -> set[str]:
         for inner, text in re.findall(r"(?:^|[?&; ])(\w+)=([^&;\s]+)", value):  # A query, or a connection string.
             secrets += _secrets_in(inner.upper(), text)
         if re.search("WEBHOOK|DSN", name.upper()):  # Their keys stand in the URL with no name.
-            secrets += filterfalse(_is_words, re.findall(r"(?<=/)[\w-]{20,}(?=[/?@]|$)", value))
+            secrets += filterfalse(is_words, re.findall(r"(?<=/)[\w-]{20,}(?=[/?@]|$)", value))
         if found := _URL_PASSWORD.search(value):
             password = found[2] or found[4]
             if _DUMMY.fullmatch(password):
@@ -60,18 +60,18 @@ def _secrets_in(name: str, value: str) -> list[str]:
         secrets = [item for item in items if _is_secret(name, item)]
         return [value, *secrets] if secrets else []
     # The words of a passphrase stay readable.
-    return [text for text in (value, *filterfalse(_is_words, items)) if _is_secret(name, text)]
+    return [text for text in (value, *filterfalse(is_words, items)) if _is_secret(name, text)]
 
 
 def _is_secret(name: str, value: str) -> bool:
     """The name decides where it is clear, and otherwise the shape: keys are long, or are not made of words."""
-    if _ISSUED.fullmatch(value) and not _is_words(value):
+    if ISSUED.fullmatch(value) and not is_words(value):
         return True
-    if _is_words(value) and (_LABEL.search(name) or re.match(r"[~.]*/|[A-Z]:\\|https?://", value)):
+    if is_words(value) and (_LABEL.search(name) or re.match(r"[~.]*/|[A-Z]:\\|https?://", value)):
         return False
-    return bool(_CREDENTIAL.search(name) or (_PERHAPS.search(name) and (len(value) >= 16 or not _is_words(value))))
+    return bool(_CREDENTIAL.search(name) or (_PERHAPS.search(name) and (len(value) >= 16 or not is_words(value))))
 
 
-def _is_words(value: str) -> bool:
+def is_words(value: str) -> bool:
     """Whether a value is made of plain words. As in `PLATFORM-12`, `created_at` and `/etc/ssh/id_ed25519`."""
     return all(len(part) < 24 and _WORD.fullmatch(part) for part in re.split(r"[\s_.,:/\\~-]+", value))
