@@ -31,7 +31,8 @@ oauth_config:
       - im:write # finding a person's direct message with the bot
       - mpim:history # mentions and threads in group direct messages
       - mpim:read # checking a group direct message that gets cards
-      - users:read # names and languages
+      - usergroups:read # user groups that hold a role
+      - users:read # names, languages and deactivated accounts
 settings:
   event_subscriptions:
     bot_events:
@@ -40,6 +41,9 @@ settings:
       - message.groups
       - message.im
       - message.mpim
+      - subteam_members_changed
+      - subteam_updated
+      - user_change
   interactivity:
     is_enabled: true
   socket_mode_enabled: true

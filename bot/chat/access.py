@@ -54,7 +54,7 @@ def refusal(tx: Transaction, gate: Gate, message: Message) -> Notice:
     if not route.private and not message.anonymous:
         lines.append(say.group_id.format(room=f"{route.platform}:{route.room}"))
     policy = gate.policy(tx)
-    can_ask = not message.anonymous and people.may_request_access(tx, account)
+    can_ask = not message.anonymous and not policy.has_left(account) and people.may_request_access(tx, account)
     has_admin = any(map(policy.serves, policy.holders(ADMIN)))
     text = "\n".join(lines)
     if can_ask and has_admin:

@@ -235,6 +235,8 @@ async def _lay_out(item: Item, copy: CardCopy | None, platform: Platform) -> Seq
         case _, CardCopy(card, standing=Standing(call) as standing):
             size = len(call.arguments) + len(call.origin.message) + len(call.preview or "")
             return await _in_thread_if_long(partial(lay_out, standing, card, platform.capabilities), size)
+        case _, CardCopy(card, call=""):
+            return notice(words(card.language).card_taken_back).parts
         case _, CardCopy(card, call_id):
             return notice(words(card.language).card_erased.format(request=call_id[:6])).parts
     return ()

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, assert_never
 
-from bot.chat import access, approvals, questions
+from bot.chat import access, approvals, joiners_and_leavers, questions
 from bot.chat.commands import NAMES, Commands
 from bot.core.forms import Form, Reaction
 from bot.core.outgoing import Notice, Part, Prompt, ReplyWanted, Verb, notice
 from bot.core.records import Person, Route
 from bot.core.texts import choose_language, words
 from bot.gate.gate import Gate
-from bot.platforms.base import Event, Message, Move, Press, Quote, Submission
+from bot.platforms.base import DirectoryChange, Event, Message, Move, Press, Quote, Submission
 from bot.store import chats, outbox, people, seen
 from bot.store.base import Store, StoreUnavailable, Transaction
 
@@ -118,6 +118,8 @@ class Intake:
                 return self._take_press(tx, self._with_route_and_sender(tx, event))
             case Submission():
                 return self._take_submission(tx, self._with_route_and_sender(tx, event))
+            case DirectoryChange():
+                joiners_and_leavers.take_event(tx, self._gate, event)
             case Move():
                 chats.note_move(tx, event.route, event.former_room)
             case _:
@@ -215,7 +217,7 @@ class Intake:
         return replace(written, text=self._gate.redact(written.text), attachments=files)
 
     def _apologise(self, event: Event, tx: Transaction) -> str:
-        if isinstance(event, Move):
+        if isinstance(event, Move | DirectoryChange):
             return ""
         apology = words(self._person(event.sender).language).internal_error
         if isinstance(event, Message) and event.addressed:

@@ -138,12 +138,13 @@ def _policy_quorum_warnings(policy: Policy) -> Iterator[str]:
 
 
 def _recipients(policy: Policy) -> dict[str, str]:
-    """Every account and chat that a card may be sent to, with where it is named."""
+    """Every account and chat that a card may be sent to, and every user group, with where it is named."""
     named = [(account, "BOT_ADMINS") for admin in policy.settings.bot_admins for account in sorted(admin)]
     named += [(policy.settings.bot_approval_chat or "", "BOT_APPROVAL_CHAT")]
     for role in policy_checks.approving_roles(policy):
         named += [(account, f"BOT_POLICY, role {role}") for account in sorted(policy.holders(role))]
     named += [(rule.chat, f"BOT_POLICY, {rule.label}") for rule in policy.file.rule if rule.chat]
+    named += [(group, f"BOT_POLICY, role {policy.roles_holding(group)[0]}") for group in sorted(policy.groups)]
     recipients: dict[str, str] = {}
     for chat, source in named:
         recipients.setdefault(chat.partition("/")[0], source)

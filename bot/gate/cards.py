@@ -1,6 +1,6 @@
 """Where the copies of a call's card go. `bot.chat` words them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from bot.core.outgoing import Button, CardUpdate, NewCard, Verb, notice
 from bot.core.records import Call, CallState, Card, Route, new_id, route_to
@@ -29,6 +29,17 @@ def follow_approvers(tx: Transaction, policy: Policy, call: Call) -> None:
     invite(tx, policy, call)
     if not all(votes.may_approve(policy, call, voter.account) for voter in calls.voters(tx, call.id)):
         update(tx, call)
+
+
+def take_back(tx: Transaction, policy: Policy, call: Call, accounts: Collection[str]) -> None:
+    """Blank the private copies of those among these accounts who can no longer decide the call."""
+    may_decide = votes.may_resolve if call.awaits_resolution else votes.may_deny
+    for card in cards.of_call(tx, call.id):
+        reader = card.route.asker or card.route.chat
+        is_theirs = card.route.private and reader in accounts and reader != call.requester
+        if is_theirs and not may_decide(policy, call, reader):
+            cards.detach(tx, card.id)
+            outbox.add(tx, card.route, CardUpdate(card.id), call.requester)
 
 
 def replace_refused(tx: Transaction, policy: Policy, call: Call, refused: Card) -> None:

@@ -19,7 +19,7 @@ from bot.gate.states import Change, change_state
 from bot.policy import votes
 from bot.policy.policy import Policy
 from bot.policy.votes import Objection
-from bot.store import audit, calls, chats, copies, people, requests
+from bot.store import audit, calls, chats, copies, requests
 from bot.store import cards as stored_cards
 from bot.store.base import Transaction
 from tools._host import Tool, Toolbox
@@ -52,7 +52,7 @@ class Gate:
 
     def admits(self, tx: Transaction, account: str, route: Route) -> bool:
         """Whether this account may use the bot in that chat."""
-        return self.policy(tx).admits(account, route) or people.has_access(tx, account)
+        return self.judge(tx).admits(account, route)
 
     def tools_for(self, tx: Transaction, account: str) -> list[Tool]:
         """The tools to offer this person: all but those that the policy always refuses them."""

@@ -69,7 +69,8 @@ def end_invalid(tx: Transaction, policy: Policy) -> None:
     """End the grants that the policy no longer bears out. None comes back with its rule, or its giver's role."""
     for grant in stored.grants(tx):
         if not is_valid(grant, policy):
-            end(tx, grant, "its rule changed, or its giver lost the role")
+            has_left = policy.has_left(grant.holder.account)
+            end(tx, grant, "its holder has left" if has_left else "its rule changed, or its giver lost the role")
 
 
 def end(tx: Transaction, grant: Grant, reason: str, by: str = "") -> None:

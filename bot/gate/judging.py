@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bot.core.records import Call, CallState, Json
+from bot.core.records import Call, CallState, Json, Route
 from bot.core.visible import who
 from bot.gate import cards, notices, trail
 from bot.gate.obstacles import obstacle_to
@@ -44,6 +44,11 @@ class Judge:
     policy: Policy
     toolbox: Toolbox
 
+    def admits(self, account: str, route: Route) -> bool:
+        """Whether this account may use the bot in that chat, by the policy or by a request that was granted."""
+        policy = self.policy
+        return policy.admits(account, route) or (not policy.has_left(account) and people.has_access(self.tx, account))
+
     def facts(self, call: Call) -> Facts:
         """What the policy needs to know from the store about a call."""
         tx = self.tx
@@ -51,7 +56,7 @@ class Judge:
         return Facts(
             now=tx.now,
             tool=self.toolbox.find(call.tool) if is_tool else None,
-            has_access=self.policy.admits(call.requester, call.origin.route) or people.has_access(tx, call.requester),
+            has_access=self.admits(call.requester, call.origin.route),
             exempt_from_policy=is_tool and self.toolbox.is_exempt_from_policy(call.tool),
             grants=partial(stored_policy.grants_for, tx, call.chat, call.tool),
             total=lambda limit, group_keys: limits.total(tx, call.id, limit.counter, group_keys, seconds(limit.window)),

@@ -13,6 +13,7 @@ from bot.policy import checks as policy_checks
 from bot.policy.file import MOST_PROBLEMS, PolicyError
 from bot.policy.policy import Policy
 from bot.settings.chat import ChatSettings
+from bot.store import directory
 from bot.store import policy as stored
 from bot.store.base import Transaction
 from tools._host import Toolbox
@@ -42,10 +43,15 @@ class Policies:
         """The policy to judge by in this transaction."""
         if self.path and any(abilities_of(platform).decides_alone for platform in self._platforms):
             return self.at_start  # Trying a file out in the terminal must not change what the server judges by.
-        digest = stored.digest(tx)
+        digest, directory_version = stored.versions(tx)
         policy = self._latest
-        if policy.digest == digest:
-            return policy
+        if policy.digest != digest:
+            policy = self._parse_stored(tx)
+        if policy.directory.version != directory_version:
+            policy = self._latest = policy.with_directory(directory.get(tx))
+        return policy
+
+    def _parse_stored(self, tx: Transaction) -> Policy:
         # Another replica has checked and stored it. Of the transactions that notice this together, one parses it.
         text = stored.text(tx)
         with self._parsing:

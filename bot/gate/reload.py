@@ -6,6 +6,7 @@ The file is read, checked and compared on a thread. Then one transaction stores 
 import asyncio
 import logging
 import socket
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -17,7 +18,7 @@ from bot.gate.gate import Gate
 from bot.policy.changes import ChangedLines, changed_lines
 from bot.policy.file import PolicyError, digest_of, says_nothing
 from bot.policy.policy import Policy
-from bot.store import audit, seen
+from bot.store import audit, directory, seen
 from bot.store import policy as stored
 from bot.store.base import Fact, ReloadAsked, Store, Transaction
 from tools._host import SettingError
@@ -75,7 +76,7 @@ async def at_start(store: Store, gate: Gate) -> None:
     await _put_in_force(store, gate, gate.policies.at_start, admin="", at_start=True)
 
 
-async def reload(store: Store, gate: Gate, admin: str = "") -> None:
+async def reload(store: Store, gate: Gate, admin: str, read_groups: Callable[[Policy], Awaitable[None]]) -> None:
     """Read the file again, and put it in force. A bad file leaves the old policy, and the admins are told why."""
     path = gate.policies.path
     if not path and not admin:
@@ -89,6 +90,7 @@ async def reload(store: Store, gate: Gate, admin: str = "") -> None:
         log.warning("The policy was not reloaded. %s", problem)
         await store.transact_retrying(partial(_report_refusal, gate, admin, problem, new_id()))
     else:
+        await read_groups(new)
         await _put_in_force(store, gate, new, admin, at_start=False)
 
 
@@ -130,7 +132,8 @@ def _commit(gate: Gate, change: _PolicyChange, tx: Transaction) -> bool:
         _replace(tx, gate, change)
     else:
         log.info("The policy has not changed")
-    grants.end_invalid(tx, new)
+    directory.keep_only_groups(tx, new.groups)
+    grants.end_invalid(tx, gate.policy(tx))
     if not change.at_start:  # After a start the sweep does this, so that one locked chat cannot hold the start up.
         gate.review(tx)
     return True
@@ -142,7 +145,7 @@ def _replace(tx: Transaction, gate: Gate, change: _PolicyChange) -> None:
     stored.replace(tx, new.digest, new.text)
     gate.policies.remember(new)
     _record(tx, "reloaded", change.admin, policy=new.digest, totals_dropped=dropped, text=change.redacted_text)
-    notices.tell_admins(tx, new, partial(_announcement, change, dropped))
+    notices.tell_admins(tx, gate.policy(tx), partial(_announcement, change, dropped))
     log.info("Policy %s is in force", new.digest or "none")
     if dropped:
         log.warning("The totals of these limits no longer count: %s", ", ".join(dropped))

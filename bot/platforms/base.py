@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from bot.core.forms import Reaction
 from bot.core.outgoing import Part
-from bot.core.records import Attachment, Person, Route
+from bot.core.records import Attachment, Person, Route, platform_of
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,22 @@ class Move:
     former_room: str
 
 
-Event = Message | Press | Submission | Move
+@dataclass(frozen=True)
+class DirectoryChange:
+    """Something has changed about a user group or an account."""
+
+    id: str
+    subject: str
+    """Such as `slack:S1` or `slack:U2`."""
+    deactivated: bool = False
+
+    @property
+    def route(self) -> Route:
+        """It happens in no chat."""
+        return Route(platform_of(self.subject), "")
+
+
+Event = DirectoryChange | Message | Press | Submission | Move
 Receive = Callable[[Event], Awaitable[Reaction]]
 """Returns once the event is committed, with the reaction for whoever pressed a button or submitted a form.
 Calls may overlap, and those for one chat are stored in the order in which they were made.

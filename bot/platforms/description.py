@@ -26,6 +26,8 @@ class Ids:
     """A sentence that tells people how to learn their own id."""
     thread: str = ""
     """What may follow a chat's id and a slash. Empty if cards cannot be sent to a thread."""
+    user_group: str = ""
+    """A named list of users, which a role can hold. Empty if the adapter has no `directory` to read one from."""
     upper_case: bool = False
     """Whether ids are always in upper case, so that one typed in lower case can be corrected."""
 
@@ -85,7 +87,8 @@ class Description(ABC):
     async def check(self, recipients: Mapping[str, str]) -> list[Finding]:
         """What `countersign doctor` finds out. It must take no event from a running bot.
 
-        `recipients` are the ids of the users and groups that get cards, each with the setting that names it.
+        `recipients` are the ids of the users and groups that get cards, and of the user groups in roles, each with the
+        setting that names it.
         """
 
     @abstractmethod

@@ -72,6 +72,9 @@ def warnings(policy: Policy) -> Iterator[str]:
     for account in sorted(askers.union(*policy.roles.values()) - policy.settings.bot_api_keys.keys()):
         if abilities_of(account).needs_key:
             yield f"{account} is not in BOT_API_KEYS"
+    for group in sorted(policy.groups):
+        if _has_people(policy) and not policy.serves(group):
+            yield f"the user group {group} cannot be read, as {platform_of(group)} has no token; set the token"
     for rule in _yielding_to_threads(policy.file.rule):
         waives = rule.approve == {} or rule.grant
         if waives and (unlimited := _unlimited_subjects(policy, rule)):
@@ -187,8 +190,15 @@ def _out_of_reach(policy: Policy, entry: Entry) -> Iterator[str]:
             yield f"it needs {wanted}, and there are too few: a person fills one seat, and not for their own call"
 
 
+def _open_ended_roles(policy: Policy) -> set[str]:
+    """The roles that may have any number of holders, as they hold a group that has not been read."""
+    return {role for group in policy.unread_groups for role in policy.roles_holding(group)}
+
+
 def _askers(policy: Policy, entry: Entry) -> set[str]:
     named = {account for name in entry.by or () for account in ([name] if ":" in name else policy.holders(name))}
+    if not _open_ended_roles(policy).isdisjoint(entry.by or ()):
+        named.add(_OUTSIDER)
     return named or {_OUTSIDER}
 
 
@@ -197,7 +207,8 @@ def _is_short_for_all(policy: Policy, entry: Entry, quorum: Quorum) -> bool:
 
 
 def _empty_seats(policy: Policy, asker: str, quorum: Quorum, served_only: bool = False) -> int:
-    quorum = votes.with_admin_for_key_requester(asker, quorum)
+    open_ended = _open_ended_roles(policy)
+    quorum = tuple(seats for seats in votes.with_admin_for_key_requester(asker, quorum) if seats.role not in open_ended)
     holders = (account for seats in quorum for account in policy.holders(seats.role))
     everyone = {asker, *(account for account in holders if policy.serves(account) or not served_only)}
     return 0 if abilities_of(asker).decides_alone else votes.empty_seats(policy, asker, quorum, everyone).total()

@@ -27,7 +27,7 @@ from pydantic import (
 from bot.core.verdicts import Seats
 from bot.core.visible import excerpt, visible
 from bot.policy import expressions
-from bot.settings.chat import parse_account, parse_chat
+from bot.settings.chat import as_user_group, parse_account, parse_chat
 from tools._host import MoneyOption, SettingError, parse_money, parse_title
 
 ADMIN, REQUESTER = "admin", "requester"
@@ -78,6 +78,9 @@ def parse_any_account(text: str) -> str:
 
 
 def _person(text: object) -> frozenset[str]:
+    """An item of a role: one person's accounts, or else a user group alone."""
+    if group := as_user_group(str(text)):
+        return frozenset([group])
     return frozenset(map(parse_any_account, str(text).split("+")))
 
 

@@ -1,11 +1,13 @@
-"""The settings and the policy file, read together: who is who, and which entries concern a call."""
+"""The settings, the policy file and the directory, read together: who is who, and which entries concern a call."""
 
+import copy
 from collections.abc import Collection, Iterable, Mapping
 
 from bot.core.abilities import abilities_of
+from bot.core.directory import Directory
 from bot.core.records import Route, platform_of
 from bot.policy.file import ADMIN, Entry, Rule, Wording, digest_of, parse
-from bot.settings.chat import ChatSettings
+from bot.settings.chat import ChatSettings, as_user_group
 from tools._host import Tool
 
 _NO_WORDING = Wording()
@@ -20,18 +22,55 @@ class Policy:
         self.text = text
         self.digest = digest_of(text)
         self.file = file = parse(text)
-        self._people = _joined([*settings.bot_admins, *(person for each in file.roles.values() for person in each)])
-        self.roles = {
-            role: frozenset(linked for person in people for account in person for linked in self._people[account])
-            for role, people in file.roles.items()
-        }
-        self.roles[ADMIN] = frozenset(account for person in settings.bot_admins for account in person)
-        self._names_of = {account: person.union(self.roles_of(account)) for account, person in self._people.items()}
-        """What `by` may call each account: any account of its person, or any of its roles."""
-        self._listed = {*settings.bot_allowed, *self._people}
+        items = [item for each in file.roles.values() for item in each]
+        self.groups = frozenset(name for item in items for name in item if as_user_group(name))
+        """The user groups that roles hold."""
+        self._people = _joined([*settings.bot_admins, *(item for item in items if item.isdisjoint(self.groups))])
+        self.named_accounts = frozenset([*self._people, *settings.bot_allowed_accounts])
+        self._give_roles(Directory())
         self._overrides = {name.lower(): count for name, count in settings.bot_approvals}
         self._rules_by_name = {rule.name: rule for rule in file.rule}
         self._rules: dict[str, list[Rule]] = {}
+
+    def with_directory(self, directory: Directory) -> "Policy":
+        """The same policy, with the members of its groups in their roles, and without those who have left."""
+        policy = copy.copy(self)
+        policy._give_roles(directory)
+        return policy
+
+    def _give_roles(self, directory: Directory) -> None:
+        self.directory = directory
+        self.unread_groups = self.groups - directory.groups.keys()
+        self._leavers = self._with_joined(directory.deactivated)
+        self.roles = {}
+        for role, items in self.file.roles.items():
+            names = frozenset[str]().union(*items)
+            members = (directory.groups.get(group, ()) for group in names & self.groups)
+            self.roles[role] = self._with_joined((names - self.groups).union(*members)) - self._leavers
+        self.roles[ADMIN] = frozenset[str]().union(*self.settings.bot_admins) - self._leavers
+        self._listed = {*self.settings.bot_allowed, *self._people}.union(*self.roles.values())
+        self._names_of = {account: self.accounts_of(account).union(self.roles_of(account)) for account in self._listed}
+        """What `by` may call each account: any account of its person, or any of its roles."""
+
+    def _with_joined(self, accounts: Iterable[str]) -> frozenset[str]:
+        return frozenset[str]().union(*map(self.accounts_of, accounts))
+
+    def has_left(self, account: str) -> bool:
+        """Whether a platform has deactivated this account, or one that is joined to it."""
+        return account in self._leavers
+
+    def roles_holding(self, group: str) -> list[str]:
+        return [role for role, items in self.file.roles.items() if frozenset([group]) in items]
+
+    def unread_group_behind(self, entry: Entry, account: str) -> str | None:
+        """A group that has not been read, and whose members decide whether this rule or limit is for this account."""
+        for group in sorted(self.unread_groups):
+            if platform_of(group) in map(platform_of, self.accounts_of(account)):
+                is_for_group = not set(self.roles_holding(group)).isdisjoint(entry.by or ())
+                asks_for_roles = any(role in (entry.when or "") for role in self.roles_holding(group))
+                if asks_for_roles if self.applies_to(entry, account) else is_for_group:
+                    return group
+        return None
 
     def accounts_of(self, account: str) -> frozenset[str]:
         """All the accounts of this account's person."""
@@ -50,6 +89,8 @@ class Policy:
     def admits(self, account: str, route: Route) -> bool:
         """Whether the settings or a role let this account use the bot there. Access by request is in the store."""
         abilities = abilities_of(route.platform)
+        if self.has_left(account) and not abilities.decides_alone:
+            return False
         if abilities.needs_key:
             return account in self.settings.bot_api_keys
         if abilities.decides_alone:

@@ -13,7 +13,7 @@ from bot.core.totals import EXACT, Total
 from bot.core.verdicts import Charge, Destination, Exposure, Quorum, Reason, Seats, SkippedRule, Verdict
 from bot.policy import guard, votes
 from bot.policy.expressions import ExpressionError, Scope
-from bot.policy.file import ADMIN, REQUESTER, Limit, Rule, seconds
+from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule, seconds
 from bot.policy.policy import Policy
 from tools._host import Tool
 
@@ -46,7 +46,8 @@ class Facts:
 
 def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
     """The verdict on a call: who must approve it, or why it is refused."""
-    if not facts.has_access and not call.origin.asks_for_access:
+    may_ask_for_access = call.origin.asks_for_access and not policy.has_left(call.requester)
+    if not facts.has_access and not may_ask_for_access:
         return Verdict(refusal="the person who asked may no longer use the bot", reasons=(Reason.NO_ACCESS,))
     if call.origin.needs_tool_given and not policy.allows_key_to_call(call.requester, call.tool):
         refusal = f"no rule of the policy gives {call.tool} to {call.requester}"
@@ -60,9 +61,9 @@ def repeated_unknowns(call: Call, policy: Policy, facts: Facts) -> tuple[str, ..
 
 
 def is_valid(grant: Grant, policy: Policy) -> bool:
-    """Whether a grant's rule is as it was, and its giver could still give it."""
+    """Whether a grant's rule is as it was, its holder is still here, and its giver could still give it."""
     rule = policy.rule_named(grant.rule)
-    if rule is None or rule.digest != grant.rule_digest:
+    if rule is None or rule.digest != grant.rule_digest or policy.has_left(grant.holder.account):
         return False
     (seats,) = votes.with_admin_for_key_requester(grant.holder.account, rule.seats(rule.approve))
     return votes.may_fill(policy, grant.holder.account, seats, grant.giver.account)
@@ -81,7 +82,7 @@ class _Case:
             return self._finished(Verdict((self._own_quorum,)))
         verdict = self._by_rules()
         for limit in self.policy.file.limit:
-            if not verdict.refusal and self._concerns(limit):
+            if not verdict.refusal and limit.covers(self.call.tool, self.call.is_action):
                 verdict = self._with_limit(verdict, limit)
         if not verdict.refusal:
             verdict = self._with_confirmation(verdict)
@@ -106,6 +107,7 @@ class _Case:
         for rule in self.policy.rules_about(self.call.tool, self.call.is_action):
             is_for_requester = self.policy.applies_to(rule, self.call.requester)
             try:
+                self._check_roles_are_known(rule)
                 matches = is_for_requester and self._scope.holds(rule.when)
             except ExpressionError as error:
                 refusal = f"{rule.label} could not be applied ({error})"
@@ -114,6 +116,11 @@ class _Case:
                 return replace(self._under(rule), rule=rule.name, skipped_rules=tuple(skipped))
             skipped.append(SkippedRule(rule.name, is_for_requester))
         return replace(self._without_rule(), skipped_rules=tuple(skipped))
+
+    def _check_roles_are_known(self, entry: Entry) -> None:
+        """A group that has not been read must not pass for an empty one, or its members would escape their rules."""
+        if group := self.policy.unread_group_behind(entry, self.call.requester):
+            raise ExpressionError(f"the members of {group} could not be read")
 
     def _without_rule(self) -> Verdict:
         if self.policy.names_exactly(self.call.tool, self.call.is_action):
@@ -169,12 +176,10 @@ class _Case:
 
     # Limits
 
-    def _concerns(self, limit: Limit) -> bool:
-        return limit.covers(self.call.tool, self.call.is_action) and self.policy.applies_to(limit, self.call.requester)
-
     def _with_limit(self, verdict: Verdict, limit: Limit) -> Verdict:
         try:
-            if not self._scope.holds(limit.when):
+            self._check_roles_are_known(limit)
+            if not (self.policy.applies_to(limit, self.call.requester) and self._scope.holds(limit.when)):
                 return verdict
             per, amount = self._scope.key(limit.per), self._scope.amount(limit.sum)
             # A person's total follows their accounts.

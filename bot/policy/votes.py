@@ -179,6 +179,7 @@ def empty_seats(policy: Policy, requester: str, quorum: Quorum, accounts: Collec
     """How many seats of each role stay empty if these accounts approve."""
     if _fills_every_seat(policy, requester) and requester in accounts:
         return Counter()
+    accounts = frozenset(accounts)
     chairs = [seats for seats in quorum for _ in range(seats.count)]
     taken: dict[int, list[int]] = {}
     for person in dict.fromkeys(map(policy.accounts_of, accounts)):
@@ -220,4 +221,4 @@ def _holds(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
     if abilities_of(requester).decides_alone:
         return account == requester
     holders = policy.accounts_of(requester) if seats.role == REQUESTER else policy.holders(seats.role)
-    return account in holders and abilities_of(account).approves_for_others
+    return account in holders and abilities_of(account).approves_for_others and not policy.has_left(account)

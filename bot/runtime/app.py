@@ -32,6 +32,7 @@ from bot.gate.reload import Reloads
 from bot.platforms.base import Platform
 from bot.platforms.pacing import Pacer
 from bot.policy.policy import Policy
+from bot.runtime.directory import DirectoryReader
 from bot.runtime.metrics import Metrics
 from bot.runtime.restore import Restore
 from bot.runtime.sweep import Sweep
@@ -115,7 +116,9 @@ def wire(
     pacers = {name: Pacer(each) for name, each in capabilities.items()}
     commands = Commands(gate, capabilities, ModelChoice(gate, config.model.choices))
     reloads = Reloads()
-    intake = Intake(WatchedStore(store, reloads.note), gate, commands, config.chat.bot_language)
+    directory = DirectoryReader(store, gate, platforms)
+    cueing_store = WatchedStore(store, directory.note)
+    intake = Intake(WatchedStore(cueing_store, reloads.note), gate, commands, config.chat.bot_language)
     agent = Agent(
         store,
         Asking(responder, gate, config.chat, data_dir, partial(recall, gate)),
@@ -125,6 +128,7 @@ def wire(
     )
     delivery = Delivery(store, platforms, pacers, gate, data_dir)
     restore = Restore(gate, config.chat, list(platforms))
-    sweep = Sweep(store, gate, restore, rules.policy.platforms, config.operations.bot_retention_days, data_dir, reloads)
+    retention_days = config.operations.bot_retention_days
+    sweep = Sweep(cueing_store, gate, restore, rules.policy.platforms, retention_days, data_dir, reloads, directory)
     requests = Requests(store, gate, Watcher(store), data_dir)
     return App(rules.store, platforms, intake, agent, delivery, sweep, rules.metrics, rules, requests)

@@ -40,14 +40,18 @@ async def open_app(
         needed = not (config.chat.bot_api_keys and rules.policy.serves(API))
         responder = await stack.enter_async_context(open_responder(config.model, needed))
         transcribe = await stack.enter_async_context(open_transcriber(config.model))
-        yield wire(config, rules, platforms, responder, transcribe)
+        app = wire(config, rules, platforms, responder, transcribe)
+        stack.push_async_callback(app.sweep.directory.close)
+        yield app
 
 
 async def begin_serving(app: App) -> None:
     """The last step of a server's start, and the first that changes the store. It puts the policy file in force."""
     # First, as a press on a card from before a restore may be waiting.
     await app.store.transact_retrying(app.sweep.restore.review)
+    await app.sweep.directory.read_groups(app.rules.policy)
     await reload.at_start(app.store, app.rules.gate)
+    await app.sweep.directory.read_accounts()
     app.serving.set()
 
 

@@ -15,9 +15,9 @@ from bot.core.timezones import local_time
 from bot.gate import cards, grants, notices
 from bot.gate.gate import Gate
 from bot.settings.chat import ChatSettings
-from bot.store import audit, calls, chats, copies, outbox, people, turns
+from bot.store import audit, calls, chats, copies, directory, outbox, people, turns
 from bot.store import policy as stored_policy
-from bot.store.base import Transaction, TurnOutcome
+from bot.store.base import DirectoryStale, Transaction, TurnOutcome
 
 log = logging.getLogger(__name__)
 # Without this a model finds an unanswered request in the history, and carries it out again.
@@ -40,6 +40,8 @@ class Restore:
             copies.note_bot_runs(tx, platform)
 
     def _close_copy(self, tx: Transaction, copied_at: float | None) -> None:
+        directory.keep_only_groups(tx, frozenset())  # Anyone may have left a group since the copy was made.
+        tx.facts.append(DirectoryStale())
         unfinished = copies.unfinished_chats(tx)
         for chat in unfinished:
             chats.lock(tx, chat)

@@ -14,6 +14,7 @@ from bot.core.records import platform_of
 from bot.core.retry import until_set
 from bot.gate.gate import Gate
 from bot.gate.reload import Reloads, reload
+from bot.runtime.directory import DirectoryReader
 from bot.runtime.restore import Restore
 from bot.runtime.runners.tasks import cancel, first_to_end
 from bot.store import cards, chats, lease, outbox, prompts, reminders, retention, seen
@@ -39,6 +40,7 @@ class Sweep:
     retention_days: int | None
     data_dir: Path
     reloads: Reloads
+    directory: DirectoryReader
 
     async def run(self, runner: Runner) -> None:
         """Run until cancelled.
@@ -46,7 +48,9 @@ class Sweep:
         Whatever locks chats has a task of its own, so that one locked row delays no other chat's deadlines.
         """
         reviewed = asyncio.Event()
-        await first_to_end(self._follow_policy(reviewed), self._start_due(runner, reviewed), self._keep_tidy())
+        await first_to_end(
+            self._follow_policy(reviewed), self._start_due(runner, reviewed), self._keep_tidy(), self.directory.run()
+        )
 
     async def _follow_policy(self, reviewed: asyncio.Event) -> None:
         await self.store.transact_retrying(self.gate.review)
@@ -54,7 +58,8 @@ class Sweep:
         while True:
             admin = await self.reloads.next()
             with _logged("The policy could not be reloaded"):
-                await reload(self.store, self.gate, admin)
+                await reload(self.store, self.gate, admin, self.directory.read_groups)
+                self.directory.ask_for_accounts()
 
     async def _start_due(self, runner: Runner, reviewed: asyncio.Event) -> None:
         await until_set(reviewed, _REVIEW_PATIENCE)  # Each call is judged again before it starts in any case.

@@ -59,6 +59,17 @@ def parse_chat(value: str) -> str:
     return _parse_id(value, pattern, example)
 
 
+def as_user_group(value: str) -> str | None:
+    """The user group that this names, as `platform:id`, or None if it names none."""
+    prefix, _, typed = _compact(value).rpartition(":")
+    for platform in PLATFORMS:
+        stored = typed.upper() if platform.ids.upper_case else typed
+        fits = platform.ids.user_group and re.fullmatch(platform.ids.user_group, stored)
+        if fits and platform.name == prefix.lower() and not looks_like_a_name(typed):
+            return f"{platform.name}:{stored}"
+    return None
+
+
 def _parse_allowed(value: str) -> str:
     """A user, a group, or `*` for everyone on a platform."""
     example = " or ".join(
@@ -85,6 +96,8 @@ def _parse_id(value: str, pattern: Callable[[Ids], str], example: str) -> str:
             if platform.name == prefix.lower():
                 return f"{platform.name}:{stored}"
             fitting.append(platform.name)
+    if group := as_user_group(value):
+        raise ValueError(f"{group} is a user group, which can only be an item of a role in the policy file")
     if fitting and not looks_like_a_name(typed):
         if not colon or typed.isdigit():
             example = f"{fitting[0]}:{typed}"
@@ -135,6 +148,12 @@ class ChatSettings(Settings):
     bot_language: Annotated[Literal["auto", "en", "zh"], BeforeValidator(_language)] = "auto"
     bot_timezone: Annotated[str, AfterValidator(lambda name: str(parse_zone(name)))] = "UTC"
     bot_system_prompt: str = ""
+
+    @property
+    def bot_allowed_accounts(self) -> list[str]:
+        """The users in BOT_ALLOWED, without its groups."""
+        patterns = [f"{platform.name}:(?:{platform.ids.user})" for platform in PLATFORMS]
+        return [name for name in self.bot_allowed if any(re.fullmatch(pattern, name) for pattern in patterns)]
 
     @classmethod
     def load(cls, environment: Mapping[str, str] = os.environ) -> Self:

@@ -74,7 +74,13 @@ class ReloadAsked(NamedTuple):
     admin: str
 
 
-Fact = TurnEnded | CallEnded | TokensSpent | TurnTimed | ReloadAsked
+class DirectoryStale(NamedTuple):
+    """What is stored about a user group or an account may be out of date. Without a subject, all of it may be."""
+
+    subject: str = ""
+
+
+Fact = DirectoryStale | TurnEnded | CallEnded | TokensSpent | TurnTimed | ReloadAsked
 """Something that a transaction did. A `WatchedStore` reports it after the commit."""
 
 

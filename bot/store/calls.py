@@ -160,7 +160,7 @@ def is_abandoned(tx: Transaction, call: str) -> bool:
 
 
 def add_vote(tx: Transaction, call: str, voter: Person) -> None:
-    tx.run("INSERT INTO votes VALUES (?, ?, ?, ?)", call, voter.account, voter.name, tx.now)
+    tx.run("INSERT INTO votes (call, account, name, at) VALUES (?, ?, ?, ?)", call, voter.account, voter.name, tx.now)
 
 
 def voters(tx: Transaction, call: str) -> list[Person]:

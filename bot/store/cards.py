@@ -33,6 +33,11 @@ def remove(tx: Transaction, card: str) -> None:
     tx.run("DELETE FROM cards WHERE id = ?", card)
 
 
+def detach(tx: Transaction, card: str) -> None:
+    """Part a card from its call, so that it shows nothing more of it."""
+    tx.run("UPDATE cards SET call = '', offer = NULL WHERE id = ?", card)
+
+
 def mark_sent(tx: Transaction, card: str, ref: str) -> None:
     tx.run("UPDATE cards SET ref = ? WHERE id = ?", ref, card)
 

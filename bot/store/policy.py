@@ -7,9 +7,19 @@ from bot.store.codec import GRANT
 
 def digest(tx: Transaction) -> str:
     """The digest of the policy file in force, or "" if there is none."""
-    if "policy" not in tx.memo:
-        tx.memo["policy"] = tx.value("SELECT digest FROM policy") or ""
-    return str(tx.memo["policy"])
+    return versions(tx)[0]
+
+
+def versions(tx: Transaction) -> tuple[str, str]:
+    """The digest of the policy file, and the version of the directory. Most transactions ask, so it is one query."""
+    if "versions" not in tx.memo:
+        (tx.memo["versions"],) = tx.rows("SELECT (SELECT digest FROM policy), (SELECT version FROM directory)")
+    policy, directory = tx.memo["versions"]
+    return policy or "", directory or ""
+
+
+def forget_versions(tx: Transaction) -> None:
+    tx.memo.pop("versions", None)
 
 
 def text(tx: Transaction) -> str:
@@ -21,7 +31,7 @@ def replace(tx: Transaction, digest: str, text: str) -> None:
     tx.run("DELETE FROM policy")
     if digest:
         tx.run("INSERT INTO policy VALUES (?, ?)", digest, text)
-    tx.memo["policy"] = digest
+    forget_versions(tx)
 
 
 def add_grant(tx: Transaction, grant: Grant) -> None:

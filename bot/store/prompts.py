@@ -6,14 +6,19 @@ from bot.store.base import Transaction
 
 def add(tx: Transaction, ref: str, data: str) -> None:
     """Note that this message asks for what a button with this data needs."""
-    verb, call, *_ = data.split(":")
-    sql = "INSERT INTO prompts VALUES (?, ?, ?) ON CONFLICT (ref) DO UPDATE SET verb = ?, call = ?"
-    tx.run(sql, ref, verb, call, verb, call)
+    verb, _, subject = data.partition(":")
+    tx.run("DELETE FROM prompts WHERE ref = ?", ref)
+    tx.run("INSERT INTO prompts VALUES (?, ?, ?, ?)", ref, verb, subject.partition(":")[0], subject)
 
 
 def call_at(tx: Transaction, ref: str) -> str:
     """The call that this message asks about, or ""."""
     return str(tx.value("SELECT call FROM prompts WHERE ref = ?", ref) or "")
+
+
+def subject_at(tx: Transaction, ref: str) -> str:
+    """The subject of the button that this prompt stands for, or ""."""
+    return str(tx.value("SELECT subject FROM prompts WHERE ref = ?", ref) or "")
 
 
 def verb_at(tx: Transaction, ref: str) -> Verb | None:

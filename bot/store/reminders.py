@@ -1,5 +1,6 @@
 """Reminders that are still to fire, and the scheduled tasks that are kept with them."""
 
+from collections.abc import Collection
 from operator import attrgetter
 
 from bot.core.records import Reminder, platform_of
@@ -36,6 +37,10 @@ def of_room(tx: Transaction, chat: str) -> list[Reminder]:
     """Those of all the threads in this chat's room, as on Slack each mention starts a new one."""
     room = chat.partition("/")[0]
     return _select(tx, "platform = ? AND (chat = ? OR chat LIKE ?)", platform_of(room), room, f"{room}/%")
+
+
+def owned_by(tx: Transaction, accounts: Collection[str]) -> list[Reminder]:
+    return [reminder for reminder in _select(tx, "TRUE") if reminder.owner.account in accounts]
 
 
 def tasks(tx: Transaction) -> list[Reminder]:

@@ -14,6 +14,7 @@ from tests.support.stage import ADMIN, USER, pay
 SUM = [("calculator", {"expression": "6 * 7"})]
 SMALL = {
     "policy": "it has at most one row",
+    "directory": "it has at most one row",
     "turn": "the guard's subquery, which has a LIMIT",
     "copied": "empty, except just after a restore",
 }

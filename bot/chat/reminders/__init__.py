@@ -24,7 +24,9 @@ def fire_due(tx: Transaction, chat: str, gate: Gate) -> None:
 
 def _remind(tx: Transaction, gate: Gate, reminder: Reminder) -> None:
     owner = reminder.owner.account
-    allowed = gate.admits(tx, owner, reminder.route) or people.is_suspended(tx, owner)  # They may yet be confirmed.
+    # After a restore, they may yet be confirmed, or be found in a group.
+    is_in_doubt = people.is_suspended(tx, owner) or bool(gate.policy(tx).unread_groups)
+    allowed = gate.admits(tx, owner, reminder.route) or is_in_doubt
     if allowed:
         message = notice(words(reminder.owner.language).reminder.format(text=reminder.text))
         told.send(tx, reminder.route, notifying(message), owner, reminder.outside_text)

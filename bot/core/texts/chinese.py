@@ -263,6 +263,19 @@ class Chinese(English):
     reload_refused = "策略没有重新加载，原策略继续生效。\n{problem}"
     reload_reported = "重新加载的结果将私聊告知每位管理员。"
 
+    group_changed = "用户组 {group} 有变动。成员数：{count}。他们担任的角色：{roles}。"
+    group_joined = "加入：{people}"
+    group_left = "离开：{people}"
+    group_unreadable = "我无法读取策略中的用户组 {group}。\n{problem}"
+    person_left = (
+        "有账号被停用，此人视为已离开：{people}。其使用权限和角色（{roles}）已取消，"
+        "尚未生效的批准、长期授权、请求、提醒和定时任务均已结束。"
+    )
+    person_returned = "账号 {people} 已重新启用。角色：{roles}。"
+    and_others = "{items}，另有 {count} 项"
+    cannot_be_approved = "⚠️ 以下请求的审批人已经不够。请增加审批人，或拒绝这些请求。\n{requests}"
+    card_taken_back = "这个请求已不再由你决定。"
+
     through_api = "API"
     card_program = "发起方：程序 {person}"
     action_title = (

@@ -277,6 +277,20 @@ class English:
     reload_refused = "The policy was not reloaded, and the old one stays in force.\n{problem}"
     reload_reported = "I will tell each admin in private how the reload went."
 
+    # People
+    group_changed = "The user group {group} has changed. Members: {count}. They hold the roles: {roles}."
+    group_joined = "Joined: {people}"
+    group_left = "Left: {people}"
+    group_unreadable = "I can't read the user group {group}, which is in the policy.\n{problem}"
+    person_left = (
+        "An account was deactivated, so this person has left: {people}. They have lost their access and their roles "
+        "({roles}). Their waiting votes, grants, requests, reminders and scheduled tasks have ended."
+    )
+    person_returned = "The account {people} is active again. Roles: {roles}."
+    and_others = "{items} and {count} more"
+    cannot_be_approved = "⚠️ Too few people are left to approve these requests. Add approvers, or deny them.\n{requests}"
+    card_taken_back = "This request is no longer yours to decide."
+
     # Other programs
     through_api = "the API"
     card_program = "Asked by the program {person}"

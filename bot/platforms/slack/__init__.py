@@ -14,6 +14,7 @@ class SlackDescription(Description):
     ids = Ids(
         user=r"[UW][A-Z0-9]+",
         group=r"[CGD][A-Z0-9]+",
+        user_group=r"S[A-Z0-9]+",
         upper_case=True,
         example_user="U2",
         example_group="C3",

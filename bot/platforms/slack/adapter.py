@@ -19,6 +19,7 @@ from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater
 from bot.platforms.slack import events, forms, rendering, rich_text, transports
 from bot.platforms.slack.api import Api, SlackError, TokenRejected, check_size
 from bot.platforms.slack.content import STUB, as_attachment
+from bot.platforms.slack.directory import SlackDirectory
 from bot.platforms.slack.lookups import THREAD, Lookups
 from bot.platforms.slack.settings import SlackSettings, rejection
 from tools._host import SettingError
@@ -51,6 +52,7 @@ class Slack:
         self._api = Api(settings)
         # With connections of their own, so that a flood of events cannot use up those that answers need.
         self._lookups = Lookups(Api(settings))
+        self.directory = SlackDirectory(self._api)
         self._response_url_uses: TTLCache[str, int] = TTLCache(maxsize=10_000, ttl=30 * 60)
 
     async def check_tokens(self) -> None:

@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Mapping
 
 from bot.platforms.base import Finding
+from bot.platforms.directory import UnreadableGroup
 from bot.platforms.slack.api import Api, SlackError, TokenRejected, Unavailable
+from bot.platforms.slack.directory import SlackDirectory
 from bot.platforms.slack.settings import SlackSettings, rejection
 from tools._host import SettingError
 
@@ -23,8 +25,11 @@ SCOPES = (
     "im:write",
     "mpim:history",
     "mpim:read",
+    "usergroups:read",
     "users:read",
 )
+_OPTIONAL_SCOPES = ("usergroups:read",)
+"""Needed only if a role holds a user group, whose own check then says so."""
 
 
 async def check(settings: SlackSettings, recipients: Mapping[str, str]) -> list[Finding]:
@@ -52,7 +57,7 @@ def _scopes(header: str | None) -> Finding:
     if header is None:
         return Finding("warning", "SLACK_BOT_TOKEN: Slack did not list its scopes; compare them with the app manifest")
     granted = {scope.strip() for scope in header.split(",")}
-    if missing := ", ".join(scope for scope in SCOPES if scope not in granted):
+    if missing := ", ".join(scope for scope in SCOPES if scope not in (*granted, *_OPTIONAL_SCOPES)):
         return Finding("warning", f"SLACK_BOT_TOKEN lacks {missing}: add under OAuth & Permissions, then reinstall")
     return Finding("ok", "Slack: the bot has every scope that it needs")
 
@@ -70,6 +75,8 @@ async def _receiving(api: Api, settings: SlackSettings) -> Finding:
 
 
 async def _reachable(api: Api, recipient: str, setting: str) -> Finding:
+    if recipient.startswith("S"):
+        return await _readable(api, f"slack:{recipient}", setting)
     is_user = recipient.startswith(("U", "W"))
     try:
         obstacle = await (_user_obstacle if is_user else _channel_obstacle)(api, recipient)
@@ -84,6 +91,18 @@ async def _reachable(api: Api, recipient: str, setting: str) -> Finding:
     else:
         fix = "check the channel ID, and /invite the bot there"
     return Finding("warning", f"{setting}: cards cannot reach slack:{recipient} ({obstacle}); {fix}")
+
+
+async def _readable(api: Api, group: str, setting: str) -> Finding:
+    try:
+        members = await SlackDirectory(api).members(group)
+    except UnreadableGroup as problem:
+        return Finding("failure", f"{setting}: the user group {group} cannot be read: {problem}")
+    except Unavailable as error:
+        return Finding("warning", f"Slack could not check {group} ({error}); try again in a minute")
+    if not members:
+        return Finding("warning", f"{setting}: the user group {group} is empty; add people to it in Slack")
+    return Finding("ok", f"Slack: the user group {group} can be read. Members: {len(members)}")
 
 
 async def _user_obstacle(api: Api, user: str) -> str:

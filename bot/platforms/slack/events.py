@@ -18,7 +18,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.core.forms import Form, Mistake, Reaction
 from bot.core.records import Json, Person, Route
 from bot.platforms.base import Message, Press, Quote, Receive, Submission
-from bot.platforms.slack import content, forms
+from bot.platforms.slack import content, directory, forms
 from bot.platforms.slack.api import library_log
 from bot.platforms.slack.lookups import Lookups
 
@@ -53,10 +53,12 @@ def build_app(
 
     # Every event has a listener, since Slack sends again what none has acknowledged.
     @app.event(_ANY)
-    async def on_event(event: Json) -> None:
+    async def on_event(event: Json, body: Json) -> None:
         written = event["type"] in ("message", "app_mention")
         if written and (message := _message(event, await lookups.bot_user(), commands)):
             await hand_over(message)
+        elif change := directory.as_change(event, body.get("event_id", "")):
+            await receive(change)
 
     @app.command(_ANY)
     async def on_command(command: Json, ack: AsyncAck) -> None:
