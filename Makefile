@@ -31,7 +31,7 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv --upgrade-deps .venv
 
-# An older release that has a wheel beats a newer one that needs a compiler, as cryptography does on an Intel Mac.
+# An older release that has a wheel beats a newer one that needs a compiler.
 EXTRAS_run := data,documents,mcp,policy,postgres,stripe
 EXTRAS_local := local
 EXTRAS_dev := dev

@@ -66,6 +66,7 @@ def test_several_lines_are_shown_as_lines_that_cannot_pass_for_the_card():
     ("text", "shown"),
     [
         ("a\u202eb", r'"a\u202eb"'),
+        ("a\u030a\u0333\u033f", r'"a\u030a\u0333\u033f"'),  # Telegram deletes these.
         ("a\\u202eb", r'"a\\u202eb"'),
         ("\u200b\u00a0\u3164\ufe0f\x7f\u2028", r'"\u200b\u00a0\u3164\ufe0f\u007f\u2028"'),
         ("\U000e0041", r'"\udb40\udc41"'),

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.support.fake_model import API_KEY, Failure, Reply
+from tests.support.program import Program
 from tests.support.stage import ADMIN, TWO_ADMINS
 
 
@@ -214,6 +215,7 @@ async def test_a_port_that_another_program_has_fails(servers, doctor):
 async def test_a_port_that_the_running_bot_has_is_fine(servers, doctor):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = str(spare.getsockname()[1])
+    Program(servers)
     await servers.start(BOT_METRICS_LISTEN=port)
     assert await doctor() == (0, [])
 

@@ -55,6 +55,13 @@ async def test_calls_are_counted_by_outcome_and_invented_names_share_one_label(s
     assert await scrape("turn_seconds_count") == {"": 1}, "the time that an admin takes is not the bot's"
 
 
+async def test_the_series_to_alert_on_exist_before_their_first_event(servers, scrape, get):
+    await servers.start()
+    _, text = await get(servers.env["BOT_METRICS_LISTEN"], "/metrics")
+    assert 'countersign_tool_calls_total{outcome="unknown",tool="ledger_pay"} 0.0' in text
+    assert "countersign_open_unknowns 0.0" in text
+
+
 async def test_the_outbox_depth_shows_what_a_platform_has_not_taken(stage, scrape):
     await stage.start()
     stage.telegram.refuse_next["sendMessage"] = [Refusal(429, "Too Many Requests", fault=False, retry_after=600)]

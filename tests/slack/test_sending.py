@@ -155,3 +155,20 @@ async def test_outside_its_channels_cards_and_files_go_directly_and_previews_now
     await slack.send_file(outside, "a.txt", b"a")
     assert [upload.channel for upload in workspace.uploads] == ["DU1"]
     assert workspace.seen(NOT_JOINED) == []
+
+
+async def test_markdown_reaches_a_channel_without_the_bot_as_rich_text(slack, workspace, outside):
+    (part,) = slack.render("**Paid** `A-1` <!channel>\n\n```\nx = 1\n```")
+    await slack.send(outside, part)
+    section, code = workspace.seen(NOT_JOINED)[-1].body["blocks"][0]["elements"]
+    assert section["elements"][0] == {"type": "text", "text": "Paid", "style": {"bold": True}}
+    assert {element["type"] for element in section["elements"]} == {"text"}
+    assert code == {"type": "rich_text_preformatted", "elements": [{"type": "text", "text": "x = 1"}]}
+
+
+async def test_a_revoked_token_is_named_in_the_log(slack, workspace, caplog):
+    workspace.refuse_next["chat.postMessage"] = [Refusal("token_revoked", fault=False)]
+    with pytest.raises(RetryLater):
+        await slack.send(Route("slack", "U1"), Part("Hello"))
+    assert "SLACK_BOT_TOKEN" in caplog.text
+    assert "token_revoked" in caplog.text
