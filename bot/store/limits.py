@@ -21,7 +21,7 @@ def total(tx: Transaction, call: str, counter: str, group_keys: Collection[str],
         ever, before = (_total_at(tx, counter, per, time) for time in (float("inf"), tx.now - window))
         started.append(EXACT.subtract(ever, before))
         for state, amount in tx.rows(
-            "SELECT state, amount FROM holds JOIN calls ON calls.id = holds.call"
+            "SELECT state, holds.amount FROM holds JOIN calls ON calls.id = holds.call"
             " WHERE counter = ? AND per = ? AND call <> ? AND (holds.started_at IS NOT NULL"
             " OR NOT EXISTS (SELECT 1 FROM calls AS this WHERE this.id = ? AND this.arrival < calls.arrival))",
             *(counter, per, call, call),
