@@ -24,7 +24,7 @@ from bot.runtime.app import Rules
 from bot.settings.config import Config, setting_names
 from bot.settings.mistakes import likely_mistakes
 from bot.store.base import StoreUnavailable
-from tools._host import SettingError, ToolSpec, tidy
+from tools._host import SettingError, Toolbox, ToolSpec, tidy
 
 
 @dataclass
@@ -33,6 +33,7 @@ class _Learnt:
 
     policy: Policy
     tools: Sequence[ToolSpec] = ()
+    toolbox: Toolbox | None = None
 
 
 async def run(arguments: Namespace) -> int:
@@ -41,7 +42,7 @@ async def run(arguments: Namespace) -> int:
     report(found, Redactor(os.environ))
     config = Config.load()
     learnt = _Learnt(Policy(config.chat, config.platforms))
-    for check in (_check_start, _check_platforms, _check_models):
+    for check in (_check_start, _check_apis, _check_platforms, _check_models):
         new = await check(config, learnt)
         report(new, config.redact)
         found += new
@@ -77,6 +78,7 @@ async def _check_start(config: Config, learnt: _Learnt) -> list[Finding]:
                 if config.platforms:
                     warnings += _policy_quorum_warnings(app.rules.policy)
                 learnt.policy = app.rules.policy
+                learnt.toolbox = toolbox
                 learnt.tools = toolbox.offered()
                 outcome = Finding("ok", f"The store opens, and {len(learnt.tools)} tools are on")
         except SettingError as error:
@@ -84,6 +86,16 @@ async def _check_start(config: Config, learnt: _Learnt) -> list[Finding]:
         except StoreUnavailable as error:
             outcome = Finding("failure", f"The store cannot be used ({error}); check BOT_DATA_DIR, or DATABASE_URL")
     return [outcome, *(Finding("warning", text) for text in warnings)]
+
+
+async def _check_apis(config: Config, learnt: _Learnt) -> list[Finding]:
+    found = []
+    for api in learnt.toolbox.apis if learnt.toolbox else ():
+        if problem := await api.problem():
+            found.append(Finding("failure", f"BOT_APIS: {api.name}: {problem}; check its url, and the network"))
+        else:
+            found.append(Finding("ok", f"The API {api.name} answers"))
+    return found
 
 
 async def _for_rehearsal(config: Config) -> Config:

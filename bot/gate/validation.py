@@ -103,6 +103,8 @@ def fingerprint(tool: Tool, names: Collection[str]) -> str:
     """Two digests of what these arguments mean to the tool: of their own schemas, and of all that those lead to."""
     properties = tool.parameters.get("properties", {})
     own = {name: properties.get(name) for name in (*names, *tool.parameters.get("required", ()))}
+    if tool.target:
+        own = {"arguments": own, "target": tool.target}
     return _digest(own) + _digest(meaning_of(tool.parameters, names))
 
 

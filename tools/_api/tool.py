@@ -78,6 +78,8 @@ class Tool(ToolSpec):
     trusted_result: bool = False
     title: str = ""
     money: MoneyOption | None = None
+    target: str = ""
+    """Where and how it sends its calls, if a setting decides that. A waiting call fails when this changes."""
     requester_confirms: bool = False
     """Only for the bot's own tools: whoever asks must approve each call, besides those whom the policy names."""
 

@@ -6,6 +6,7 @@ from tools._api.titles import MoneyOption, currency_digits, missing_arguments, n
 from tools._api.tool import Context, OutcomeUnknown, ReportedError, Tool, ToolError, ToolSpec, built, tool
 from tools._builtin.files.folder import remove_older, resolve, save, sizes
 from tools._builtin.tables import chart_tools
+from tools._host.apis import load_apis
 from tools._host.meaning import meaning_of
 from tools._host.names import TOOLS_OFF, Catalogue, matches
 from tools._host.registry import import_built_ins, load
@@ -35,6 +36,7 @@ __all__ = [
     "import_built_ins",
     "in_own_thread",
     "load",
+    "load_apis",
     "matches",
     "meaning_of",
     "missing_arguments",

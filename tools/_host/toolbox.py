@@ -3,20 +3,25 @@
 import fnmatch
 import logging
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from tools._api.settings import SettingError
 from tools._api.tool import Tool
 from tools._host.names import TOOLS_OFF, Catalogue, matches
 from tools._remote.mcp import Servers
 
+if TYPE_CHECKING:
+    from tools._remote.rest.api import Api
+
 log = logging.getLogger(__name__)
 
 
 class Toolbox:
-    def __init__(self, catalogue: Catalogue, servers: Servers | None = None) -> None:
-        self._local = catalogue
+    def __init__(self, catalogue: Catalogue, servers: Servers | None = None, apis: Sequence["Api"] = ()) -> None:
+        self.apis = apis
+        self._local = replace(catalogue, remote={name: tool for api in apis for name, tool in api.tools.items()})
         self._servers = servers or Servers([], secrets=())
         self._internal: dict[str, Tool] = {}
         self._exempt_from_policy: set[str] = set()
@@ -99,4 +104,4 @@ class Toolbox:
     @property
     def _catalogue(self) -> Catalogue:
         """With the servers' tools as of now, since a server may come up late."""
-        return replace(self._local, remote=self._servers.tools)
+        return replace(self._local, remote={**self._local.remote, **self._servers.tools})

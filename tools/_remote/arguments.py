@@ -23,7 +23,7 @@ class Arguments:
         dialect = validator_for(schema, default=Draft202012Validator)
         # Without format checks: one pattern that Python cannot compile should not cost the whole tool.
         dialect(dialect.META_SCHEMA).validate(schema)
-        self._schema = schema
+        self.schema = schema
         # By default jsonschema downloads whatever a $ref points at. An empty registry fetches nothing.
         self._validator = dialect(schema, registry=Registry())
         self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
@@ -36,7 +36,7 @@ class Arguments:
             raise ToolError("arguments must be finite numbers and valid Unicode text") from None
         try:
             self._check(arguments)
-            completed: Json = self._complete(arguments, [self._schema], "")
+            completed: Json = self._complete(arguments, [self.schema], "")
             self._check(completed)
         except (Unresolvable, re.error, RecursionError) as error:
             raise ToolError(f"the tool's schema cannot be applied, so the call cannot be checked: {error}") from None

@@ -23,6 +23,7 @@ class ProcessSettings(Settings):
     bot_tools_dir: UserPath | None = None
     bot_tools_off: CommaList[str] = ()
     bot_mcp_config: UserPath | None = None
+    bot_apis: UserPath | None = None
     bot_log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
     bot_log_format: Annotated[Literal["text", "json"], BeforeValidator(str.lower)] = "text"
     bot_shutdown_grace: float = Field(30, ge=0)

@@ -25,31 +25,10 @@ from pydantic import (
 )
 
 from tools._api.settings import SettingError, web_address
+from tools._remote.fields import HeaderValue, Text
 
 log = logging.getLogger(__name__)
 SHAPE = 'It must hold {"mcpServers": {"name": {"command": ...}}}'
-VARIABLE = re.compile(r"(?:\$\{(?:env:)?|\{env:)(?P<name>[^{}]+?)(?::-(?P<default>[^{}]*))?\}")
-BARE_VARIABLE = re.compile(r"(?:^|(?<=^Bearer ))\$([A-Z_][A-Z\d_]*)$")
-
-
-def _expand(value: object, info: ValidationInfo) -> object:
-    """The value with each variable in it filled in."""
-
-    def look_up(match: re.Match[str]) -> str:
-        found: str | None = os.environ.get(match["name"]) or (info.context or {}).get(match["name"]) or match["default"]
-        if found is None and ":" in match["name"]:
-            raise ValueError(
-                f"only an editor can fill in {match[0]}; put the value in .env as NAME=..., and write ${{NAME}}"
-            )
-        if found is None:
-            raise ValueError(f"{match[0]} names no environment variable that is set; set it in .env")
-        return found
-
-    if isinstance(value, int | float):
-        return json.dumps(value)
-    if isinstance(value, str) and info.field_name in ("env", "headers"):
-        value = BARE_VARIABLE.sub(lambda match: f"${{{match[1]}}}" if match[1] in os.environ else match[0], value)
-    return VARIABLE.sub(look_up, value) if isinstance(value, str) else value
 
 
 def _transport(value: object) -> object:
@@ -62,14 +41,6 @@ def _server_address(url: str) -> str:
     return web_address(url.strip().replace(" ", "%20"))
 
 
-def _header_value(value: str) -> str:
-    value = value.strip()
-    if not (value.isascii() and value.isprintable()):
-        raise ValueError("write one line of ASCII text")
-    return value
-
-
-Text = Annotated[str, BeforeValidator(_expand)]
 Transport = Annotated[Literal["stdio", "http", "sse"] | None, BeforeValidator(_transport)]
 
 
@@ -87,7 +58,7 @@ class Entry(BaseModel):
     url: Annotated[Text, AfterValidator(_server_address)] = Field(
         "", validation_alias=AliasChoices("url", "serverUrl", "httpUrl")
     )
-    headers: dict[str, Annotated[Text, AfterValidator(_header_value)]] = {}
+    headers: dict[str, HeaderValue] = {}
     disabled: bool = False
     enabled: bool = True
     trusted: bool | list[str] = False

@@ -1,0 +1,103 @@
+"""An operation as it is called: which arguments it takes, and the request that they make."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from tools._api.schema import Json
+from tools._api.tool import ToolError
+from tools._remote.arguments import Arguments
+from tools._remote.rest.encoding import Encoding, Style, fill_path, fits_path, form_text
+from tools._remote.rest.operations import READS
+
+FORM = "application/x-www-form-urlencoded"
+WHOLE_BODY = "body"
+"""The argument for a body that has no properties of its own, such as a list."""
+LONGEST_URL = 60_000
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+    content_type: str | None = None
+    content: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Body:
+    media_type: str
+    required: bool
+    checker: Arguments
+    """Of the whole body, with the rules that span several properties."""
+    properties: tuple[str, ...]
+    """Those that are arguments. With none, the argument WHOLE_BODY is."""
+    encodings: Mapping[str, Encoding]
+    """For a form, those that the document gives."""
+
+    def content(self, arguments: Json) -> bytes | None:
+        """None if no body is to be sent. Raises ToolError if the arguments make no valid one."""
+        given = {name: value for name, value in arguments.items() if name in (self.properties or [WHOLE_BODY])}
+        if not given and not self.required:
+            return None
+        if not self.properties:
+            return self._encode(given.get(WHOLE_BODY, {}), reserved=())
+        return self._encode(self.checker.validate(given), reserved=self.properties)
+
+    def _encode(self, value: Any, reserved: tuple[str, ...]) -> bytes:
+        if self.media_type != FORM:
+            return json.dumps(value, ensure_ascii=False).encode()
+        encodings = {name: self.encodings.get(name, Encoding(Style.OBJECTS_AS_JSON)) for name in value}
+        return form_text(encodings, value, reserved).encode()
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    url: str
+    path: str
+    query: Mapping[str, Encoding]
+    body: Body | None
+    checker: Arguments
+    """Of all the arguments, side by side."""
+    other_paths: tuple[str, ...]
+    """Those of other operations, which a value in the path could spell."""
+
+    @property
+    def schema(self) -> Json:
+        return self.checker.schema
+
+    @property
+    def is_read(self) -> bool:
+        return self.method in READS
+
+    @property
+    def terms(self) -> list[Any]:
+        """All that decides, besides the arguments, which request is sent."""
+        body = self.body and [self.body.media_type, self.body.checker.schema, _as_json(self.body.encodings)]
+        return [self.method, self.url + self.path, _as_json(self.query), body]
+
+    def validate(self, arguments: Json) -> Json:
+        """The arguments, if they fit the document and make a request. Raises ToolError otherwise."""
+        valid = self.checker.validate(arguments)
+        self.request(valid)
+        return valid
+
+    def request(self, arguments: Json) -> Request:
+        path = fill_path(self.path, arguments)
+        for other in self.other_paths:
+            if fits_path(other, unquote(path)):
+                raise ToolError(f"these arguments would make it another operation, {self.method} {other}")
+        query = form_text(self.query, arguments, reserved=self.schema["properties"])
+        url = f"{self.url}{path}?{query}" if query else f"{self.url}{path}"
+        if len(url) > LONGEST_URL:
+            raise ToolError(f"these arguments make a URL of over {LONGEST_URL:,} characters")
+        if self.body and (content := self.body.content(arguments)) is not None:
+            return Request(self.method, url, self.body.media_type, content)
+        return Request(self.method, url)
+
+
+def _as_json(encodings: Mapping[str, Encoding]) -> Json:
+    return {name: asdict(encoding) for name, encoding in encodings.items()}
