@@ -49,7 +49,7 @@ class Inputs:
             elif place != "path":
                 self._check_is_supplied(parameter)
         body = self._add_body() if operation.method not in READS else None
-        schema = {"type": "object", "properties": self._properties, "required": self._required}
+        schema: Json = {"type": "object", "properties": self._properties, "required": self._required}
         schema |= {"anyOf": self._choices} if self._choices else {}
         return Endpoint(
             operation.method,
@@ -120,7 +120,7 @@ class Inputs:
                     found[name].append(inner)
         return found
 
-    def _parts_and_branches(self, schema: Json) -> Iterator[Json]:
+    def _parts_and_branches(self, schema: Any) -> Iterator[Json]:
         for part in self._schemas.parts(schema):
             yield part
             for branch in (*_branches(part), part.get("then"), part.get("else")):

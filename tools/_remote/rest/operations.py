@@ -43,7 +43,7 @@ class Operation:
 
     def first_server(self) -> str:
         """The URL of the first server that the document gives for it."""
-        server = next(iter(self.details["servers"]), {})
+        server: Json = next(iter(self.details["servers"]), {})
         defaults = {name: str(variable["default"]) for name, variable in server.get("variables", {}).items()}
         url = PLACEHOLDER.sub(lambda found: defaults.get(found[1], found[0]), server.get("url", ""))
         try:
