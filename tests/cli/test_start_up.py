@@ -21,6 +21,7 @@ WRONG = {
     "BOT_ALLOWED": "everyone",
     "BOT_ANSWER_API_KEY": "two words",
     "BOT_ANSWER_BASE_URL": "localhost:1",
+    "BOT_APIS": "missing.toml",
     "BOT_API_KEYS": "deploy:short",
     "BOT_APPROVALS": "leger_pay:2",
     "BOT_APPROVAL_CHAT": "slack:C3",

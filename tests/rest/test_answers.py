@@ -105,7 +105,10 @@ async def test_no_spelling_of_a_header_s_value_comes_back(shop):
 
 async def test_a_preview_shows_its_fields_and_tells_the_model_nothing_of_the_answer(shop):
     tools = shop.load(more='previews.createRefund = { from = "getOrder", fields = ["who.name", "lines.0", "totl"] }')
-    shop.answers = [says(text=json.dumps({"who": {"name": "A\ntotl: 1"}, "lines": [5], "now": 1})), says(404, "private")]
+    shop.answers = [
+        says(text=json.dumps({"who": {"name": "A\ntotl: 1"}, "lines": [5], "now": 1})),
+        says(404, "private"),
+    ]
     preview = tools["createRefund"].preview
     assert await preview(REFUND, shop.context) == 'who.name: "A\\ntotl: 1"\nlines.0: 5\ntotl: (not in the answer)'
     assert shop.requests[0].line == "GET /api/orders/A-1"

@@ -103,7 +103,9 @@ async def test_a_form_is_written_as_stripe_s_own_client_writes_it(shop):
 async def test_a_body_of_parts_has_its_writable_properties_as_arguments(shop):
     schemas = {
         "Id": STRING | {"readOnly": True},
-        "Base": thing("id", id=ref("Id"), note=STRING | {"nullable": True}, private={"type": "boolean", "default": False}),
+        "Base": thing(
+            "id", id=ref("Id"), note=STRING | {"nullable": True}, private={"type": "boolean", "default": False}
+        ),
         "Node": thing("id", id=ref("Id"), parent={"allOf": [ref("Node")], "nullable": True}, size=INTEGER),
     }
     own = thing("id", "cents", cents=INTEGER | {"minimum": 0, "exclusiveMinimum": True}, tree=ref("Node"))
@@ -131,13 +133,17 @@ async def test_a_body_with_branches_must_fit_one(shop):
 
 async def test_schemas_may_inherit_from_the_one_that_lists_them(shop):
     pet = thing("kind", kind=STRING) | {"oneOf": [ref("Cat"), ref("Dog")], "discriminator": {"propertyName": "kind"}}
-    heirs = {name: {"allOf": [ref("Pet"), thing(**{key: INTEGER})]} for name, key in (("Cat", "lives"), ("Dog", "bones"))}
+    heirs = {
+        name: {"allOf": [ref("Pet"), thing(**{key: INTEGER})]} for name, key in (("Cat", "lives"), ("Dog", "bones"))
+    }
     shop.load(post(ref("Pet")), heirs | {"Pet": pet})
     assert (await shop.sent("post_x", kind="Dog", bones=2)).text == '{"kind": "Dog", "bones": 2}'
 
 
 async def test_a_body_with_no_properties_is_one_argument_and_an_optional_one_may_be_left_out(shop):
-    optional = {"requestBody": {"content": {"application/merge-patch+json": {"schema": thing("a", a=STRING, b=STRING)}}}}
+    optional = {
+        "requestBody": {"content": {"application/merge-patch+json": {"schema": thing("a", a=STRING, b=STRING)}}}
+    }
     tools = shop.load({"/x": {"put": body(LIST), "patch": optional}})
     assert (await shop.sent("put_x", body=["a"])).text == '["a"]'
     assert (await shop.sent("patch_x")).text == ""

@@ -80,7 +80,9 @@ async def test_what_is_no_openapi_3_document_is_named_as_such(shop, text, messag
 
 
 def test_nothing_of_it_is_imported_without_the_setting():
-    code = "import sys, bot.cli.serve, tools._host as host; host.load(None); host.load_apis(None, ()); print(*sys.modules)"
+    code = (
+        "import sys, bot.cli.serve, tools._host as host; host.load(None); host.load_apis(None, ()); print(*sys.modules)"
+    )
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "tools._host.apis" in modules
     assert not {"tools._remote.rest", "jsonschema", "yaml"} & set(modules)
