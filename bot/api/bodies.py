@@ -54,4 +54,5 @@ def validated(model: type[Model], given: object) -> Model:
         return model.model_validate(given)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, f"{problem['loc'][0]}: {problem['msg']}") from None
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, f"{problem['loc'][0]}: {cause}") from None

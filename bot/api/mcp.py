@@ -6,11 +6,12 @@ A call lives in the store, and the chat's worker runs it: nothing that a client 
 
 import asyncio
 import json
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
+from itertools import count
 from typing import Any
 
 from aiohttp import web
@@ -19,6 +20,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from bot.agent.prompts import result_for_model
+from bot.api.asgi import Relay
 from bot.api.requests import STORE_PATIENCE, ApiError, Requests, digest, origin_of, own_call
 from bot.core.records import UNSETTLED, Call, CallState, Json
 from bot.core.retry import retrying
@@ -31,6 +33,8 @@ from tools._host import Tool
 
 UNCLAIMED_FOR = 3600
 """Seconds from a call's decision in which a retry gets an outcome that its client missed."""
+PROGRESS_EVERY = 2
+"""Seconds. Clients that restart their time-out at each progress may have one of only five."""
 _VERSION = version("countersign-bot")
 _CHECK_REQUEST = types.Tool(
     name="check_request",
@@ -68,59 +72,74 @@ class McpRequest:
                 listener = digest(self.account, request_id)
                 await self.requests.change(self.account, partial(requests.stop_listening, listener=listener))
         server = Server("countersign", version=_VERSION, on_list_tools=self._list_tools, on_call_tool=self._call_tool)
-        manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+        manager = StreamableHTTPSessionManager(server, json_response=not self._wants_progress(message), stateless=True)
+        relay = Relay(self.request)
         async with manager.run():
-            response = await _through_asgi(manager, self.request, json.dumps(message).encode())
-        was_sent = False
-        with suppress(ConnectionError):
-            await response.prepare(self.request)
-            await response.write_eof()
-            was_sent = True
+            await relay.serve(manager.handle_request, json.dumps(message).encode())
         if self._handing_over:
             call_id, listener = self._handing_over
             with suppress(ApiError):
                 await self.requests.change(
-                    self.account, lambda tx: requests.end_hand_over(tx, call_id, listener, was_sent)
+                    self.account, lambda tx: requests.end_hand_over(tx, call_id, listener, relay.is_whole)
                 )
-        return response
+        return relay.response
+
+    def _wants_progress(self, message: object) -> bool:
+        """Whether the answer must be a stream of events, as progress can be sent in no other."""
+        match message:
+            case {"method": "tools/call", "params": {"_meta": {"progressToken": _}}}:
+                return "text/event-stream" in self.request.headers.get("Accept", "")
+        return False
 
     async def _list_tools(self, context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         given = self._allowed_tools(await self.requests.transact(self.requests.gate.policy)).values()
-        tools = [
-            types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters) for tool in given
-        ]
-        return types.ListToolsResult(tools=[*tools, _CHECK_REQUEST])
+        return types.ListToolsResult(tools=[*map(_described, given), _CHECK_REQUEST])
 
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        arguments = params.arguments or {}
-        listener = digest(self.account, context.request_id)
+        progress = asyncio.create_task(_report_progress(context))
         try:
-            if params.name == _CHECK_REQUEST.name:
+            result = await self._outcome(params.name, params.arguments or {}, digest(self.account, context.request_id))
+        finally:
+            progress.cancel()
+        # A client holds all but an error to the tool's output schema, and would drop the request's id unread.
+        tool = self.requests.gate.toolbox.find(params.name)
+        if tool and "outputSchema" in tool.for_mcp_clients and not self._handing_over:
+            result.is_error = True
+        return result
+
+    async def _outcome(self, name: str, arguments: Json, listener: str) -> types.CallToolResult:
+        """Make a call or join one, and wait. Gives its outcome, or else the id by which to ask for that."""
+        try:
+            if name == _CHECK_REQUEST.name:
                 check = partial(self._listen_to_own_call, str(arguments.get("id")), listener)
                 call = await self.requests.change(self.account, check)
                 was_missed = False
             else:
-                call, was_missed = await self._join_or_make(params.name, arguments, listener)
+                call, was_missed = await self._join_or_make(name, arguments, listener)
         except ApiError as refusal:
             return _result(f"Error: {refusal}", is_error=True)
         if not call.was_valid:
             return _result(result_for_model(call.id, call.state, call.result), is_error=True)
         try:
             call = await self.requests.read(self.account, call.id, UNSETTLED, self.wait, self._connected)
-            if call.state not in UNSETTLED:
-                begin = partial(requests.begin_hand_over, call=call.id, seconds=STORE_PATIENCE)
-                await self.requests.change(self.account, begin)
+            if call.state in UNSETTLED:
+                is_waiting = call.state is CallState.WAITING
+                return _ask_later("Not run yet: it waits for approval" if is_waiting else "Still running", call)
+            whole = await self.requests.change(self.account, partial(_begin_hand_over, call))
         except ApiError:  # The call exists, and may run. An error would tell the client otherwise.
             return _ask_later("The bot cannot say yet how it stands", call)
-        if call.state in UNSETTLED:
-            is_waiting = call.state is CallState.WAITING
-            return _ask_later("Not run yet: it waits for approval" if is_waiting else "Still running", call)
         self._handing_over = call.id, listener
-        told = result_for_model(call.id, call.state, call.result)
-        texts = [told, _MISSED] if was_missed else [told]
-        return _result(*texts, is_error=call.state is not CallState.DONE)
+        if whole:
+            result = types.CallToolResult.model_validate_json(whole)
+        else:
+            result = _result(
+                result_for_model(call.id, call.state, call.result), is_error=call.state is not CallState.DONE
+            )
+        if was_missed:
+            result.content.append(types.TextContent(text=_MISSED))
+        return result
 
     async def _join_or_make(self, name: str, arguments: Json, listener: str) -> tuple[Call, bool]:
         """The call that this one is a retry of, or else a new one. With it, whether its client missed its outcome.
@@ -200,29 +219,27 @@ def _takes_retries(call: Call, now: float) -> bool:
     return now < max(call.decided_at, call.started_at or 0) + UNCLAIMED_FOR
 
 
+def _described(tool: Tool) -> types.Tool:
+    described = {"name": tool.name, "description": tool.description, "inputSchema": tool.parameters}
+    return types.Tool.model_validate(described | tool.for_mcp_clients)
+
+
+async def _report_progress(context: ServerRequestContext[Any]) -> None:
+    """Tell a client that asked for progress, again and again, that its call is alive."""
+    for seconds in count(PROGRESS_EVERY, PROGRESS_EVERY):
+        await asyncio.sleep(PROGRESS_EVERY)
+        await context.session.report_progress(seconds, message="Waiting for approval, or for the tool")
+
+
+def _begin_hand_over(call: Call, tx: Transaction) -> str | None:
+    """Note that the outcome is about to be sent. Returns the whole result, if one is kept."""
+    requests.begin_hand_over(tx, call.id, seconds=STORE_PATIENCE)
+    return requests.whole_result(tx, call.id)
+
+
 def _ask_later(status: str, call: Call) -> types.CallToolResult:
     return _result(f"{status}. For the outcome, call {_CHECK_REQUEST.name} with the id {call.id}")
 
 
-def _result(*texts: str, is_error: bool = False) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=is_error)
-
-
-async def _through_asgi(manager: StreamableHTTPSessionManager, request: web.Request, body: bytes) -> web.Response:
-    """The SDK speaks ASGI, which aiohttp does not. In JSON mode there is one body in, and one out."""
-    headers = [(name.lower(), value) for name, value in request.raw_headers]
-    scope = {"type": "http", "method": request.method, "path": request.path, "query_string": b"", "headers": headers}
-    incoming: asyncio.Queue[Json] = asyncio.Queue()
-    incoming.put_nowait({"type": "http.request", "body": body})
-    sent: list[MutableMapping[str, Any]] = []
-
-    async def send(message: MutableMapping[str, Any]) -> None:
-        sent.append(message)
-
-    await manager.handle_request(scope, incoming.get, send)
-    head, *chunks = sent
-    return web.Response(
-        status=head["status"],
-        headers=[(name.decode(), value.decode()) for name, value in head["headers"]],
-        body=b"".join(chunk.get("body", b"") for chunk in chunks),
-    )
+def _result(text: str, is_error: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)

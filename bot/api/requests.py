@@ -4,13 +4,13 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from http import HTTPStatus
 from pathlib import Path
 from typing import Literal
 
 from bot.api.watcher import Watcher
-from bot.core.records import Call, CallState, Json, Origin, Person, new_id, route_to
+from bot.core.records import Call, CallState, Json, Origin, Person, Terms, new_id, route_to
 from bot.core.verdicts import Exposure
 from bot.gate.gate import Ending, Gate
 from bot.store import calls, chats, requests
@@ -42,9 +42,9 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def origin_of(account: str, kind: Literal["action", "mcp"], reason: str = "") -> Origin:
+def origin_of(account: str, kind: Literal["action", "mcp"]) -> Origin:
     """The origin of a new call that this key asks for."""
-    return Origin(kind, new_id(), route_to(account), Person(account, account.partition(":")[2]), reason)
+    return Origin(kind, new_id(), route_to(account), Person(account, account.partition(":")[2]))
 
 
 def own_call(tx: Transaction, account: str, call_id: str) -> Call:
@@ -64,15 +64,18 @@ class Requests:
     watcher: Watcher
     data_dir: Path
 
-    async def ask(self, account: str, action: str, arguments: Json, reason: str, idempotency_key: str) -> Call:
+    async def ask(
+        self, account: str, action: str, arguments: Json, reason: str, terms: Terms, idempotency_key: str
+    ) -> Call:
         """Ask for leave to do something. Without an idempotency key every request is a new one, with its own card."""
         redact = self.gate.redact
         text = json.dumps(arguments, ensure_ascii=False)
-        if redact(action + text) != action + text:
+        kept_as_given = action + text + terms.on_behalf_of
+        if redact(kept_as_given) != kept_as_given:
             raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "the request holds one of the bot's secrets, such as a key")
         call = Call(
             id=new_id(),
-            origin=origin_of(account, "action", redact(reason)),
+            origin=replace(origin_of(account, "action"), message=redact(reason), terms=terms),
             tool=action,
             arguments=text,
             state=CallState.READY,
@@ -89,11 +92,13 @@ class Requests:
 
     def submit(self, tx: Transaction, call: Call, retry_key: str, asked_key: str | None = None) -> Call:
         """Give a new call to the gate, and store the keys by which a retry finds it."""
-        if calls.count_unsettled(tx, call.chat) >= MOST_UNSETTLED:
-            why = f"this key has {MOST_UNSETTLED} open requests; finish or withdraw some"
-            raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, why)
         self.gate.submit(tx, call)
         requests.add(tx, call.id, retry_key, asked_key)
+        if not call.origin.terms.reports:  # If it needs no card, a hook is answered in one exchange.
+            self.gate.start_action(tx, own_call(tx, call.requester, call.id), retry_key)
+        if calls.count_unsettled(tx, call.chat) > MOST_UNSETTLED:  # Raising takes the whole transaction back.
+            why = f"this key has {MOST_UNSETTLED} open requests; finish or withdraw some"
+            raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, why)
         chats.wake(tx, call.chat)
         return own_call(tx, call.requester, call.id)
 
@@ -162,7 +167,7 @@ class Requests:
 
 
 def _content_digest(call: Call) -> str:
-    return digest(call.tool, json.loads(call.arguments), call.origin.message)
+    return digest(call.tool, json.loads(call.arguments), call.origin.message, asdict(call.origin.terms))
 
 
 def _own_action(tx: Transaction, account: str, call_id: str) -> Call:

@@ -7,18 +7,23 @@ import importlib
 import json
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
+from typing import Annotated
 
 from aiohttp import web
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from bot.api.bodies import read_json, validated
+from bot.api.origins import is_among, own_origins
 from bot.api.requests import ApiError, Report, Requests
-from bot.core.records import UNSETTLED, Call, CallState, Json
+from bot.core.records import UNSETTLED, Call, CallState, Json, Terms
+from bot.core.settings.process import OperationsSettings
 from bot.gate.execution import LONGEST_RESULT
+from bot.policy.file import parse_any_account
+from bot.settings.chat import parse_login
 from tools._host import SettingError, require
 
 log = logging.getLogger(__name__)
@@ -29,12 +34,21 @@ Handler = Callable[[web.Request, str], Awaitable[web.StreamResponse]]
 """Answers an HTTP request, given the account of its key."""
 
 
+def _account(text: str) -> str:
+    if ":" not in text:
+        raise ValueError("write an account with its platform, as in login:pat or telegram:1")
+    return parse_login(text) or parse_any_account(text)
+
+
 # The body of POST /v1/requests.
 class NewRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
     action: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
     arguments: Json = {}
     reason: str = Field("", max_length=4000)
+    on_behalf_of: Annotated[str, Field(max_length=200), AfterValidator(_account)] | None = None
+    expires_in: float | None = Field(None, gt=0, strict=True)
+    reports: bool = Field(True, strict=True)
 
 
 # The body of POST /v1/requests/{id}/finish.
@@ -45,7 +59,7 @@ class Outcome(BaseModel):
 
 
 class Poll(BaseModel):
-    """The query of GET /v1/requests/{id}."""
+    """The query of GET /v1/requests/{id}, and of /mcp."""
 
     wait: float = Field(0, ge=0, le=3600, allow_inf_nan=False)
 
@@ -53,10 +67,11 @@ class Poll(BaseModel):
 class Routes:
     """The API's handlers, behind the check of the key."""
 
-    def __init__(self, requests: Requests, keys: Mapping[str, str], mcp_wait: float) -> None:
+    def __init__(self, requests: Requests, keys: Mapping[str, Collection[str]], settings: OperationsSettings) -> None:
         self._requests = requests
-        self._mcp_wait = mcp_wait
-        self._digests = {account: _digest(secret) for account, secret in keys.items()}
+        self._mcp_wait = settings.bot_mcp_wait
+        self._own_origins = own_origins(settings)
+        self._digests = [(account, _digest(secret)) for account, secrets in keys.items() for secret in secrets]
         self._in_progress = Counter[str]()
         self.paths: dict[str, dict[str, Handler]] = {
             "/v1/requests": {"POST": self._ask},
@@ -72,6 +87,9 @@ class Routes:
 
     async def _handle(self, methods: Mapping[str, Handler], request: web.Request) -> web.StreamResponse:
         """Check the key, the method and the key's load, then run the handler and word its errors."""
+        origin = request.headers.get("Origin")
+        if request.path.endswith("/mcp") and origin is not None and not is_among(origin, self._own_origins):
+            return _error(HTTPStatus.FORBIDDEN, "a web page of another origin may not use /mcp")
         account = self._account_of(request)
         if not account:
             why = "send one of BOT_API_KEYS' secrets as Authorization: Bearer SECRET"
@@ -100,12 +118,15 @@ class Routes:
         """
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         given = _digest(secret.strip())
-        matches = [account for account, known in self._digests.items() if hmac.compare_digest(known, given)]
+        matches = [account for account, known in self._digests if hmac.compare_digest(known, given)]
         return matches[0] if matches and scheme.lower() == "bearer" else ""
 
     async def _ask(self, request: web.Request, account: str) -> web.Response:
         new = validated(NewRequest, await read_json(request))
-        call = await self._requests.ask(account, new.action, new.arguments, new.reason, _idempotency_key(request))
+        terms = Terms(new.on_behalf_of or "", new.expires_in, new.reports)
+        call = await self._requests.ask(
+            account, new.action, new.arguments, new.reason, terms, _idempotency_key(request)
+        )
         return _request_response(call, HTTPStatus.CREATED)
 
     async def _read(self, request: web.Request, account: str) -> web.Response:
@@ -137,7 +158,8 @@ class Routes:
         await asyncio.to_thread(importlib.import_module, "bot.api.mcp")  # The SDK takes a second to import.
         from bot.api.mcp import McpRequest
 
-        return await McpRequest(self._requests, request, account, self._mcp_wait).answer(await read_json(request))
+        wait = validated(Poll, {"wait": self._mcp_wait, **request.query}).wait
+        return await McpRequest(self._requests, request, account, wait).answer(await read_json(request))
 
 
 def _digest(secret: str) -> bytes:
@@ -157,6 +179,7 @@ def _request_response(call: Call, status: HTTPStatus = HTTPStatus.OK) -> web.Res
         "action": call.tool,
         "arguments": json.loads(call.arguments),
         "reason": call.origin.message,
+        "on_behalf_of": call.origin.terms.on_behalf_of or None,
         "decided_by": call.decided_by,
         "resolved_by": call.resolved_by,
         "expires_at": _deadline(call),

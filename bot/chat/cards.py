@@ -10,7 +10,7 @@ from bot.core.records import UNSETTLED, Call, CallState, Card, Person, Route
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.verdicts import Reason
-from bot.core.visible import excerpt, literal, visible, who
+from bot.core.visible import excerpt, literal, shell_line, visible, who
 from bot.gate import cards
 from bot.platforms.base import Capabilities
 from bot.policy import votes
@@ -53,7 +53,9 @@ def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Par
 
     head = [_title(call, say)]
     unwritten = _unwritten_destinations(call, say)
-    exact = [_argument(name, value) for name, value in json.loads(call.arguments).items()]
+    exact = [
+        _command(call, name, value) or _argument(name, value) for name, value in json.loads(call.arguments).items()
+    ]
     if unwritten:
         exact += ["", *unwritten]
     if call.preview and shows_preview:
@@ -66,7 +68,7 @@ def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Par
         if unwritten:
             head.append(say.card_doubts_above)
 
-    foot = [_asker(call, say)]
+    foot = [_asker(call, say), *_on_behalf_of(standing, say)]
     message = literal(call.origin.message) if call.origin.message else ""
     quoted = (say.action_reason if call.is_action else say.card_message).format(text=message)
     if len(message) > _MESSAGE_ROOM:
@@ -101,6 +103,14 @@ def _asker(call: Call, say: English) -> str:
     return asker.format(person=who(call.origin.sender), place=place_of(call.origin.route, say))
 
 
+def _on_behalf_of(standing: Standing, say: English) -> list[str]:
+    account = standing.call.origin.terms.on_behalf_of
+    if not account:
+        return []
+    line = say.card_on_behalf if standing.policy.roles_of(account) else say.card_on_behalf_of_unknown
+    return [line.format(account=visible(account))]
+
+
 def _numbered(overflow: list[str], call: Call, say: English) -> list[Part]:
     return [
         _framed(
@@ -118,6 +128,14 @@ def _framed(head: str, exact: str, foot: str, buttons: tuple[Button, ...] = ()) 
         return Part(f"{head}\n\n{foot}", buttons=buttons)
     start = len(head) + 2
     return Part(f"{head}\n\n{exact}\n\n{foot}", verbatim=(start, start + len(exact)), buttons=buttons)
+
+
+def _command(call: Call, name: str, value: object) -> str:
+    """The line for an action's command that is given as words, or "" for any other argument."""
+    match name, value:
+        case "command", ([_, *_] as command) if call.is_action and all(isinstance(word, str) for word in command):
+            return f"command: {shell_line(command)}"
+    return ""
 
 
 def _argument(name: str, value: object) -> str:
@@ -209,6 +227,8 @@ def _later_status(call: Call, card: Card, say: English) -> list[str]:
             return [*approved, say.card_happened]
         case CallState.FAILED if call.resolved_by:
             return [*approved, say.card_did_not_happen]
+        case CallState.DONE if not call.origin.terms.reports:
+            return [*approved, say.action_permitted]
         case CallState.READY if call.is_action:
             return [*approved, say.action_ready]
         case CallState.RUNNING | CallState.DONE | CallState.FAILED if call.is_action and call.attempts:

@@ -3,14 +3,13 @@
 import argparse
 import gc
 import importlib
-import logging
 import os
 import signal
 import sys
 from pathlib import Path
 from types import ModuleType
 
-log = logging.getLogger(__name__)
+from bot.core.durations import seconds
 
 
 def main() -> None:
@@ -19,6 +18,8 @@ def main() -> None:
     arguments = _parser().parse_args()
     if arguments.command == "run":  # A client of the bot, with no event loop, no .env and no slow import.
         sys.exit(_load("run").run(arguments))
+    if arguments.command == "hook":
+        sys.exit(_run_hook(arguments))
     if arguments.command == "serve":
         # A closed terminal or logrotate sends it. With SIG_IGN, the tools' processes would ignore it too.
         signal.signal(signal.SIGHUP, lambda *_: None)
@@ -28,9 +29,20 @@ def main() -> None:
         sys.exit(130)
 
 
+def _run_hook(arguments: argparse.Namespace) -> int:
+    """Run the hook, another client. It refuses even if it cannot be loaded, as an agent goes on after status 1."""
+    try:
+        status: int = _load("hook").run(arguments)
+    except BaseException as error:
+        print(f"countersign: the hook failed with {type(error).__name__}. This call is not permitted.", file=sys.stderr)
+        return 2
+    return status
+
+
 def _run(arguments: argparse.Namespace) -> int | str:
     """Read the settings and run a command. Returns its exit status, or the message to fail with."""
     import asyncio
+    import logging
 
     from bot.core import logs
     from bot.core.redaction import Redactor
@@ -45,7 +57,7 @@ def _run(arguments: argparse.Namespace) -> int | str:
             logs.configure(ProcessSettings.load(), Redactor(os.environ))
         if arguments.command in ("serve", "chat", "tools"):
             for mistake in likely_mistakes():
-                log.warning("%s", mistake)
+                logging.getLogger(__name__).warning("%s", mistake)
         status: int = asyncio.run(_load(arguments.command).run(arguments))
     except SettingError as error:
         return f"countersign: {Redactor(os.environ)(str(error))}"
@@ -97,9 +109,8 @@ def _parser() -> argparse.ArgumentParser:
     mcp.add_argument("action", choices=["login", "logout"])
     mcp.add_argument("server", metavar="SERVER", help="its name in BOT_MCP_CONFIG")
     mcp.add_argument("--port", type=int, default=0, help="the local port that the browser comes back to")
-    run = commands.add_parser("run", help="run a command once it is approved, by the bot at COUNTERSIGN_URL")
-    run.add_argument("--reason", metavar="TEXT", default="", help="shown on the card")
-    run.add_argument("words", metavar="-- COMMAND", nargs=argparse.REMAINDER)
+    _add_run_options(commands.add_parser("run", help="run a command once the bot at COUNTERSIGN_URL permits it"))
+    _add_hook_options(commands.add_parser("hook", help="answer a coding agent's hook, or install it"))
     audit = commands.add_parser("audit", help="print the audit trail of approvals")
     form = audit.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="as JSON Lines")
@@ -120,6 +131,27 @@ def _parser() -> argparse.ArgumentParser:
     migrate = commands.add_parser("migrate-to", help="move the SQLite store to PostgreSQL")
     migrate.add_argument("url", metavar="URL")
     return parser
+
+
+def _add_run_options(run: argparse.ArgumentParser) -> None:
+    run.add_argument("--action", metavar="NAME", default="run", help="what rules call it (run)")
+    run.add_argument("--for", dest="on_behalf_of", metavar="ACCOUNT", help="who is behind it, such as login:pat")
+    run.add_argument("--reason", metavar="TEXT", default="", help="shown on the card")
+    run.add_argument("--timeout", metavar="DURATION", type=_duration, help="how long to wait for approval")
+    run.add_argument("words", metavar="-- COMMAND", nargs=argparse.REMAINDER)
+
+
+def _add_hook_options(hook: argparse.ArgumentParser) -> None:
+    hook.add_argument("--timeout", metavar="DURATION", type=_duration, default="9m", help="then it refuses (9m)")
+    hook.add_argument("--install", choices=["claude", "codex", "gemini"], help="add it to this agent's user settings")
+    hook.add_argument("--every-call", action="store_true", help="with --install: not only where the agent would ask")
+
+
+def _duration(text: str) -> int:
+    try:
+        return seconds(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _add_policy_actions(policy: argparse.ArgumentParser) -> None:

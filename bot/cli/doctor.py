@@ -12,7 +12,7 @@ from bot.cli import serve
 from bot.cli.setup import model_checks
 from bot.cli.setup.findings import check_platform, failed, report
 from bot.core import logs
-from bot.core.abilities import API, TERMINAL
+from bot.core.abilities import abilities_of
 from bot.core.records import platform_of
 from bot.core.redaction import Redactor
 from bot.core.settings.environment import ENV_FILE, parse, read_text, values_of
@@ -142,7 +142,7 @@ def _admin_quorum_warnings(rules: Rules) -> Iterator[str]:
 def _policy_quorum_warnings(policy: Policy) -> Iterator[str]:
     """A warning for each way in which a role has too few votes for the policy file."""
     for role in policy_checks.approving_roles(policy):
-        voters = {account for account in policy.holders(role) if platform_of(account) not in (API, TERMINAL)}
+        voters = {account for account in policy.holders(role) if abilities_of(account).approves_for_others}
         for person in sorted({"+".join(sorted(policy.accounts_of(account) & voters)) for account in voters}):
             if not any(map(policy.serves, person.split("+"))):
                 yield f"BOT_POLICY: {person} cannot vote for {role}, as their platform has no token; set the token"

@@ -11,13 +11,14 @@ from decimal import Decimal
 from functools import reduce
 
 from bot.cli.policy_words import needs
+from bot.core.durations import seconds
 from bot.core.records import Call, CallState, Grant, Origin, Person, route_to
 from bot.core.timezones import parse_zone
 from bot.core.totals import EXACT, Total
 from bot.core.verdicts import Charge, Exposure, Reason, Verdict
 from bot.core.visible import excerpt
 from bot.policy import guard
-from bot.policy.file import Limit, PolicyError, seconds
+from bot.policy.file import Limit, PolicyError
 from bot.policy.policy import Policy
 from bot.policy.verdict import Facts, judge
 from bot.runtime.app import Rules

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 API = "api"
 """The platform of programs. A key's account is also its chat."""
+LOGIN = "login"
+"""The platform of people's user names in other systems, such as CI. Such an account only says who is meant."""
 TERMINAL = "terminal"
 """The platform of whoever runs `countersign chat`."""
 
@@ -26,6 +28,7 @@ class Abilities:
 _PERSON = Abilities()
 _BY_PLATFORM = {
     API: Abilities(reads_messages=False, approves_for_others=False, approves_own_calls=False, needs_key=True),
+    LOGIN: Abilities(reads_messages=False, approves_for_others=False, approves_own_calls=False),
     TERMINAL: Abilities(approves_for_others=False, decides_alone=True),
 }
 

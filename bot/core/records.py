@@ -179,6 +179,22 @@ OriginKind = Literal["turn", "access", "action", "mcp"]
 
 
 @dataclass(frozen=True)
+class Terms:
+    """What a program says of its request for an action. Stored as JSON."""
+
+    on_behalf_of: str = ""
+    """The account of the person behind the request. They fill none of its seats, and lend it nothing."""
+    expires_in: float | None = None
+    """Seconds for which the program waits."""
+    reports: bool = True
+    """False if nobody will say how the action ended, as with a coding agent's hook. It is then over once permitted."""
+
+    def shortened(self, seconds: float) -> float:
+        """These seconds, or fewer if the program does not wait so long."""
+        return min(seconds, self.expires_in or seconds)
+
+
+@dataclass(frozen=True)
 class Origin:
     """Where a call comes from. The gate shows this on cards and wakes its chat, and never looks behind `id`."""
 
@@ -188,6 +204,7 @@ class Origin:
     sender: Person
     message: str = ""
     """What the sender wrote."""
+    terms: Terms = field(default_factory=Terms)
 
     @property
     def abilities(self) -> Abilities:
@@ -201,6 +218,11 @@ class Origin:
     @property
     def needs_tool_given(self) -> bool:
         """It may call only the tools that a rule gives to it."""
+        return self.kind == "mcp"
+
+    @property
+    def takes_whole_results(self) -> bool:
+        """It is given a result's structure and pictures, and its text uncut."""
         return self.kind == "mcp"
 
     @property

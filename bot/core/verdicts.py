@@ -18,6 +18,8 @@ class Seats:
     """The name of the rule or limit that asks for them."""
     chat: str = ""
     """Where that rule sends its cards."""
+    barred: str = ""
+    """An account whose person may fill none of them, as the call was asked for on their behalf."""
 
 
 Quorum = tuple[Seats, ...]

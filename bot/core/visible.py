@@ -2,7 +2,9 @@
 
 import json
 import re
+import shlex
 import unicodedata
+from collections.abc import Sequence
 
 from bot.core.records import Person
 
@@ -24,6 +26,28 @@ def literal(value: object) -> str:
     As JSON, where a string's own backslashes and quotes are escaped, so that it cannot pose as anything else.
     """
     return visible(json.dumps(value, ensure_ascii=False))
+
+
+def shell_line(command: Sequence[str]) -> str:
+    """A command on one line that is safe to show, and that bash would read back as these very words."""
+    shown = [_shell_word(word) for word in command]
+    if command and "=" in command[0] and shown[0] == command[0]:
+        shown[0] = f"'{command[0]}'"  # It would read as an assignment.
+    return " ".join(shown)
+
+
+def _shell_word(word: str) -> str:
+    if visible(word) == word:
+        return shlex.quote(word)
+    escaped = re.sub(r"['\\]", r"\\\g<0>", word)
+    spelled = "".join(each if visible(each) == each else _shell_escape(each) for each in escaped)
+    return f"$'{spelled}'"
+
+
+def _shell_escape(character: str) -> str:
+    if character in "\t\n\r":
+        return visible(character)
+    return f"\\u{ord(character):04x}" if character <= "\uffff" else f"\\U{ord(character):08x}"
 
 
 def excerpt(text: str, length: int) -> str:

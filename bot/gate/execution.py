@@ -19,8 +19,9 @@ from bot.gate.judging import Checked
 from bot.gate.states import may_be_sent_again
 from bot.gate.steps import CallAction, CallStep
 from bot.gate.validation import TOOL_CHANGED, approvals_of, context_of, means_the_same, why_not
+from bot.gate.whole_results import whole_result
 from bot.policy.policy import Policy
-from bot.store import calls, chats
+from bot.store import calls, chats, requests
 from bot.store.base import Commit, Store, T, Transaction
 from bot.store.lease import Lease
 from tools._host import OutcomeUnknown, ReportedError, Tool, ToolError
@@ -173,7 +174,8 @@ class Execution:
         try:
             async with deadline:
                 result = await tool.run(json.loads(call.arguments), context_of(call, self.data_dir))
-            return partial(self._finish, call, Ending.SUCCEEDED, self._storable(result))
+            text = self._storable(result)
+            return partial(self._succeed, call, text, whole_result(call, tool, result, text, self.gate.redact))
         except ToolError as error:
             return partial(self._finish, call, Ending.HAD_NO_EFFECT, self._storable(str(error)))
         except OutcomeUnknown as error:
@@ -187,6 +189,10 @@ class Execution:
             log_tool_error(log, call.tool, error)
             what = self._storable(f"{type(error).__name__}: {error}")
             return partial(self._after_bad_try, call, what, _is_transient(error))
+
+    def _succeed(self, call: Call, result: str, whole: str | None, tx: Transaction) -> None:
+        if self.gate.finish(tx, call, Ending.SUCCEEDED, result) and whole:
+            requests.keep_whole_result(tx, call.id, whole)
 
     def _finish(self, call: Call, ending: Ending, result: str, tx: Transaction) -> None:
         self.gate.finish(tx, call, ending, result)

@@ -26,6 +26,8 @@ from tools._host import Tool, Toolbox
 
 Vote = Literal[Verb.APPROVE, Verb.DENY, Verb.CANCEL]
 Resolution = Literal[Verb.IT_HAPPENED, Verb.IT_DID_NOT]
+PERMITTED = "permitted"
+"""The result of an action that was let start, and whose program will not say how it ended."""
 
 
 class Ending(Enum):
@@ -207,8 +209,10 @@ class Gate:
         chats.wake(tx, call.chat)
         if call.state is CallState.READY and tx.now >= call.due_at:
             self.expire(tx, call)
-        elif self.start(tx, call):
+        elif running := self.start(tx, call):
             requests.note_start(tx, call.id, start_key)
+            if not call.origin.terms.reports:
+                self.finish(tx, running, Ending.SUCCEEDED, PERMITTED)
             return True
         return False
 

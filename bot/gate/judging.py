@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
+from bot.core.abilities import abilities_of
+from bot.core.durations import seconds
 from bot.core.records import Call, CallState, Json, Route
 from bot.core.visible import who
 from bot.gate import cards, notices, trail
 from bot.gate.obstacles import obstacle_to
 from bot.gate.states import Change, change_state
 from bot.policy import votes
-from bot.policy.file import seconds
 from bot.policy.policy import Policy
 from bot.policy.titles import titled
 from bot.policy.verdict import Facts, judge, repeated_unknowns
@@ -47,6 +48,8 @@ class Judge:
     def admits(self, account: str, route: Route) -> bool:
         """Whether this account may use the bot in that chat, by the policy or by a request that was granted."""
         policy = self.policy
+        if abilities_of(account).needs_key and self.tx.may_have_replicas:
+            return not policy.has_left(account)  # The replica that took its request had the key, which ours may lack.
         return policy.admits(account, route) or (not policy.has_left(account) and people.has_access(self.tx, account))
 
     def facts(self, call: Call) -> Facts:
@@ -70,7 +73,7 @@ class Judge:
         facts = self.facts(call)
         call = replace(titled(call, self.policy, facts.tool), created_at=self.tx.now)
         verdict = judge(call, self.policy, facts)
-        expires_at = self.tx.now + self.policy.settings.bot_approval_timeout
+        expires_at = self.tx.now + call.origin.terms.shortened(self.policy.settings.bot_approval_timeout)
         call = replace(call, verdict=verdict, latest=verdict, expires_at=expires_at)
         if verdict.refusal:
             notices.report_refusal(self.tx, call)
@@ -79,7 +82,7 @@ class Judge:
             return self._change(Change.REJECT, replace(call, result=obstacle, preview=""))
         if call.quorums:
             return self._change(Change.ASK, self._to_wait(call))
-        return self._change(Change.WAIVE, replace(call, due_at=self.next_step_due(call)))
+        return self._change(Change.WAIVE, replace(call, due_at=self._start_due(call)))
 
     def judge_again(self, old: Call, checked: Checked | None = None) -> Call | None:
         """Judge a call that has not started by the present policy and people. None if that ended it."""
@@ -102,7 +105,7 @@ class Judge:
         if call.state is CallState.WAITING and not lacks_votes:
             voters = votes.counted(self.policy, call, voters)
             names = ", ".join(map(who, voters))
-            call = replace(call, due_at=self.next_step_due(call), decided_by=names, decided_at=self.tx.now)
+            call = replace(call, due_at=self._start_due(call), decided_by=names, decided_at=self.tx.now)
             change = Change.APPROVE if call.quorums else Change.STOP_ASKING
             return change_state(self.tx, self.policy, change, call, None, by=[voter.account for voter in voters])
         if call != old:
@@ -118,6 +121,12 @@ class Judge:
     def next_step_due(self, call: Call) -> float:
         """When the next step is due: at once for the bot, and after the approvers' time-out for a program."""
         return self.tx.now + self.policy.settings.bot_approval_timeout if call.is_action else 0
+
+    def _start_due(self, call: Call) -> float:
+        """When a ready call must have started. A program that waits only so long has as long again."""
+        return (
+            self.tx.now + call.origin.terms.shortened(self.next_step_due(call) - self.tx.now) if call.is_action else 0
+        )
 
     def _with_latest_verdict(self, old: Call, checked: Checked | None) -> Call:
         facts = self.facts(old)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from bot.core.abilities import abilities_of
 from bot.core.outgoing import Notice, notice, notifying
 from bot.core.records import Call, CallState, route_to
 from bot.core.texts import English, words
@@ -25,7 +26,7 @@ def tell_requester(tx: Transaction, call: Call, text: str) -> None:
 
 def tell_admins(tx: Transaction, policy: Policy, wording: Callable[[English], str | Notice]) -> None:
     """Tell each admin in private, in their language. If this process reaches none, it is left for one that can."""
-    admins = sorted(policy.holders(ADMIN))
+    admins = sorted(account for account in policy.holders(ADMIN) if abilities_of(account).reads_messages)
     for account in list(filter(policy.serves, admins)) or admins:
         message = wording(words(cards.language_of(tx, policy, account)))
         outbox.add(tx, route_to(account), notice(message) if isinstance(message, str) else message)

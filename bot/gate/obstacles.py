@@ -63,7 +63,7 @@ def _why_nobody_is_asked(tx: Transaction, policy: Policy, call: Call, say: Engli
     if (waiting := len(calls.waiting_for(tx, call.requester))) >= MOST_WAITING:
         return say.too_many_requests.format(tool=call.tool, count=waiting)
     if not trail.has_room_for_request(tx, call):
-        return say.too_many_lapsed.format(tool=call.tool, count=trail.MOST_FRUITLESS)
+        return say.too_many_lapsed.format(tool=call.tool, count=trail.most_fruitless(call))
     return ""
 
 

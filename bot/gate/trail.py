@@ -20,6 +20,8 @@ MOST_FRUITLESS = 100
 
 Those that are turned away at once, and those that it lets lapse, are counted apart.
 """
+MOST_FRUITLESS_OF_HOOKS = 2000
+"""The same for the requests that will get no report, which are counted apart. A hook asks before every command."""
 MOST_STRANGERS_PRESSES = 10
 """Once a call has this many refused presses in the trail, those of strangers are no longer recorded."""
 LONGEST_UNRUN_TEXT = 2000
@@ -32,10 +34,11 @@ def record_request(tx: Transaction, policy: Policy, call: Call) -> None:
         _record_requested(tx, policy, call, {"arguments": json.loads(call.arguments)})
         return
     turned_away = fruitless.add(tx, _payer(call), "turned_away")
-    if turned_away <= MOST_FRUITLESS:
+    most = most_fruitless(call)
+    if turned_away <= most:
         _record_turned_away(tx, policy, call)
-    elif turned_away == MOST_FRUITLESS + 1:
-        audit.record_other(tx, "refusals_unrecorded", "", call.requester, call.chat, after=MOST_FRUITLESS)
+    elif turned_away == most + 1:
+        audit.record_other(tx, "refusals_unrecorded", "", call.requester, call.chat, after=most)
 
 
 def record_verdict(tx: Transaction, policy: Policy, before: Call, after: Call) -> None:
@@ -59,7 +62,12 @@ def record_change(tx: Transaction, event: str, call: Call, by: Person | None, de
 
 def has_room_for_request(tx: Transaction, call: Call) -> bool:
     """Whether the requester may ask again. Without a bound, asking and withdrawing would fill the trail."""
-    return fruitless.count(tx, _payer(call), "lapsed") < MOST_FRUITLESS
+    return fruitless.count(tx, _payer(call), "lapsed") < most_fruitless(call)
+
+
+def most_fruitless(call: Call) -> int:
+    """The size of the allowance that the call counts against."""
+    return MOST_FRUITLESS if call.origin.terms.reports else MOST_FRUITLESS_OF_HOOKS
 
 
 def record_refused_press(
@@ -77,7 +85,9 @@ def record_refused_press(
 
 def _payer(call: Call) -> str:
     """Whose allowance the call counts against. All who ask for access share one."""
-    return "" if call.origin.asks_for_access else call.requester
+    if call.origin.asks_for_access:
+        return ""
+    return call.requester if call.origin.terms.reports else f"{call.requester}/hook"
 
 
 def _record_turned_away(tx: Transaction, policy: Policy, call: Call) -> None:
@@ -97,6 +107,8 @@ def _record_requested(tx: Transaction, policy: Policy, call: Call, arguments: Js
         detail |= {"amount": f"{call.money.amount:f}", "currency": call.money.currency}
     if call.is_action:
         detail["reason"] = call.origin.message
+    if call.origin.terms.on_behalf_of:
+        detail["on_behalf_of"] = call.origin.terms.on_behalf_of
     detail |= {"tool_approvals": call.tool_approvals, "exposed": bool(call.exposure)}
     audit.record(tx, "requested", call, call.requester, **detail, **_verdict_detail(policy, call))
 

@@ -24,16 +24,14 @@ from pydantic import (
     model_validator,
 )
 
+from bot.core.durations import seconds
 from bot.core.verdicts import Seats
 from bot.core.visible import excerpt, visible
 from bot.policy import expressions
-from bot.settings.chat import as_user_group, parse_account, parse_chat
+from bot.settings.chat import as_user_group, parse_account, parse_chat, parse_person
 from tools._host import MoneyOption, SettingError, parse_money, parse_title
 
 ADMIN, REQUESTER = "admin", "requester"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-_FOR_EVER = 1000 * 365 * 86_400
-"""Seconds. Much longer, and the end would have no date to show."""
 MOST_PROBLEMS = 5
 
 
@@ -51,13 +49,6 @@ def digest_of(text: str) -> str:
 def says_nothing(text: str) -> bool:
     """Whether a valid file holds only comments."""
     return not tomllib.loads(text)
-
-
-def seconds(duration: str) -> int:
-    """The seconds in a duration such as "24h"."""
-    if not re.fullmatch(r"[1-9][0-9]{0,8}[smhd]", duration):
-        raise ValueError('write a whole number from 1 up and one of s, m, h and d, as in "24h"')
-    return min(int(duration[:-1]) * _SECONDS[duration[-1]], _FOR_EVER)
 
 
 def is_pattern(name: str) -> bool:
@@ -81,7 +72,7 @@ def _person(text: object) -> frozenset[str]:
     """An item of a role: one person's accounts, or else a user group alone."""
     if group := as_user_group(str(text)):
         return frozenset([group])
-    return frozenset(map(parse_any_account, str(text).split("+")))
+    return parse_person(str(text), parse_any_account)
 
 
 def _as_list(value: object) -> object:

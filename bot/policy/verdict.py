@@ -8,12 +8,13 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cached_property, reduce
 
+from bot.core.durations import seconds
 from bot.core.records import Call, Grant, Json
 from bot.core.totals import EXACT, Total
 from bot.core.verdicts import Charge, Destination, Exposure, Quorum, Reason, Seats, SkippedRule, Verdict
 from bot.policy import guard, votes
 from bot.policy.expressions import ExpressionError, Scope
-from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule, seconds
+from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule
 from bot.policy.policy import Policy
 from tools._host import Tool
 
@@ -91,7 +92,7 @@ class _Case:
         return self._finished(verdict)
 
     def _finished(self, verdict: Verdict) -> Verdict:
-        quorums = (votes.with_admin_for_key_requester(self.call.requester, quorum) for quorum in verdict.quorums)
+        quorums = (votes.fitted_to(self.call, quorum) for quorum in verdict.quorums)
         return replace(
             verdict,
             quorums=tuple(quorum for quorum in quorums if quorum),
@@ -155,7 +156,10 @@ class _Case:
 
     def _grant_under(self, rule: Rule) -> Grant | None:
         accounts = self.policy.accounts_of(self.call.requester)
+        barred = self.policy.accounts_of(self.call.origin.terms.on_behalf_of)
         for grant in self.facts.grants() if rule.grant else ():
+            if grant.giver.account in barred:
+                continue  # It would be their approval of their own request.
             if grant.rule == rule.name and grant.holder.account in accounts and is_valid(grant, self.policy):
                 return grant
         return None

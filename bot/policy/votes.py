@@ -78,7 +78,7 @@ def may_resolve(policy: Policy, call: Call, account: str) -> bool:
 
 def may_fill(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
     """Whether this account's vote can fill one of these seats, on a call of that requester."""
-    if not _holds(policy, requester, seats, account):
+    if not _holds(policy, requester, seats, account) or account in policy.accounts_of(seats.barred):
         return False
     is_own_call = account in policy.accounts_of(requester)
     return seats.self_approval or not is_own_call or _fills_every_seat(policy, requester)
@@ -157,7 +157,7 @@ def seats_of_approvers(policy: Policy, call: Call) -> Sequence[Seats]:
     if call.seats:
         return call.seats
     rule = policy.rule_named(call.latest.rule)
-    return with_admin_for_key_requester(call.requester, seats_behind_waiver(policy, rule))
+    return fitted_to(call, seats_behind_waiver(policy, rule))
 
 
 def seats_behind_waiver(policy: Policy, rule: Rule | None) -> Quorum:
@@ -166,6 +166,13 @@ def seats_behind_waiver(policy: Policy, rule: Rule | None) -> Quorum:
         return rule.seats(rule.approvers_when_exposed, rule.chat)
     chat = rule.chat if rule else None
     return (Seats(ADMIN, 1, policy.settings.bot_self_approval, chat=chat or ""),)
+
+
+def fitted_to(call: Call, quorum: Quorum) -> Quorum:
+    """The quorum as it holds for this call, given who asked and on whose behalf."""
+    quorum = with_admin_for_key_requester(call.requester, quorum)
+    barred = call.origin.terms.on_behalf_of
+    return tuple(replace(seats, barred=barred) for seats in quorum) if barred else quorum
 
 
 def with_admin_for_key_requester(requester: str, quorum: Quorum) -> Quorum:

@@ -17,7 +17,7 @@ from bot.gate.reload import Reloads, reload
 from bot.runtime.directory import DirectoryReader
 from bot.runtime.restore import Restore
 from bot.runtime.runners.tasks import cancel, first_to_end
-from bot.store import cards, chats, lease, outbox, prompts, reminders, retention, seen
+from bot.store import cards, chats, lease, outbox, prompts, reminders, requests, retention, seen
 from bot.store.base import Job, JobKind, Store, Transaction
 from bot.store.lease import Runner
 from bot.store.migrate import readable_format
@@ -100,6 +100,7 @@ class Sweep:
             return True
         seen.prune(tx)
         lease.prune(tx)
+        requests.drop_old_whole_results(tx)
         cards.drop_orphans(tx)
         prompts.drop_orphans(tx)
         return False

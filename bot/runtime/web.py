@@ -66,7 +66,7 @@ def _public_routes(config: Config, app: App) -> list[web.RouteDef]:
     platforms = [platform for platform in app.platforms.values() if isinstance(platform, _HasWebhook)]
     routes = [route for platform in platforms for route in platform.routes(app.intake.receive)]
     if keys := config.chat.bot_api_keys:
-        routes += Routes(app.requests, keys, config.operations.bot_mcp_wait).table()
+        routes += Routes(app.requests, keys, config.operations).table()
         _allow_connections()
     public_path = urlsplit(config.operations.bot_public_url or "").path
     return [

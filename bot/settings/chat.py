@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, field_validator
 
-from bot.core.abilities import API
+from bot.core.abilities import API, LOGIN, abilities_of
+from bot.core.records import platform_of
 from bot.core.settings.process import UserPath
 from bot.core.timezones import parse_zone
 from bot.platforms.description import Ids
@@ -78,9 +79,23 @@ def _parse_allowed(value: str) -> str:
     return _parse_id(value, lambda ids: rf"{ids.user}|{ids.group}|\*", example)
 
 
-def _parse_person(value: str) -> frozenset[str]:
-    """One person's accounts, joined with `+`."""
-    return frozenset(map(parse_account, value.split("+")))
+def parse_login(value: str) -> str | None:
+    """`login:NAME` in its stored form, or None for any other kind of account. Like CI services, it ignores case."""
+    platform, _, name = _compact(value).lower().partition(":")
+    if platform != LOGIN:
+        return None
+    if not re.fullmatch(r"[\w.@\[\]-]{1,100}", name):
+        raise ValueError("write a user name after login:, as in login:pat")
+    return f"{LOGIN}:{name}"
+
+
+def parse_person(value: str, parse: Callable[[str], str] = parse_account) -> frozenset[str]:
+    """One person's accounts, joined with `+`. `parse` reads those that are no logins."""
+    accounts = frozenset(parse_login(account) or parse(account) for account in value.split("+"))
+    has_login = any(platform_of(account) == LOGIN for account in accounts)
+    if has_login and not any(abilities_of(account).approves_for_others for account in accounts):
+        raise ValueError("join a login to its person's chat account with +, as in telegram:1+login:pat")
+    return accounts
 
 
 def _parse_id(value: str, pattern: Callable[[Ids], str], example: str) -> str:
@@ -115,17 +130,20 @@ def _parse_approvals(value: str) -> tuple[str, int]:
     return found[1], int(found[2])
 
 
-def _parse_api_keys(value: object) -> dict[str, str]:
-    """The secret of each program's account. No message quotes the value."""
+def _parse_api_keys(value: object) -> dict[str, tuple[str, ...]]:
+    """The secrets of each program's account, which has two during a rotation. No message quotes the value."""
     items = TypeAdapter(CommaList[str]).validate_python(value)
     found = [re.fullmatch(r"(?:api:)?([\w.-]{1,40})\s*[:：]\s*([!-~]+)", item, re.ASCII) for item in items]
     if not all(found):
         raise ValueError("write names and secrets in ASCII with no spaces, as in deploy:SECRET,agent:SECRET2")
-    keys = {f"{API}:{each[1]}": each[2] for each in found if each}
-    if any(len(secret) < SHORTEST_SECRET for secret in keys.values()):
+    accounts_by_secret = {each[2]: f"{API}:{each[1]}" for each in found if each}
+    if any(len(secret) < SHORTEST_SECRET for secret in accounts_by_secret):
         raise ValueError(f"a secret needs {SHORTEST_SECRET} characters or more; `openssl rand -hex 24` makes one")
-    if len({*keys.values()}) < len(items):
-        raise ValueError("give each key a name and a secret of its own")
+    if len(accounts_by_secret) < len(items):
+        raise ValueError("give each key a secret of its own")
+    keys: dict[str, tuple[str, ...]] = {}
+    for secret, account in accounts_by_secret.items():
+        keys[account] = (*keys.get(account, ()), secret)
     return keys
 
 
@@ -135,9 +153,9 @@ def _language(value: str) -> str:
 
 
 class ChatSettings(Settings):
-    bot_admins: Items[Annotated[frozenset[str], BeforeValidator(_parse_person)]] = ()
+    bot_admins: Items[Annotated[frozenset[str], BeforeValidator(lambda value: parse_person(value))]] = ()
     bot_allowed: Items[Annotated[str, AfterValidator(_parse_allowed)]] = ()
-    bot_api_keys: Annotated[Mapping[str, str], BeforeValidator(_parse_api_keys), Field(repr=False)] = {}
+    bot_api_keys: Annotated[Mapping[str, tuple[str, ...]], BeforeValidator(_parse_api_keys), Field(repr=False)] = {}
     bot_approvals: Items[Annotated[tuple[str, int], BeforeValidator(_parse_approvals)]] = ()
     bot_approval_chat: Annotated[str, AfterValidator(parse_chat)] | None = None
     bot_approval_timeout: float = Field(86_400, gt=0, le=366 * 86_400)

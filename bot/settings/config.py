@@ -30,7 +30,7 @@ class Config:
                 raise SettingError(missing_listen(platform.needs_listen_address))
         if self.chat.bot_api_keys and not self.operations.bot_listen:
             raise SettingError(missing_listen("BOT_API_KEYS"))
-        self.redact.add(self.chat.bot_api_keys.values())
+        self.redact.add(secret for secrets in self.chat.bot_api_keys.values() for secret in secrets)
 
     @classmethod
     def load(cls, environment: Mapping[str, str] = os.environ) -> Self:

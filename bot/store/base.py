@@ -101,6 +101,11 @@ class Transaction:
     memo: dict[str, Any] = field(default_factory=dict)
     """What was read once, and holds for the rest of the transaction."""
 
+    @property
+    def may_have_replicas(self) -> bool:
+        """Whether other servers, whose settings may differ from ours, can be using the store."""
+        return bool(self.row_lock)
+
     def rows(self, sql: str, *values: object) -> Sequence[Row]:
         return self.execute(sql, values)
 

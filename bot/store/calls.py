@@ -8,7 +8,7 @@ from bot.core.money import Money
 from bot.core.records import Call, CallState, Json, Origin, Person
 from bot.store import chats
 from bot.store.base import Row, Transaction
-from bot.store.codec import EXPOSURE, PERSON, ROUTE, TITLE, VERDICT
+from bot.store.codec import EXPOSURE, PERSON, ROUTE, TERMS, TITLE, VERDICT
 
 _FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "was_valid", "expires_at")
 _CHANGING = (
@@ -34,6 +34,7 @@ _COLUMNS = ", ".join(
         *("created_at", "title", "amount", "currency"),
         *("origin_kind", "origin", "route", "sender", "message", "exposure", "verdict", "latest"),
         *_PLAIN,
+        "terms",
     )
 )
 _UNSETTLED = "state IN ('waiting', 'ready', 'running')"
@@ -51,6 +52,7 @@ def add(tx: Transaction, call: Call) -> None:
             VERDICT.dump(call.latest),
             *attrgetter(*_PLAIN)(call),
         ),
+        TERMS.dump(origin.terms),
     )
     marks = ", ".join("?" * len(values))
     tx.run(f"INSERT INTO calls (chat, requester, {_COLUMNS}) VALUES ({marks})", *values)
@@ -176,12 +178,13 @@ def _select(tx: Transaction, condition: str, *values: object) -> list[Call]:
 
 
 def _call(row: Row) -> Call:
-    created_at, title, amount, currency, kind, origin, route, sender, message, exposure, verdict, latest, *plain = row
+    created_at, title, amount, currency, kind, origin, route, sender, message, exposure, verdict, latest, *rest = row
+    *plain, terms = rest
     values = dict(zip(_PLAIN, plain, strict=True))
     values |= {flag: bool(values[flag]) for flag in _FLAGS}
     values["state"] = CallState(values["state"])
     return Call(
-        origin=Origin(kind, origin, ROUTE.load(route), PERSON.load(sender), message),
+        origin=Origin(kind, origin, ROUTE.load(route), PERSON.load(sender), message, TERMS.load(terms)),
         created_at=created_at,
         title=TITLE.load(title),
         money=Money(Decimal(amount), currency) if currency else None,

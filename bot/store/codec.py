@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import Field, TypeAdapter
 
 from bot.core.outgoing import Outgoing
-from bot.core.records import Attachment, Grant, Person, Route, Task, Title
+from bot.core.records import Attachment, Grant, Person, Route, Task, Terms, Title
 from bot.core.verdicts import Exposure, Verdict
 
 T = TypeVar("T")
@@ -26,6 +26,7 @@ class Codec(Generic[T]):
 
 ROUTE: Codec[Route] = Codec(Route)
 PERSON: Codec[Person] = Codec(Person)
+TERMS: Codec[Terms] = Codec(Terms)
 TITLE: Codec[Title] = Codec(Title)
 VERDICT: Codec[Verdict] = Codec(Verdict)
 EXPOSURE: Codec[Exposure | None] = Codec(Exposure | None)

@@ -8,6 +8,9 @@ from bot.core.records import Call
 from bot.store import calls
 from bot.store.base import Transaction
 
+WHOLE_RESULTS_KEPT = 86_400
+"""Seconds from the call's end."""
+
 
 def add(tx: Transaction, call: str, retry_key: str, asked_key: str | None = None) -> None:
     """Store a new request's keys. Either key finds the call from now on, and no longer finds an earlier one."""
@@ -59,3 +62,19 @@ def end_hand_over(tx: Transaction, call: str, listener: str, was_sent: bool) -> 
     if was_sent:
         forget = "retry_key = NULL, asked_key = NULL, listener = NULL"
         tx.run(f"UPDATE requests SET {forget} WHERE call = ? AND listener = ?", call, listener)
+
+
+def keep_whole_result(tx: Transaction, call: str, whole: str) -> None:
+    tx.run("UPDATE requests SET whole_result = ? WHERE call = ?", whole, call)
+
+
+def whole_result(tx: Transaction, call: str) -> str | None:
+    """The JSON of a result that is more than the call's own text, while it is kept."""
+    whole: str | None = tx.value("SELECT whole_result FROM requests WHERE call = ?", call)
+    return whole
+
+
+def drop_old_whole_results(tx: Transaction) -> None:
+    is_old = "EXISTS (SELECT 1 FROM calls WHERE calls.id = requests.call AND changed_at < ?)"
+    sql = f"UPDATE requests SET whole_result = NULL WHERE whole_result IS NOT NULL AND {is_old}"
+    tx.run(sql, tx.now - WHOLE_RESULTS_KEPT)

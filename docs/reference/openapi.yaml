@@ -142,6 +142,18 @@ components:
         action: { type: string, pattern: "^[A-Za-z0-9_-]{1,64}$" }
         arguments: { type: object, additionalProperties: true, default: {} }
         reason: { type: string, maxLength: 4000, default: "" }
+        on_behalf_of:
+          description: The account of the person behind the request, such as `login:pat`. They cannot approve it.
+          anyOf: [{ type: string, maxLength: 200 }, { type: "null" }]
+          default: null
+        expires_in:
+          description: Seconds to wait for approval, and then for the start. It can only shorten the bot's own time.
+          anyOf: [{ type: number, exclusiveMinimum: 0 }, { type: "null" }]
+          default: null
+        reports:
+          description: With false, no finish follows. The start ends the request as `done`, at once if it needs no card.
+          type: boolean
+          default: true
     Outcome:
       type: object
       required: [state]
@@ -151,7 +163,7 @@ components:
         result: { type: string, maxLength: 16000, default: "" }
     Request:
       type: object
-      required: [id, state, result, action, arguments, reason, decided_by, resolved_by, expires_at]
+      required: [id, state, result, action, arguments, reason, on_behalf_of, decided_by, resolved_by, expires_at]
       additionalProperties: false
       properties:
         id: { type: string }
@@ -163,6 +175,7 @@ components:
         action: { type: string }
         arguments: { type: object }
         reason: { type: string }
+        on_behalf_of: { type: [string, "null"] }
         decided_by: { type: string, description: "Who approved, denied or withdrew it. Empty if the policy decided." }
         resolved_by: { type: string, description: "Who said whether it took effect, after it was `unknown`." }
         expires_at:

@@ -100,6 +100,8 @@ def test_the_openapi_document_has_the_routes_the_bodies_and_the_states():
         schema = model.model_json_schema()
         for part in (schema, *schema["properties"].values()):
             del part["title"]
+        for part in schemas[model.__name__]["properties"].values():
+            part.pop("description", None)
         assert schemas[model.__name__] == schema
     assert schemas["Request"]["properties"]["state"]["enum"] == list(CallState)
 
@@ -107,7 +109,7 @@ def test_the_openapi_document_has_the_routes_the_bodies_and_the_states():
 @pytest.mark.parametrize("keys", ["a:{0},b:{1}", ' a : {0} ,\n "b:{1}", ', "api:a:{0}，b：{1}  # ours"])
 def test_keys_are_read_as_people_write_them(keys):
     config = Config.load({"BOT_API_KEYS": keys.format(KEY, OTHER_KEY), "BOT_LISTEN": "8080"})
-    assert config.chat.bot_api_keys == {"api:a": KEY, "api:b": OTHER_KEY}
+    assert config.chat.bot_api_keys == {"api:a": (KEY,), "api:b": (OTHER_KEY,)}
     assert KEY not in repr(config.chat)
 
 
@@ -118,7 +120,6 @@ def test_keys_are_read_as_people_write_them(keys):
         ("a:{0} b:{1}", "no spaces"),
         ("a:short", "24 characters"),
         ("a:{0},b:{0}", "of its own"),
-        ("a:{0},a:{1}", "of its own"),
         ("a:{0}", "BOT_LISTEN"),
     ],
 )

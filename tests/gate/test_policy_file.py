@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.policy.file import seconds
+from bot.core.durations import seconds
 from tests.gate.samples import FAY, ROLES, SAM, free, limit, read, rule
 from tools._host import SettingError
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from types import MethodType
-from typing import Any, TypeVar, overload
+from typing import Any, Self, TypeVar, overload
 
 from pydantic import ValidationError
 
@@ -30,6 +30,18 @@ class OutcomeUnknown(Exception):
 
 class ReportedError(OutcomeUnknown):
     """A server's own word that the call went wrong, which says nothing of what it did first."""
+
+
+class RichResult(str):
+    """A result's text for the model, together with the whole result for an MCP client."""
+
+    whole: Json
+    """As the protocol has it: `content`, and perhaps `structuredContent`."""
+
+    def __new__(cls, text: str, whole: Json) -> Self:
+        result = super().__new__(cls, text)
+        result.whole = whole
+        return result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +92,8 @@ class Tool(ToolSpec):
     money: MoneyOption | None = None
     target: str = ""
     """Where and how it sends its calls, if a setting decides that. A waiting call fails when this changes."""
+    for_mcp_clients: Json = field(default_factory=dict)
+    """What else its MCP server says of it, in the protocol's names: `title`, `annotations` and `outputSchema`."""
     requester_confirms: bool = False
     """Only for the bot's own tools: whoever asks must approve each call, besides those whom the policy names."""
 

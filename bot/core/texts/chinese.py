@@ -283,6 +283,9 @@ class Chinese(English):
         "{key} 将自行执行。机器人不执行任何操作，也无法核实程序的行为。"
     )
     action_reason = "程序给出的理由：{text}"
+    card_on_behalf = "代表 {account} 发起，此人不能批准"
+    card_on_behalf_of_unknown = "⚠️ 代表 {account} 发起。策略中没有这个名字，因此没有排除任何批准人。"
+    action_permitted = "已放行。程序之后做了什么，不会有人报告。"
     action_ready = "程序现在可以开始执行。"
     action_not_started = "⌛ 程序没有及时开始，批准已过期。"
     action_states: Mapping[str, str] = {

@@ -299,6 +299,9 @@ class English:
         "{key} will run this itself. The bot runs nothing, and cannot check what the program does."
     )
     action_reason = "The program's reason: {text}"
+    card_on_behalf = "On behalf of {account}, who cannot approve it"
+    card_on_behalf_of_unknown = "⚠️ On behalf of {account}. The policy does not know this name, so it bars no approver."
+    action_permitted = "It was permitted. Nobody reports what the program then did."
     action_ready = "The program may start it now."
     action_not_started = "⌛ The program did not start it in time, so the approval has expired."
     action_states: Mapping[str, str] = {

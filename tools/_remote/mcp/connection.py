@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import anyio
+from jsonschema import Draft202012Validator
 from mcp import Client, ConnectionClosedError, MCPError, types
 from mcp.client import ClientSession, IncomingMessage, MCPMessage, SendNext
 from mcp.client.oauth import AuthorizationRequiredError
@@ -188,6 +189,8 @@ class Connection:
                 validate_server_result(
                     request.method, request.context.protocol_version or "", result | {"tools": [tool]}
                 )
+                if _is_object_schema(listed.get("outputSchema")):
+                    tool["outputSchema"] = listed["outputSchema"]
                 tools.append(tool)
             except (ValidationError, AttributeError):
                 name = str(listed.get("name") if isinstance(listed, dict) else listed)
@@ -244,3 +247,11 @@ class Connection:
 
 def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def _is_object_schema(schema: object) -> bool:
+    """Whether an output schema can be passed on. For any other, a client might refuse the whole list of tools."""
+    match schema:
+        case {"type": "object"} if Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(dict(schema)):
+            return all(isinstance(part, dict) for part in schema.get("properties", {}).values())
+    return False

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -10,15 +9,14 @@ from jsonschema import ValidationError
 from mcp import types
 
 from tools._api.schema import Json
-from tools._api.tool import Context, ReportedError, Tool, ToolError
+from tools._api.tool import Context, ReportedError, RichResult, Tool, ToolError
 from tools._remote.arguments import Arguments
 from tools._remote.mcp.config import Entry
 from tools._remote.mcp.connection import READY_SECONDS, Connection
+from tools._remote.mcp.results import text_of
 from tools._remote.names import prefix, public_names
 
 log = logging.getLogger(__name__)
-# In a data URI, or too long for a word or an id. Both cases must occur, which spares hexadecimal and gene sequences.
-BASE64 = re.compile(r"(?<=;base64,)[\w+/=]+|(?<![\w+/])(?=[\w+/]*?[a-z])(?=[\w+/]*?[A-Z])[\w+/]{400,}=*", re.ASCII)
 
 
 class Server:
@@ -67,8 +65,8 @@ class Server:
             if result.is_error:
                 # A server says the same of a refusal and of a time-out behind it, after it has acted.
                 kind = ToolError if self._entry.errors_mean_no_effect else ReportedError
-                raise kind(f"The server reported an error: {_text(result)}")
-            return _text(result) or "Done."
+                raise kind(f"The server reported an error: {text_of(result)}")
+            return RichResult(text_of(result) or "Done.", _fields(result, "content", "structured_content"))
 
         return Tool(
             name,
@@ -79,7 +77,13 @@ class Server:
             run=run,
             repeatable=read_only,
             timeout=READY_SECONDS + self._entry.timeout_seconds + 5,
+            for_mcp_clients=_fields(listed, "title", "annotations", "output_schema"),
         )
+
+
+def _fields(message: types.Tool | types.CallToolResult, *names: str) -> Json:
+    """Those of these fields that a message has, as the protocol writes them."""
+    return message.model_dump(mode="json", by_alias=True, exclude_none=True, include=set(names))
 
 
 def _as_json(tools: Iterable[types.Tool]) -> list[str]:
@@ -90,35 +94,3 @@ def _as_json(tools: Iterable[types.Tool]) -> list[str]:
 def _terms(tool: types.Tool) -> str:
     """What must not change between a call's approval and its start: the whole schema, and the hints."""
     return json.dumps(tool.model_dump(mode="json", include={"input_schema", "annotations"}), sort_keys=True)
-
-
-def _text(result: types.CallToolResult) -> str:
-    """A result as the model reads it."""
-    parts = [_block(block) for block in result.content]
-    if result.structured_content is not None and not _repeats(result.structured_content, parts):
-        parts.append(json.dumps(result.structured_content, ensure_ascii=False))
-    text = "\n".join(parts)
-    for block in result.content:  # Some servers repeat their blocks as the structured content.
-        if blob := getattr(block, "data", None) or getattr(getattr(block, "resource", None), "blob", None):
-            text = text.replace(json.dumps(blob), '"[base64 left out]"')
-    return BASE64.sub("[base64 left out]", text)
-
-
-def _repeats(structured: object, texts: list[str]) -> bool:
-    """Whether the texts say the same. The SDK's server wraps a value in `result`, and sends a list item by item."""
-    try:
-        values = [json.loads(text) for text in texts]
-    except (ValueError, RecursionError):
-        values = texts
-    forms = [values, texts, *values, *texts]
-    return bool(texts) and any(structured in (form, {"result": form}) for form in forms)
-
-
-def _block(block: types.ContentBlock) -> str:
-    match block:
-        case types.TextContent(text=text) | types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
-            return text
-        case types.ResourceLink():
-            return f"{block.name}: {block.uri}"
-        case _:
-            return f"[{block.type} content, which cannot be shown]"
