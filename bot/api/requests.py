@@ -17,7 +17,7 @@ from bot.store import calls, chats, requests
 from bot.store.base import Store, T, Transaction
 
 MOST_UNSETTLED = 100
-"""The most open requests of one key. The gate has a lower bound on those that wait for approval."""
+"""The most open requests of one key. The gate has its own bound on those that wait for approval."""
 STORE_PATIENCE = 10
 """Seconds for which a request waits for the store."""
 
@@ -92,13 +92,14 @@ class Requests:
 
     def submit(self, tx: Transaction, call: Call, retry_key: str, asked_key: str | None = None) -> Call:
         """Give a new call to the gate, and store the keys by which a retry finds it."""
+        # One that gets no report stays open only to wait for approval, and the gate bounds that.
+        if call.origin.terms.reports and calls.count_unsettled(tx, call.chat) >= MOST_UNSETTLED:
+            why = f"this key has {MOST_UNSETTLED} open requests; finish or withdraw some"
+            raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, why)
         self.gate.submit(tx, call)
         requests.add(tx, call.id, retry_key, asked_key)
         if not call.origin.terms.reports:  # If it needs no card, a hook is answered in one exchange.
             self.gate.start_action(tx, own_call(tx, call.requester, call.id), retry_key)
-        if calls.count_unsettled(tx, call.chat) > MOST_UNSETTLED:  # Raising takes the whole transaction back.
-            why = f"this key has {MOST_UNSETTLED} open requests; finish or withdraw some"
-            raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, why)
         chats.wake(tx, call.chat)
         return own_call(tx, call.requester, call.id)
 

@@ -144,6 +144,18 @@ async def test_a_key_that_is_removed_loses_its_requests_even_if_it_has_a_role(se
     await servers.sees(ADMIN, "may no longer use the bot")
 
 
+async def test_a_secret_is_rotated_with_no_gap_and_a_replica_that_lacks_a_key_withdraws_nothing(stage, program):
+    await stage.start(BOT_API_KEYS=f"deploy:{KEY},deploy:{OTHER_KEY}")
+    path = await program.ask("v2")
+    assert await program.status("GET", path, key=OTHER_KEY) == 200
+    card = await stage.card("v2")
+    await stage.restart(BOT_API_KEYS=f"agent:{KEY}")
+    await stage.press(ADMIN, card, "approve")
+    await stage.restart(BOT_API_KEYS=f"deploy:{OTHER_KEY}")
+    may_have_replicas = "DATABASE_URL" in stage.env
+    assert await program.status("POST", f"{path}/start", key=OTHER_KEY) == (200 if may_have_replicas else 409)
+
+
 async def test_after_a_restore_nothing_that_was_ready_starts(stage, program):
     await stage.start()
     path = await approved(stage, program, "v2")

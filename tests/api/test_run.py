@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from tests.support.program import KEY, Program, free_address
+from tests.support.program import KEY, OTHER_KEY, Program, free_address
 from tests.support.stage import ADMIN, COMMAND
 
 # Python would not run a handler for a signal that comes just before it blocks in `input`.
@@ -36,7 +36,7 @@ async def test_it_outlasts_a_restart_and_runs_the_very_command_without_the_key(s
     ]
     running = asyncio.create_task(servers.run("run", "--reason", "hotfix", "--", *words, typed="input\n"))
     card = await servers.card("exit 3")
-    assert all(shown in card.text for shown in ('"sh", "--", "a b"]', "hotfix", str(servers.folder)))
+    assert all(shown in card.text for shown in ("exit 3' sh -- 'a b'", "hotfix", str(servers.folder)))
     await servers.restart()
     await servers.press(ADMIN, card, "approve")
 
@@ -101,12 +101,31 @@ async def test_what_keeps_it_from_asking_is_named(servers, client):
         ({"COUNTERSIGN_URL": servers.url}, "x", 69, "check COUNTERSIGN_URL"),
         ({"COUNTERSIGN_URL": ""}, "x", 78, "set COUNTERSIGN_URL"),
         ({"COUNTERSIGN_KEY": "wrong"}, "x", 77, "BOT_API_KEYS"),
-        ({}, KEY, 77, "secret"),
+        ({}, OTHER_KEY, 77, "secret"),
         ({}, b"\xff", 77, "not UTF-8"),
     ):
-        servers.env = good | settings
+        servers.env = good | {"BOT_API_KEYS": ""} | settings
         got, output = await servers.run("run", "--", "echo", word)
         assert (got, cause in output) == (status, True), output
+
+
+async def test_the_caller_s_secrets_reach_only_the_command(servers, client):
+    token = servers.env["DEPLOY_TOKEN"] = "a1B2c3D4e5" * 3
+    options = "--action", "deploy", "--for", "login:pat", "--timeout", "1m", "--reason", f"with {token}"
+    running = asyncio.create_task(servers.run("run", *options, "--", "touch", f"{token}.txt"))
+    card = await servers.card("touch")
+    assert all(shown in card.text for shown in ("deploy", "login:pat", "touch '[secret].txt'"))
+    await servers.press(ADMIN, card, "approve")
+    status, output = await running
+    assert (status, (servers.folder / f"{token}.txt").exists()) == (0, True)
+
+    running = asyncio.create_task(servers.run("run", *options, "--", "rm", token))
+    await servers.card("rm ")
+    servers.time_ahead = 60
+    status, later_output = await running
+    del servers.env["DEPLOY_TOKEN"]
+    assert (status, "expired" in later_output) == (77, True)
+    assert token not in output + later_output + servers.shown(ADMIN) + (await servers.run("audit", "--json"))[1]
 
 
 def test_it_imports_no_library():
