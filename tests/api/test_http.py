@@ -90,7 +90,11 @@ async def test_the_routes_are_also_under_the_public_url_s_path(servers):
 
 
 def test_the_openapi_document_has_the_routes_the_bodies_and_the_states():
-    served = {(path, method) for path, methods in routes.Routes(None, {}, Config.load({}).operations).paths.items() for method in methods}
+    served = {
+        (path, method)
+        for path, methods in routes.Routes(None, {}, Config.load({}).operations).paths.items()
+        for method in methods
+    }
     described = {
         (path, name.upper()) for path, item in openapi()["paths"].items() for name in item.keys() - {"parameters"}
     }

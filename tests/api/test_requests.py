@@ -150,9 +150,9 @@ async def test_a_secret_is_rotated_with_no_gap_and_a_replica_that_lacks_a_key_wi
     assert await program.status("GET", path, key=OTHER_KEY) == 200
     card = await stage.card("v2")
     await stage.restart(BOT_API_KEYS=f"agent:{KEY}")
-    await stage.press(ADMIN, card, "approve")
-    await stage.restart(BOT_API_KEYS=f"deploy:{OTHER_KEY}")
     may_have_replicas = "DATABASE_URL" in stage.env
+    await (stage.press(ADMIN, card, "approve") if may_have_replicas else stage.sees(ADMIN, "may no longer use the bot"))
+    await stage.restart(BOT_API_KEYS=f"deploy:{OTHER_KEY}")
     assert await program.status("POST", f"{path}/start", key=OTHER_KEY) == (200 if may_have_replicas else 409)
 
 
