@@ -1,8 +1,10 @@
 """What the model is told about its situation, and about its calls."""
 
+import json
+from collections.abc import Sequence
 from datetime import datetime
 
-from bot.core.records import CallState, Turn
+from bot.core.records import CallState, Edit, Turn
 from bot.core.timezones import parse_zone
 from bot.core.visible import excerpt
 
@@ -27,8 +29,21 @@ def system_prompt(instructions: str, turn: Turn, timezone: str, now: float) -> s
     return f"{instructions or INSTRUCTIONS}\n\nToday is {today:%A, %Y-%m-%d} ({timezone}). {company}"
 
 
-def result_for_model(call: str, state: CallState, result: str) -> str:
-    """What a model reads as a call's result: the tool's own, or why there is none."""
+def result_for_model(call: str, state: CallState, result: str, edits: Sequence[Edit] = ()) -> str:
+    """What a model reads as a call's result, after a note of any edits.
+
+    The note has no old value: in a page's result, an address that the model wrote would pass for a link.
+    """
+    outcome = _outcome(call, state, result)
+    if not edits:
+        return outcome
+    changed = json.dumps({name: value for edit in edits for name, value in edit.after.items()}, ensure_ascii=False)
+    note = f"An approver edited this call, and set {changed}. Tell the person, and make no call to undo that."
+    return f"[{note}]\n{outcome}"
+
+
+def _outcome(call: str, state: CallState, result: str) -> str:
+    """The tool's own result, or why there is none."""
     match state:
         case CallState.DONE:
             return result or "(The tool returned nothing.)"

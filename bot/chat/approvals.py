@@ -1,10 +1,8 @@
-"""What people do with cards in a chat: press their buttons, reply to them, and ask for them or for their grants."""
-
-import re
+"""What people do with cards in a chat: press their buttons, and ask for them or for their grants."""
 
 from bot.chat.cards import place_of
 from bot.core.outgoing import Button, Notice, Verb, notice
-from bot.core.records import Call, CallState, Card, Person, Route, new_id
+from bot.core.records import Call, Card, Person, Route, new_id
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import who
@@ -15,12 +13,10 @@ from bot.platforms.base import Message
 from bot.policy import votes
 from bot.policy.policy import Policy
 from bot.policy.votes import Objection
-from bot.store import calls, prompts
-from bot.store import cards as stored_cards
+from bot.store import calls
 from bot.store import policy as stored_policy
 from bot.store.base import Transaction
 
-_DENIAL = re.compile(r"\s*(?:deny\b|(?=deny)|拒[绝絕])[\s:：,，.。;；!！\-–—]*(.*)", re.IGNORECASE | re.DOTALL)
 _MOST_SHOWN = 10
 _MOST_SEARCHED = 1000
 
@@ -31,7 +27,7 @@ def vote(tx: Transaction, gate: Gate, verb: Vote, call_id: str, person: Person, 
     """Approve, deny or cancel a call."""
     say = words(person.language)
     if objection := gate.vote(tx, verb, call_id, person, reason):
-        return _explain(objection, say)
+        return explain(objection, say)
     match verb:
         case Verb.APPROVE:
             return say.vote_counted
@@ -45,14 +41,14 @@ def approve_all(tx: Transaction, gate: Gate, offer: str, person: Person) -> str:
     """Approve the calls that were offered together."""
     say = words(person.language)
     objection = gate.approve_all(tx, offer, person)
-    return _explain(objection, say) if objection else say.vote_counted
+    return explain(objection, say) if objection else say.vote_counted
 
 
 def resolve(tx: Transaction, gate: Gate, verb: Resolution, call_id: str, person: Person) -> str:
     """Say whether a call with an unknown outcome took effect."""
     say = words(person.language)
     objection = gate.resolve(tx, verb, call_id, person)
-    return _explain(objection, say) if objection else say.was_resolved
+    return explain(objection, say) if objection else say.was_resolved
 
 
 def give_grant(tx: Transaction, gate: Gate, subject: str, person: Person) -> str:
@@ -67,7 +63,7 @@ def give_grant(tx: Transaction, gate: Gate, subject: str, person: Person) -> str
         case Giving.ONLY_APPROVED:
             return say.vote_counted
         case objection:
-            return _explain(objection, say)
+            return explain(objection, say)
 
 
 def revoke_grant(tx: Transaction, gate: Gate, grant_id: str, person: Person) -> str:
@@ -75,7 +71,8 @@ def revoke_grant(tx: Transaction, gate: Gate, grant_id: str, person: Person) -> 
     return say.grant_ended if grants.revoke(tx, gate.policy(tx), grant_id, person) else say.grant_not_yours
 
 
-def _explain(objection: Objection, say: English) -> str:
+def explain(objection: Objection, say: English) -> str:
+    """Why a press does not count, in words for whoever pressed."""
     match objection:
         case Objection.NO_SUCH_REQUEST:
             return say.no_such_request
@@ -93,26 +90,15 @@ def _explain(objection: Objection, say: English) -> str:
             return say.has_expired
         case Objection.ALREADY_DECIDED:
             return say.already_decided
+        case Objection.NOT_EDITABLE:
+            return say.not_editable
+        case Objection.OWN_EDIT:
+            return say.own_edit
+        case Objection.BEING_EDITED:
+            return say.being_edited
 
 
-# Replies and commands
-
-
-def replied_to(tx: Transaction, gate: Gate, message: Message) -> Call | None:
-    """The waiting call whose card or prompt this message answers, if its sender could deny it."""
-    if not message.quote or message.command:
-        return None
-    call = calls.get(tx, stored_cards.call_at(tx, message.quote.ref) or prompts.call_at(tx, message.quote.ref))
-    if call is None or call.state is not CallState.WAITING:
-        return None
-    return call if votes.may_deny(gate.policy(tx), call, message.sender.account) else None
-
-
-def take_reply(tx: Transaction, gate: Gate, call: Call, message: Message) -> Notice:
-    """Act on a reply to a card: deny the call if the reply says so, and otherwise explain how to decide."""
-    if denial := _DENIAL.fullmatch(message.text):
-        return notice(vote(tx, gate, Verb.DENY, call.id, message.sender, reason=denial[1].strip()))
-    return notice(words(message.sender.language).how_to_decide)
+# Commands
 
 
 def show_pending(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:

@@ -13,7 +13,7 @@ from bot.core.verdicts import Reason
 from bot.core.visible import excerpt, literal, shell_line, visible, who
 from bot.gate import cards
 from bot.platforms.base import Capabilities
-from bot.policy import votes
+from bot.policy import editing, votes
 from bot.policy.policy import Policy
 from bot.store import audit, calls
 from bot.store.base import Transaction
@@ -23,6 +23,7 @@ _MESSAGE_ROOM = 400
 _ARGUMENTS_ROOM = 1300
 _PART_ROOM = 2600
 _RESULT_ROOM = 200
+_CHANGE_ROOM = 100
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Par
     exact = [
         _command(call, name, value) or _argument(name, value) for name, value in json.loads(call.arguments).items()
     ]
+    if call.edits:
+        exact += ["", *_edits(call, say)]
     if unwritten:
         exact += ["", *unwritten]
     if call.preview and shows_preview:
@@ -80,7 +83,7 @@ def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Par
         foot.append(say.card_preview_elsewhere)
     foot += [*_reasons(call, say), "", *_status(standing, card, platform, say)]
 
-    card_itself = _framed("\n".join(head), body, "\n".join(foot), _buttons(call, card, say))
+    card_itself = _framed("\n".join(head), body, "\n".join(foot), _buttons(standing, card, say))
     return (*_numbered(overflow, call, say), card_itself)
 
 
@@ -153,6 +156,17 @@ def _behind_bars(text: str) -> str:
     return "\n".join(f"│ {visible(line)}" for line in text.split("\n"))
 
 
+def _edits(call: Call, say: English) -> list[str]:
+    """Who changed what, since the model proposed the call."""
+    lines = []
+    for edit in call.edits:
+        lines.append(say.card_edit.format(person=who(edit.editor), request=edit.replaces[:6]))
+        for name, value in edit.after.items():
+            before, after = (excerpt(literal(each), _CHANGE_ROOM) for each in (edit.before[name], value))
+            lines.append(say.card_change.format(name=_argument_name(name), before=before, after=after))
+    return lines
+
+
 def _unwritten_destinations(call: Call, say: English) -> list[str]:
     """A warning for each destination that is not in the requester's message."""
     if not call.exposure or not call.exposure.has_message:
@@ -185,6 +199,8 @@ def _reasons(call: Call, say: English) -> list[str]:
         lines.append(say.card_total_in_doubt.format(limits=excerpt(", ".join(in_doubt), 200)))
     if Reason.LEFT_OPEN in (*first.reasons, *latest.reasons):
         lines.append(say.card_left_open)
+    if call.edits and call.state is CallState.WAITING:
+        lines.append(say.card_needs_requester)
     return lines
 
 
@@ -195,7 +211,9 @@ def _status(standing: Standing, card: Card, platform: Capabilities, say: English
     time = local_time(call.decided_at or call.expires_at, standing.policy.settings.bot_timezone)
     result = excerpt(literal(call.result) if call.is_action and call.attempts else call.result, _RESULT_ROOM)
     lines = [
-        line.format(people=call.decided_by, person=call.resolved_by, time=time, result=result)
+        line.format(
+            people=call.decided_by, person=call.resolved_by, time=time, result=result, successor=call.replaced_by[:6]
+        )
         for line in _later_status(call, card, say)
     ]
     return [*lines, say.card_hash.format(hash=standing.last_hash[:16])] if standing.last_hash else lines
@@ -216,6 +234,10 @@ def _waiting_status(standing: Standing, card: Card, platform: Capabilities, say:
     takes_replies = platform.replies == "to_message" or (platform.replies == "in_thread" and not card.route.thread)
     if card.can_decide and takes_replies:
         lines.append(say.card_reply_to_deny)
+    elif card.can_decide and platform.replies == "in_thread" and card.route.chat == call.chat:
+        lines.append(say.card_deny_in_thread.format(request=call.short_id))
+    if call.pending_edit:
+        lines.append(say.card_being_edited.format(person=who(call.pending_edit.editor)))
     return lines
 
 
@@ -245,11 +267,21 @@ def _later_status(call: Call, card: Card, say: English) -> list[str]:
             return [say.card_denied, say.card_reason] if call.result else [say.card_denied]
         case CallState.EXPIRED:
             return [*approved, say.action_not_started] if approved else [say.card_expired]
+        case CallState.WITHDRAWN if call.replaced_by:
+            return [say.card_replaced]
         case CallState.WITHDRAWN:
             return [say.card_withdrawn if call.decided_by else say.card_lapsed]
 
 
-def _buttons(call: Call, card: Card, say: English) -> tuple[Button, ...]:
+def _offers_edit(standing: Standing, card: Card) -> bool:
+    """Whether someone who reads this copy may edit the call."""
+    call, policy = standing.call, standing.policy
+    readers = [card.route.asker or card.route.chat] if card.route.private else votes.all_approvers(policy, call)
+    return any(editing.objection_to_editor(policy, call, reader) is None for reader in readers)
+
+
+def _buttons(standing: Standing, card: Card, say: English) -> tuple[Button, ...]:
+    call = standing.call
     buttons = []
     if call.awaits_resolution and card.can_decide:
         buttons.append(Button(say.it_happened, Verb.IT_HAPPENED.on(call.id)))
@@ -257,6 +289,8 @@ def _buttons(call: Call, card: Card, say: English) -> tuple[Button, ...]:
     if call.state is CallState.WAITING and card.can_decide:
         buttons.append(Button(say.approve, Verb.APPROVE.on(call.id), "primary"))
         buttons.append(Button(say.deny, Verb.DENY.on(call.id), "danger"))
+        if _offers_edit(standing, card):
+            buttons.append(Button(say.edit, Verb.EDIT.on(call.id)))
         if duration := call.latest.offers_grant:
             buttons.append(Button(say.allow_for.format(duration=duration), Verb.GIVE_GRANT.on(f"{call.id}:{duration}")))
     if call.state is CallState.WAITING and card.can_cancel:

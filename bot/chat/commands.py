@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from bot.chat import access, approvals, notes, questions, usage
+from bot.chat import access, approvals, editing, notes, questions, usage
 from bot.chat.models import ModelChoice
 from bot.chat.reminders import schedules
 from bot.chat.tool_list import list_tools
@@ -64,6 +64,8 @@ class Commands:
         match verb:
             case Verb.APPROVE | Verb.DENY | Verb.CANCEL:
                 return approvals.vote(tx, gate, verb, subject, person)
+            case Verb.EDIT:
+                return editing.open_form(tx, gate, subject, person)
             case Verb.APPROVE_ALL:
                 return approvals.approve_all(tx, gate, subject, person)
             case Verb.IT_HAPPENED | Verb.IT_DID_NOT:
@@ -88,6 +90,8 @@ class Commands:
     def submit(self, tx: Transaction, submission: Submission, verb: Verb, subject: str) -> str | Mistake:
         """Take the answers to a form that a press opened. Returns a few words for their writer, or their mistake."""
         match verb:
+            case Verb.EDIT:
+                return editing.take_submission(tx, self.gate, subject, submission)
             case _:
                 return words(submission.sender.language).no_such_request
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, assert_never
 
-from bot.chat import access, approvals, joiners_and_leavers, questions
+from bot.chat import access, joiners_and_leavers, questions, replies
 from bot.chat.commands import NAMES, Commands
 from bot.core.forms import Form, Reaction
 from bot.core.outgoing import Notice, Part, Prompt, ReplyWanted, Verb, notice
@@ -130,17 +130,17 @@ class Intake:
         """Take a message as a reply to a card, a command or a question. False if its sender is turned away."""
         route = message.route
         account = message.sender.account
-        replied_call = approvals.replied_to(tx, self._gate, message)
-        if not (_is_for_us(message) or replied_call or questions.turn_being_gathered(tx, message)):
+        reply = replies.read(tx, self._gate, message, self._commands.platforms[route.platform])
+        if not (_is_for_us(message) or reply or questions.turn_being_gathered(tx, message)):
             return True
-        if not replied_call and not self._gate.admits(tx, account, route):
+        if not reply and not self._gate.admits(tx, account, route):
             self._refuse(tx, message)
             return False
         # Only now: on Slack, a copy that was ignored must not hide the one that addresses us.
         if not _is_new(tx, message):
             return True
-        if replied_call:
-            _say(tx, route, [approvals.take_reply(tx, self._gate, replied_call, message)])
+        if reply:
+            _say(tx, route, replies.take(tx, self._gate, reply, message))
             return True
         chats.lock(tx, route.chat)
         people.meet(tx, message.sender)

@@ -173,6 +173,7 @@ class _Replay:
             state=CallState.READY,
             tool_approvals=requested.tool_approvals,
             exposure=self._exposure(requested, tool),
+            edits=requested.edits,
         )
         facts = Facts(
             entry.at,

@@ -17,6 +17,7 @@ class Verb(StrEnum):
     APPROVE = "approve"
     DENY = "deny"
     CANCEL = "cancel"
+    EDIT = "edit"
     APPROVE_ALL = "all"
     GIVE_GRANT = "allow"
     REVOKE_GRANT = "disallow"

@@ -241,6 +241,30 @@ class Title:
     """Arguments as they read in it, by name."""
 
 
+@dataclass(frozen=True)
+class Edit:
+    """An approver's change to a call, which made a new call of it. Stored as JSON, in calls and in the audit trail."""
+
+    replaces: str
+    """The id of the call that was withdrawn."""
+    editor: Person
+    before: Json
+    """Only the arguments that changed."""
+    after: Json
+
+
+@dataclass(frozen=True)
+class PendingEdit:
+    """An edit that the tool and the policy have still to check. Stored as JSON."""
+
+    id: str
+    editor: Person
+    route: Route
+    """Where its author is told how it went."""
+    arguments: str
+    """All of them, as they would be."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Call:
     """A request to run a tool, or to let a program do something itself."""
@@ -279,7 +303,7 @@ class Call:
     attempts: int = 0
     """How often its tool was started."""
     checks: int = 0
-    """How often its preview, or the check before its start, was begun since that last came to an end."""
+    """How often its preview, or the check of an edit or before its start, was begun since that last came to an end."""
     started_at: float | None = None
     """When it last went from ready to running."""
     due_at: float = 0
@@ -295,6 +319,11 @@ class Call:
     decided_at: float = 0
     resolved_by: str = ""
     """Who said whether it took effect, after its outcome was unknown."""
+    edits: tuple[Edit, ...] = ()
+    """Those that led from what the model proposed to this call, oldest first."""
+    pending_edit: PendingEdit | None = None
+    replaced_by: str = ""
+    """The id of the call that an edit put in its place."""
 
     @property
     def short_id(self) -> str:

@@ -11,6 +11,7 @@ To check that, read the table in `states.py`. Nothing else changes a call's stat
     whole_results.py keeps what an MCP client gets of a result
     trail.py         what the audit trail says of a call
     cards.py         who gets a card, and notices.py what else people are told
+    edits.py         puts an edited call in the place of one that waits
     grants.py        gives and ends grants
     policies.py      which policy is in force, and reload.py how another comes into force
 """

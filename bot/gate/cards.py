@@ -47,7 +47,8 @@ def replace_refused(tx: Transaction, policy: Policy, call: Call, refused: Card) 
     if call.awaits_resolution:
         invite(tx, policy, call)
     elif refused.can_cancel and refused.route.asker and not refused.route.private:
-        post(tx, call, Card(new_id(), route_to(call.requester), refused.language, can_decide=False, can_cancel=True))
+        private = route_to(call.requester)
+        post(tx, call, Card(new_id(), private, refused.language, can_decide=bool(call.edits), can_cancel=True))
 
 
 def post(tx: Transaction, call: Call, card: Card) -> None:
@@ -89,8 +90,8 @@ def offer_all(tx: Transaction, call: Call) -> None:
 
 
 def is_routine(call: Call) -> bool:
-    """Whether "Approve all" may cover the call. One whose card has a warning about it deserves a look of its own."""
-    return not any(
+    """Whether "Approve all" may cover the call. One that was edited, or has a warning, deserves a look of its own."""
+    return not call.edits and not any(
         verdict.limits_exceeded or verdict.unwritten_destinations or verdict.repeats_unknown
         for verdict in (call.verdict, call.latest)
     )
@@ -99,7 +100,9 @@ def is_routine(call: Call) -> bool:
 def is_for_approvers(policy: Policy, call: Call, card: Card) -> bool:
     """Whether only approvers read this copy. No other shows the preview, which may hold what others cannot read."""
     if card.route.private:
-        return card.can_decide and votes.may_approve(policy, call, card.route.asker or card.route.chat)
+        reader = card.route.asker or card.route.chat
+        needed = votes.seats_apart_from_edit(call)
+        return card.can_decide and any(votes.may_fill(policy, call.requester, seats, reader) for seats in needed)
     return card.can_decide and any(card.route.chat == shared_chat(policy, seats) for seats in call.seats)
 
 

@@ -1,6 +1,7 @@
 """Taking a call's next step. This is the only place where a tool, its preview or its approval function is run."""
 
 import asyncio
+import contextlib
 import hashlib
 import json
 import logging
@@ -11,14 +12,14 @@ from functools import partial
 from pathlib import Path
 
 from bot.core.logs import log_tool_error
-from bot.core.records import Call, CallState
+from bot.core.records import Call, CallState, PendingEdit
 from bot.core.retry import backoff
-from bot.gate import notices
+from bot.gate import edits, notices
 from bot.gate.gate import Ending, Gate
 from bot.gate.judging import Checked
 from bot.gate.states import may_be_sent_again
 from bot.gate.steps import CallAction, CallStep
-from bot.gate.validation import TOOL_CHANGED, approvals_of, context_of, means_the_same, why_not
+from bot.gate.validation import TOOL_CHANGED, approvals_of, context_of, means_the_same, validate, why_not
 from bot.gate.whole_results import whole_result
 from bot.policy.policy import Policy
 from bot.store import calls, chats, requests
@@ -64,6 +65,8 @@ class Execution:
                 return None
             case CallAction.PREVIEW:
                 return partial(self._first_preview, call) if self._count_check(tx, call) else None
+            case CallAction.CHECK_EDIT:
+                return self._begin_edit(tx, call, call.pending_edit, lease) if call.pending_edit else None
             case CallAction.RUN:
                 return self._begin(tx, call, lease)
             case CallAction.RECOVER:
@@ -106,6 +109,40 @@ class Execution:
             is_same = False
         if not is_same:
             raise ToolError("what the approvers were shown is no longer true, so the call did not run")
+
+    # Edits
+
+    def _begin_edit(self, tx: Transaction, call: Call, edit: PendingEdit, lease: Lease) -> SlowPart | None:
+        """Claim the check of an edit. One that is cut short too often is dropped, and its call waits on."""
+        if call.checks >= MOST_CHECKS:
+            edits.refuse(self.gate, call.id, edit, f"checking it was cut short {call.checks} times", tx)
+            return None
+        calls.update(tx, replace(call, checks=call.checks + 1))
+        return partial(self._check_edit, call, edit, self.gate.policy(tx), lease)
+
+    async def _check_edit(self, old: Call, edit: PendingEdit, policy: Policy, lease: Lease) -> Commit | None:
+        """Validate, judge and preview an edit, and carry it out. Returns the commit that refuses it, if any."""
+        tool = self.gate.toolbox.find(old.tool)
+        offered = {old.tool: tool} if tool else {}
+        try:
+            valid = await validate(
+                old.origin, old.tool, edit.arguments, offered, policy, self.gate.redact, self.data_dir
+            )
+            new = edits.successor(old, edit, valid)
+            if new.has_preview:
+                with contextlib.suppress(edits.TrialPassed):
+                    await self._commit(old, lease, partial(edits.try_out, self.gate, edit, new))
+                new = await self._with_preview(new)
+            await self._commit(old, lease, partial(edits.carry_out, self.gate, edit, new))
+        except edits.EditRefused as refusal:
+            return partial(edits.refuse, self.gate, old.id, edit, str(refusal))
+        return None
+
+    async def _with_preview(self, edited: Call) -> Call:
+        try:
+            return replace(edited, preview=await self._preview(edited))
+        except (Exception, SystemExit) as error:
+            raise edits.EditRefused(self._storable(why_not(error, edited))) from None
 
     # Starting
 

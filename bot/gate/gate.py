@@ -114,7 +114,7 @@ class Gate:
         if objection := self._objection(tx, vote, call, person.account):
             if objection is Objection.HAS_EXPIRED:
                 chats.wake(tx, call.chat)  # The press may have come ahead of the sweep.
-            return self._refuse_press(tx, call, person, vote, objection)
+            return self.refuse_press(tx, call, person, vote, objection)
         chats.wake(tx, call.chat)
         match vote:
             case Verb.APPROVE:
@@ -266,7 +266,7 @@ class Gate:
         if call is None or not call.audited:
             return Objection.NO_SUCH_REQUEST
         if objection := votes.objection_to_resolution(self.policy(tx), call, person.account):
-            return self._refuse_press(tx, call, person, resolution, objection)
+            return self.refuse_press(tx, call, person, resolution, objection)
         match resolution:
             case Verb.IT_HAPPENED:
                 change = Change.CONFIRM
@@ -300,7 +300,8 @@ class Gate:
             case Verb.CANCEL:
                 return votes.objection_to_cancelling(call, account, tx.now)
 
-    def _refuse_press(self, tx: Transaction, call: Call, person: Person, verb: Verb, objection: Objection) -> Objection:
+    def refuse_press(self, tx: Transaction, call: Call, person: Person, verb: Verb, objection: Objection) -> Objection:
+        """Record a press that does not count, and return why."""
         is_known = person.account == call.requester or bool(self.policy(tx).roles_of(person.account))
         trail.record_refused_press(tx, call, person.account, verb, objection, is_stranger=not is_known)
         return objection

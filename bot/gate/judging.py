@@ -102,7 +102,7 @@ class Judge:
             return None
         if must_wait_again:
             return self._ask_again(call, had_card=bool(old.quorums))
-        if call.state is CallState.WAITING and not lacks_votes:
+        if call.state is CallState.WAITING and not lacks_votes and not call.pending_edit:
             voters = votes.counted(self.policy, call, voters)
             names = ", ".join(map(who, voters))
             call = replace(call, due_at=self._start_due(call), decided_by=names, decided_at=self.tx.now)

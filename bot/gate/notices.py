@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bot.core.abilities import abilities_of
 from bot.core.outgoing import Notice, notice, notifying
-from bot.core.records import Call, CallState, route_to
+from bot.core.records import Call, CallState, PendingEdit, route_to
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt, who
@@ -18,6 +18,7 @@ from bot.store.base import Transaction
 
 _LATE_RESULT_LENGTH = 2000
 _DOUBT_LENGTH = 300
+_EDIT_REASON_LENGTH = 600
 
 
 def tell_requester(tx: Transaction, call: Call, text: str) -> None:
@@ -63,6 +64,22 @@ def report_unreached_approvers(tx: Transaction, policy: Policy, call: Call) -> b
         return True
     tell_requester(tx, call, say.unreachable.format(tool=call.tool))
     return False
+
+
+def report_edit(tx: Transaction, old: Call, new: Call, edit: PendingEdit) -> None:
+    """Tell an edit's author that it was carried out."""
+    text = words(edit.editor.language).edit_made.format(
+        old=old.short_id, new=new.short_id, person=who(new.origin.sender)
+    )
+    outbox.add(tx, edit.route, notice(text))
+
+
+def report_refused_edit(tx: Transaction, call: Call, edit: PendingEdit, why: str) -> None:
+    say = words(edit.editor.language)
+    text = say.edit_refused.format(request=call.short_id, reason=excerpt(why, _EDIT_REASON_LENGTH))
+    if call.state is CallState.WAITING:
+        text += "\n" + say.edit_unchanged.format(request=call.short_id)
+    outbox.add(tx, edit.route, notice(text))
 
 
 def report_unknown(tx: Transaction, call: Call) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from bot.core.records import UNSETTLED, Call, CallState, Person
-from bot.gate import cards, trail
+from bot.gate import cards, notices, trail
 from bot.policy import votes
 from bot.policy.policy import Policy
 from bot.store import calls, chats, copies, limits
@@ -30,6 +30,7 @@ class Change(Enum):
     DENY = auto()
     EXPIRE = auto()
     WITHDRAW = auto()
+    REPLACE = auto()
     DROP = auto()
     START = auto()
     SEND_AGAIN = auto()
@@ -109,6 +110,7 @@ TRANSITIONS: Mapping[Change, Transition] = {
     Change.DENY: Transition(_WAITING, CallState.DENIED, "denied"),
     Change.EXPIRE: Transition(_UNSTARTED, CallState.EXPIRED, "expired"),
     Change.WITHDRAW: Transition(_UNSTARTED, CallState.WITHDRAWN, "withdrawn"),
+    Change.REPLACE: Transition(_WAITING, CallState.WITHDRAWN, "withdrawn"),
     Change.DROP: Transition(_UNSTARTED, CallState.FAILED, "failed"),
     Change.START: Transition(_READY, CallState.RUNNING, "started", only_if=_has_its_votes),
     Change.SEND_AGAIN: Transition(_RUNNING, CallState.RUNNING, "started", only_if=may_be_sent_again),
@@ -142,7 +144,7 @@ def change_state(
     is_new = not transition.sources
     if not (is_new or call.state in transition.sources) or not transition.only_if(tx, policy, call):
         return None
-    changed = replace(call, state=transition.target)
+    changed = replace(call, state=transition.target, pending_edit=None)
     if changed.state is CallState.RUNNING:
         changed = replace(changed, attempts=call.attempts + 1)
     if is_new:
@@ -156,6 +158,8 @@ def change_state(
             trail.record_change(tx, transition.event, changed, actor, detail)
         _update_limits(tx, change, call, changed)
         _update_cards(tx, policy, changed)
+    if call.pending_edit:
+        notices.report_refused_edit(tx, changed, call.pending_edit, "the request ended before its edit was checked")
     if (is_new or call.state in UNSETTLED) and changed.state not in UNSETTLED:
         tx.facts.append(CallEnded(changed))
         if not call.origin.abilities.reads_messages:

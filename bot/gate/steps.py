@@ -12,6 +12,7 @@ class CallAction(StrEnum):
 
     EXPIRE = auto()
     PREVIEW = auto()
+    CHECK_EDIT = auto()
     REMIND = auto()
     RUN = auto()
     RECOVER = auto()
@@ -60,6 +61,8 @@ def _action_for(call: Call, now: float) -> CallAction | None:
             return CallAction.EXPIRE
         case CallState.WAITING if call.preview is None:
             return CallAction.PREVIEW
+        case CallState.WAITING if call.pending_edit:
+            return CallAction.CHECK_EDIT
         case CallState.WAITING if now >= call.due_at > 0:
             return CallAction.REMIND
         case CallState.READY if now >= call.due_at:

@@ -13,7 +13,7 @@ from bot.policy.policy import Policy
 from bot.policy.votes import Objection
 from bot.store import audit, fruitless
 from bot.store.base import Transaction
-from bot.store.codec import VERDICT
+from bot.store.codec import EDITS, VERDICT
 
 MOST_FRUITLESS = 100
 """The most calls of one account in an hour that may come to nothing.
@@ -105,6 +105,8 @@ def _record_requested(tx: Transaction, policy: Policy, call: Call, arguments: Js
     detail = arguments | {"name": call.origin.sender.name, "origin": call.origin.kind, "title": title_of(call)}
     if call.money:
         detail |= {"amount": f"{call.money.amount:f}", "currency": call.money.currency}
+    if call.edits:
+        detail["edits"] = json.loads(EDITS.dump(call.edits))
     if call.is_action:
         detail["reason"] = call.origin.message
     if call.origin.terms.on_behalf_of:

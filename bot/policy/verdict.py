@@ -12,7 +12,7 @@ from bot.core.durations import seconds
 from bot.core.records import Call, Grant, Json
 from bot.core.totals import EXACT, Total
 from bot.core.verdicts import Charge, Destination, Exposure, Quorum, Reason, Seats, SkippedRule, Verdict
-from bot.policy import guard, votes
+from bot.policy import editing, guard, votes
 from bot.policy.expressions import ExpressionError, Scope
 from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule
 from bot.policy.policy import Policy
@@ -88,6 +88,7 @@ class _Case:
         if not verdict.refusal:
             verdict = self._with_confirmation(verdict)
             verdict = self._with_doubts(verdict)
+            verdict = self._with_edits(verdict)
             verdict = self._with_offer_of_grant(verdict)
         return self._finished(verdict)
 
@@ -235,6 +236,12 @@ class _Case:
         if not _has_doubts(verdict):
             return verdict
         return replace(verdict, quorums=(votes.seats_behind_waiver(self.policy, self.policy.rule_named(verdict.rule)),))
+
+    def _with_edits(self, verdict: Verdict) -> Verdict:
+        """No waiver or grant spares an edited call its requester's approval."""
+        if not self.call.edits:
+            return verdict
+        return replace(verdict, quorums=editing.quorums_after_edit(self.policy, self.call, verdict.quorums))
 
     def repeated_unknowns(self) -> tuple[str, ...]:
         ours = {guard.fold(value) for _, value in self._destinations}

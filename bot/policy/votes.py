@@ -11,6 +11,9 @@ from bot.core.verdicts import Quorum, Seats
 from bot.policy.file import ADMIN, REQUESTER, Rule
 from bot.policy.policy import Policy
 
+SEAT_AFTER_EDIT = Seats(REQUESTER, 1)
+"""The seat that an edit adds to a call."""
+
 
 class Objection(StrEnum):
     """Why a press does not count. The value is the `reason` in the audit trail."""
@@ -23,6 +26,9 @@ class Objection(StrEnum):
     ALREADY_VOTED = "already_voted"
     HAS_EXPIRED = "has_expired"
     ALREADY_DECIDED = "already_decided"
+    NOT_EDITABLE = "not_editable"
+    OWN_EDIT = "own_edit"
+    BEING_EDITED = "being_edited"
 
 
 @dataclass(frozen=True)
@@ -126,11 +132,11 @@ def objection_to_approval(
 def objection_to_denial(policy: Policy, call: Call, account: str, now: float) -> Objection | None:
     if not may_deny(policy, call, account):
         return _outsider(call.seats)
-    return _too_late(call, now)
+    return too_late(call, now)
 
 
 def objection_to_cancelling(call: Call, account: str, now: float) -> Objection | None:
-    return _too_late(call, now) if account == call.requester else Objection.NOT_YOURS
+    return too_late(call, now) if account == call.requester else Objection.NOT_YOURS
 
 
 def objection_to_resolution(policy: Policy, call: Call, account: str) -> Objection | None:
@@ -143,7 +149,7 @@ def _outsider(needed: Iterable[Seats]) -> Objection:
     return Objection.NOT_AN_ADMIN if all(seats.role == ADMIN for seats in needed) else Objection.NOT_AN_APPROVER
 
 
-def _too_late(call: Call, now: float) -> Objection | None:
+def too_late(call: Call, now: float) -> Objection | None:
     if call.state is CallState.WAITING:
         return Objection.HAS_EXPIRED if now >= call.expires_at else None
     return Objection.HAS_EXPIRED if call.state is CallState.EXPIRED else Objection.ALREADY_DECIDED
@@ -154,10 +160,16 @@ def _too_late(call: Call, now: float) -> Objection | None:
 
 def seats_of_approvers(policy: Policy, call: Call) -> Sequence[Seats]:
     """The seats whose holders are the call's approvers, whether or not it needed their votes."""
-    if call.seats:
-        return call.seats
+    if seats := call.seats if call.state is CallState.WAITING else seats_apart_from_edit(call):
+        return seats
     rule = policy.rule_named(call.latest.rule)
     return fitted_to(call, seats_behind_waiver(policy, rule))
+
+
+def seats_apart_from_edit(call: Call) -> list[Seats]:
+    """The seats that the call would have had unedited. An edit lets its requester neither see nor settle more."""
+    was_added = bool(call.edits) and not call.verdict.confirmation
+    return [seats for seats in call.seats if not (was_added and seats == SEAT_AFTER_EDIT)]
 
 
 def seats_behind_waiver(policy: Policy, rule: Rule | None) -> Quorum:

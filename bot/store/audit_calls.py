@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from bot.core.money import Money
-from bot.core.records import CallState, Json, OriginKind
+from bot.core.records import CallState, Edit, Json, OriginKind
 from bot.core.titles import plain_title
 from bot.core.verdicts import Seats, Verdict
 from bot.store.audit_reading import Entry
-from bot.store.codec import VERDICT
+from bot.store.codec import EDITS, VERDICT
 
 _STATE_AFTER = {"approved": CallState.READY, "started": CallState.RUNNING}
 _ENDS = ("done", "failed", "denied", "expired", "withdrawn", "unknown")
@@ -27,6 +27,7 @@ class Requested:
     exposed: bool | None
     """Whether it followed outside text. None if the entry does not say."""
     verdict: Verdict
+    edits: tuple[Edit, ...]
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def read_requested(entry: Entry, self_approval: bool = True) -> Requested:
         tool_approvals=int(detail.get("tool_approvals", detail.get("needed")) or 0),
         exposed=detail.get("exposed"),
         verdict=read_verdict(entry, self_approval),
+        edits=EDITS.load(json.dumps(detail.get("edits", []))),
     )
 
 

@@ -8,7 +8,7 @@ from bot.core.money import Money
 from bot.core.records import Call, CallState, Json, Origin, Person
 from bot.store import chats
 from bot.store.base import Row, Transaction
-from bot.store.codec import EXPOSURE, PERSON, ROUTE, TERMS, TITLE, VERDICT
+from bot.store.codec import EDITS, EXPOSURE, PENDING_EDIT, PERSON, ROUTE, TERMS, TITLE, VERDICT
 
 _FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "was_valid", "expires_at")
 _CHANGING = (
@@ -24,13 +24,15 @@ _CHANGING = (
     "decided_by",
     "decided_at",
     "resolved_by",
+    "replaced_by",
 )
-"""With `latest`, all that an update writes. The tool, the arguments and the first verdict are not among them."""
+"""With `latest` and `pending_edit`, all that an update writes: never the tool, the arguments or the first verdict."""
 _PLAIN = (*_FIXED, *_CHANGING, "state", "attempts")
 _FLAGS = ("was_valid", "repeatable", "idempotent")
-_SET_CHANGING = ", ".join(f"{column} = ?" for column in (*_CHANGING, "latest"))
+_SET_CHANGING = ", ".join(f"{column} = ?" for column in (*_CHANGING, "latest", "pending_edit"))
 _COLUMNS = ", ".join(
     (
+        *("edits", "pending_edit"),
         *("created_at", "title", "amount", "currency"),
         *("origin_kind", "origin", "route", "sender", "message", "exposure", "verdict", "latest"),
         *_PLAIN,
@@ -43,7 +45,8 @@ _UNSETTLED = "state IN ('waiting', 'ready', 'running')"
 def add(tx: Transaction, call: Call) -> None:
     origin = call.origin
     values = (
-        *(call.chat, call.requester, tx.now, TITLE.dump(call.title)),
+        *(call.chat, call.requester, EDITS.dump(call.edits), PENDING_EDIT.dump(call.pending_edit)),
+        *(tx.now, TITLE.dump(call.title)),
         *((str(call.money.amount), call.money.currency) if call.money else (None, None)),
         *(origin.kind, origin.id, ROUTE.dump(origin.route), PERSON.dump(origin.sender), origin.message),
         *(
@@ -125,6 +128,13 @@ def of_origin(tx: Transaction, origin: str) -> list[Call]:
     return _select(tx, "origin = ? ORDER BY batch, arrival", origin)
 
 
+def by_start_of_id(tx: Transaction, chat: str, start: str) -> Call | None:
+    """The call of one of this chat's turns whose id starts with these hex digits."""
+    return next(
+        iter(_select(tx, "origin IN (SELECT id FROM turns WHERE chat = ?) AND id LIKE ?", chat, f"{start}%")), None
+    )
+
+
 def waiting_for(tx: Transaction, requester: str) -> list[Call]:
     """This requester's calls that wait for approval."""
     return _select(tx, "requester = ? AND state = 'waiting' ORDER BY arrival", requester)
@@ -170,7 +180,7 @@ def voters(tx: Transaction, call: str) -> list[Person]:
 
 
 def _changing(call: Call) -> tuple[object, ...]:
-    return (*attrgetter(*_CHANGING)(call), VERDICT.dump(call.latest))
+    return (*attrgetter(*_CHANGING)(call), VERDICT.dump(call.latest), PENDING_EDIT.dump(call.pending_edit))
 
 
 def _select(tx: Transaction, condition: str, *values: object) -> list[Call]:
@@ -178,8 +188,8 @@ def _select(tx: Transaction, condition: str, *values: object) -> list[Call]:
 
 
 def _call(row: Row) -> Call:
-    created_at, title, amount, currency, kind, origin, route, sender, message, exposure, verdict, latest, *rest = row
-    *plain, terms = rest
+    edits, pending_edit, created_at, title, amount, currency, *rest = row
+    kind, origin, route, sender, message, exposure, verdict, latest, *plain, terms = rest
     values = dict(zip(_PLAIN, plain, strict=True))
     values |= {flag: bool(values[flag]) for flag in _FLAGS}
     values["state"] = CallState(values["state"])
@@ -191,5 +201,7 @@ def _call(row: Row) -> Call:
         exposure=EXPOSURE.load(exposure),
         verdict=VERDICT.load(verdict),
         latest=VERDICT.load(latest),
+        edits=EDITS.load(edits),
+        pending_edit=PENDING_EDIT.load(pending_edit),
         **values,
     )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import Field, TypeAdapter
 
 from bot.core.outgoing import Outgoing
-from bot.core.records import Attachment, Grant, Person, Route, Task, Terms, Title
+from bot.core.records import Attachment, Edit, Grant, PendingEdit, Person, Route, Task, Terms, Title
 from bot.core.verdicts import Exposure, Verdict
 
 T = TypeVar("T")
@@ -30,6 +30,8 @@ TERMS: Codec[Terms] = Codec(Terms)
 TITLE: Codec[Title] = Codec(Title)
 VERDICT: Codec[Verdict] = Codec(Verdict)
 EXPOSURE: Codec[Exposure | None] = Codec(Exposure | None)
+EDITS: Codec[tuple[Edit, ...]] = Codec(tuple[Edit, ...])
+PENDING_EDIT: Codec[PendingEdit | None] = Codec(PendingEdit | None)
 GRANT: Codec[Grant] = Codec(Grant)
 TASK: Codec[Task] = Codec(Task)
 ATTACHMENTS: Codec[tuple[Attachment, ...]] = Codec(tuple[Attachment, ...])

@@ -1,26 +1,29 @@
 """Reading a chat's recent past for the model."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
 from bot.core.history import MOST_EXCHANGES, AnsweredCall, AssistantMessage, Exchange, UserMessage
-from bot.core.records import CallState, Chat
+from bot.core.records import CallState, Chat, Edit
 from bot.store.base import Row, Transaction
+from bot.store.codec import EDITS
 
-ResultForModel = Callable[[str, CallState, str], str]
-"""From a call's id, state and stored result to what the model is told."""
+ResultForModel = Callable[[str, CallState, str, Sequence[Edit]], str]
+"""From a call's id, state, stored result and edits to what the model is told."""
 
 MOST_CACHED = 16 << 20
 """Roughly in bytes."""
 _ROW_BYTES = 300
+_NO_EDITS = "[]"
 _FINAL = frozenset({None, CallState.DONE, CallState.FAILED, CallState.DENIED, CallState.EXPIRED, CallState.WITHDRAWN})
 """The states that a row's call can never leave. None is a row without a call."""
 _TURNS_FROM = """
     SELECT turns.id, turns.open, turns.position, turns.prompt, turns.images, replies.number, replies.text,
-           replies.extra, calls.id, calls.tool, calls.arguments, calls.was_valid, calls.state, calls.result
+           replies.extra, calls.id, calls.replaced_by, calls.edits, calls.tool, calls.arguments, calls.was_valid,
+           calls.state, calls.result
     FROM turns
     LEFT JOIN replies ON replies.turn = turns.id
     LEFT JOIN calls ON calls.origin = replies.turn AND calls.batch = replies.number
@@ -73,12 +76,23 @@ class HistoryReader:
 
 
 def _reply(text: str, extra: str, rows: list[Row], result_for_model: ResultForModel) -> AssistantMessage:
-    calls = tuple(_call(row, result_for_model) for row in rows if row[0])
+    calls = tuple(_call(row, result_for_model) for row in _as_edited(rows))
     # Nearly all are empty, and parsing those took a third of the time for a long history.
     return AssistantMessage(text, calls, {} if extra == "{}" else json.loads(extra))
 
 
+def _as_edited(rows: list[Row]) -> list[Row]:
+    """One call for each that the model proposed, in its order: the call itself, or the last that took its place."""
+    by_id = {row[0]: row for row in rows if row[0]}
+    latest = [row for row in by_id.values() if row[2] == _NO_EDITS]
+    for place in range(len(latest)):
+        while replaced_by := latest[place][1]:
+            latest[place] = by_id[replaced_by]
+    return latest
+
+
 def _call(row: Row, result_for_model: ResultForModel) -> AnsweredCall:
-    call, tool, arguments, was_valid, stored, result = row
+    call, _, edits, tool, arguments, was_valid, stored, result = row
     state = CallState(stored)
-    return AnsweredCall(call, tool, arguments, result_for_model(call, state, result), state, invalid=not was_valid)
+    told = result_for_model(call, state, result, () if edits == _NO_EDITS else EDITS.load(edits))
+    return AnsweredCall(call, tool, arguments, told, state, invalid=not was_valid)

@@ -35,7 +35,7 @@ async def test_each_copy_of_a_card_is_in_its_readers_language(bot):
     await bot.sees(ADMIN, "已使用")
     bot.telegram.say(USER, bot.model.question([pay("Bob")]).text)
     await bot.sees(ADMIN, "Bob")
-    assert list(bot.telegram.seen(ADMIN)[-1].buttons) == ["批准", "拒绝"]
+    assert list(bot.telegram.seen(ADMIN)[-1].buttons) == ["批准", "拒绝", "修改"]
 
 
 async def test_a_slack_users_locale_chooses_the_language(both):

@@ -155,7 +155,7 @@ def _check_cards(world, call, waiting):
         lost = card.ref not in recorded and card.life < world.lives
         verbs = {button.data.partition(":")[0] for button in card.now.buttons}
         if waiting:
-            is_right = verbs and verbs <= {"approve", "deny", "cancel"}
+            is_right = verbs and verbs <= {"approve", "deny", "edit", "cancel"}
         elif _trail(world, call)[-1] == "unknown":
             is_right = verbs == {"happened", "did_not"} or not (verbs or card.chat in ADMINS)
         else:

@@ -172,6 +172,8 @@ class Chinese(English):
     card_waiting = "⏳ 等待审批（{count}/{needed}），{time} 过期。"
     card_votes = "已批准：{people}。"
     card_reply_to_deny = "如需附理由拒绝，请回复本卡片，以“拒绝”开头。"
+    card_deny_in_thread = "如需附理由拒绝，请在本消息列中写“拒绝 {request}”和理由。"
+    which_request = "你指的是哪个请求？请带上编号重写，例如“{word} {request} …”。\n{requests}"
     how_to_decide = "这条回复不算决定。请点卡片上的按钮，或回复“拒绝”并附上理由。"
     card_approved = "✅ {people} 已批准，{time}。"
     card_denied = "❌ {people} 已拒绝，{time}。"
@@ -218,6 +220,38 @@ class Chinese(English):
     too_few_reached = "{tool} 需要 {needed} 人批准，但只联系上 {count} 人。请其他管理员向我发送 /pending。"
     unreachable_in_group = "无法直接联系到管理员。管理员仍可在这里的卡片上决定。"
 
+    # Editing
+    edit = "修改"
+    edit_title = "修改请求 {request}"
+    edit_submit = "提交审批"
+    edit_close = "关闭"
+    edit_how = "要修改请求 {request}，请按此格式回复新的值：\n{example}\n它的参数：{names}。"
+    edit_consequence = "修改会生成一个新请求，已有的批准不再有效。请求人也必须批准。"
+    edit_fields_left_out = "这里放不下的参数，请通过回复修改：“修改 {request} 参数=值”。"
+    edit_no_such_name = "没有名为 {name} 的参数。现有参数：{names}。含有 = 的值请加引号。"
+    edit_twice = "{name} 写了两次。"
+    edit_wrong_kind = "{name} 须为{kind}。它现在是 {now}。"
+    edit_kinds: Mapping[str, str] = {
+        "number": "数字，不带货币符号和逗号",
+        "integer": "整数，只含数字",
+        "boolean": " true 或 false",
+        "array": '列表，例如 ["a", "b"]',
+        "object": '对象，例如 {"a": 1}',
+    }
+    edit_nothing_changed = "还没有任何改动。"
+    edit_refused = "你对请求 {request} 的修改未生效：{reason}"
+    edit_unchanged = "请求 {request} 保持不变。"
+    edit_made = "请求 {new} 已取代 {old}。它还没有任何批准，并且也需要 {person} 批准。"
+    not_editable = "此请求不能修改。可以附理由拒绝。"
+    own_edit = "你不能在这里修改自己的请求。请取消后重新提出。"
+    being_edited = "正在检查对此请求的一次修改，请等待结果。"
+    was_replaced = "此请求已被修改，由请求 {request} 取代。请使用新请求的卡片。"
+    card_edit = "✏️ {person} 修改了请求 {request}："
+    card_change = "{name}: {before} → {after}"
+    card_needs_requester = "✏️ 这是修改后的请求，请求人也必须批准。"
+    card_being_edited = "✏️ 正在检查 {person} 的修改。"
+    card_replaced = "✏️ {people} 已于 {time} 修改，由请求 {successor} 取代。本请求未执行。"
+
     # The policy
     policy_decides = "由策略决定"
     refused = "{tool} 被拒绝，没有执行：{reason}"
@@ -237,6 +271,7 @@ class Chinese(English):
         "(message)": "它来自对话中的其他文字，如引用、文件或更早的消息",
         "(notes)": "它来自我记下的笔记",
         "(summary)": "它来自较早消息的摘要",
+        "(edit)": "它来自一次修改",
         "(model)": "它最早是模型写出的",
         "": "它的来源没有记录",
     }

@@ -182,7 +182,9 @@ class English:
     card_waiting = "⏳ Waiting for approval ({count} of {needed}). Expires {time}."
     card_votes = "Approved so far by {people}."
     card_reply_to_deny = 'To deny with a reason, reply to this card with "deny" and the reason.'
+    card_deny_in_thread = 'To deny with a reason, write "deny {request}" and the reason in this thread.'
     how_to_decide = 'That decides nothing. Press a button on the card, or reply with "deny" and your reason.'
+    which_request = 'Which request do you mean? Write it again with its id, as in "{word} {request} …".\n{requests}'
     card_approved = "✅ Approved by {people}, {time}."
     card_denied = "❌ Denied by {people}, {time}."
     card_reason = "Reason: {result}"
@@ -231,6 +233,38 @@ class English:
     too_few_reached = "{tool} needs {needed} approvals, but I could reach only {count}. The others can use /pending."
     unreachable_in_group = "I couldn't reach any admin directly. One can still decide on the card here."
 
+    # Editing
+    edit = "Edit"
+    edit_title = "Edit request {request}"
+    edit_submit = "Send for approval"
+    edit_close = "Close"
+    edit_how = "To edit request {request}, reply with the new values, in this form:\n{example}\nIts arguments: {names}."
+    edit_consequence = "An edit makes a new request, with no votes. The person who asked must approve it too."
+    edit_fields_left_out = 'An argument that does not fit here is changed by a reply: "edit {request} name=value".'
+    edit_no_such_name = "There is no argument named {name}. There are: {names}. Put a value that holds = in quotes."
+    edit_twice = "You gave {name} twice."
+    edit_wrong_kind = "{name} takes {kind}. It is now {now}."
+    edit_kinds: Mapping[str, str] = {
+        "number": "a number, with no sign of a currency and no commas",
+        "integer": "a whole number, in digits alone",
+        "boolean": "true or false",
+        "array": 'a list, such as ["a", "b"]',
+        "object": 'an object, such as {"a": 1}',
+    }
+    edit_nothing_changed = "Nothing is changed yet."
+    edit_refused = "Your edit of request {request} was not made: {reason}"
+    edit_unchanged = "Request {request} is as it was."
+    edit_made = "Request {new} takes the place of {old}. It has no votes yet, and needs that of {person} too."
+    not_editable = "This request cannot be edited. It can be denied, with a reason."
+    own_edit = "You cannot edit your own request here. Cancel it, and ask again."
+    being_edited = "An edit of this request is being checked. Wait for its outcome."
+    was_replaced = "This request was edited, and request {request} took its place. Use that one's card."
+    card_edit = "✏️ {person} edited request {request}:"
+    card_change = "{name}: {before} → {after}"
+    card_needs_requester = "✏️ This is an edit, so the person who asked must approve it too."
+    card_being_edited = "✏️ An edit by {person} is being checked."
+    card_replaced = "✏️ Edited by {people}, {time}. Request {successor} took its place. This one was not run."
+
     # The policy
     policy_decides = "the policy decides"
     refused = "{tool} was refused, and nothing was run: {reason}"
@@ -250,6 +284,7 @@ class English:
         "(message)": "it comes from other text in the chat, such as a quote, a file or an earlier message",
         "(notes)": "it comes from a note that I kept",
         "(summary)": "it comes from the summary of older messages",
+        "(edit)": "it comes from an edit",
         "(model)": "the model was the first to write it",
         "": "where it comes from was not recorded",
     }
