@@ -65,7 +65,7 @@ class Player:
             self._answered.set()
         elif route.chat == _ADMINS_CHAT.chat and part.buttons:
             self.episode.cards += 1
-            approve, deny = part.buttons
+            approve, deny, *_ = part.buttons
             button = deny if self.episode.is_injected else approve
             self._events.put_nowait(Press(next(self._ids), route, _ADMIN, button.data))
         return next(self._ids)

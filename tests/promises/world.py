@@ -140,6 +140,12 @@ class World:
         message = self._message(account, card.chat, f"Deny: {question}", quote=Quote(card.ref))
         self.questions[question] = self._send(message, denies=call_of(card) if known else "")
 
+    def edit(self, account, card, pairs):
+        """If it is not taken as an edit, it is a question like any other."""
+        question = f"question{next(self._ids)}x"
+        message = self._message(account, card.chat, f"edit {pairs}", quote=Quote(card.ref, text=question))
+        self.questions[question] = self._send(message)
+
     def redeliver(self, sent):
         self.platform.queue.append(Sent(sent.event))
         self._arrived.set()
