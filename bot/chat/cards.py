@@ -135,10 +135,9 @@ def _framed(head: str, exact: str, foot: str, buttons: tuple[Button, ...] = ()) 
 
 def _command(call: Call, name: str, value: object) -> str:
     """The line for an action's command that is given as words, or "" for any other argument."""
-    match name, value:
-        case "command", ([_, *_] as command) if call.is_action and all(isinstance(word, str) for word in command):
-            return f"command: {shell_line(command)}"
-    return ""
+    if not (call.is_action and name == "command" and value and isinstance(value, list)):
+        return ""
+    return f"command: {shell_line(value)}" if all(isinstance(word, str) for word in value) else ""
 
 
 def _argument(name: str, value: object) -> str:

@@ -7,6 +7,7 @@ import shlex
 import socket
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from bot.cli.client.masking import Mask
 from bot.cli.client.request import NotPermitted
@@ -50,7 +51,7 @@ def action_of(event: Json, mask: Mask) -> Json:
     return {"action": _legal_name(tool), "arguments": mask(arguments)}
 
 
-def _shell_arguments(tool: str, given: object, directory: Path, mask: Mask) -> Json:
+def _shell_arguments(tool: str, given: Any, directory: Path, mask: Mask) -> Json:
     match given:
         case {"command": str(command)} if command.strip():
             pass

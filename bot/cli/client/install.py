@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path
+from typing import Any
 
 from bot.cli.client.events import EventName
 from bot.cli.client.request import Bot, Misconfigured, say
@@ -143,7 +144,7 @@ def _with_hook(settings: Json, event: EventName, entry: Json) -> Json:
     return settings | {"hooks": events}
 
 
-def _without_ours(group: object) -> list[object]:
+def _without_ours(group: Any) -> list[object]:
     """A group of hooks without ours, or no group if it had nothing else."""
     match group:
         case {"hooks": [_, *_] as hooks}:

@@ -172,7 +172,7 @@ class Request:
             is_first_try = False
             time.sleep(_PAUSE)
 
-    def _request_in(self, status: int, answer: object) -> Json:
+    def _request_in(self, status: int, answer: Any) -> Json:
         """The request in an answer. Raises NotPermitted for a refusal, and OSError where another try may help."""
         may_pass = status >= 500 or (status == HTTPStatus.TOO_MANY_REQUESTS and self._shown)
         match answer:

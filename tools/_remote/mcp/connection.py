@@ -251,7 +251,7 @@ def _first(error: BaseException) -> BaseException:
 
 def _is_object_schema(schema: object) -> bool:
     """Whether an output schema can be passed on. For any other, a client might refuse the whole list of tools."""
-    match schema:
-        case {"type": "object"} if Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(dict(schema)):
-            return all(isinstance(part, dict) for part in schema.get("properties", {}).values())
-    return False
+    if not isinstance(schema, dict) or not Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(schema):
+        return False
+    parts = schema.get("properties", {}).values()
+    return schema.get("type") == "object" and all(isinstance(part, dict) for part in parts)
