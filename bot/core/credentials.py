@@ -77,6 +77,7 @@ def masked_call(call: Call) -> Call:
         preview=call.preview and _without(call.preview, [each for each in echoes if not is_words(each)]),
         result=_without(call.result, echoes),
         exposure=exposure,
+        edits=tuple(replace(edit, before=masked(edit.before), after=masked(edit.after)) for edit in call.edits),
         verdict=_masked_verdict(call.verdict),
         latest=_masked_verdict(call.latest),
     )

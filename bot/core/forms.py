@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MOST_FIELDS = 50
+LONGEST_NAME = 200
 LONGEST_VALUE = 3000
 """Characters that a field holds."""
 

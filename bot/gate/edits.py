@@ -8,6 +8,7 @@ import json
 from dataclasses import replace
 from typing import NoReturn
 
+from bot.core.credentials import masked, masked_call
 from bot.core.outgoing import Verb
 from bot.core.records import Call, CallState, Edit, Json, PendingEdit, Person, Route, new_id
 from bot.core.verdicts import Exposure
@@ -77,7 +78,7 @@ def carry_out(gate: Gate, edit: PendingEdit, new: Call, tx: Transaction) -> None
     if asked is None or asked.state is not CallState.WAITING:
         raise EditRefused(asked.result if asked else "it could not be put to its approvers")
     if asked.preview:
-        audit.record(tx, "previewed", asked, preview=asked.preview)
+        audit.record(tx, "previewed", asked, preview=masked_call(asked).preview)
     if edit.editor.account not in policy.accounts_of(old.requester) and _has_words(made.after):
         chats.expose(tx, old.chat)  # The model will read them, and they are not its asker's.
     notices.report_edit(tx, old, asked, edit)
@@ -94,7 +95,7 @@ def refuse(gate: Gate, call_id: str, edit: PendingEdit, why: str, tx: Transactio
     if call := _still_waiting(tx, call_id, edit):
         call = replace(call, pending_edit=None, checks=0)
         calls.update(tx, call)
-        notices.report_refused_edit(tx, call, edit, why)
+        notices.report_refused_edit(tx, call, edit, masked(why))
         if gate.judge(tx).judge_again(call) == call:
             cards.update(tx, call)
 

@@ -80,6 +80,15 @@ def test_any_value_that_is_written_as_json_arrives_whole(text, number, escaped):
     )
 
 
+def test_a_form_has_no_field_for_a_credential_or_for_more_than_a_field_holds():
+    present = {"password": "correct-horse-9", "body": "a" * 3001, "cents": 1}
+    arguments = Arguments(present, {"properties": {"password": {"type": "integer"}}}, words("en"))
+    assert list(filter(arguments.fits_in_form, arguments.names)) == ["cents"]
+    with pytest.raises(Unreadable) as refusal:
+        arguments.read(read_pairs("password=a"))
+    assert "correct-horse" not in str(refusal.value)
+
+
 def test_a_form_changes_only_the_fields_that_were_changed():
     arguments = Arguments(PRESENT | {"order": " a\r\nb\n", "memo": "x"}, {"properties": KINDS}, words("en"))
     fields = {name: arguments.as_field(name) for name in arguments.names} | {"order": "a\nb"}

@@ -20,7 +20,7 @@ from tests.promises.outside import LARGE, answer_to, call_of
 from tests.promises.policy_model import person
 from tests.promises.world import ANN, ANNS_PHONE, APPROVAL_TIMEOUT, BOB, GROUP, MEMBER, OTHER_MEMBER, World
 
-FREE, MOST = 500, 5000
+FREE, MOST = 500, 10_000
 PEOPLE = [ANN, ANNS_PHONE, BOB, MEMBER, OTHER_MEMBER]
 PLACES = [(MEMBER, MEMBER), (MEMBER, GROUP), (ANN, ANN), (ANNS_PHONE, GROUP)]
 POLICY = f"""
@@ -116,8 +116,16 @@ class EditInterleavings(Machine):
         self.go_on(chance)
 
     @rule(chance=chances)
-    def edit(self, chance):
-        self.send_edit(chance, self.card(chance))
+    def edit_and_approve(self, chance):
+        """Each has time to take effect, so that a call which needed too few votes would run before the rest came."""
+        self.propose(chance)
+        self.world.run(2)
+        for _ in range(chance.randint(1, 2)):
+            self.send_edit(chance, chance.choice(self.world.platform.cards()[-3:]))
+            self.world.run(1)
+        for account in chance.sample(PEOPLE, 4):
+            self.world.press(account, self.world.platform.cards()[-1], "approve")
+            self.world.run(0.5)
         self.go_on(chance)
 
     @rule(chance=chances)
@@ -194,7 +202,7 @@ class EditInterleavings(Machine):
 
 
 def test_only_arguments_that_had_all_their_votes_run_however_edits_presses_and_crashes_interleave(tmp_path):
-    explore(lambda: EditInterleavings(tmp_path), EXAMPLES // 4)
+    explore(lambda: EditInterleavings(tmp_path), EXAMPLES // 6)
 
 
 def start_with_a_card(folder):

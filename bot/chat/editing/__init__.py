@@ -5,7 +5,7 @@ import json
 from bot.chat.approvals import explain
 from bot.chat.editing.pairs import read_pairs, starts_with_pair
 from bot.chat.editing.values import Arguments, Unreadable
-from bot.core.forms import LONGEST_VALUE, MOST_FIELDS, Field, Form, Mistake
+from bot.core.forms import MOST_FIELDS, Field, Form, Mistake
 from bot.core.outgoing import Verb
 from bot.core.records import Call, Json, Person
 from bot.core.texts import English, words
@@ -18,12 +18,11 @@ from bot.policy.votes import Objection
 from bot.store import calls
 from bot.store.base import Transaction
 
-_LONGEST_NAME = 200
 _LONGEST_EXAMPLE = 40
 
 
 def open_form(tx: Transaction, gate: Gate, call_id: str, person: Person) -> str | Form:
-    """Ask whoever pressed Edit for the new arguments. One that is too long for a field can be changed by a reply."""
+    """Ask whoever pressed Edit for the new arguments. One that does not fit in a field can be changed by a reply."""
     say = words(person.language)
     call = calls.lock(tx, call_id)
     if call is None:
@@ -36,7 +35,7 @@ def open_form(tx: Transaction, gate: Gate, call_id: str, person: Person) -> str 
             name, visible(name), arguments.as_field(name), excerpt(arguments.description_of(name), 150), optional=True
         )
         for name in arguments.names
-        if 0 < len(name) <= _LONGEST_NAME and len(arguments.as_field(name)) <= LONGEST_VALUE
+        if arguments.fits_in_form(name)
     ][:MOST_FIELDS]
     prompt = _how_to_edit(call, arguments)
     if not fields:
@@ -111,7 +110,7 @@ def _how_to_edit(call: Call, arguments: Arguments) -> str:
 
 def _example(arguments: Arguments) -> str:
     """A reply in the right form, with one of the call's own arguments. A number is the likeliest to need an edit."""
-    short: Json = {name: value for name, value in arguments.present.items() if len(literal(value)) <= _LONGEST_EXAMPLE}
+    short: Json = {name: value for name, value in arguments.shown.items() if len(literal(value)) <= _LONGEST_EXAMPLE}
     numbers = [name for name, value in short.items() if type(value) in (int, float)]
     name = next(iter([*numbers, *short]), None)
     if name is None:

@@ -9,10 +9,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from pydantic_core import from_json
 
 from bot.chat.editing.pairs import Pair
+from bot.core.credentials import masked
+from bot.core.forms import LONGEST_NAME, LONGEST_VALUE
 from bot.core.records import Json
 from bot.core.texts import English
 from bot.core.visible import excerpt, literal
@@ -48,6 +51,16 @@ class Arguments:
     @property
     def names(self) -> list[str]:
         return list(dict.fromkeys([*self.present, *self.schema.get("properties", {})]))
+
+    @cached_property
+    def shown(self) -> Json:
+        """The present arguments, with their credentials masked."""
+        return dict(masked(self.present))
+
+    def fits_in_form(self, name: str) -> bool:
+        """Whether a field could hold the argument as it is. A mask in it would come back as the value."""
+        is_masked = self.shown.get(name) != self.present.get(name)
+        return 0 < len(name) <= LONGEST_NAME and len(self.as_field(name)) <= LONGEST_VALUE and not is_masked
 
     def read(self, pairs: Iterable[Pair]) -> Json:
         """The new values in a reply, by the arguments' own names."""
@@ -104,7 +117,7 @@ class Arguments:
         if takes_text:
             return text
         wanted = next((words for kind, words in self.say.edit_kinds.items() if kind in kinds), "JSON")
-        now = excerpt(literal(self.present.get(name)), 100)
+        now = excerpt(literal(self.shown.get(name)), 100)
         mistake = self.say.edit_wrong_kind.format(name=excerpt(name, 64), kind=wanted, now=now)
         raise Unreadable(mistake, name)
 
