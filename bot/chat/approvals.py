@@ -1,24 +1,19 @@
-"""What people do with cards in a chat: press their buttons, and ask for them or for their grants."""
+"""What people do with cards in a chat: press their buttons, and list their grants."""
 
 from bot.chat.cards import place_of
 from bot.core.outgoing import Button, Notice, Verb, notice
-from bot.core.records import Call, Card, Person, Route, new_id
+from bot.core.records import Person
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import who
-from bot.gate import cards, grants
+from bot.gate import grants
 from bot.gate.gate import Gate, Resolution, Vote
 from bot.gate.grants import Giving
 from bot.platforms.base import Message
-from bot.policy import votes
 from bot.policy.policy import Policy
 from bot.policy.votes import Objection
-from bot.store import calls
 from bot.store import policy as stored_policy
 from bot.store.base import Transaction
-
-_MOST_SHOWN = 10
-_MOST_SEARCHED = 1000
 
 # Each of these takes a press, and returns a few words for whoever pressed.
 
@@ -101,23 +96,6 @@ def explain(objection: Objection, say: English) -> str:
 # Commands
 
 
-def show_pending(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
-    """Send fresh copies of the cards that a person may see."""
-    person = message.sender
-    say = words(message.sender.language)
-    policy = gate.policy(tx)
-    pending = _visible_to(tx, policy, person.account, message.route)
-    for listed in pending[:_MOST_SHOWN]:
-        # Under its chat's lock, or a decision made just now would miss this copy.
-        if call := calls.lock(tx, listed.id):
-            can_decide = _may_decide(policy, call, person.account)
-            can_cancel = call.requester == person.account
-            cards.post(tx, call, Card(new_id(), message.route, person.language, can_decide, can_cancel))
-    if not pending:
-        return [notice(say.nothing_pending)]
-    return [notice(say.more_pending)] if len(pending) > _MOST_SHOWN else []
-
-
 def list_grants(tx: Transaction, policy: Policy, message: Message) -> list[Notice]:
     """The grants that a person may revoke. In a group, only that chat's."""
     say = words(message.sender.language)
@@ -136,27 +114,3 @@ def list_grants(tx: Transaction, policy: Policy, message: Message) -> list[Notic
             )
             listed.append(notice(text, Button(say.revoke, Verb.REVOKE_GRANT.on(grant.id), "danger")))
     return listed or [notice(say.no_grants)]
-
-
-def _may_decide(policy: Policy, call: Call, account: str) -> bool:
-    if call.awaits_resolution:
-        return votes.may_resolve(policy, call, account)
-    return votes.may_deny(policy, call, account)
-
-
-def _visible_to(tx: Transaction, policy: Policy, account: str, route: Route) -> list[Call]:
-    """The calls that /pending shows to this account here: those that it may decide, and its own.
-
-    Open unknowns first. Everyone in a group reads the answer, so there it keeps to the cards that go there.
-    """
-
-    def belongs_here(call: Call) -> bool:
-        places = (cards.shared_chat(policy, seats) for seats in votes.seats_of_approvers(policy, call))
-        return route.private or route.chat in (call.chat, *places)
-
-    waiting = calls.oldest_waiting(tx, _MOST_SEARCHED) if policy.roles_of(account) else []
-    decidable = [
-        call for call in (*calls.unresolved(tx), *waiting) if _may_decide(policy, call, account) and belongs_here(call)
-    ]
-    own = [call for call in calls.waiting_for(tx, account) if route.private or call.chat == route.chat]
-    return [call for call in {call.id: call for call in (*decidable, *own)}.values() if call.has_cards]

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from bot.chat import access, approvals, editing, notes, questions, usage
+from bot.chat import access, approvals, editing, home_tabs, notes, pending, questions, usage
 from bot.chat.models import ModelChoice
 from bot.chat.reminders import schedules
+from bot.chat.report import command as report
 from bot.chat.tool_list import list_tools
 from bot.chat.withdrawal import end_turns
 from bot.core.forms import Form, Mistake
@@ -44,7 +45,8 @@ class Commands:
             "stop": self._stop,
             "reset": self._reset,
             "forget": self._forget,
-            "pending": lambda tx, message: approvals.show_pending(tx, self.gate, message),
+            "pending": lambda tx, message: pending.show(tx, self.gate, message),
+            "report": lambda tx, message: report.ask(tx, self.gate.policy(tx), message),
             "grants": lambda tx, message: approvals.list_grants(tx, self.gate.policy(tx), message),
             "reload": self._reload,
             "tools": self._tools,
@@ -84,6 +86,12 @@ class Commands:
                 return self.models.take_press(tx, press, subject)
             case Verb.RESUME_TASK:
                 return schedules.resume(tx, person, subject)
+            case Verb.SHOW_CARD:
+                return pending.show_card(tx, gate, press, subject)
+            case Verb.TURN_PAGE:
+                return pending.turn_page(tx, gate, press, subject)
+            case Verb.TURN_HOME_PAGE:
+                return home_tabs.turn_page(tx, press, subject)
             case Verb.DELETE_NOTE:
                 return notes.delete(tx, gate, person, subject)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from bot.chat import pending
 from bot.chat.cards import Standing, lay_out, place_of, read_standing
 from bot.chat.formulas import as_plain_text
 from bot.core.folders import chat_folder
@@ -21,7 +22,9 @@ from bot.core.outgoing import (
     NewCard,
     Notice,
     Part,
+    PendingList,
     Prompt,
+    Verb,
     notice,
 )
 from bot.core.records import Card, platform_of, route_to
@@ -94,6 +97,9 @@ class Delivery:
 
         async def parts_of(item: Item, copy: CardCopy | None) -> Sequence[Part]:
             """Made once for all the parts of a message."""
+            if isinstance(item.body, PendingList):
+                backlog = await pending.read_backlog(self.store, self.gate)
+                return [backlog.page(item.route, item.body.reader, item.body.page, Verb.TURN_PAGE)]
             if rendered.get(item.account, [None])[0] != (item.body, copy):
                 rendered[item.account] = (item.body, copy), await _lay_out(item, copy, platform)
             return rendered[item.account][1]
@@ -158,6 +164,10 @@ class Delivery:
         await lease.confirm()
         if isinstance(body, LiveMessage):
             return Progress(live_ref=await _show_live_message(item, platform, replace(parts[-1], transient=True)))
+        if isinstance(body, PendingList) and body.replaces:
+            with contextlib.suppress(Refused):  # A list that cannot be edited is sent anew.
+                await platform.edit(body.replaces, parts[-1])
+                return Progress()
         if isinstance(body, File):
             path = resolve(chat_folder(self.data_dir, body.chat or item.route.chat), body.path)
             await platform.send_file(item.route, path.name, await asyncio.to_thread(path.read_bytes), body.photo)

@@ -118,8 +118,11 @@ def _parser() -> argparse.ArgumentParser:
     form.add_argument(
         "--verify", nargs="?", const=True, metavar="HASH", help="check the hash chain, and that it holds HASH"
     )
-    audit.add_argument("--since", metavar="TIME", help="ISO 8601; in BOT_TIMEZONE unless it has an offset")
-    audit.add_argument("--until", metavar="TIME", help="up to, but not including")
+    report = commands.add_parser("report", help="sum the audit trail up in one HTML file")
+    report.add_argument("file", metavar="FILE", type=Path)
+    for reader in (audit, report):
+        reader.add_argument("--since", metavar="TIME", help="ISO 8601; in BOT_TIMEZONE unless it has an offset")
+        reader.add_argument("--until", metavar="TIME", help="up to, but not including")
     audit.add_argument("--user", metavar="ID", help="what this person asked for or decided, such as telegram:1")
     audit.add_argument("--tool", metavar="NAME")
     _add_policy_actions(commands.add_parser("policy", help="try a policy file without putting it in force"))

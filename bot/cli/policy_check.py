@@ -16,6 +16,8 @@ def describe(policy: Policy, toolbox: Toolbox, warnings: list[str]) -> Iterator[
     for role, accounts in policy.roles.items():
         people = {"+".join(sorted(policy.accounts_of(account) & accounts)) for account in accounts}
         yield f"  {role}: {', '.join(sorted(people)) or 'nobody'}"
+    if viewers := policy.file.oversight.viewers:
+        yield f"  Viewers, who see what waits and get reports: {', '.join(viewers)}"
     alike: dict[tuple[str, ...], list[str]] = {}
     for name, action in _subjects(policy, toolbox):
         tool = None if action else toolbox.find(name)

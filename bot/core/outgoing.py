@@ -29,6 +29,9 @@ class Verb(StrEnum):
     CHOOSE_MODEL = "model"
     RESUME_TASK = "resume"
     DELETE_NOTE = "unnote"
+    SHOW_CARD = "show"
+    TURN_PAGE = "page"
+    TURN_HOME_PAGE = "home"
 
     def on(self, subject: str = "") -> str:
         """The data of a button that does this to the subject, such as a call's id."""
@@ -112,6 +115,17 @@ class CardUpdate:
 
 
 @dataclass(frozen=True)
+class PendingList:
+    """A page of someone's list of what waits. It is worded when it is sent."""
+
+    reader: Person
+    page: int = 0
+    replaces: str = ""
+    """The reference of the message that shows another page."""
+    kind: Literal["pending"] = "pending"
+
+
+@dataclass(frozen=True)
 class LiveMessage:
     """An answer in the making."""
 
@@ -138,7 +152,7 @@ class File:
     kind: Literal["file"] = "file"
 
 
-Outgoing = Answer | Notice | Prompt | NewCard | CardUpdate | LiveMessage | File
+Outgoing = Answer | Notice | Prompt | NewCard | CardUpdate | PendingList | LiveMessage | File
 
 
 def notice(text: str, *buttons: Button) -> Notice:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from bot.core.forms import Reaction
 from bot.core.outgoing import Part
@@ -56,6 +56,8 @@ class Press:
     route: Route
     sender: Person
     data: str
+    ref: str = ""
+    """The message that has the button, in the form that `Platform.send` returns. Empty if there is none."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,8 @@ class Capabilities:
     """Seconds between messages to anywhere."""
     live_interval: float
     """Seconds between live messages to anywhere."""
+    largest_file: int = 50 << 20
+    """Bytes in a file that the bot sends."""
     typing_sign: bool = True
     """Whether the platform can show that the bot is working."""
     links_commands: bool = False
@@ -171,6 +175,16 @@ class Platform(Protocol):
     async def download(self, attachment: Attachment) -> bytes: ...
 
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class HasHomeTab(Protocol):
+    """A platform that gives each person a page of the bot's own. Opening it comes as a press of `TURN_HOME_PAGE`."""
+
+    name: str
+
+    async def show_home(self, account: str, part: Part) -> None:
+        """Replace what the person's tab shows. Raises only RetryLater or Refused."""
 
 
 @dataclass(frozen=True)

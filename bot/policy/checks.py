@@ -40,6 +40,9 @@ def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
     for role in file.roles:
         if role in (ADMIN, REQUESTER) or ":" in role:
             yield f"roles: {role} cannot name a role of yours; {ADMIN} (BOT_ADMINS) and {REQUESTER} are built in"
+    for role in file.oversight.viewers:
+        if role not in policy.roles:
+            yield f"oversight: viewers: there is no role named {role}; the roles are {', '.join(policy.roles)}"
     entries = (*file.rule, *file.limit)
     for name, count in Counter(entry.name for entry in entries).items():
         if count > 1:

@@ -212,8 +212,16 @@ class ToolOptions(Wording):
     trusted_result: StrictBool | None = None
 
 
+class Oversight(_Table):
+    """The `[oversight]` table."""
+
+    viewers: Names = ()
+    """Roles that see what waits and get reports, and by that decide nothing."""
+
+
 class PolicyFile(_Table):
     roles: Mapping[str, People] = {}
+    oversight: Oversight = Oversight()
     rule: tuple[Rule, ...] = ()
     limit: tuple[Limit, ...] = ()
     tools: Mapping[str, ToolOptions] = {}

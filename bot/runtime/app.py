@@ -1,7 +1,7 @@
 """The wiring: which part is given which."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -17,11 +17,13 @@ from bot.chat.access import grant_tool
 from bot.chat.commands import Commands
 from bot.chat.delivery import Delivery
 from bot.chat.files import file_tools
+from bot.chat.home_tabs import HomeTabs
 from bot.chat.intake import Intake
 from bot.chat.models import ModelChoice
 from bot.chat.notes import recall, remember_tool
 from bot.chat.reminders.schedules import schedule_tool
 from bot.chat.reminders.tools import reminder_tools
+from bot.chat.report.command import Reports
 from bot.chat.withdrawal import withdraw_tool
 from bot.core.abilities import API, TERMINAL
 from bot.core.logs import current_chat, current_turn
@@ -29,7 +31,7 @@ from bot.gate.execution import Execution
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies
 from bot.gate.reload import Reloads
-from bot.platforms.base import Platform
+from bot.platforms.base import HasHomeTab, Platform
 from bot.platforms.pacing import Pacer
 from bot.policy.policy import Policy
 from bot.runtime.directory import DirectoryReader
@@ -62,6 +64,8 @@ class App:
     intake: Intake
     agent: Agent
     delivery: Delivery
+    reports: Reports
+    home_tabs: Sequence[HomeTabs]
     sweep: Sweep
     metrics: Metrics | None
     rules: Rules
@@ -70,7 +74,7 @@ class App:
     """Set once a server's start has succeeded. Requests and jobs that come sooner wait for it."""
 
     async def work(self, job: Job, lease: Lease) -> None:
-        """Do one job: a chat's turns, or its outbox."""
+        """Do one job: a chat's turns, its outbox or its report."""
         current_chat.set(job.chat)
         current_turn.set("")  # The task may have been started from another chat's turn.
         match job.kind:
@@ -78,6 +82,8 @@ class App:
                 await self.agent.work(job.chat, lease)
             case JobKind.OUTBOX:
                 await self.delivery.work(job.chat, lease)
+            case JobKind.REPORT:
+                await self.reports.work(job.chat, lease)
 
 
 def wire_rules(config: Config, store: Store, toolbox: Toolbox, platforms: list[str]) -> Rules:
@@ -127,8 +133,12 @@ def wire(
         LiveReplies(store, platforms, pacers, redact),
     )
     delivery = Delivery(store, platforms, pacers, gate, data_dir)
+    reports = Reports(store, gate, capabilities, data_dir)
+    home_tabs = [HomeTabs(store, gate, each) for each in platforms.values() if isinstance(each, HasHomeTab)]
     restore = Restore(gate, config.chat, list(platforms))
     retention_days = config.operations.bot_retention_days
     sweep = Sweep(cueing_store, gate, restore, rules.policy.platforms, retention_days, data_dir, reloads, directory)
     requests = Requests(store, gate, Watcher(store), data_dir)
-    return App(rules.store, platforms, intake, agent, delivery, sweep, rules.metrics, rules, requests)
+    return App(
+        rules.store, platforms, intake, agent, delivery, reports, home_tabs, sweep, rules.metrics, rules, requests
+    )

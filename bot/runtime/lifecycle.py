@@ -77,8 +77,9 @@ async def run(
 
     app.store.wake = wake
     listeners = (listen(app, platform) for platform in app.platforms.values())
+    home_tabs = (each.keep_current() for each in app.home_tabs)
     try:
-        await first_to_end(stop.wait(), app.sweep.run(runner), *listeners)
+        await first_to_end(stop.wait(), app.sweep.run(runner), *listeners, *home_tabs)
     finally:
         await runner.stop(grace)
         for name, pacer in app.delivery.pacers.items():

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from bot.chat.reminders import fire_due
+from bot.chat.report.command import erase_old_reports
 from bot.core.folders import chat_folders
 from bot.core.records import platform_of
 from bot.core.retry import until_set
@@ -17,7 +18,7 @@ from bot.gate.reload import Reloads, reload
 from bot.runtime.directory import DirectoryReader
 from bot.runtime.restore import Restore
 from bot.runtime.runners.tasks import cancel, first_to_end
-from bot.store import cards, chats, lease, outbox, prompts, reminders, requests, retention, seen
+from bot.store import cards, chats, lease, outbox, prompts, reminders, reports, requests, retention, seen
 from bot.store.base import Job, JobKind, Store, Transaction
 from bot.store.lease import Runner
 from bot.store.migrate import readable_format
@@ -90,7 +91,9 @@ class Sweep:
             with _logged("Old records could not be erased"):
                 if await self.store.transact_retrying(self.tidy):
                     tidy_at = 0  # One batch in each round, so that a backlog leaves the store to others.
-                elif self.retention_days:
+                    continue
+                await asyncio.to_thread(erase_old_reports, self.data_dir, self.store.clock())
+                if self.retention_days:
                     cutoff = self.store.clock() - self.retention_days * 86_400
                     await asyncio.to_thread(_erase_files, self.data_dir, cutoff)
 
@@ -111,6 +114,7 @@ class Sweep:
         self.restore.review(tx)  # PostgreSQL can be restored under a running bot.
         jobs = [Job(JobKind.TURNS, chat) for platform in self.platforms for chat in chats.due(tx, platform)]
         jobs += [Job(JobKind.OUTBOX, chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]
+        jobs += [Job(JobKind.REPORT, chat) for chat in reports.chats(tx) if platform_of(chat) in self.platforms]
         return jobs, [chat for platform in self.platforms for chat in reminders.chats_due(tx, platform)]
 
 

@@ -22,10 +22,11 @@ class JobKind(StrEnum):
 
     TURNS = "turns"
     OUTBOX = "outbox"
+    REPORT = "report"
 
 
 class Job(NamedTuple):
-    """Work on a chat's turns, or on its outbox."""
+    """Work on a chat's turns, its outbox or its report."""
 
     kind: JobKind
     chat: str

@@ -10,6 +10,7 @@ from bot.store import chats
 from bot.store.base import Row, Transaction
 from bot.store.codec import EDITS, EXPOSURE, PENDING_EDIT, PERSON, ROUTE, TERMS, TITLE, VERDICT
 
+BATCH = 500
 _FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "was_valid", "expires_at")
 _CHANGING = (
     "result",
@@ -145,8 +146,11 @@ def waiting_to_call(tx: Transaction, tool: str) -> list[Call]:
     return _select(tx, "state = 'waiting' AND tool = ? ORDER BY arrival", tool)
 
 
-def oldest_waiting(tx: Transaction, most: int) -> list[Call]:
-    return _select(tx, "state = 'waiting' ORDER BY arrival LIMIT ?", most)
+def waiting_after(tx: Transaction, arrival: int) -> tuple[list[Call], int | None]:
+    """A batch of the waiting calls, oldest first, and the arrival after which the next begins, if there may be one."""
+    waiting = "state = 'waiting' AND arrival > ? ORDER BY arrival LIMIT ?"
+    rows = tx.rows(f"SELECT arrival, {_COLUMNS} FROM calls WHERE {waiting}", arrival, BATCH)
+    return [_call(row[1:]) for row in rows], rows[-1][0] if len(rows) == BATCH else None
 
 
 def count_waiting(tx: Transaction, origin_kind: str) -> int:

@@ -78,6 +78,12 @@ class Office:
         new = lambda: [m for m in self.telegram.seen(chat or user)[before:] if answer in m.text]  # noqa: E731
         return (await self.until(new, repr(answer)))[0]
 
+    async def card_from_list(self, user, listed, line):
+        """Press a line's button. Returns the card that it sends."""
+        before = len(self.telegram.seen(listed.chat))
+        assert await self.press(user, listed, data=listed.buttons[str(line)]) == ""
+        return (await self.until(lambda: self.telegram.seen(listed.chat)[before:], "the line's card"))[0]
+
     def propose(self, *calls, user=USER, chat=None, **extra):
         question = self.model.question(list(calls))
         self.telegram.say(user, f"/ask {question.text}", chat, **extra)

@@ -41,7 +41,7 @@ async def test_pending_and_denying_by_reply_work_for_whoever_may_decide(office):
     await office.card("Lamp", FAY)
     await office.command(SUE, "/pending", "No request is waiting")
     await office.command(ADMIN, "/pending", "Lamp")
-    card = await office.command(FINN, "/pending", "Lamp")
+    card = await office.card_from_list(FINN, await office.command(FINN, "/pending", "Lamp"), 1)
     await office.reply_to_card(FINN, card, "Deny: it was refunded last week")
     await office.sees(USER, question.answer)
     assert "it was refunded last week" in office.results(question)[0]
@@ -53,8 +53,8 @@ async def test_a_preview_is_shown_to_approvers_alone(office, owner):
     assert "│ Owned by Olga" in (await office.card("Lamp", FAY)).text
     assert "a preview on the approvers' own copies" in (await office.card("Lamp", GROUP)).text
     for user in (FINN, ADMIN):
-        await office.command(user, "/pending", "Lamp")
-    assert "Olga" in (await office.command(FAY, "/pending", "Lamp")).text
+        await office.card_from_list(user, await office.command(user, "/pending", "Lamp"), 1)
+    assert "Olga" in (await office.card_from_list(FAY, await office.command(FAY, "/pending", "Lamp"), 1)).text
     await office.approve("Lamp", FAY)
     await office.sees(GROUP, "answer")
     assert office.ledger() == ["previewed Lamp", "previewed Lamp", "closed Lamp"]

@@ -81,7 +81,7 @@ async def test_an_open_unknown_outlives_its_chat_and_takes_the_waiver_from_calls
     office.propose(refund("lost", 5), refund("LOST", 6), user=OTHER_USER, chat=GROUP)
     for word in ("lost", "LOST"):
         assert f"may repeat request {unknown[:6]}" in (await office.card(word)).text
-    assert "Outcome unknown" in (await office.command(ADMIN, "/pending", "Request")).text
+    assert "Outcome unknown" in (await office.command(ADMIN, "/pending", "Waiting: 2")).text
     assert not any(message.button("approve all") for message in office.telegram.seen(ADMIN))
 
     await office.press(ADMIN, await with_button(office, ADMIN, "happened"), "happened")

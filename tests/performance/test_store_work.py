@@ -13,6 +13,7 @@ from tests.support.stage import ADMIN, USER, pay
 
 SUM = [("calculator", {"expression": "6 * 7"})]
 SMALL = {
+    "reports": "empty, except while one is being made",
     "policy": "it has at most one row",
     "directory": "it has at most one row",
     "turn": "the guard's subquery, which has a LIMIT",

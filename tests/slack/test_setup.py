@@ -85,6 +85,7 @@ async def test_the_manifest_has_every_scope_and_event_that_the_bot_uses_and_no_o
     await until(lambda: "Not yours." in workspace.text(GROUP_DM))
     await slack.edit(ref, Part("Paid."))
     await slack.delete(ref)
+    await slack.show_home("slack:U1", Part("Nothing waits."))
     workspace.groups["S1"] = [f"U{number}" for number in range(50)]
     members = sorted(await slack.directory.members("slack:S1"))
     assert [account async for batch in slack.directory.deactivated(members) for account in batch] == members

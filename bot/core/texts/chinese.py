@@ -13,6 +13,7 @@ class Chinese(English):
         "stop": "停止正在为你处理的事",
         "reset": "开始新的对话",
         "pending": "查看等待审批的请求",
+        "report": "管理员和查看者：汇总审计记录",
         "grants": "查看你可以撤销的临时授权",
         "tools": "列出我的工具",
         "notes": "查看或删除我记住的关于你的事",
@@ -196,7 +197,16 @@ class Chinese(English):
     card_left_open = "⚠️ 这条消息在我未运行期间一直未处理，它可能已经被处理过。"
     card_reminder = "请求 {request}（{tool}，由 {person} 发起）仍在等待，将于 {time} 过期。用 /pending 查看。"
     nothing_pending = "没有等待审批的请求。"
-    more_pending = "还有更多请求在等待。处理完这些后可查看后面的。"
+    pending_waiting = "⏳ 等待审批：{count:,}"
+    pending_unknown = "⚠️ 结果未知：{count:,}"
+    pending_line = "{place}. {title}\n{request} · {person} · {time} 过期"
+    pending_unknown_line = "{place}. ⚠️ {title}\n{request} · {person} · 结果未知"
+    pending_page = "第 {number:,} 页，共 {pages:,} 页。"
+    pending_hint = "点按序号查看对应的卡片。"
+    previous_page = "‹ 上一页"
+    next_page = "下一页 ›"
+    not_on_your_list = "该请求已有结果，或不在你的列表中。"
+    not_your_list = "这不是你的列表。用 /pending 查看你自己的。"
 
     # Presses and refusals
     vote_counted = "已计入你的批准。"

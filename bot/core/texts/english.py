@@ -11,6 +11,7 @@ class English:
         "stop": "Stop what I am doing for you",
         "reset": "Start a new conversation",
         "pending": "Show the requests that wait for approval",
+        "report": "For admins and viewers: sum up the audit trail",
         "grants": "Show the standing grants that you can revoke",
         "tools": "List my tools",
         "notes": "Show or delete what I remember about you",
@@ -209,7 +210,16 @@ class English:
     card_left_open = "⚠️ This message lay unanswered while I was not running, so it may have been dealt with already."
     card_reminder = "Request {request} ({tool}, from {person}) still waits, and expires {time}. /pending shows it."
     nothing_pending = "No request is waiting."
-    more_pending = "More are waiting. Decide these to see the next."
+    pending_waiting = "⏳ Waiting: {count:,}"
+    pending_unknown = "⚠️ Outcome unknown: {count:,}"
+    pending_line = "{place}. {title}\n{request} · {person} · expires {time}"
+    pending_unknown_line = "{place}. ⚠️ {title}\n{request} · {person} · outcome unknown"
+    pending_page = "Page {number:,} of {pages:,}. "
+    pending_hint = "Press a number for its card."
+    previous_page = "‹ Previous"
+    next_page = "Next ›"
+    not_on_your_list = "That request is decided, or is not on your list."
+    not_your_list = "This list is not yours. /pending shows your own."
 
     # Presses and refusals
     vote_counted = "Your approval is counted."

@@ -16,7 +16,7 @@ from bot.core.outgoing import Part
 from bot.core.records import Attachment, Json, Route
 from bot.core.retry import retrying
 from bot.platforms.base import Capabilities, Press, Receive, Refused, RetryLater, Submission
-from bot.platforms.slack import events, forms, rendering, rich_text, transports
+from bot.platforms.slack import events, forms, home, rendering, rich_text, transports
 from bot.platforms.slack.api import Api, SlackError, TokenRejected, check_size
 from bot.platforms.slack.content import STUB, as_attachment
 from bot.platforms.slack.directory import SlackDirectory
@@ -40,6 +40,7 @@ class Slack:
         group_interval=1,
         overall_interval=0.1,
         live_interval=1.5,
+        largest_file=10**9,
         typing_sign=False,
         slash_commands=False,
         forms=True,
@@ -103,6 +104,9 @@ class Slack:
         except SlackError as error:
             if error.code != "message_not_found":
                 raise
+
+    async def show_home(self, account: str, part: Part) -> None:
+        await self._api.web.views_publish(user_id=account.removeprefix("slack:"), view=home.as_view(part))
 
     async def show_typing(self, route: Route) -> None:
         """Slack has a sign only for apps that are declared as agents, and only in threads."""
@@ -169,7 +173,8 @@ class Slack:
         body = rendering.message_body(Part(words))
         post = self._api.web.chat_postEphemeral
         try:
-            attempt = partial(post, channel=route.room, thread_ts=route.thread or None, user=user, **body)
+            channel = await self._channel(route.room)
+            attempt = partial(post, channel=channel, thread_ts=route.thread or None, user=user, **body)
             await retrying(attempt, RetryLater, tries=3)
         except (Refused, RetryLater) as error:
             log.warning("Could not answer a press on Slack: %s", error)

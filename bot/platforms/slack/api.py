@@ -44,6 +44,7 @@ _FINAL = (
     *("messages_tab_disabled", "missing_", "msg_", "no_permission", "no_text", "not_in_channel", "not_visible"),
     *("channel_not_found", "file_not_found", "message_not_found", "thread_not_found", "user_"),
     *("posting_to_channel_denied", "restricted_action", "slack_connect_", "storage_limit_reached"),
+    *("not_enabled", "view_too_large"),
 )
 """How the codes begin that no second try would change."""
 

@@ -18,7 +18,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.core.forms import Form, Mistake, Reaction
 from bot.core.records import Json, Person, Route
 from bot.platforms.base import Message, Press, Quote, Receive, Submission
-from bot.platforms.slack import content, directory, forms
+from bot.platforms.slack import content, directory, forms, home
 from bot.platforms.slack.api import library_log
 from bot.platforms.slack.lookups import Lookups
 
@@ -57,6 +57,8 @@ def build_app(
         written = event["type"] in ("message", "app_mention")
         if written and (message := _message(event, await lookups.bot_user(), commands)):
             await hand_over(message)
+        elif opening := home.as_press(event, body.get("event_id", "")):
+            await hand_over(opening)
         elif change := directory.as_change(event, body.get("event_id", "")):
             await receive(change)
 
@@ -167,9 +169,14 @@ def _slash_command(payload: Json, commands: Collection[str]) -> Message:
 
 
 def _press(payload: Json) -> Press:
+    user = payload["user"]["id"]
+    data = payload["actions"][0].get("value", "")
+    if payload.get("view"):  # The Home tab is in no channel, so what its buttons ask for comes in private.
+        return Press(payload["trigger_id"], Route("slack", user), _person(user), data)
     channel = payload["channel"]["id"]
-    route = Route("slack", channel, _root(payload.get("message", {})), channel.startswith("D"))
-    return Press(payload["trigger_id"], route, _person(payload["user"]["id"]), payload["actions"][0].get("value", ""))
+    message = payload.get("message", {})
+    route = Route("slack", channel, _root(message), channel.startswith("D"))
+    return Press(payload["trigger_id"], route, _person(user), data, f"{channel}/{message['ts']}" if message else "")
 
 
 def _root(message: Json) -> str:
@@ -191,4 +198,5 @@ def _command(text: str, commands: Collection[str], *, slashed: bool = False) -> 
         return command or "ask", rest
     # "model the next quarter" is a question.
     takes_rest = (word == "use" or (word == "model" and len(rest.split()) == 1)) and (slashed or first.startswith("/"))
-    return (word, rest) if word in commands and (takes_rest or not rest) else ("", text)
+    has_period = word == "report" and re.fullmatch(r"[0-9]\S*( days?)?", rest)  # But "report the bug" is a question.
+    return (word, rest) if word in commands and (takes_rest or has_period or not rest) else ("", text)

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from aiohttp import web
 
 LARGEST_DOWNLOAD, LARGEST_UPLOAD = 20 << 20, 50 << 20
+_BUTTONS_IN_ROW = 5
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 """For a preview, Telegram would fetch any URL that the model was talked into writing."""
 
@@ -46,6 +47,7 @@ class Telegram:
         group_interval=3.0,
         overall_interval=1 / 30,
         live_interval=0.1,
+        largest_file=LARGEST_UPLOAD,
         links_commands=True,
     )
 
@@ -200,10 +202,11 @@ def _content(part: Part) -> dict[str, Any]:
         MessageEntity(span.kind, span.start, span.end - span.start, language=span.language or None)
         for span in parts.spans_of(part)
     ]
-    row = [InlineKeyboardButton(b.label, callback_data=b.data, style=b.style or None) for b in part.buttons]
+    buttons = [InlineKeyboardButton(b.label, callback_data=b.data, style=b.style or None) for b in part.buttons]
+    rows = [buttons[start : start + _BUTTONS_IN_ROW] for start in range(0, len(buttons), _BUTTONS_IN_ROW)]
     return {
         "text": text,
         "entities": MessageEntity.adjust_message_entities_to_utf_16(text, entities) if entities else None,
-        "reply_markup": InlineKeyboardMarkup([row]) if row else None,
+        "reply_markup": InlineKeyboardMarkup(rows) if rows else None,
         "link_preview_options": NO_PREVIEW,
     }

@@ -19,7 +19,9 @@ _ENVELOPE = ("message_id", "chat", "from", "sender_chat", "message_thread_id", "
 def translate(update: Json, me: User) -> Event | None:
     """None for what the bot has no use for: edits, service messages, other bots and their commands."""
     if query := update.get("callback_query"):
-        return Press(query["id"], _route(query["message"]), _person(query["from"]), query.get("data", ""))
+        pressed = query["message"]
+        ref = reference(pressed["chat"]["id"], pressed["message_id"])
+        return Press(query["id"], _route(pressed), _person(query["from"]), query.get("data", ""), ref)
     message = update.get("message")
     if message is None:
         return None

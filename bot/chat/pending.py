@@ -1,0 +1,156 @@
+"""The list of what waits: who finds what on it, how it reads, and what its buttons do."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import ceil
+
+from bot.core.abilities import abilities_of
+from bot.core.money import totals
+from bot.core.outgoing import PLAIN_LENGTH, Button, Notice, Part, PendingList, Verb, notice
+from bot.core.records import Call, Card, Person, Route, new_id
+from bot.core.texts import English, words
+from bot.core.timezones import local_time
+from bot.core.titles import title_of
+from bot.core.visible import excerpt
+from bot.gate import cards
+from bot.gate.gate import Gate
+from bot.platforms.base import Message, Press
+from bot.policy import oversight, votes
+from bot.policy.policy import Policy
+from bot.store import calls, outbox
+from bot.store.base import Store, Transaction
+
+PAGE_LINES = 10
+_MOST_UNSENT = 50
+"""Past this many unsent messages to a person, their presses send no more."""
+_MOST_CURRENCIES = 6
+_TITLE_ROOM = (PLAIN_LENGTH - 500) // PAGE_LINES - 90
+"""What a line has left of one message, after the heading and its own second row."""
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """All that people have to decide: the open unknown outcomes and then the waiting requests, each oldest first."""
+
+    calls: Sequence[Call]
+    policy: Policy
+
+    def page(self, route: Route, reader: Person, number: int, turn_page: Verb) -> Part:
+        """One page of the reader's list. The first is number 0, and one past the end stands for the last."""
+        say = words(reader.language)
+        listed = [call for call in self.calls if _is_listed(self.policy, call, reader.account, route)]
+        if not listed:
+            return Part(say.nothing_pending)
+        pages = ceil(len(listed) / PAGE_LINES)
+        number = min(number, pages - 1)
+        start = number * PAGE_LINES
+        numbered = list(enumerate(listed[start : start + PAGE_LINES], start + 1))
+        lines = [self._line(place, call, reader, say) for place, call in numbered]
+        foot = say.pending_page.format(number=number + 1, pages=pages) if pages > 1 else ""
+        buttons = [Button(str(place), Verb.SHOW_CARD.on(call.id)) for place, call in numbered]
+        for label, other in ((say.previous_page, number - 1), (say.next_page, number + 1)):
+            if 0 <= other < pages:
+                buttons.append(Button(label, turn_page.on(f"{other}:{reader.account}")))
+        return Part("\n\n".join([_heading(listed, say), *lines, foot + say.pending_hint]), buttons=tuple(buttons))
+
+    def _line(self, place: int, call: Call, reader: Person, say: English) -> str:
+        line = say.pending_unknown_line if call.awaits_resolution else say.pending_line
+        return line.format(
+            place=place,
+            title=excerpt(title_of(call, reader.language), _TITLE_ROOM),
+            request=call.short_id,
+            person=excerpt(call.origin.sender.name, 20),
+            time=local_time(call.expires_at, self.policy.settings.bot_timezone),
+        )
+
+
+async def read_backlog(store: Store, gate: Gate) -> Backlog:
+    """Read a batch in each transaction, so that a long backlog holds up no other chat."""
+    policy, now = await store.transact_retrying(lambda tx: (gate.policy(tx), tx.now))
+    found = {call.id: call for call in await store.transact_retrying(calls.unresolved)}
+    after: int | None = 0
+    while after is not None:
+        batch, after = await store.transact_retrying(partial(calls.waiting_after, arrival=after))
+        found |= {call.id: call for call in batch if _is_open(call, now)}
+    return Backlog(list(found.values()), policy)
+
+
+def show(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
+    """Answer /pending. Someone who decides alone has no buttons for a list, and gets their cards at once."""
+    person = message.sender
+    route = message.route
+    if not abilities_of(person.account).decides_alone:
+        outbox.add(tx, route, PendingList(person))
+        return []
+    own = [call for call in (*calls.unresolved(tx), *calls.unsettled(tx, route.chat)) if call.chat == route.chat]
+    sent = [_send_card(tx, gate.policy(tx), call.id, person, route) for call in own]
+    return [] if any(sent) else [notice(words(person.language).nothing_pending)]
+
+
+def show_card(tx: Transaction, gate: Gate, press: Press, call_id: str) -> str:
+    """Take a press on a line's button. Returns a few words for whoever pressed."""
+    person = press.sender
+    if _is_flooding(tx, press):
+        return ""
+    is_admitted = gate.admits(tx, person.account, press.route)
+    if is_admitted and _send_card(tx, gate.policy(tx), call_id, person, press.route):
+        return ""
+    return words(person.language).not_on_your_list
+
+
+def turn_page(tx: Transaction, gate: Gate, press: Press, subject: str) -> str:
+    """Take a press on Previous or Next. Returns a few words for whoever pressed."""
+    number = page_asked_for(press, subject)
+    if number is None or not gate.admits(tx, press.sender.account, press.route):
+        return words(press.sender.language).not_your_list
+    if not _is_flooding(tx, press):
+        outbox.add(tx, press.route, PendingList(press.sender, number, press.ref))
+    return ""
+
+
+def page_asked_for(press: Press, subject: str) -> int | None:
+    """The page in a button's subject, `NUMBER:ACCOUNT`. None if the list is another person's, as in a group."""
+    number, _, reader = subject.partition(":")
+    return int(number) if re.fullmatch("[0-9]{1,6}", number) and reader == press.sender.account else None
+
+
+def _send_card(tx: Transaction, policy: Policy, call_id: str, person: Person, route: Route) -> bool:
+    """Send a fresh copy of a card, if it is on this person's list here."""
+    call = calls.lock(tx, call_id)  # Under its chat's lock, or a decision made just now would miss this copy.
+    if call is None or not _is_open(call, tx.now) or not _is_listed(policy, call, person.account, route):
+        return False
+    can_decide = oversight.may_decide(policy, call, person.account)
+    cards.post(tx, call, Card(new_id(), route, person.language, can_decide, call.requester == person.account))
+    return True
+
+
+def _is_open(call: Call, now: float) -> bool:
+    return call.awaits_resolution or (call.awaits_votes and now < call.expires_at)
+
+
+def _is_listed(policy: Policy, call: Call, account: str, route: Route) -> bool:
+    """Everyone in a group reads the list, so there it keeps to the cards that go there."""
+    if not route.private:
+        places = (cards.shared_chat(policy, seats) for seats in votes.seats_of_approvers(policy, call))
+        if route.chat != call.chat and route.chat not in places:
+            return False
+    return oversight.may_see(policy, call, account)
+
+
+def _is_flooding(tx: Transaction, press: Press) -> bool:
+    return outbox.depth(tx, press.route.chat) >= _MOST_UNSENT
+
+
+def _heading(listed: Sequence[Call], say: English) -> str:
+    """How many wait and for how much, and the same of the unknown outcomes."""
+    unknown = [call for call in listed if call.awaits_resolution]
+    rows = []
+    for row, some in ((say.pending_waiting, listed[len(unknown) :]), (say.pending_unknown, unknown)):
+        sums = [str(money) for money in totals(call.money for call in some)]
+        if len(sums) > _MOST_CURRENCIES:
+            sums[_MOST_CURRENCIES:] = ["…"]
+        if some:
+            rows.append(" · ".join([row.format(count=len(some)), *sums]))
+    return "\n".join(rows)
