@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, assert_never
@@ -10,7 +11,7 @@ from typing import TypeVar, assert_never
 from bot.chat import access, joiners_and_leavers, questions, replies
 from bot.chat.commands import NAMES, Commands
 from bot.core.forms import Form, Reaction
-from bot.core.outgoing import Notice, Part, Prompt, ReplyWanted, Verb, notice
+from bot.core.outgoing import Outgoing, Part, Prompt, ReplyWanted, Verb, notice
 from bot.core.records import Person, Route
 from bot.core.texts import choose_language, words
 from bot.gate.gate import Gate
@@ -245,7 +246,7 @@ def _ask_for_reply(tx: Transaction, press: Press, form: Form) -> None:
         outbox.add(tx, route, Prompt(part, form.data))
 
 
-def _say(tx: Transaction, route: Route, notices: list[Notice]) -> None:
+def _say(tx: Transaction, route: Route, notices: Sequence[Outgoing]) -> None:
     if notices and outbox.depth(tx, route.chat, route.asker) < _MOST_UNSENT:
         for body in notices:
             outbox.add(tx, route, body)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from bot.chat import approvals, editing
 from bot.chat.editing.pairs import starts_with_pair
-from bot.core.outgoing import Notice, Verb, notice
+from bot.core.forms import Mistake
+from bot.core.outgoing import Outgoing, Part, Prompt, Verb, notice
 from bot.core.records import Call, CallState
 from bot.core.texts import words
 from bot.core.titles import title_of
@@ -58,7 +59,7 @@ def read(tx: Transaction, gate: Gate, message: Message, platform: Capabilities) 
     return _read_in_thread(tx, gate, message, verb, text) if is_in_thread and verb else None
 
 
-def take(tx: Transaction, gate: Gate, reply: Reply, message: Message) -> list[Notice]:
+def take(tx: Transaction, gate: Gate, reply: Reply, message: Message) -> list[Outgoing]:
     """Act on a reply. One that says nothing that we know is told how to decide."""
     language = message.sender.language
     say = words(language)
@@ -66,6 +67,7 @@ def take(tx: Transaction, gate: Gate, reply: Reply, message: Message) -> list[No
     if call is None:
         listed = "\n".join(f"{each.short_id}: {title_of(each, language)}" for each in reply.choices[:_MOST_LISTED])
         return [notice(say.which_request.format(word=reply.verb, request=reply.choices[0].short_id, requests=listed))]
+    answer: str | Mistake
     match reply.verb:
         case Verb.DENY if call.replaced_by:
             answer = say.was_replaced.format(request=call.replaced_by[:6])
@@ -75,6 +77,8 @@ def take(tx: Transaction, gate: Gate, reply: Reply, message: Message) -> list[No
             answer = editing.take_reply(tx, gate, call.id, reply.text, message)
         case _:
             answer = say.how_to_decide
+    if isinstance(answer, Mistake):  # People put it right in a reply to this.
+        return [Prompt(Part(answer.text), Verb.EDIT.on(call.id))]
     return [notice(answer)] if answer else []
 
 

@@ -90,11 +90,11 @@ class Notice:
 
 @dataclass(frozen=True)
 class Prompt:
-    """What stands for a form on a platform that has none. A reply to it counts as a reply to the call's card."""
+    """A message that takes replies about a call, as its card does. Where a platform has no forms, it stands for one."""
 
     part: Part
     data: str
-    """The form's."""
+    """What a reply is for, and about which call. From `Verb.on`."""
     kind: Literal["prompt"] = "prompt"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bot.core.abilities import abilities_of
-from bot.core.outgoing import Notice, notice, notifying
+from bot.core.outgoing import Notice, Part, Prompt, Verb, notice, notifying
 from bot.core.records import Call, CallState, PendingEdit, route_to
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
@@ -75,11 +75,12 @@ def report_edit(tx: Transaction, old: Call, new: Call, edit: PendingEdit) -> Non
 
 
 def report_refused_edit(tx: Transaction, call: Call, edit: PendingEdit, why: str) -> None:
+    """Tell an edit's author why it was not made. They can try again in a reply to this."""
     say = words(edit.editor.language)
     text = say.edit_refused.format(request=call.short_id, reason=excerpt(why, _EDIT_REASON_LENGTH))
     if call.state is CallState.WAITING:
         text += "\n" + say.edit_unchanged.format(request=call.short_id)
-    outbox.add(tx, edit.route, notice(text))
+    outbox.add(tx, edit.route, Prompt(Part(text), Verb.EDIT.on(call.id)))
 
 
 def report_unknown(tx: Transaction, call: Call) -> None:

@@ -1,4 +1,4 @@
-"""The messages that ask someone for a reply about a call, on a platform that has no forms."""
+"""The messages that ask someone for a reply about a call."""
 
 from bot.core.outgoing import Verb
 from bot.store.base import Transaction

@@ -125,8 +125,10 @@ async def test_a_refused_edit_changes_nothing_and_its_author_is_told_why(office)
         "edit order=B cents=600": "already waiting",
         "edit it down a little": "edit cents=500",
     }
+    last = card
     for typed, reason in reasons.items():
-        assert reason in await answer_to(office, FAY, card, typed)
+        assert reason in await answer_to(office, FAY, last, typed)
+        last = office.telegram.seen(FAY)[-1]  # Each try is a reply to what was wrong with the one before.
     assert "your own request" in await answer_to(office, USER, own, "edit cents=1")
     assert "do not hold a role" in await office.press(ADMIN, card, "edit")
     await office.approve('"A"', FAY)

@@ -73,8 +73,8 @@ def take_submission(tx: Transaction, gate: Gate, call_id: str, submission: Submi
     return ""
 
 
-def take_reply(tx: Transaction, gate: Gate, call_id: str, pairs: str, message: Message) -> str:
-    """Begin the edit in a reply. Returns what is wrong with it, or "" if its author will be told once it is checked."""
+def take_reply(tx: Transaction, gate: Gate, call_id: str, pairs: str, message: Message) -> str | Mistake:
+    """Begin the edit in a reply. Returns why not, or "" if its author will be told once it is checked."""
     say = words(message.sender.language)
     call = calls.lock(tx, call_id)
     if call is None:
@@ -83,11 +83,11 @@ def take_reply(tx: Transaction, gate: Gate, call_id: str, pairs: str, message: M
         return _explain(objection, call, say)
     arguments = _arguments_of(gate, call, say)
     if not starts_with_pair(pairs):
-        return _how_to_edit(call, arguments)
+        return Mistake(_how_to_edit(call, arguments))
     try:
         values = arguments.read(read_pairs(pairs))
     except Unreadable as error:
-        return f"{error} {say.edit_unchanged.format(request=call.short_id)}"
+        return Mistake(f"{error}\n{say.edit_unchanged.format(request=call.short_id)}")
     edits.begin(tx, gate, call, message.sender, message.route, values)
     return ""
 
