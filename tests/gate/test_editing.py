@@ -109,7 +109,8 @@ async def test_an_edit_is_a_new_request_that_its_requester_approves_too(office):
     assert "would change: 0" in (await office.run("policy", "replay", "policy.toml"))[1]
 
 
-async def test_a_refused_edit_changes_nothing_and_its_author_is_told_why(office):
+async def test_a_refused_edit_changes_nothing_and_its_author_is_told_why(any_office):
+    office = any_office
     office.add_tools(CHECKED_TOOLS)
     await office.open(POLICY.replace('{ finance = 1 }\nexposed = 0\ngrant = "1h"', "{ finance = 2 }"))
     office.propose(refund("A", 500), refund("B", 600))
@@ -177,7 +178,8 @@ async def test_no_waiver_spares_the_requester_and_a_requester_who_edits_needs_so
     await office.until(lambda: office.ledger() == ["refunded A", "refunded Mine"])
 
 
-async def test_there_is_no_edit_button_where_it_could_not_work(stage):
+async def test_there_is_no_edit_button_where_it_could_not_work(servers):
+    stage = servers
     await stage.start()
     _, own = await stage.request(pay("Ann"), "Ann", user=ADMIN)
     stage.telegram.say(STRANGER, "hello")
