@@ -1,5 +1,7 @@
 """What people do with cards in a chat: press their buttons, and list their grants."""
 
+from typing import Literal
+
 from bot.chat.cards import place_of
 from bot.core.outgoing import Button, Notice, Verb, notice
 from bot.core.records import Person
@@ -7,7 +9,7 @@ from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.visible import who
 from bot.gate import grants
-from bot.gate.gate import Gate, Resolution, Vote
+from bot.gate.gate import Gate
 from bot.gate.grants import Giving
 from bot.platforms.base import Message
 from bot.policy.policy import Policy
@@ -15,17 +17,48 @@ from bot.policy.votes import Objection
 from bot.store import policy as stored_policy
 from bot.store.base import Transaction
 
+Decision = Literal[Verb.APPROVE, Verb.GIVE_GRANT, Verb.IT_HAPPENED, Verb.IT_DID_NOT]
+"""The buttons that may need a code."""
+Outcome = Decision | Giving | Objection
+
+
+def decide(tx: Transaction, gate: Gate, verb: Decision, subject: str, person: Person, code: str = "") -> Outcome:
+    """Approve a call, give a grant with it, or resolve its outcome. A grant's subject is `CALL_ID:DURATION`."""
+    match verb:
+        case Verb.APPROVE:
+            return gate.vote(tx, verb, subject, person, code=code) or verb
+        case Verb.GIVE_GRANT:
+            call_id, _, duration = subject.partition(":")
+            return grants.give(tx, gate, call_id, person, duration, code)
+        case Verb.IT_HAPPENED | Verb.IT_DID_NOT:
+            return gate.resolve(tx, verb, subject, person, code) or verb
+
+
+def in_words(outcome: Outcome, say: English) -> str:
+    match outcome:
+        case Verb.APPROVE | Giving.ONLY_APPROVED:
+            return say.vote_counted
+        case Verb.GIVE_GRANT | Giving.GIVEN:
+            return say.grant_given
+        case Giving.NOT_OFFERED:
+            return say.grant_not_offered
+        case Verb.IT_HAPPENED | Verb.IT_DID_NOT:
+            return say.was_resolved
+        case objection:
+            return explain(objection, say)
+
+
 # Each of these takes a press, and returns a few words for whoever pressed.
 
 
-def vote(tx: Transaction, gate: Gate, verb: Vote, call_id: str, person: Person, reason: str = "") -> str:
-    """Approve, deny or cancel a call."""
+def vote(
+    tx: Transaction, gate: Gate, verb: Literal[Verb.DENY, Verb.CANCEL], call_id: str, person: Person, reason: str = ""
+) -> str:
+    """Deny or cancel a call."""
     say = words(person.language)
     if objection := gate.vote(tx, verb, call_id, person, reason):
         return explain(objection, say)
     match verb:
-        case Verb.APPROVE:
-            return say.vote_counted
         case Verb.DENY:
             return say.was_denied
         case Verb.CANCEL:
@@ -37,28 +70,6 @@ def approve_all(tx: Transaction, gate: Gate, offer: str, person: Person) -> str:
     say = words(person.language)
     objection = gate.approve_all(tx, offer, person)
     return explain(objection, say) if objection else say.vote_counted
-
-
-def resolve(tx: Transaction, gate: Gate, verb: Resolution, call_id: str, person: Person) -> str:
-    """Say whether a call with an unknown outcome took effect."""
-    say = words(person.language)
-    objection = gate.resolve(tx, verb, call_id, person)
-    return explain(objection, say) if objection else say.was_resolved
-
-
-def give_grant(tx: Transaction, gate: Gate, subject: str, person: Person) -> str:
-    """Approve a call and allow its like for a while. The subject is `CALL_ID:DURATION`."""
-    say = words(person.language)
-    call_id, _, duration = subject.partition(":")
-    match grants.give(tx, gate, call_id, person, duration):
-        case Giving.GIVEN:
-            return say.grant_given
-        case Giving.NOT_OFFERED:
-            return say.grant_not_offered
-        case Giving.ONLY_APPROVED:
-            return say.vote_counted
-        case objection:
-            return explain(objection, say)
 
 
 def revoke_grant(tx: Transaction, gate: Gate, grant_id: str, person: Person) -> str:
@@ -85,6 +96,16 @@ def explain(objection: Objection, say: English) -> str:
             return say.has_expired
         case Objection.ALREADY_DECIDED:
             return say.already_decided
+        case Objection.CODE_NEEDED:
+            return say.code_needed
+        case Objection.NOT_ENROLLED:
+            return say.not_enrolled
+        case Objection.WRONG_CODE:
+            return say.wrong_code
+        case Objection.USED_CODE:
+            return say.used_code
+        case Objection.LOCKED_OUT:
+            return say.locked_out
         case Objection.NOT_EDITABLE:
             return say.not_editable
         case Objection.OWN_EDIT:

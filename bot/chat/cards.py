@@ -40,7 +40,7 @@ class Standing:
 
 def read_standing(tx: Transaction, policy: Policy, call: Call) -> Standing:
     voters = calls.voters(tx, call.id)
-    tally = votes.tally(policy, call, (voter.account for voter in voters))
+    tally = votes.tally_votes(policy, call, voters)
     last_hash = "" if call.state in UNSETTLED else audit.last_hash(tx, call.id)
     return Standing(call, votes.counted(policy, call, voters), tally, policy, last_hash)
 
@@ -231,6 +231,8 @@ def _waiting_status(standing: Standing, card: Card, platform: Capabilities, say:
     if card.can_decide and call.latest.offers_grant:
         lines.append(say.card_grant.format(duration=call.latest.offers_grant, tool=call.tool))
     takes_replies = platform.replies == "to_message" or (platform.replies == "in_thread" and not card.route.thread)
+    if card.can_decide and votes.takes_codes(call):
+        lines.append(say.card_code_by_reply if card.route.private and not platform.forms else say.card_code)
     if card.can_decide and takes_replies:
         lines.append(say.card_reply_to_deny)
     elif card.can_decide and platform.replies == "in_thread" and card.route.chat == call.chat:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from bot.chat import access, approvals, editing, home_tabs, notes, pending, questions, usage
+from bot.chat import access, approvals, codes, editing, home_tabs, notes, pending, questions, usage
 from bot.chat.models import ModelChoice
 from bot.chat.reminders import schedules
 from bot.chat.report import command as report
@@ -64,16 +64,14 @@ class Commands:
         gate = self.gate
         person = press.sender
         match verb:
-            case Verb.APPROVE | Verb.DENY | Verb.CANCEL:
+            case Verb.APPROVE | Verb.GIVE_GRANT | Verb.IT_HAPPENED | Verb.IT_DID_NOT:
+                return codes.decide(tx, gate, press, verb, subject, self.platforms[press.route.platform].forms)
+            case Verb.DENY | Verb.CANCEL:
                 return approvals.vote(tx, gate, verb, subject, person)
             case Verb.EDIT:
                 return editing.open_form(tx, gate, subject, person)
             case Verb.APPROVE_ALL:
                 return approvals.approve_all(tx, gate, subject, person)
-            case Verb.IT_HAPPENED | Verb.IT_DID_NOT:
-                return approvals.resolve(tx, gate, verb, subject, person)
-            case Verb.GIVE_GRANT:
-                return approvals.give_grant(tx, gate, subject, person)
             case Verb.REVOKE_GRANT:
                 return approvals.revoke_grant(tx, gate, subject, person)
             case Verb.REQUEST_ACCESS:
@@ -100,6 +98,8 @@ class Commands:
         match verb:
             case Verb.EDIT:
                 return editing.take_submission(tx, self.gate, subject, submission)
+            case Verb.APPROVE | Verb.GIVE_GRANT | Verb.IT_HAPPENED | Verb.IT_DID_NOT:
+                return codes.take_submission(tx, self.gate, submission, verb, subject)
             case _:
                 return words(submission.sender.language).no_such_request
 

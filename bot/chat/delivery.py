@@ -17,6 +17,7 @@ from bot.core.outgoing import (
     REMOVE_LIVE_MESSAGE,
     Answer,
     CardUpdate,
+    Deletion,
     File,
     LiveMessage,
     NewCard,
@@ -157,6 +158,10 @@ class Delivery:
             with contextlib.suppress(Refused):
                 await platform.delete(item.live_ref)
             return Progress(finished=False, live_ref="")
+        if isinstance(body, Deletion):
+            with contextlib.suppress(Refused):
+                await platform.delete(body.ref)
+            return Progress()
         if body == REMOVE_LIVE_MESSAGE:
             return Progress()
         await self.pacers[platform.name].wait(item.route)
@@ -197,7 +202,7 @@ class Delivery:
     def _give_up(self, item: Item, copy: CardCopy | None, by_platform: bool, tx: Transaction) -> None:
         """Drop an item. The gate hears of a lost card, and what a group refused goes to its asker in private."""
         body, route = item.body, item.route
-        if not outbox.remove(tx, item) or isinstance(body, LiveMessage | CardUpdate):
+        if not outbox.remove(tx, item) or isinstance(body, LiveMessage | CardUpdate | Deletion):
             return
         if copy:
             self.gate.card_refused(tx, copy.card.id, copy.call)

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, assert_never
 
-from bot.chat import access, joiners_and_leavers, questions, replies
+from bot.chat import access, codes, joiners_and_leavers, questions, replies
 from bot.chat.commands import NAMES, Commands
 from bot.core.forms import Form, Reaction
 from bot.core.outgoing import Outgoing, Part, Prompt, ReplyWanted, Verb, notice
-from bot.core.records import Person, Route
+from bot.core.records import Person, Route, route_to
 from bot.core.texts import choose_language, words
 from bot.gate.gate import Gate
 from bot.platforms.base import DirectoryChange, Event, Message, Move, Press, Quote, Submission
@@ -128,9 +128,13 @@ class Intake:
         return ""
 
     def _take_message(self, tx: Transaction, message: Message) -> bool:
-        """Take a message as a reply to a card, a command or a question. False if its sender is turned away."""
+        """Take a message as a code, a reply to a card, a command or a question. False if its sender is turned away."""
         route = message.route
         account = message.sender.account
+        if code := codes.read(tx, self._gate, message):
+            if _is_new(tx, message):
+                _say(tx, route, codes.take(tx, self._gate, code, message))
+            return True
         reply = replies.read(tx, self._gate, message, self._commands.platforms[route.platform])
         if not (_is_for_us(message) or reply or questions.turn_being_gathered(tx, message)):
             return True
@@ -175,7 +179,8 @@ class Intake:
         reaction = self._commands.press(tx, press, verb, subject)
         if isinstance(reaction, Form) and not self._commands.platforms[press.route.platform].forms:
             _ask_for_reply(tx, press, reaction)
-            return ""
+            is_elsewhere = reaction.is_private and not press.route.private
+            return words(press.sender.language).asked_in_private if is_elsewhere else ""
         return reaction
 
     def _take_submission(self, tx: Transaction, submission: Submission) -> Reaction:
@@ -240,7 +245,7 @@ def _is_new(tx: Transaction, message: Message) -> bool:
 
 
 def _ask_for_reply(tx: Transaction, press: Press, form: Form) -> None:
-    route = press.route
+    route = route_to(press.sender.account) if form.is_private and not press.route.private else press.route
     if outbox.depth(tx, route.chat, route.asker) < _MOST_UNSENT:
         part = Part(form.prompt, reply_wanted=ReplyWanted(press.sender, form.placeholder))
         outbox.add(tx, route, Prompt(part, form.data))

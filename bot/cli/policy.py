@@ -2,11 +2,14 @@
 
 import tempfile
 from argparse import Namespace
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from bot.cli.policy_check import describe
 from bot.cli.policy_explain import explain
+from bot.cli.policy_people import missing_enrolments, needs_store
 from bot.cli.policy_replay import replay
 from bot.core import logs
 from bot.core.visible import visible
@@ -14,6 +17,7 @@ from bot.policy.file import PolicyError
 from bot.runtime.app import Rules, wire_rules
 from bot.runtime.toolbox import open_toolbox
 from bot.settings.config import Config
+from bot.store import directory
 from bot.store.base import Store
 from bot.store.connect import open_store
 from bot.store.sqlite import FILE_NAME
@@ -37,6 +41,11 @@ async def run(arguments: Namespace) -> int:
         ):
             with logs.collect_warnings() as warnings:
                 rules = _read(config, store, toolbox, arguments.file)
+
+            if needs_store(rules.policy):
+                async with open_store(process, create=False) if has_store else nullcontext(store) as known:
+                    rules = replace(rules, policy=rules.policy.with_directory(await known.transact(directory.get)))
+                    warnings += await known.transact(partial(missing_enrolments, policy=rules.policy))
 
             def say(line: str) -> None:
                 print(visible(config.redact(line)))

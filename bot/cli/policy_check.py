@@ -16,6 +16,9 @@ def describe(policy: Policy, toolbox: Toolbox, warnings: list[str]) -> Iterator[
     for role, accounts in policy.roles.items():
         people = {"+".join(sorted(policy.accounts_of(account) & accounts)) for account in accounts}
         yield f"  {role}: {', '.join(sorted(people)) or 'nobody'}"
+        for group in sorted(group for group in policy.groups if role in policy.roles_holding(group)):
+            reading = "which the bot has not read yet" if group in policy.unread_groups else "as it was last read"
+            yield f"    It holds the user group {group}, {reading}."
     if viewers := policy.file.oversight.viewers:
         yield f"  Viewers, who see what waits and get reports: {', '.join(viewers)}"
     alike: dict[tuple[str, ...], list[str]] = {}

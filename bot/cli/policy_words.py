@@ -23,7 +23,9 @@ def askers(entry: Entry) -> str:
 def approvers(quorum: Quorum) -> str:
     """Who must approve. Two quorums that the same votes would meet read the same."""
     counts = Counter((seats.role, seats.self_approval) for seats in quorum for _ in range(seats.count))
+    with_code = {seats.role: " with a code" for seats in quorum if seats.second_factor}
     return " and ".join(
-        "the requester" if role == REQUESTER else f"{count} of {role}{' (the requester counts)' if own else ''}"
+        ("the requester" if role == REQUESTER else f"{count} of {role}{' (the requester counts)' if own else ''}")
+        + with_code.get(role, "")
         for (role, own), count in sorted(counts.items())
     )

@@ -34,6 +34,8 @@ class Form:
     """Says what to reply. It is also shown if the form cannot be opened."""
     placeholder: str
     """An example of that reply."""
+    is_private: bool = False
+    """Nobody else may read the answer, so a reply is asked for in private, wherever the button was."""
 
 
 @dataclass(frozen=True)

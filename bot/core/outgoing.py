@@ -138,6 +138,14 @@ REMOVE_LIVE_MESSAGE = LiveMessage("")
 
 
 @dataclass(frozen=True)
+class Deletion:
+    """Deletes a person's message, if the bot may."""
+
+    ref: str
+    kind: Literal["deletion"] = "deletion"
+
+
+@dataclass(frozen=True)
 class File:
     """A file to send."""
 
@@ -152,7 +160,7 @@ class File:
     kind: Literal["file"] = "file"
 
 
-Outgoing = Answer | Notice | Prompt | NewCard | CardUpdate | PendingList | LiveMessage | File
+Outgoing = Answer | Notice | Prompt | NewCard | CardUpdate | PendingList | LiveMessage | Deletion | File
 
 
 def notice(text: str, *buttons: Button) -> Notice:

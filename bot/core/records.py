@@ -53,6 +53,14 @@ class Person:
 
 
 @dataclass(frozen=True)
+class Voter(Person):
+    """Someone who has approved a call."""
+
+    with_code: bool = False
+    """Whether they gave their second factor."""
+
+
+@dataclass(frozen=True)
 class Route:
     """The way to a chat."""
 

@@ -18,6 +18,8 @@ class Seats:
     """The name of the rule or limit that asks for them."""
     chat: str = ""
     """Where that rule sends its cards."""
+    second_factor: bool = False
+    """A vote fills one only if it came with a code."""
     barred: str = ""
     """An account whose person may fill none of them, as the call was asked for on their behalf."""
 

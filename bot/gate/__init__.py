@@ -13,5 +13,6 @@ To check that, read the table in `states.py`. Nothing else changes a call's stat
     cards.py         who gets a card, and notices.py what else people are told
     edits.py         puts an edited call in the place of one that waits
     grants.py        gives and ends grants
+    second_factor.py enrols people, and checks their codes
     policies.py      which policy is in force, and reload.py how another comes into force
 """

@@ -90,8 +90,10 @@ def offer_all(tx: Transaction, call: Call) -> None:
 
 
 def is_routine(call: Call) -> bool:
-    """Whether "Approve all" may cover the call. One that was edited, or has a warning, deserves a look of its own."""
-    return not call.edits and not any(
+    """Whether "Approve all" may cover the call. With an edit, a code or a warning, it deserves a look of its own."""
+    if call.edits or votes.takes_codes(call):
+        return False
+    return not any(
         verdict.limits_exceeded or verdict.unwritten_destinations or verdict.repeats_unknown
         for verdict in (call.verdict, call.latest)
     )

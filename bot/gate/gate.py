@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Literal, assert_never
 
+from bot.core.abilities import abilities_of
 from bot.core.outgoing import Verb
 from bot.core.records import Call, CallState, Person, Route
 from bot.core.redaction import Redactor
 from bot.core.visible import who
-from bot.gate import cards, notices, trail
+from bot.gate import cards, notices, second_factor, trail
 from bot.gate.judging import Checked, Judge
 from bot.gate.policies import Policies
 from bot.gate.states import Change, change_state
@@ -106,7 +107,9 @@ class Gate:
 
     # Deciding
 
-    def vote(self, tx: Transaction, vote: Vote, call_id: str, person: Person, reason: str = "") -> Objection | None:
+    def vote(
+        self, tx: Transaction, vote: Vote, call_id: str, person: Person, reason: str = "", code: str = ""
+    ) -> Objection | None:
         """Approve, deny or cancel. A button proves nothing, so all is checked here. Returns why it does not count."""
         call = calls.lock(tx, call_id)
         if call is None or not call.quorums:
@@ -115,11 +118,14 @@ class Gate:
             if objection is Objection.HAS_EXPIRED:
                 chats.wake(tx, call.chat)  # The press may have come ahead of the sweep.
             return self.refuse_press(tx, call, person, vote, objection)
+        with_code = vote is Verb.APPROVE and self._must_give_code(tx, call, person.account)
+        if with_code and (objection := self._take_code(tx, call, person, vote, code)):
+            return objection
         chats.wake(tx, call.chat)
         match vote:
             case Verb.APPROVE:
-                audit.record(tx, "voted", call, person.account, vote=vote, name=person.name)
-                calls.add_vote(tx, call.id, person)
+                audit.record(tx, "voted", call, person.account, vote=vote, name=person.name, with_code=with_code)
+                calls.add_vote(tx, call.id, person, with_code)
                 if self.judge(tx).judge_again(call) == call:
                     cards.update(tx, call)  # Only the count has changed.
             case Verb.DENY:
@@ -260,13 +266,20 @@ class Gate:
         if (closed := self._change(tx, change, call)) and closed.state is CallState.UNKNOWN:
             notices.report_unknown(tx, closed)
 
-    def resolve(self, tx: Transaction, resolution: Resolution, call_id: str, person: Person) -> Objection | None:
+    def resolve(
+        self, tx: Transaction, resolution: Resolution, call_id: str, person: Person, code: str = ""
+    ) -> Objection | None:
         """Take a person's word on whether a call with an unknown outcome took effect. Returns why it does not count."""
         call = calls.lock(tx, call_id)
         if call is None or not call.audited:
             return Objection.NO_SUCH_REQUEST
         if objection := votes.objection_to_resolution(self.policy(tx), call, person.account):
             return self.refuse_press(tx, call, person, resolution, objection)
+        with_code = (
+            votes.resolution_needs_code(self.policy(tx), call) and not abilities_of(person.account).decides_alone
+        )
+        if with_code and (objection := self._take_code(tx, call, person, resolution, code)):
+            return objection
         match resolution:
             case Verb.IT_HAPPENED:
                 change = Change.CONFIRM
@@ -290,6 +303,20 @@ class Gate:
                 current = calls.lock(tx, other.id)
                 if current and current.state is CallState.WAITING and judge.judge_again(current) != current:
                     chats.wake(tx, current.chat)
+
+    def _must_give_code(self, tx: Transaction, call: Call, account: str) -> bool:
+        """Whether an approval needs a code. Someone who can give none may still fill a seat that asks for none."""
+        policy = self.policy(tx)
+        if not votes.takes_codes(call):
+            return False
+        asks = [seats.second_factor for seats in votes.seats_left_to(policy, call, account, calls.voters(tx, call.id))]
+        return all(asks) or (any(asks) and second_factor.can_give_code(tx, policy, account))
+
+    def _take_code(self, tx: Transaction, call: Call, person: Person, verb: Verb, code: str) -> Objection | None:
+        objection = second_factor.take_code(tx, self.policy(tx), person.account, code)
+        if objection is None or objection is Objection.CODE_NEEDED:  # Asking for a code refuses nothing.
+            return objection
+        return self.refuse_press(tx, call, person, verb, objection)
 
     def _objection(self, tx: Transaction, vote: Vote, call: Call, account: str) -> Objection | None:
         match vote:

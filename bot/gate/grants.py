@@ -20,17 +20,17 @@ class Giving(Enum):
     GIVEN = auto()
     NOT_OFFERED = auto()
     ONLY_APPROVED = auto()
-    """The vote counts, but its giver's role is not the one that the rule lets give a grant."""
+    """The vote counts, but its giver's role is not the one that the rule lets give a grant, or they gave no code."""
 
 
-def give(tx: Transaction, gate: Gate, call_id: str, giver: Person, duration: str) -> Giving | Objection:
+def give(tx: Transaction, gate: Gate, call_id: str, giver: Person, duration: str, code: str = "") -> Giving | Objection:
     """Approve a call, and give the grant that its card offered. A reload may have outdated that card's duration."""
     call = calls.lock(tx, call_id)
     policy = gate.policy(tx)
     rule = policy.rule_named(call.latest.rule) if call else None
     if not call or not rule or not duration or not duration == rule.grant == call.latest.offers_grant:
         return Giving.NOT_OFFERED
-    if objection := gate.vote(tx, Verb.APPROVE, call_id, giver):
+    if objection := gate.vote(tx, Verb.APPROVE, call_id, giver, code=code):
         return objection
     grant = Grant(
         id=new_id(),
@@ -42,7 +42,8 @@ def give(tx: Transaction, gate: Gate, call_id: str, giver: Person, duration: str
         rule_digest=rule.digest,
         expires_at=tx.now + seconds(duration),
     )
-    if not is_valid(grant, policy):
+    gave_code = any(voter.with_code for voter in calls.voters(tx, call.id) if voter.account == giver.account)
+    if not is_valid(grant, policy) or (rule.second_factor and not gave_code):
         return Giving.ONLY_APPROVED
     stored.add_grant(tx, grant)
     _record(tx, "grant_given", grant, giver.account, duration=duration, name=giver.name, given_with=call.id)

@@ -88,7 +88,7 @@ class Judge:
         """Judge a call that has not started by the present policy and people. None if that ended it."""
         call = self._with_latest_verdict(old, checked)
         voters = calls.voters(self.tx, call.id) if call.quorums else []
-        lacks_votes = bool(votes.tally(self.policy, call, (voter.account for voter in voters)).missing)
+        lacks_votes = bool(votes.tally_votes(self.policy, call, voters).missing)
         must_wait_again = lacks_votes and call.state is CallState.READY
         if call != old and not calls.update(self.tx, call):
             return None

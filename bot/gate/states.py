@@ -52,9 +52,9 @@ def _always(tx: Transaction, policy: Policy, call: Call) -> bool:
 
 
 def _has_its_votes(tx: Transaction, policy: Policy, call: Call) -> bool:
-    """No verdict refuses it, and every seat that one asks for is filled by someone who holds its role now."""
-    voters = [voter.account for voter in calls.voters(tx, call.id)] if call.quorums else []
-    return not call.latest.refusal and not votes.tally(policy, call, voters).missing
+    """No verdict refuses it, and every seat is filled by someone who holds its role now, with a code if need be."""
+    voters = calls.voters(tx, call.id) if call.quorums else []
+    return not call.latest.refusal and not votes.tally_votes(policy, call, voters).missing
 
 
 def _needs_no_votes(tx: Transaction, policy: Policy, call: Call) -> bool:

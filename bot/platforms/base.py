@@ -48,6 +48,8 @@ class Message:
     """What its writer can be seen to have typed, if `text` holds more, such as a block quote or a link's target."""
     at: float = 0
     """In a thread, when it was written, by the platform's clock."""
+    deletable_ref: str = ""
+    """What `Platform.delete` takes for it. Empty where a bot cannot delete people's messages."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from bot.policy.policy import Policy
 from tools._host import Toolbox, missing_arguments
 
 T = TypeVar("T")
-_OUTSIDER = "someone:else"
+OUTSIDER = "someone:else"
 """Stands for anyone who holds no role."""
 
 
@@ -84,6 +84,9 @@ def warnings(policy: Policy) -> Iterator[str]:
             yield f"{rule.label} lets {', '.join(unlimited)} run without a card, and no limit bounds that"
         if not waives and rule.exposed is not None:
             yield f"{rule.label}: exposed has no effect without approve = 0 or grant"
+    for entry in (*policy.file.rule, *policy.file.limit):
+        if entry.second_factor and entry.approve is None:
+            yield f"{entry.label}: second_factor has no effect without approve"
     for rule, limit in _out_of_reach_together(policy):
         yield f"past {limit.label}, a call under {rule.label} needs the seats of both, and has too few people"
 
@@ -91,7 +94,7 @@ def warnings(policy: Policy) -> Iterator[str]:
 def shortfalls(policy: Policy) -> Iterator[str]:
     """Quorums that pass start-up, and that some calls will still find out of reach."""
     for entry in (*policy.file.rule, *policy.file.limit):
-        for quorum in map(entry.seats, _approvals(entry)):
+        for quorum in map(entry.seats, approvals(entry)):
             holders = {account for seats in quorum for account in policy.holders(seats.role)}
             askers = _askers(policy, entry) | (set() if entry.by else holders)
             short = {asker for asker in askers if _empty_seats(policy, asker, quorum, served_only=True)}
@@ -104,7 +107,7 @@ def shortfalls(policy: Policy) -> Iterator[str]:
 def approving_roles(policy: Policy) -> list[str]:
     """The file's own roles that some rule or limit asks to approve."""
     entries = (*policy.file.rule, *policy.file.limit)
-    named = {role for entry in entries for approvers in _approvals(entry) for role in approvers}
+    named = {role for entry in entries for approvers in approvals(entry) for role in approvers}
     return [role for role in policy.file.roles if role in named]
 
 
@@ -146,13 +149,14 @@ def _share_a_subject(rule: Rule, limit: Limit) -> bool:
     return limit_covers_rule or any(rule.covers(*subject) for subject in _subjects(limit))
 
 
-def _approvals(entry: Entry) -> list[Mapping[str, int]]:
+def approvals(entry: Entry) -> list[Mapping[str, int]]:
+    """The counts by role of each quorum that the entry can ask for."""
     return [each for each in (entry.approve, entry.exposed if isinstance(entry, Rule) else None) if each]
 
 
 def _unknown_roles(policy: Policy, entry: Entry) -> Iterator[str]:
     askers = [name for name in entry.by or () if ":" not in name]
-    approvers = [role for each in _approvals(entry) for role in each if role != REQUESTER]
+    approvers = [role for each in approvals(entry) for role in each if role != REQUESTER]
     for role in dict.fromkeys(askers + approvers):
         if role not in policy.roles:
             yield f"there is no role named {role}; the roles are {', '.join(policy.roles)}"
@@ -185,7 +189,7 @@ def _has_people(policy: Policy) -> bool:
 def _out_of_reach(policy: Policy, entry: Entry) -> Iterator[str]:
     """The entry's quorums that cannot be filled, whoever asks."""
     knows_admins = _has_people(policy) or policy.holders(ADMIN)
-    for approvers in _approvals(entry):
+    for approvers in approvals(entry):
         if not knows_admins and (_is_tried_alone(policy) or ADMIN in approvers):
             continue
         if _is_short_for_all(policy, entry, entry.seats(approvers)):
@@ -201,8 +205,8 @@ def _open_ended_roles(policy: Policy) -> set[str]:
 def _askers(policy: Policy, entry: Entry) -> set[str]:
     named = {account for name in entry.by or () for account in ([name] if ":" in name else policy.holders(name))}
     if not _open_ended_roles(policy).isdisjoint(entry.by or ()):
-        named.add(_OUTSIDER)
-    return named or {_OUTSIDER}
+        named.add(OUTSIDER)
+    return named or {OUTSIDER}
 
 
 def _is_short_for_all(policy: Policy, entry: Entry, quorum: Quorum) -> bool:

@@ -120,6 +120,7 @@ class Entry(_Table):
     when: Annotated[str, AfterValidator(partial(expressions.check, result="when"))] | None = None
     approve: Approvers | None = None
     self_approval: StrictBool = False
+    second_factor: StrictBool = False
 
     @property
     def label(self) -> str:
@@ -136,7 +137,14 @@ class Entry(_Table):
     def seats(self, approvers: Mapping[str, int] | None, chat: str | None = None) -> tuple[Seats, ...]:
         """The seats for these counts by role, marked as asked for by this entry."""
         return tuple(
-            Seats(role, count, self.self_approval or role == REQUESTER, self.name, chat or "")
+            Seats(
+                role,
+                count,
+                self.self_approval or role == REQUESTER,
+                self.name,
+                chat or "",
+                second_factor=self.second_factor,
+            )
             for role, count in (approvers or {}).items()
         )
 

@@ -50,6 +50,8 @@ def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
     may_ask_for_access = call.origin.asks_for_access and not policy.has_left(call.requester)
     if not facts.has_access and not may_ask_for_access:
         return Verdict(refusal="the person who asked may no longer use the bot", reasons=(Reason.NO_ACCESS,))
+    if policy.has_left(call.origin.terms.on_behalf_of):
+        return Verdict(refusal="the person for whom it was asked has left", reasons=(Reason.NO_ACCESS,))
     if call.origin.needs_tool_given and not policy.allows_key_to_call(call.requester, call.tool):
         refusal = f"no rule of the policy gives {call.tool} to {call.requester}"
         return Verdict(refusal=refusal, reasons=(Reason.TOOL_NOT_GIVEN,))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from bot.core.abilities import abilities_of
-from bot.core.records import Call, CallState, Person
+from bot.core.records import Call, CallState, Voter
 from bot.core.verdicts import Quorum, Seats
 from bot.policy.file import ADMIN, REQUESTER, Rule
 from bot.policy.policy import Policy
@@ -26,6 +26,11 @@ class Objection(StrEnum):
     ALREADY_VOTED = "already_voted"
     HAS_EXPIRED = "has_expired"
     ALREADY_DECIDED = "already_decided"
+    CODE_NEEDED = "code_needed"
+    NOT_ENROLLED = "not_enrolled"
+    WRONG_CODE = "wrong_code"
+    USED_CODE = "used_code"
+    LOCKED_OUT = "locked_out"
     NOT_EDITABLE = "not_editable"
     OWN_EDIT = "own_edit"
     BEING_EDITED = "being_edited"
@@ -41,23 +46,29 @@ class Tally:
     """Empty seats, by role."""
 
 
-def tally(policy: Policy, call: Call, accounts: Iterable[str]) -> Tally:
+def tally_votes(policy: Policy, call: Call, voters: Collection[Voter]) -> Tally:
+    """How the call stands with the votes that were cast."""
+    without_code = {voter.account for voter in voters if not voter.with_code}
+    return tally(policy, call, (voter.account for voter in voters), without_code)
+
+
+def tally(policy: Policy, call: Call, accounts: Iterable[str], without_code: Collection[str] = ()) -> Tally:
     """How the call stands if these accounts approve. Each of its quorums must be met, and a vote counts in all."""
     voters = list(accounts)
     needed = 0
     short_by = 0
     missing = Counter[str]()
     for quorum in call.quorums:
-        empty = empty_seats(policy, call.requester, quorum, voters)
+        empty = empty_seats(policy, call.requester, quorum, voters, without_code)
         needed = max(needed, sum(seats.count for seats in quorum))
         short_by = max(short_by, empty.total())
         missing |= empty
     return Tally(needed, needed - short_by, missing)
 
 
-def counted(policy: Policy, call: Call, voters: Iterable[Person]) -> list[Person]:
+def counted(policy: Policy, call: Call, voters: Iterable[Voter]) -> list[Voter]:
     """The votes that count: one for each person who may still approve."""
-    valid = (voter for voter in voters if may_approve(policy, call, voter.account))
+    valid = (voter for voter in voters if any(_can_take(policy, call, seats, voter) for seats in call.seats))
     return list({policy.accounts_of(voter.account): voter for voter in valid}.values())
 
 
@@ -111,7 +122,7 @@ def anonymous_requester_could_self_approve(call: Call) -> bool:
 
 
 def objection_to_approval(
-    policy: Policy, call: Call, account: str, voters: Sequence[Person], now: float
+    policy: Policy, call: Call, account: str, voters: Sequence[Voter], now: float
 ) -> Objection | None:
     if objection := objection_to_denial(policy, call, account, now):
         return objection
@@ -121,12 +132,7 @@ def objection_to_approval(
         return Objection.NOT_AN_APPROVER
     if not may_approve(policy, call, account):
         return Objection.OWN_REQUEST
-    # A person's second account may hold a role that their first does not.
-    earlier = [voter.account for voter in voters if voter.account in policy.accounts_of(account)]
-    theirs = (seats for seats in call.seats if may_fill(policy, call.requester, seats, account))
-    if all(any(may_fill(policy, call.requester, seats, voter) for voter in earlier) for seats in theirs):
-        return Objection.ALREADY_VOTED
-    return None
+    return None if seats_left_to(policy, call, account, voters) else Objection.ALREADY_VOTED
 
 
 def objection_to_denial(policy: Policy, call: Call, account: str, now: float) -> Objection | None:
@@ -155,7 +161,35 @@ def too_late(call: Call, now: float) -> Objection | None:
     return Objection.HAS_EXPIRED if call.state is CallState.EXPIRED else Objection.ALREADY_DECIDED
 
 
+# The second factor
+
+
+def takes_codes(call: Call) -> bool:
+    """Whether any of the call's seats needs a code."""
+    return any(seats.second_factor for seats in call.seats)
+
+
+def resolution_needs_code(policy: Policy, call: Call) -> bool:
+    """Whether its approvers had to give one, or its rule asks for one now. That then holds for the admins too."""
+    rule = policy.rule_named(call.latest.rule)
+    return takes_codes(call) or bool(rule and rule.second_factor)
+
+
+def _can_take(policy: Policy, call: Call, seats: Seats, voter: Voter) -> bool:
+    return may_fill(policy, call.requester, seats, voter.account) and (voter.with_code or not seats.second_factor)
+
+
 # Seats
+
+
+def seats_left_to(policy: Policy, call: Call, account: str, voters: Iterable[Voter]) -> list[Seats]:
+    """The seats that this account could fill, and its person's earlier votes cannot.
+
+    A person's second account may hold a role that their first does not, and an earlier vote may have had no code.
+    """
+    earlier = [voter for voter in voters if voter.account in policy.accounts_of(account)]
+    theirs = (seats for seats in call.seats if may_fill(policy, call.requester, seats, account))
+    return [seats for seats in theirs if not any(_can_take(policy, call, seats, voter) for voter in earlier)]
 
 
 def seats_of_approvers(policy: Policy, call: Call) -> Sequence[Seats]:
@@ -177,12 +211,15 @@ def seats_behind_waiver(policy: Policy, rule: Rule | None) -> Quorum:
     if rule and rule.approvers_when_exposed:
         return rule.seats(rule.approvers_when_exposed, rule.chat)
     chat = rule.chat if rule else None
-    return (Seats(ADMIN, 1, policy.settings.bot_self_approval, chat=chat or ""),)
+    second_factor = bool(rule and rule.second_factor)
+    return (Seats(ADMIN, 1, policy.settings.bot_self_approval, chat=chat or "", second_factor=second_factor),)
 
 
 def fitted_to(call: Call, quorum: Quorum) -> Quorum:
     """The quorum as it holds for this call, given who asked and on whose behalf."""
     quorum = with_admin_for_key_requester(call.requester, quorum)
+    if call.origin.abilities.decides_alone:  # Whoever has the store could enrol themselves.
+        quorum = tuple(replace(seats, second_factor=False) for seats in quorum)
     barred = call.origin.terms.on_behalf_of
     return tuple(replace(seats, barred=barred) for seats in quorum) if barred else quorum
 
@@ -194,7 +231,9 @@ def with_admin_for_key_requester(requester: str, quorum: Quorum) -> Quorum:
     return tuple(replace(seats, role=ADMIN) if seats.role == REQUESTER else seats for seats in quorum)
 
 
-def empty_seats(policy: Policy, requester: str, quorum: Quorum, accounts: Collection[str]) -> Counter[str]:
+def empty_seats(
+    policy: Policy, requester: str, quorum: Quorum, accounts: Collection[str], without_code: Collection[str] = ()
+) -> Counter[str]:
     """How many seats of each role stay empty if these accounts approve."""
     if _fills_every_seat(policy, requester) and requester in accounts:
         return Counter()
@@ -203,10 +242,11 @@ def empty_seats(policy: Policy, requester: str, quorum: Quorum, accounts: Collec
     taken: dict[int, list[int]] = {}
     for person in dict.fromkeys(map(policy.accounts_of, accounts)):
         voted = person.intersection(accounts)
+        with_code = voted.difference(without_code)
         choices = [
             place
             for place, chair in enumerate(chairs)
-            if any(may_fill(policy, requester, chair, account) for account in voted)
+            if any(may_fill(policy, requester, chair, each) for each in (with_code if chair.second_factor else voted))
         ]
         _take_a_seat(choices, taken, set())
     return Counter(chair.role for place, chair in enumerate(chairs) if place not in taken)

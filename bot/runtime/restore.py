@@ -12,7 +12,7 @@ from bot.core.outgoing import notice
 from bot.core.records import Route
 from bot.core.texts import English, choose_language, words
 from bot.core.timezones import local_time
-from bot.gate import cards, grants, notices
+from bot.gate import cards, grants, notices, second_factor
 from bot.gate.gate import Gate
 from bot.settings.chat import ChatSettings
 from bot.store import audit, calls, chats, copies, directory, outbox, people, turns
@@ -70,6 +70,7 @@ class Restore:
         """Any grant, and anyone's access, may have been revoked since the copy was made."""
         for grant in stored_policy.grants(tx):
             grants.end(tx, grant, "the store was restored")
+        second_factor.after_restore(tx, self.gate.policy(tx))
         people.suspend_granted(tx)
         if people.suspended(tx):
             notices.tell_admins(tx, self.gate.policy(tx), partial(access.list_to_confirm, tx))

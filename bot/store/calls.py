@@ -5,7 +5,7 @@ from decimal import Decimal
 from operator import attrgetter
 
 from bot.core.money import Money
-from bot.core.records import Call, CallState, Json, Origin, Person
+from bot.core.records import Call, CallState, Json, Origin, Person, Voter
 from bot.store import chats
 from bot.store.base import Row, Transaction
 from bot.store.codec import EDITS, EXPOSURE, PENDING_EDIT, PERSON, ROUTE, TERMS, TITLE, VERDICT
@@ -175,12 +175,18 @@ def is_abandoned(tx: Transaction, call: str) -> bool:
     return bool(tx.value("SELECT abandoned FROM calls WHERE id = ?", call))
 
 
-def add_vote(tx: Transaction, call: str, voter: Person) -> None:
-    tx.run("INSERT INTO votes (call, account, name, at) VALUES (?, ?, ?, ?)", call, voter.account, voter.name, tx.now)
+def add_vote(tx: Transaction, call: str, voter: Person, with_code: bool = False) -> None:
+    """Store a vote. Someone who has voted with no code may vote again with one."""
+    tx.run(
+        "INSERT INTO votes (call, account, name, at, with_code) VALUES (?, ?, ?, ?, ?)"
+        " ON CONFLICT (call, account) DO UPDATE SET with_code = excluded.with_code",
+        *(call, voter.account, voter.name, tx.now, with_code),
+    )
 
 
-def voters(tx: Transaction, call: str) -> list[Person]:
-    return [Person(*row) for row in tx.rows("SELECT account, name FROM votes WHERE call = ? ORDER BY at", call)]
+def voters(tx: Transaction, call: str) -> list[Voter]:
+    rows = tx.rows("SELECT account, name, with_code FROM votes WHERE call = ? ORDER BY at", call)
+    return [Voter(account, name, with_code=bool(with_code)) for account, name, with_code in rows]
 
 
 def _changing(call: Call) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.core.records import Call, Person, Usage
+from bot.core.records import Call, Person, Usage, Voter
 from bot.store import calls, usage
 from bot.store.base import Transaction
 from bot.store.codec import PERSON
@@ -25,7 +25,7 @@ class TurnReport(NamedTuple):
 
 class CallReport(NamedTuple):
     call: Call
-    voters: list[Person]
+    voters: list[Voter]
     created_at: float
     changed_at: float | None
 

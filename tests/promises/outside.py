@@ -116,6 +116,30 @@ def answer_to(question):
     return question.replace("question", "answer")
 
 
+class Workspace:
+    """Slack, as far as it says who is in a user group and who is deactivated. Nobody chats there."""
+
+    name = "slack"
+    capabilities = Platform.capabilities
+
+    def __init__(self):
+        self.directory = self
+        self.group, self.leavers = set(), set()
+
+    async def listen(self, receive):
+        await asyncio.Event().wait()
+
+    async def members(self, group):
+        members = frozenset(self.group)
+        await asyncio.sleep(0.05)
+        return members
+
+    async def deactivated(self, accounts):
+        answers = {account: account in self.leavers for account in accounts}
+        await asyncio.sleep(0.05)
+        yield answers
+
+
 class Model:
     def __init__(self, world, latency):
         self.conversations = []

@@ -1,15 +1,19 @@
-"""A policy with roles, a grant and a limit, and a model of what it allows. No rule is borrowed from the bot.
+"""A policy with roles, a user group, a grant, codes and a limit, and a model of what it allows.
 
-The audit trail gives the model only the order and the time of what happened.
+No rule is borrowed from the bot.
+The audit trail gives the model only the order and the time of what happened, and when the bot learnt who is who.
 """
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import permutations
 
-from tests.promises.world import ADMINS, ANN, ANNS_PHONE
+from tests.promises.world import ADMINS, ANN, ANNS_PHONE, MEMBER
 
 HOUR = 3600
+CAT, TEAM = "telegram:4", "slack:S1"
+ON_SLACK = {"slack:UANN": ANN, "slack:UCAT": CAT, "slack:UMEMBER": MEMBER}
 
 
 @dataclass(frozen=True)
@@ -20,13 +24,17 @@ class Terms:
     quorum: int
     most: int
     admin_past_it: bool
+    with_code: bool
     each: bool
     """Whether each person has a total of their own. It never changes, as that would drop the totals."""
 
     @property
     def text(self):
         return f"""
-            roles = {{ support = {list(self.support)}, finance = {list(self.finance)} }}
+            [roles]
+            support = {list(self.support)}
+            finance = {list(self.finance)}
+            staff = {[TEAM, *map("+".join, ON_SLACK.items())]}
             [[rule]]
             name = "small"
             tools = ["pay"]
@@ -40,6 +48,7 @@ class Terms:
             by = ["support"]
             approve = {{ finance = {self.quorum} }}
             exposed = 0
+            {"second_factor = true" * self.with_code}
             {'grant = "1h"' * (self.quorum == 1)}
             [[limit]]
             name = "an hour"
@@ -53,7 +62,7 @@ class Terms:
 
 
 def person(account):
-    return ANN if account == ANNS_PHONE else account
+    return ANN if account == ANNS_PHONE else ON_SLACK.get(account, account)
 
 
 @dataclass
@@ -64,6 +73,7 @@ class Payment:
     amount: int
     first: list | None = None
     voters: set = field(default_factory=set)
+    voters_with_code: set = field(default_factory=set)
     started_at: float | None = None
     end: str = ""
 
@@ -71,9 +81,29 @@ class Payment:
 class Model:
     def __init__(self):
         self.terms, self.payments, self.grants = None, {}, {}
+        self.team, self.leavers, self.locked_out = set(), set(), set()
+        self.typed, self.last_step = defaultdict(set), defaultdict(int)
+        """For each person, the 30-second steps of the right codes that they typed, and of the last one that counted."""
 
     def holds(self, someone, role):
-        return someone in map(person, ADMINS if role == "admin" else getattr(self.terms, role))
+        items = ADMINS if role == "admin" else getattr(self.terms, role)
+        return someone not in self.leavers and (
+            someone in map(person, items) or (TEAM in items and someone in self.team)
+        )
+
+    def end_lapsed_grants(self):
+        self.grants = {
+            name: (holder, chat, giver, end)
+            for name, (holder, chat, giver, end) in self.grants.items()
+            if self.holds(giver, "finance") and holder not in self.leavers
+        }
+
+    def spend_code(self, voter, at):
+        """Fails unless the voter typed a code that is current, and later than their last."""
+        assert voter not in self.locked_out, f"a code of {voter}, who is locked out"
+        fresh = [step for step in self.typed[voter] if step > self.last_step[voter] and abs(step - at // 30) <= 1]
+        assert fresh, f"{voter} voted with no code that is current and unused"
+        self.last_step[voter] = min(fresh)
 
     def counts_against(self, other, payment, now):
         if other is payment or (self.terms.each and other.asker != payment.asker):
@@ -83,36 +113,59 @@ class Model:
         return other.number < payment.number or other.started_at is not None
 
     def seats(self, payment, now):
-        """The role of each approver that it needs now, or None if it is refused."""
+        """The role of each approver that it needs now, with whether they must give a code, or None if it is refused."""
         terms, grants = self.terms, self.grants.values()
         granted = any((asker, chat) == (payment.asker, payment.chat) and now < end for asker, chat, _, end in grants)
         others = sum(other.amount for other in self.payments.values() if self.counts_against(other, payment, now))
         past = others + payment.amount > terms.most
         if not self.holds(payment.asker, "support") or (past and not terms.admin_past_it):
             return None
-        return ["finance"] * (0 if granted or payment.amount <= terms.free_up_to else terms.quorum) + ["admin"] * past
+        needed = 0 if granted or payment.amount <= terms.free_up_to else terms.quorum
+        return [("finance", terms.with_code)] * needed + [("admin", False)] * past
 
     def filled(self, seats, payment):
         seatings = permutations(payment.voters - {payment.asker}, len(seats))
-        return any(all(map(self.holds, people, seats)) for people in seatings)
+
+        def fits(voter, seat):
+            role, needs_code = seat
+            return self.holds(voter, role) and (voter in payment.voters_with_code or not needs_code)
+
+        return any(all(map(fits, people, seats)) for people in seatings)
 
     def take(self, at, event, actor, requester, chat, call, detail, terms_by_text):
         payment, detail = self.payments.get(call), json.loads(detail)
         if event == "reloaded":
             old, self.terms = self.terms, terms_by_text[detail["text"]]
-            kept = self.grants.items() if old and old.quorum == self.terms.quorum else ()
-            self.grants = {name: grant for name, grant in kept if self.holds(grant[2], "finance")}
+            if not old or (old.quorum, old.with_code) != (self.terms.quorum, self.terms.with_code):
+                self.grants = {}
+            self.end_lapsed_grants()
+        elif event == "group_changed":
+            self.team = self.team.union(map(person, detail["joined"])).difference(map(person, detail["left"]))
+            self.end_lapsed_grants()
+        elif event == "person_left":
+            self.leavers.add(person(requester))
+            self.end_lapsed_grants()
+        elif event == "person_returned":
+            self.leavers.remove(person(requester))
+        elif event == "totp_locked":
+            self.locked_out.add(person(actor))
         elif event == "requested":
             payment = Payment(len(self.payments), person(requester), chat, detail["arguments"]["amount"])
             self.payments[call], payment.first = payment, self.seats(payment, at)
             asked = None if "refusal" in detail["verdict"] else detail["needed"]
             assert asked == (None if payment.first is None else len(payment.first)), f"{payment} got {detail}"
         elif event == "voted" and detail["vote"] == "approve":
+            assert person(actor) not in self.leavers, f"a vote of {actor}, who has left"
             payment.voters.add(person(actor))
+            if detail["with_code"]:
+                self.spend_code(person(actor), at)
+                payment.voters_with_code.add(person(actor))
         elif event == "grant_given":
             assert self.terms.quorum == 1, "a grant under a rule that offers none"
             assert self.holds(person(actor), "finance"), f"a grant from {actor}, who is not in finance"
             assert person(actor) != person(requester), f"a grant from {actor} to themselves"
+            gave_code = person(actor) in self.payments[detail["given_with"]].voters_with_code
+            assert gave_code or not self.terms.with_code, f"a grant from {actor} with no code"
             self.grants[detail["grant"]] = person(requester), chat, person(actor), at + HOUR
         elif event == "grant_ended" and actor:
             del self.grants[detail["grant"]]

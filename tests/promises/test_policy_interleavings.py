@@ -3,22 +3,25 @@
 import logging
 from dataclasses import replace
 
+import pyotp
 from hypothesis.stateful import initialize, invariant, rule
 
+from bot.runtime.directory import READ_EVERY
 from tests.promises.exploring import EXAMPLES, Machine, chances, explore
-from tests.promises.outside import ENDINGS
-from tests.promises.policy_model import HOUR, Model, Terms
+from tests.promises.outside import ENDINGS, Workspace
+from tests.promises.policy_model import CAT, HOUR, ON_SLACK, TEAM, Model, Terms, person
 from tests.promises.world import ANN, ANNS_PHONE, APPROVAL_TIMEOUT, BOB, GROUP, MEMBER, OTHER_MEMBER, World
 
-CAT = "telegram:4"
+SECRETS = {ANN: "A" * 32, BOB: "B" * 32, CAT: "C" * 32}
 PEOPLE = [ANN, ANNS_PHONE, BOB, CAT, MEMBER, OTHER_MEMBER]
 PLACES = [(MEMBER, MEMBER), (MEMBER, MEMBER), (MEMBER, GROUP), (OTHER_MEMBER, GROUP), (ANN, GROUP), (ANNS_PHONE, GROUP)]
 CHOICES = {
     "support": [(MEMBER, OTHER_MEMBER, ANN), (MEMBER, OTHER_MEMBER, ANN), (MEMBER, ANNS_PHONE), (OTHER_MEMBER,)],
-    "finance": [(CAT, BOB), (CAT, ANN), (ANN, BOB, MEMBER), (CAT, ANN, BOB)],
+    "finance": [(CAT, BOB), (CAT, ANN), (ANN, BOB, MEMBER), (CAT, ANN, BOB), (TEAM,), (TEAM, BOB)],
     "free_up_to": [0, 10, 20],
     "quorum": [1, 1, 2],
     "most": [40, 100, 200],
+    "with_code": [False, False, True],
     "admin_past_it": [True, True, False],
 }
 
@@ -31,7 +34,10 @@ class PolicyInterleavings(Machine):
     @initialize(chance=chances)
     def start_with_a_policy(self, chance):
         self.write(Terms(**{name: chance.choice(each) for name, each in CHOICES.items()}, each=chance.random() < 0.5))
-        self.world = World(self.folder, policy=self.file)
+        self.slack = Workspace()
+        self.slack.group = set(chance.sample(sorted(ON_SLACK), 2))
+        self.world = World(self.folder, policy=self.file, slack=self.slack)
+        self.world.database.executemany("INSERT INTO enrolments VALUES (?, ?, 0, 0, 0)", SECRETS.items())
         self.world.command(BOB, BOB, "reload")
         self.world.run(1)
         self.ask(chance)
@@ -49,6 +55,55 @@ class PolicyInterleavings(Machine):
             button = chance.choice(buttons)
             for account in people:
                 self.world.press_data(account, *button)
+            if self.terms.with_code:
+                self.world.run(1)
+                for account in people:
+                    self.type_code(chance, account)
+
+    def type_code(self, chance, account, is_right=True):
+        """In reply to one of their last prompts or cards. A right one may be early, late, too late or used."""
+        theirs = [each for each in self.world.platform.shown.values() if each.chat == account and each.now]
+        asking = [each for each in theirs if each.now.reply_wanted or each.now.buttons][-2:]
+        if asking and person(account) in SECRETS:
+            step = int(self.world.now() // 30) + chance.choice([-2, -1, 0, 0, 1, 1]) if is_right else 0
+            self.model.typed[person(account)].add(step)
+            self.world.answer(
+                account, chance.choice(asking), f"approve {pyotp.HOTP(SECRETS[person(account)]).at(step)}"
+            )
+
+    @rule(chance=chances)
+    def guess_codes(self, chance):
+        account = chance.choice([ANN, ANNS_PHONE, CAT])
+        for _ in range(chance.choice([1, 7])):
+            self.type_code(chance, account, is_right=False)
+        self.type_code(chance, account)
+        self.go_on(chance)
+
+    @rule(chance=chances)
+    def join_or_leave(self, chance):
+        """The group, or the company. Often just after the last vote, and sometimes with no event."""
+        self.press(chance, "approve", chance.choice([[], PEOPLE]))
+        account = chance.choice(sorted(ON_SLACK))
+        if chance.random() < 0.5:
+            self.slack.group ^= {account}
+            event = TEAM, False
+        else:
+            self.slack.leavers ^= {account}
+            event = account, account in self.slack.leavers
+        if chance.random() < 0.8:
+            self.world.announce(*event)
+        self.go_on(chance)
+
+    @rule()
+    def catch_up_with_slack(self):
+        """Whatever was lost, a bot that stays up for one interval knows what Slack knows."""
+        self.world.database.faults.clear()
+        self.world.run(2.5)
+        self.world.skip(READ_EVERY)
+        self.world.run(2.5)
+        self.the_model_allows_all_that_happened()
+        assert self.model.team == set(map(person, self.slack.group))
+        assert self.model.leavers == set(map(person, self.slack.leavers))
 
     @rule(chance=chances)
     def ask(self, chance):
@@ -128,5 +183,5 @@ class PolicyInterleavings(Machine):
             self.world.close()
 
 
-def test_the_policy_holds_however_votes_reloads_grants_and_crashes_interleave(tmp_path):
+def test_the_policy_holds_however_votes_codes_reloads_grants_leavers_and_crashes_interleave(tmp_path):
     explore(lambda: PolicyInterleavings(tmp_path), EXAMPLES // 3)

@@ -10,7 +10,7 @@ import logging.handlers
 from unittest import mock
 
 from bot.core.records import Person, Route
-from bot.platforms.base import Message, Press, Quote
+from bot.platforms.base import DirectoryChange, Message, Press, Quote
 from bot.runtime import lifecycle
 from bot.runtime.app import wire, wire_rules
 from bot.settings.config import Config
@@ -62,12 +62,13 @@ def route(chat):
 class World:
     current = None
 
-    def __init__(self, folder, model_latency=0.01, platform_latency=0.01, self_approval=True, policy=""):
+    def __init__(self, folder, model_latency=0.01, platform_latency=0.01, self_approval=True, policy="", slack=None):
         """The file at `policy` comes into force with the first /reload."""
         World.current = self
         self.self_approval = self_approval
         self.database = Database()
         self.platform = Platform(self, platform_latency)
+        self._platforms = {"telegram": self.platform} | ({"slack": slack} if slack else {})
         self.model = Model(self, model_latency)
         self.sent, self.questions, self.runs = [], {}, []
         self.ledger = {}
@@ -146,6 +147,12 @@ class World:
         message = self._message(account, card.chat, f"edit {pairs}", quote=Quote(card.ref, text=question))
         self.questions[question] = self._send(message)
 
+    def answer(self, account, shown, text):
+        self._send(self._message(account, shown.chat, text, quote=Quote(shown.ref)))
+
+    def announce(self, subject, deactivated=False):
+        self._send(DirectoryChange(str(next(self._ids)), subject, deactivated))
+
     def redeliver(self, sent):
         self.platform.queue.append(Sent(sent.event))
         self._arrived.set()
@@ -223,7 +230,7 @@ class World:
         self._process.add_done_callback(lambda _: self._die())
 
     async def _serve(self):
-        app = wire(self._config, self._rules, {"telegram": self.platform}, self.model, None)
+        app = wire(self._config, self._rules, self._platforms, self.model, None)
         self.store = SqliteStore(self.database, self._connection.call)
         self.store.clock = app.store.clock = self.now
         self.requests = app.requests

@@ -321,6 +321,32 @@ class Chinese(English):
     cannot_be_approved = "⚠️ 以下请求的审批人已经不够。请增加审批人，或拒绝这些请求。\n{requests}"
     card_taken_back = "这个请求已不再由你决定。"
 
+    card_code = "🔐 批准时需要输入身份验证器中的验证码。"
+    card_code_by_reply = "🔐 要批准，请回复这张卡片：“批准”加上身份验证器中的验证码。"
+    code_title = "你的验证码"
+    code_label = "验证码"
+    code_hint = "请输入身份验证器显示的六位数字。"
+    code_for = "“{button}”需要你的验证码。请求 {request}：{title}"
+    code_prompt = "请在私聊中回复身份验证器显示的六位数字。"
+    asked_in_private = "这需要你的验证码，我已在私聊中向你询问。"
+    code_needed = "这需要你的验证码。请按该请求卡片上的按钮。"
+    not_enrolled = "这需要身份验证器的验证码，而你还没有登记。请让管理员在服务器上用你的 ID 运行 countersign totp。"
+    wrong_code = "验证码错误或已过期。连续错五次将被锁定。"
+    used_code = "这个验证码已经用过，请等下一个。"
+    locked_out = "验证码错误次数过多，你已被锁定。请让管理员用 countersign totp 重新为你登记。"
+    code_in_public = "我只在私聊中接受验证码，这个验证码已作废。请按卡片上的按钮。"
+    code_misplaced = "这看起来是验证码，所以我没有保存。要使用验证码，请按卡片上的按钮。"
+    totp_enrolled = "{account} 已在主机 {host} 上登记了第二重验证。"
+    totp_removed = "{account} 的第二重验证已在主机 {host} 上取消。"
+    totp_locked = (
+        "⚠️ {account} 连续 {count} 次输错验证码，已被锁定。其账号可能被盗。"
+        "请先与本人核实，再运行：countersign totp {account}"
+    )
+    totp_restored = (
+        "以下账号的第二重验证已回到备份时的状态：{accounts}\n"
+        "如果有人在那之后登记、取消或被锁定，请为其重新运行 countersign totp。"
+    )
+
     through_api = "API"
     card_program = "发起方：程序 {person}"
     action_title = (

@@ -336,6 +336,36 @@ class English:
     cannot_be_approved = "⚠️ Too few people are left to approve these requests. Add approvers, or deny them.\n{requests}"
     card_taken_back = "This request is no longer yours to decide."
 
+    # The second factor
+    card_code = "🔐 Approving asks for a code from your authenticator app."
+    card_code_by_reply = '🔐 To approve, reply to this card with "approve" and the code from your authenticator app.'
+    code_title = "Your code"
+    code_label = "Code"
+    code_hint = "Type the six digits that your authenticator app shows."
+    code_for = '"{button}" needs your code. Request {request}: {title}'
+    code_prompt = "Reply in private with the six digits from your authenticator app."
+    asked_in_private = "This needs your code. I have asked for it in our private chat."
+    code_needed = "This needs your code. Press the button on the request's own card."
+    not_enrolled = (
+        "This needs a code from an authenticator app, and you are not enrolled. "
+        "Ask an admin to run countersign totp with your id on the server."
+    )
+    wrong_code = "That code is wrong, or too old. Five wrong ones in a row lock you out."
+    used_code = "That code has been used. Wait for the next one."
+    locked_out = "You are locked out after too many wrong codes. Ask an admin to enrol you again with countersign totp."
+    code_in_public = "I take codes only in private, so that one no longer counts. Press the card's button."
+    code_misplaced = "That looks like a code, so I have not kept it. To use one, press the card's button."
+    totp_enrolled = "{account} was enrolled for a second factor, on the host {host}."
+    totp_removed = "{account} is no longer enrolled for a second factor. That was done on the host {host}."
+    totp_locked = (
+        "⚠️ {account} is locked out after {count} wrong codes in a row. Their account may be stolen. "
+        "Check with them, and then run: countersign totp {account}"
+    )
+    totp_restored = (
+        "These second factors are as they were at the backup: {accounts}\n"
+        "Run countersign totp again for anyone who has since been enrolled, removed or locked out."
+    )
+
     # Other programs
     through_api = "the API"
     card_program = "Asked by the program {person}"

@@ -84,6 +84,7 @@ def _message(message: Json, me: User) -> Message | None:
         # Messages that are forwarded together arrive one by one, as do the pictures of an album.
         continued=bool(message.keys() & {"media_group_id", "forward_origin"}) or len(content.text) >= SPLIT_LENGTH,
         quote=_reply(message, replied),
+        deletable_ref=ref,
     )
     # These are someone else's words, so a command in them is no order.
     if origin := message.get("forward_origin"):
