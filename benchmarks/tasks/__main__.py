@@ -3,10 +3,13 @@
 import argparse
 import asyncio
 import os
+import sqlite3
 import sys
 import textwrap
 import time
 from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
@@ -44,7 +47,15 @@ def _only_local(data_dir: str) -> dict[str, str]:
     """The environment less the operator's settings, so that no task can reach their database, mail or money."""
     settings = setting_names()
     others = {name: value for name, value in os.environ.items() if name.upper() not in settings}
-    return others | {"BOT_DATA_DIR": data_dir, "BOT_TOOLS_OFF": _ONLINE_TOOLS}
+    return others | {"BOT_DATA_DIR": data_dir, "BOT_TOOLS_OFF": _ONLINE_TOOLS, "BOT_SQL_DATABASE": _shop(data_dir)}
+
+
+def _shop(folder: str) -> str:
+    """Makes the database that the tasks ask about, and returns its path."""
+    path = Path(folder, "shop.db")
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(Path(__file__).with_name("shop.sql").read_text("utf-8"))
+    return str(path)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -68,5 +68,5 @@ async def test_the_operators_own_data_and_services_are_out_of_reach(run, server,
     assert await run("greeting", Reply("Hello.")) == ("right", "tuning 1/1")
     offered = {tool["function"]["name"]: tool["function"]["description"] for tool in server.requests[0]["tools"]}
     assert not offered.keys() & {"send_email", "web_search", "fetch_url"}
-    assert "sample shop" in offered["query_database"]
+    assert "products(id INT" in offered["query_database"]
     assert not any(tmp_path.iterdir())

@@ -13,9 +13,10 @@ from openpyxl.styles import Font
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
+from tests.support.workbooks import ods, xls, xlsb, zipped
 from tools import ToolError
 from tools._builtin.files import read_file
-from tools._workers.documents import excel, pages
+from tools._workers.documents import excel, kinds, pages
 from tools._workers.documents.cell_formats import formatted
 from tools._workers.documents.markup import Unreadable
 
@@ -43,13 +44,6 @@ def pdf(*texts, password=None, drawing="", annotations=()):
 
 def saved(document):
     document.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-def zipped(entries):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in entries.items():
-            archive.writestr(name, content)
     return file.getvalue()
 
 
@@ -120,6 +114,11 @@ def convert(tmp_path):
     return convert
 
 
+@pytest.mark.parametrize(("make", "code"), [(xls, "00000"), (xlsb, "00000"), (ods, "02134")])
+def test_other_workbooks_are_read_as_they_are_shown(convert, make, code):
+    assert convert(make([["Alder", (2134, code)]])).endswith("[Sheet S]\nAlder,02134\n")
+
+
 BOX = "/Rect [19 95 57 112]"
 
 
@@ -138,6 +137,29 @@ BOX = "/Rect [19 95 57 112]"
 )
 def test_a_pdf_shows_what_is_drawn_or_noted_on_its_text(convert, more, shown):
     assert convert(pdf("1,200", **more)) == f"[PDF page 1]\n{shown}\n"
+
+
+def placed(*texts):
+    return " ".join(f"BT /F 6 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in texts)
+
+
+@pytest.mark.parametrize("turn", ["1 0 0 1 0 0", "0 1 -1 0 200 0", "0 -1 1 0 0 200"], ids=["upright", "left", "right"])
+def test_a_pdf_statement_keeps_each_amount_under_its_heading_however_it_was_drawn(convert, turn):
+    by_column = placed((10, 80, "Item"), (10, 70, "Rent"), (10, 60, "Pay"), (90, 80, "Debit"), (90, 70, "500"))
+    drawing = f"{turn} cm {by_column} {placed((150, 80, 'Credit'), (150, 60, '900'))}"
+    _, header, rent, pay = convert(pdf("", drawing=drawing)).splitlines()
+    assert (rent.split(), pay.split()) == (["Rent", "500"], ["Pay", "900"])
+    assert (rent.index("500"), pay.index("900")) == (header.index("Debit"), header.index("Credit"))
+
+
+def test_prose_in_two_columns_is_read_one_column_after_the_other(convert):
+    lines = [(x, y, f"a b c d {x} {y}") for x in (10, 110) for y in (80, 70)]
+    assert convert(pdf("", drawing=placed(*lines))).splitlines()[1:] == [text for _, _, text in lines]
+
+
+@pytest.mark.parametrize("code", ["\x1b[1;31m", "\x1b[2K", "\x1b]8;;https://example.com\x1b\\", "\x1b(B\x1b[m"])
+def test_a_log_is_read_without_its_terminal_codes(convert, code):
+    assert convert(f"{code}3 failed{code}\n".encode()) == "3 failed\n"
 
 
 def run(text, look=""):
@@ -254,7 +276,7 @@ async def test_what_cannot_be_read_says_why(read, make, reason):
 
 
 def test_a_file_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(pages, "MAX_UNPACKED", 1_000_000)
+    monkeypatch.setattr(kinds, "MAX_UNPACKED", 1_000_000)
     (tmp_path / "a").write_bytes(zipped({"word/document.xml": " " * 1_000_001}))
     with pytest.raises(Unreadable, match="more than 1 MB"):
         pages.work(tmp_path / "a", "", tmp_path / "cache")

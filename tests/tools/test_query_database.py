@@ -8,6 +8,7 @@ import pytest
 from tools import ToolError
 from tools._api.settings import SettingError
 from tools._builtin import _child, query_database
+from tools._host.registry import load
 
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 SHOP = """
@@ -37,13 +38,10 @@ def query(use, database_tool, file):
     return lambda sql: use(found, sql=sql)
 
 
-async def test_without_a_setting_there_is_a_sample_shop(use, database_tool):
-    sample = database_tool()
-    assert "sample shop" in sample.description
-    assert "products(id INT, name TEXT" in sample.description
-    notice, *rows = (await use(sample, sql="SELECT name FROM products WHERE stock = 0")).splitlines()
-    assert "made-up sample" in notice
-    assert rows == ["name", "Coffee grinder"]
+def test_without_a_database_the_tool_is_off_so_that_no_figure_is_made_up():
+    catalogue = load(None)
+    assert "query_database" not in catalogue.tools
+    assert catalogue.off["query_database"] == "BOT_SQL_DATABASE"
 
 
 def test_the_model_is_shown_the_schema(database_tool, file):
@@ -136,13 +134,13 @@ async def test_the_time_limit_ends_the_process(query, monkeypatch, sql):
     assert set(psutil.Process().children()) <= set(before)
 
 
-async def test_a_batch_starts_few_processes_and_cancelling_ends_them(query):
+async def test_a_batch_starts_few_processes_and_cancelling_ends_them(query, file):
     before = set(psutil.Process().children())
     calls = [asyncio.create_task(query(f"{COUNTING} SELECT count(*) FROM n")) for _ in range(10)]
     while len(started := set(psutil.Process().children()) - before) < _child.PER_CHAT:
         await asyncio.sleep(0.01)
     assert len(started) == _child.PER_CHAT
-    assert await _child.in_child("sql.sqlite", chat="another", seconds=10, database=None, sql="SELECT 5 n") == "n\n5"
+    assert await _child.in_child("sql.sqlite", chat="another", seconds=10, database=file, sql="SELECT 5 n") == "n\n5"
     assert not any("BOT_DATA_DIR" in process.environ() for process in started)
     for call in calls:
         call.cancel()
@@ -168,7 +166,3 @@ def test_a_wrong_setting_stops_start_up(database_tool, tmp_path, name, reason):
     (tmp_path / "a.csv").write_text("a,b\n" * 100)
     with pytest.raises(SettingError, match=f"^BOT_SQL_DATABASE: .*{reason}"):
         database_tool(tmp_path / name)
-
-
-async def test_the_sample_shop_finds_a_name_however_it_is_capitalised(use, database_tool):
-    assert (await use(database_tool(), sql="SELECT price FROM products WHERE name = 'Oolong Tea'")).endswith("\n18.0")

@@ -9,7 +9,7 @@ from tools._api.settings import SettingError
 from tools._host.registry import load
 
 ROOT = Path(__file__).parents[2]
-LOCAL = ["calculator", "read_file", "write_file", "list_files", "delete_file", "query_database", "run_python"]
+LOCAL = ["calculator", "read_file", "write_file", "list_files", "delete_file", "run_python"]
 
 
 def source(name, result="1", decorator="@tool"):
@@ -39,7 +39,7 @@ def test_of_the_local_tools_only_deleting_needs_approval():
 def test_the_local_tools_add_little_to_each_request():
     tools = load(None).tools
     specs = [{key: getattr(tools[name], key) for key in ("name", "description", "parameters")} for name in LOCAL]
-    assert len(json.dumps([{"type": "function", "function": spec} for spec in specs])) < 2400
+    assert len(json.dumps([{"type": "function", "function": spec} for spec in specs])) < 1950
 
 
 def test_loading_imports_nothing_heavy():

@@ -1,13 +1,13 @@
 import csv
-import io
 import json
 import struct
 import sys
 from datetime import date, datetime
 
 import pytest
-from openpyxl import Workbook, load_workbook
+from openpyxl import load_workbook
 
+from tests.support.workbooks import workbook
 from tools import ToolError
 from tools._builtin import tables
 from tools._host.registry import load
@@ -35,18 +35,6 @@ def query(tmp_path):
 def query_files(context):
     (context.folder / "sales.csv").write_text(CLEAN, "utf-8")
     return next(tables.provide())
-
-
-def workbook(change=lambda book: None, **sheets):
-    book = Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    change(book)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
 
 
 def column(*values):
@@ -98,7 +86,22 @@ def test_a_file_as_people_save_it_gives_the_sums_of_a_clean_one(query, content):
         (["2030年1月2日", "2030/3/4"], "DATE", "2030-01-02 2030-03-04"),
         (["2-Jan-30", "4 March 2030"], "DATE", "2030-01-02 2030-03-04"),
         (["13/1/2030 3:05 PM"], "TIMESTAMP", "2030-01-13 15:05:00"),
-        (["2030-01-02T10:00:00+02:00"], "TIMESTAMP", "2030-01-02 08:00:00"),
+        (["2030-01-02T10:00:00+02:00"], "TIMESTAMP", "2030-01-02 10:00:00"),
+        (
+            ["2030-02-01 00:30 +0100", "2030-02-01T00:30:00.5Z"],
+            "TIMESTAMP",
+            "2030-02-01 00:30:00 2030-02-01 00:30:00.500000",
+        ),
+        (["31/12/55", "20/01/85"], "VARCHAR", "31/12/55 20/01/85"),
+        (["37:30:00", "-0:00:05"], "INTERVAL", "37:30:00 -0:00:05"),
+        (["1:30", "12:05"], "VARCHAR", "1:30 12:05"),
+        (["1.9", "1.10"], "VARCHAR", "1.9 1.10"),
+        (["10.5", "30.10"], "DECIMAL(38,2)", "10.50 30.10"),
+        (["+33 612 345 678"], "VARCHAR", "+33 612 345 678"),
+        (["612 345 678", "712 345 678"], "VARCHAR", "612 345 678 712 345 678"),
+        (["12e3", "4E5"], "VARCHAR", "12e3 4E5"),
+        (["01.50", "02.25"], "VARCHAR", "01.50 02.25"),
+        (["12345678901234567.89"], "DECIMAL(38,2)", "12345678901234567.89"),
     ],
 )
 def test_a_column_gets_the_type_of_all_its_values(query, values, kind, read):
@@ -112,15 +115,17 @@ def test_a_column_gets_the_type_of_all_its_values(query, values, kind, read):
     [
         (column("12", "1.234"), "stays text, as the mark in '1.234' in row 3"),
         (column("01/02/2030"), "stays text, as '01/02/2030' in row 2 may have the day or the month first"),
-        (column("$5", "€5"), "stays text, as it mixes units: $, €"),
+        (column("$5", "€5"), "stays text, as it mixes currencies or units: $, €"),
         (column(*range(5000), "about 7"), "stays text, as 'about 7' in row 5002 is not a number"),
         ('a,v\nx,"1,234"\n', "'1,234' in row 2 is read with a point as the decimal mark"),
-        ("a,v\nx,1\nSubtotal,1\ny,2\n", "Kept, though it may be a total or a remark, which sums and counts should"),
-        ("a,v\nx,1\ny,2\n,3\n", "should skip: row 4 ('3')"),
-        ("a,v\nx,1\n合计,1\n", "Left out, as a total or a remark below the table: row 3 ('合计 | 1')"),
+        ("Units;Price\n1.500;2,50\n", "stays text, as the mark in '1.500' in row 2"),
+        (column("31/12/55"), "stays text, as '31/12/55' in row 2 does not show its century"),
+        (column("31/12/25"), "does not show its century, and is read as 2025-12-31"),
+        ("a,v\nUSD,1\nEUR,2\n", 'Column "a": holds several currencies'),
+        ("Ann,Rome\nBo,Oslo\n", "The header is taken to be row 1 ('Ann | Rome')"),
         ("x,1\ny,2\n", "no header, so row 1 ('x | 1') is read as data"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_doubt_is_named_with_its_row(query, content, doubt):
     assert doubt in query(content, "SELECT count(*) FROM sales")
@@ -129,7 +134,7 @@ def test_a_doubt_is_named_with_its_row(query, content, doubt):
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ("Units;Price\n1.500;2,50\n", "Units,Price\n1500,2.50"),
+        ("Kilos;Price\n1,500;2,50\n", "Kilos,Price\n1.500,2.50"),
         ("Amount\n1,5\n2,25\n", "Amount\n1.50\n2.25"),
         ("Name,Tags\nAnn,a;b\nBo,a;c\n", "Name,Tags\nAnn,a;b\nBo,a;c"),
         ("Region,2029,2030\nNorth,1,2\n", "Region,2029,2030\nNorth,1,2"),
@@ -148,7 +153,7 @@ def test_the_separator_the_header_and_the_decimal_mark_are_found(query, content,
         ("", "sales.csv is empty"),
         (CLEAN + "East,1,200.00\n", "more cells in row 5"),
         (CLEAN + '"East,1\nWest,2\n', "Line 5 has a stray quotation mark"),
-        (b"%PDF-1.7", "not a CSV or XLSX"),
+        (b"%PDF-1.7", "not a CSV file or a workbook"),
         (b"PK\x03\x04cut", "damaged"),
         (b"\xd0\xcf\x11\xe0", "old format"),
         ("a," * 501 + "a", "more than 500 columns"),
@@ -171,8 +176,8 @@ def test_a_workbook_gives_each_sheet_with_its_values_unrounded(query):
     content = workbook(dress, Q1=rows, Empty=[], Rates=[["Rate"], ["=1+1"]])
     report = query(content, "FROM sales, sales_Rates", "sales.xlsx")
     assert result(report).splitlines()[1:] == [
-        "North,2030-01-02,1.2340,=1+1 [not calculated]",
-        "North,NULL,2.0000,=1+1 [not calculated]",
+        "North,2030-01-02,1.234,=1+1 [not calculated]",
+        "North,NULL,2.000,=1+1 [not calculated]",
     ]
     assert "hidden or filtered rows (1)" in report
     assert "a formula with no saved value" in report
@@ -295,11 +300,28 @@ def test_a_chart_that_would_mislead_is_refused(query, sql, changes, cause):
     assert cause in query(CLEAN, sql, chart=drawing(**changes))
 
 
+def test_long_labels_are_wrapped_and_those_that_would_look_alike_are_refused(query, tmp_path):
+    sql = "SELECT {} Region, 1 Amount FROM (VALUES ('North'), ('South')) t(side)"
+    query(CLEAN, sql.format("repeat('Sales ', 50) || side"), chart=drawing())
+    labels = [point["x"] for point in json.loads((tmp_path / "output").read_text("utf-8"))["data"]["values"]]
+    assert [(label.count("\n"), label[-5:]) for label in labels] == [(2, "North"), (2, "South")]
+    in_the_middle = sql.format("repeat('Sales ', 20) || side || repeat(' Sales', 20)")
+    assert "would look alike" in query(CLEAN, in_the_middle, chart=drawing())
+
+
+async def test_a_script_with_no_font_is_named_and_not_drawn_as_boxes(query_files, use):
+    rare = "\U00011700"  # A letter of the Ahom script.
+    with pytest.raises(ToolError, match=f"no font for {rare},"):
+        await use(
+            next(tables.chart_tools(None)), paths=["sales.csv"], sql=f"SELECT 'é€Ж{rare}' Region, 1 Amount", **drawing()
+        )
+
+
 def test_a_chart_keeps_the_order_of_the_query_and_takes_any_column_name(query, tmp_path):
     sql = """SELECT * FROM (VALUES ('z', 2), ('a' || chr(0), 1), ('m', NULL)) t("a.b[0]", amount)"""
     assert "Left out for lack of a value: 1" in query(CLEAN, sql, chart=drawing(x="a.b[0]"))
     specification = json.loads((tmp_path / "output").read_text("utf-8"))
-    assert [(point["x"], point["y"]) for point in specification["data"]["values"]] == [("z", 2), ("a ", 1)]
+    assert [(point["x"], point["y"]) for point in specification["data"]["values"]] == [("z", 2), ("a", 1)]
     assert {"field": "x", "title": "a.b[0]", "sort": None}.items() <= specification["encoding"]["x"].items()
 
 

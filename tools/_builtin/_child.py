@@ -13,6 +13,8 @@ MAX_MEMORY = 512 * 2**20
 PER_CHAT = 4
 _ENTRY_POINT = Path(__file__).resolve().parents[1] / "_workers" / "main.py"
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")
+# Libraries start a thread for each core, and each stack counts towards the memory cap.
+_ONE_THREAD = dict.fromkeys(("TOKIO_WORKER_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 _slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
 
@@ -33,7 +35,7 @@ async def in_child(worker: str, *, chat: str, seconds: float, memory: int = MAX_
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
-            env=environment,
+            env=environment | _ONE_THREAD,
         )
         exchange = asyncio.create_task(child.communicate(json.dumps(request, default=str).encode()))
         try:
@@ -45,7 +47,8 @@ async def in_child(worker: str, *, chat: str, seconds: float, memory: int = MAX_
     if not finished:
         raise ToolError(f"Stopped at the time limit of {seconds:g} seconds.")
     if child.returncode:
-        raise ToolError(f"The process doing the work ended with status {child.returncode}.")
+        cause = "Its input may be damaged, or need more than the memory limit."
+        raise ToolError(f"The process doing the work ended with status {child.returncode}. {cause}")
     reply: dict[str, str] = json.loads(output)
     if "error" in reply:
         raise ToolError(reply["error"])

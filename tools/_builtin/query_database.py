@@ -1,4 +1,4 @@
-"""Read-only SQL on the operator's SQLite or PostgreSQL database, or on a sample shop."""
+"""Read-only SQL on the operator's SQLite or PostgreSQL database."""
 
 import logging
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import Field
 
 from tools import Context, ToolError, tool
-from tools._api.settings import SettingError, Settings, require
+from tools._api.settings import Off, SettingError, Settings, require
 from tools._api.tool import Tool, built
 from tools._builtin._child import in_child
 from tools._workers.sql.sqlite import columns_by_table, connect
@@ -20,7 +20,6 @@ from tools._workers.sql.sqlite import columns_by_table, connect
 log = logging.getLogger(__name__)
 SECONDS = 10.0
 MAX_SCHEMA = 4000
-SAMPLE = "[This is a made-up sample shop, not real data: say so. The operator can set BOT_SQL_DATABASE.]"
 
 
 class DatabaseSettings(Settings):
@@ -28,8 +27,11 @@ class DatabaseSettings(Settings):
     bot_data_dir: Path = Path("data")
 
 
-def provide() -> Iterator[Tool]:
+def provide() -> Iterator[Tool | Off]:
     settings = DatabaseSettings.load()
+    if not settings.bot_sql_database:
+        yield Off("query_database", "BOT_SQL_DATABASE")
+        return
     try:
         is_url = settings.bot_sql_database.startswith(("postgresql://", "postgres://"))
         yield _postgres(settings.bot_sql_database) if is_url else _sqlite(settings)
@@ -74,12 +76,10 @@ def _sqlite(settings: DatabaseSettings) -> Tool:
     @tool(repeatable=True)
     async def query_database(sql: str, context: Context) -> str:
         """Run one SQLite SELECT on"""
-        rows = await in_child("sql.sqlite", chat=context.chat, seconds=SECONDS, database=_database(settings), sql=sql)
-        return rows if settings.bot_sql_database else f"{SAMPLE}\n{rows}"
+        return await in_child("sql.sqlite", chat=context.chat, seconds=SECONDS, database=_database(settings), sql=sql)
 
-    subject = "the database" if settings.bot_sql_database else "a made-up sample shop"
     schema = _schema(_tables(_database(settings)), "sqlite_master", "run PRAGMA table_info(name)")
-    return _described(built(query_database), f"{subject}: {schema}")
+    return _described(built(query_database), f"the database: {schema}")
 
 
 def _described(found: Tool, subject: str) -> Tool:
@@ -94,10 +94,8 @@ def _schema(tables: dict[str, str], catalogue: str, for_columns: str) -> str:
     return f"{listed}. For a table's columns, {for_columns}."
 
 
-def _database(settings: DatabaseSettings) -> str | None:
+def _database(settings: DatabaseSettings) -> str:
     """Checked at every call, since a link can be pointed elsewhere while the bot runs."""
-    if not settings.bot_sql_database:
-        return None
     database = Path(settings.bot_sql_database).expanduser().resolve()
     for ending in ("", "-wal", "-shm"):
         store = (settings.bot_data_dir.expanduser() / f"countersign.db{ending}").resolve()
@@ -108,7 +106,7 @@ def _database(settings: DatabaseSettings) -> str | None:
     return str(database)
 
 
-def _tables(database: str | None) -> dict[str, str]:
+def _tables(database: str) -> dict[str, str]:
     with closing(connect(database)) as connection:
         return {
             _quoted(name): _columns(connection, name, types) for name, types in columns_by_table(connection).items()

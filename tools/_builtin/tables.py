@@ -1,4 +1,4 @@
-"""SQL and charts over a chat's CSV and XLSX files. Only child processes import the libraries that do the work."""
+"""SQL and charts over a chat's CSV files and workbooks. Only child processes import the libraries that do the work."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ from tools._builtin.files.folder import readable, save
 SECONDS = 60.0
 MAX_FILES = 10
 MAX_FILE_BYTES = 50_000_000
-_LIBRARIES = ("duckdb", "noto_cjk_sans_otc", "openpyxl", "vl_convert")
+_LIBRARIES = ("duckdb", "noto_cjk_sans_otc", "openpyxl", "python_calamine", "xlrd", "vl_convert")
 _DRAWING_MEMORY = 2**30  # The JavaScript engine that draws reserves half of this, and leaves it unused.
 _TIMEOUT = 3 * SECONDS  # A call may have to wait for one of its chat's processes.
 
@@ -30,16 +30,17 @@ def provide() -> Iterator[Tool | Off]:
         return
 
     @tool(repeatable=True, timeout=_TIMEOUT)
-    async def query_files(paths: list[str], sql: str, context: Context, save_as: str = "") -> str:
-        """Run a DuckDB SELECT on CSV or XLSX files, as in SELECT * FROM sales for sales.csv. Also lists the columns.
+    async def query_files(paths: list[str], sql: str, context: Context, save_as: str = "", layout: str = "") -> str:
+        """Run a DuckDB SELECT on CSV or Excel files, as in SELECT * FROM sales for sales.csv. Also lists columns.
 
         Args:
             save_as: Leave empty, unless asked to save the result as a new .csv or .xlsx file
+            layout: Leave empty, unless a result says how to set it
         """
         form = Path(save_as).suffix.lower().removeprefix(".")
         if save_as and form not in ("csv", "xlsx"):
             raise ToolError("save_as must end in .csv or .xlsx.")
-        report, content = await _query(context, paths, sql, form=form)
+        report, content = await _query(context, paths, sql, layout=layout, form=form)
         if not save_as:
             return report
         # Replacing a file is left to write_file, which an operator may have put behind an approval.
@@ -64,10 +65,11 @@ def chart_tools(send_photo: Callable[[Context, str], Awaitable[None]]) -> Iterat
         context: Context,
         series: str = "",
         title: OptionalPhrase = "",
+        layout: str = "",
     ) -> str:
         """Send a chart of a query_files query. x, y and series name its columns."""
         chart = {"kind": kind, "x": x, "y": y, "series": series, "title": title}
-        report, specification = await _query(context, paths, sql, chart=chart)
+        report, specification = await _query(context, paths, sql, layout=layout, chart=chart)
         _, picture = await _work("tables.draw", context, _DRAWING_MEMORY, specification=specification.decode())
         path = f"charts/{kind}-{hashlib.sha256(picture).hexdigest()[:12]}.png"
         await in_own_thread(lambda: save(context.folder, path, picture))

@@ -1,4 +1,4 @@
-"""A cell's value under its number format. openpyxl gives the format's code, but does not apply it."""
+"""A cell's value under its number format. No reader applies a format's code."""
 
 import operator
 import re
@@ -6,7 +6,14 @@ from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 
+from openpyxl.styles.numbers import BUILTIN_FORMATS as BUILTIN_FORMATS
+
 from .markup import note
+
+# A file names these formats by number alone. openpyxl lacks the East Asian ones, and misspells the accounting one.
+BUILTIN_FORMATS.update(dict.fromkeys([*range(27, 32), 36, *range(50, 59)], "yyyy-mm-dd"))
+BUILTIN_FORMATS.update(dict.fromkeys(range(32, 36), "h:mm:ss"))
+BUILTIN_FORMATS[44] = r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)'
 
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]|general|e[+-]|y+|m+|d+|.', re.IGNORECASE)
 _CONDITION = re.compile(r"\[([<>=]+) *(-?\d+\.?\d*)]")
@@ -34,6 +41,31 @@ def formatted(value: object, code: str) -> str:
         case _:
             return plain
     return shown.strip() or (note("hidden by its format", plain).strip() if value else "")
+
+
+@lru_cache(1000)
+def is_time_format(code: str) -> bool:
+    """Whether it shows hours, minutes or seconds, and no date."""
+    units = {token.lower().strip("[]")[:1] for token in _sections(code)[0] if token.strip("[]").isalpha()}
+    return bool(units & {"h", "s"}) and not units & {"y", "d"}
+
+
+@lru_cache(1000)
+def is_code_format(code: str) -> bool:
+    """Whether it pads with zeros or puts signs between the digits, as for a postcode or a telephone number."""
+    pattern = "".join(token if token in _DIGITS else _literal(token) for token in _sections(code)[0])
+    is_amount = re.search(r"[,%/]|E[-+]|^[^.]*\.[^.]*$", pattern, re.IGNORECASE)
+    return not is_amount and bool(re.search(r"00|[0#][-.)]+ ?[0#]{3}", pattern))
+
+
+@lru_cache(1000)
+def unit_of(code: str) -> str:
+    """The currency or other unit that it puts beside a number, if any."""
+    section = _sections(code)[0]
+    if is_code_format(code) or not {*_DIGITS, "General"}.intersection(section):
+        return ""
+    words = "".join(_literal(token) for token in section if token.lower() not in ("general", "e+", "e-"))
+    return re.sub(r"[-+#?\d.,%/()\s\u200e\u200f]", "", words) if re.search(r"[^\W\d]|[$¢-¥₠-₿฿]", words) else ""
 
 
 @lru_cache(1000)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 MERGED_WITH_ABOVE = "[merged with above]"
+NOT_CALCULATED = "[not calculated]"
 _MARKS = {
     "superscript": "^({})",
     "subscript": "_({})",
@@ -16,6 +17,10 @@ _MARKS = {
 
 class Unreadable(Exception):
     """Says why, in words for the chat."""
+
+
+def damaged(error: Exception) -> str:
+    return f"The file is damaged, or not what its name says ({type(error).__name__})."
 
 
 def marked(pieces: Iterable[tuple[str, str | None]]) -> str:

@@ -1,40 +1,27 @@
 """The text of a PDF, with its form values and annotations."""
 
 import ctypes
+import math
 from bisect import bisect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, BinaryIO
+from pathlib import Path
+from statistics import mode
+from typing import Any
 
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
-from .markup import Unreadable, marked, note
+from .markup import Unreadable, note
+from .pdf_layout import Letter, laid_out
 
 _THICKEST_STROKE = 3  # Points. A thicker shape is not a line through text.
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
 
 
-@dataclass
-class _Letter:
-    text: str
-    left: float
-    bottom: float
-    right: float
-    top: float
-    look: str | None = None
-
-    @property
-    def height(self) -> float:
-        return self.top - self.bottom
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
-
-
-def read_pdf(file: BinaryIO) -> Iterator[str]:
+def read_pdf(path: Path) -> Iterator[str]:
     try:
-        document = pypdfium2.PdfDocument(file.name)
+        document = pypdfium2.PdfDocument(path)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable("The PDF has a password. Send a copy without one.") from None
@@ -51,16 +38,16 @@ def read_pdf(file: BinaryIO) -> Iterator[str]:
 
 def _page(page: Any, form: Any) -> str:
     text = page.get_textpage()
+    indices = range(text.count_chars())
+    turns = mode(round(raw.FPDFText_GetCharAngle(text, index) / (math.pi / 2)) % 4 for index in indices[::7] or [0])
     letters = [
-        _Letter(chr(raw.FPDFText_GetUnicode(text, index)), *text.get_charbox(index, loose=True))
-        for index in range(text.count_chars())
+        Letter(chr(raw.FPDFText_GetUnicode(text, index)), *_upright(text.get_charbox(index, loose=True), turns))
+        for index in indices
     ]
     _find_scripts(letters)
-    _find_struck(letters, [path.get_bounds() for path in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1)])
-    words = marked((letter.text, letter.look) for letter in letters)
-    # PDFium writes a hyphen at the end of a line as U+0002, and a character beyond U+FFFF in halves.
-    words = words.replace("\r\n", "\n").replace("\2", "-\n").replace("\0", "\ufffd").strip()
-    words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    shapes = page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1)
+    _find_struck(letters, [_upright(shape.get_bounds(), turns) for shape in shapes])
+    words = laid_out(letters)
     lines = [words or "[No text here. It may be a scan, which cannot be read.]"]
     if words and (pictures := len(list(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])))):
         lines.append(f"[Pictures left out, with any text in them: {pictures}]")
@@ -71,7 +58,15 @@ def _page(page: Any, form: Any) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _find_scripts(letters: list[_Letter]) -> None:
+def _upright(box: Box, turns: int) -> Box:
+    """On a page whose text is turned clockwise by so many quarters, where a box is for the reader."""
+    for _ in range(turns):
+        left, bottom, right, top = box
+        box = -top, left, -bottom, right
+    return box
+
+
+def _find_scripts(letters: list[Letter]) -> None:
     """A PDF has no superscripts, only smaller letters that are set off the line, straight after a larger one."""
     base = last = None
     for letter in letters:
@@ -85,7 +80,7 @@ def _find_scripts(letters: list[_Letter]) -> None:
         base, last = base if letter.look else letter, letter
 
 
-def _find_struck(letters: list[_Letter], shapes: list[tuple[float, float, float, float]]) -> None:
+def _find_struck(letters: list[Letter], shapes: list[Box]) -> None:
     """Nor has it struck-out text, only a line through letters. Unlike a chart's grid, that ends where they do."""
     upwards = sorted(letters, key=lambda letter: letter.middle)
     middles = [letter.middle for letter in upwards]

@@ -9,22 +9,21 @@ from .pages import bounded, read
 
 MAX_CHARACTERS = 2_000_000
 MAX_HTML_BYTES = 5_000_000
-_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-|PK\x03\x04")
+_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-|PK\x03\x04|\xd0\xcf\x11\xe0")
 _HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", re.IGNORECASE)
 
 
 def work(path: str, content_type: str, charset: str) -> str:
     with Path(path).open("rb") as file:
         start = file.read(1024)
-        file.seek(0)
-        is_html = not _DOCUMENT.match(start) and ("html" in content_type or bool(_HTML.match(start)))
-        if is_html and Path(path).stat().st_size > MAX_HTML_BYTES:
-            raise Unreadable(f"The page is more than {MAX_HTML_BYTES / 1e6:g} MB of HTML.")
-        if b"\0" in start and not (charset or is_html or _DOCUMENT.match(start) or content_type.startswith("text/")):
-            raise Unreadable("This is not a web page, text, PDF, DOCX or XLSX.")
-        pieces = read(file, _known(charset), notes=[])
-        notes: list[str] = []
-        text = "".join(bounded(iter([_main_text("".join(pieces))]) if is_html else pieces, notes, MAX_CHARACTERS))
+    is_html = not _DOCUMENT.match(start) and ("html" in content_type or bool(_HTML.match(start)))
+    if is_html and Path(path).stat().st_size > MAX_HTML_BYTES:
+        raise Unreadable(f"The page is more than {MAX_HTML_BYTES / 1e6:g} MB of HTML.")
+    if b"\0" in start and not (charset or is_html or _DOCUMENT.match(start) or content_type.startswith("text/")):
+        raise Unreadable("This is not a web page, text, PDF, DOCX or a workbook.")
+    pieces = read(Path(path), _known(charset), notes=[])
+    notes: list[str] = []
+    text = "".join(bounded(iter([_main_text("".join(pieces))]) if is_html else pieces, notes, MAX_CHARACTERS))
     text = "".join(f"[{note}]\n" for note in notes) + text
     return text.strip() or "The page has no text. It may need JavaScript, which is not run."
 

@@ -12,13 +12,9 @@ _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE
 _PRAGMAS = {"table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list", "data_version"}
 
 
-def connect(database: str | None) -> sqlite3.Connection:
-    """Opens the file read-only. Without one, builds the sample shop in memory."""
-    if database:
-        connection = sqlite3.connect(f"{Path(database).as_uri()}?mode=ro", uri=True, isolation_level=None)
-    else:
-        connection = sqlite3.connect(":memory:", isolation_level=None)
-        connection.executescript(Path(__file__).with_name("sample_shop.sql").read_text("utf-8"))
+def connect(database: str) -> sqlite3.Connection:
+    """Opens the file read-only."""
+    connection = sqlite3.connect(f"{Path(database).as_uri()}?mode=ro", uri=True, isolation_level=None)
     connection.text_factory = lambda data: data.decode(errors="replace")
     return connection
 
@@ -34,7 +30,7 @@ def columns_by_table(connection: sqlite3.Connection) -> dict[str, dict[str, str]
     return found
 
 
-def work(database: str | None, sql: str) -> str:
+def work(database: str, sql: str) -> str:
     with closing(connect(database)) as connection:
         # Sorting stays in memory, where it is capped, and cannot fill the disk.
         connection.executescript(f"PRAGMA query_only=1; PRAGMA temp_store=MEMORY; PRAGMA hard_heap_limit={_MAX_HEAP}")

@@ -1,4 +1,4 @@
--- A made-up wholesaler of tea and coffee, for trying query_database.
+-- A made-up wholesaler of tea and coffee, which the tasks ask about.
 CREATE TABLE customers (id INT PRIMARY KEY, name TEXT COLLATE NOCASE, city TEXT COLLATE NOCASE);
 CREATE TABLE products (id INT PRIMARY KEY, name TEXT COLLATE NOCASE, price REAL, stock INT);
 CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT, product_id INT, quantity INT, day TEXT);

@@ -1,0 +1,147 @@
+"""Where a table lies on its sheet, which rows are totals, and what a workbook's formats mean."""
+
+import json
+from datetime import timedelta
+
+import pytest
+
+from tests.support.workbooks import ods, workbook, xls, xlsb, xlsx
+from tools._workers.tables.query import work
+
+
+@pytest.fixture
+def query(tmp_path):
+    """The result's lines, and the whole report. In a text, `/` with spaces around it ends a line."""
+
+    def query(content, sql="FROM t", layout=""):
+        (tmp_path / "t").write_bytes(content.replace(" / ", "\n").encode() if isinstance(content, str) else content)
+        report = json.loads(work({"t": str(tmp_path / "t")}, sql, str(tmp_path / "output"), layout))["report"]
+        return " / ".join(report.rpartition("\n\n")[2].splitlines()), report
+
+    return query
+
+
+TOTALS = {
+    "subtotals": ("N,10 / N,20 / N Total,30 / S,5 / S Total,5 / Grand Total,35", 35, "Left out, as totals"),
+    "nested": ("a,1 / b,3 / Total Q1,4 / c,5 / d,2 / Total Q2,7 / Total H1,11 / e,9 / Total,20", 20, "Left out"),
+    "sections": ("Income, / a,5 / b,6 / Total income,11 /  / Costs, / c,-3 / Total costs,-3", 8, "Left out"),
+    "an invoice": ("a,10 / b,20 / Subtotal,30 / Tax,3 / Total:,33", 33, "Left out"),
+    "chinese": ("甲,1 / 乙,3 / 华北小计,4 / 丙,5 / 合计,9", 9, "Left out"),
+    "above its rows": ("Total,30 / a,10 / b,20", 30, "Left out"),
+    "rounded": ("a,0.33 / b,0.33 / c,0.33 / Total,1.00 / d,0.01", 1, "Left out"),
+    "unlabelled": ("a,1 / b,3 / ,4 / c,5 / d,2 / ,7 / ,11", 11, "Left out"),
+    "a firm": ("Shell,10 / BP,20 / Total,55", 85, "Kept, but may be a total"),
+    "by chance": ("a,1 / b,2 / c,3", 6, "Kept, but may be a total"),
+    "labelled once": ("N,10 / ,20 / ,30 / S,5", 65, "Kept, but may be a total"),
+    "a wrong total": ("N,30 / a,10 / b,20 / Grand Total,30", 60, "is not the sum of the rows"),
+}
+
+
+@pytest.mark.parametrize(("rows", "total", "said"), TOTALS.values(), ids=TOTALS)
+def test_a_row_is_left_out_as_a_total_only_if_its_name_and_its_sum_agree(query, rows, total, said):
+    result, report = query(f"Item,Amount / {rows}", "SELECT sum(Amount)::DOUBLE AS s FROM t")
+    assert result == f"s / {total}.0"
+    assert said in report
+
+
+TABLE = "Day,Item,Amount / 2030-01-05,Tea,5 / 2030-01-06,Cake,7"
+AROUND = {
+    "summary": f"Summary,,Sum / Opening,,100 / In,,50 / Out,,20 / Closing,,130 /  / {TABLE}",
+    "wide summary": f"Account,From,Opening,Closing / 123,2030-01-01,5,9 /  / {TABLE} / 2030-01-07,,",
+    "labels": f"Account,12345 / Currency,EUR / Balance,100 / {TABLE}",
+    "labels in pairs": f"Account:,12345,Owner:,Ann / {TABLE}",
+    "remarks": f"{TABLE} /  / Closing balance,,12.50 / Prepared by:,Ann / Amounts are net",
+    "remark right below": f"{TABLE} / Source: the till",
+    "table below": f"{TABLE} /  / Kind,Count / Drinks,1",
+    "units": TABLE.replace("Amount", "Amount / ,,EUR"),
+}
+
+
+@pytest.mark.parametrize("content", AROUND.values(), ids=AROUND)
+def test_what_stands_around_a_table_is_left_out_and_listed(query, content):
+    result, report = query(content, "SELECT Day, Item, Amount FROM t WHERE Item NOT NULL")
+    assert result == TABLE
+    assert "Left out" in report
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["Rent,2000 / Food,350", "2030-01-05,Tea / 2030-01-06,Cake", "Ann,1985 / Bo,1990", "7 / 9", "Tea,NULL,1 / Ale,4,2"],
+)
+def test_a_list_without_a_header_keeps_its_first_row(query, rows):
+    result, report = query(rows)
+    assert result.partition(" / ")[2] == rows
+    assert "no header" in report
+
+
+@pytest.mark.parametrize("rows", ["Bo,pending / Al,5", "Al,5 / Bo,pending / Cy,6", "Al,5 / Cy,6 / Bo,NULL"])
+def test_a_row_without_its_figure_is_neither_a_header_nor_a_remark(query, rows):
+    assert query(f"Name,Paid / {rows}")[0] == f"Name,Paid / {rows}"
+
+
+def test_a_header_of_two_rows_names_each_column(query):
+    def merge(book):
+        for area in ("A2:A3", "B2:C2", "D2:E2"):
+            book["S"].merge_cells(area)
+
+    rows = [["Sales"], ["Area", "Plan", "", "Actual"], ["", "Units", "Net", "Units", "Net"], ["N", 1, 2, 3, 4]]
+    expected = "Area,Plan Units,Plan Net,Actual Units,Actual Net / N,1,2,3,4"
+    assert query(workbook(merge, S=rows))[0] == expected
+    assert query(" / ".join(",".join(map(str, row)) for row in rows))[0] == expected
+
+
+def test_a_merged_label_is_in_each_row_and_a_merged_number_only_in_the_first(query):
+    def merge(book):
+        book["S"].merge_cells("B3:B4")
+        book["S"].merge_cells("D3:D4")
+
+    rows = [[], [None, "Order", "Item", "Postage"], [None, "A", "Tea", 5], [None, None, "Ale"]]
+    result, report = query(workbook(merge, S=rows), 'SELECT "Order", Item, Postage FROM t')
+    assert result == "Order,Item,Postage / A,Tea,5 / A,Ale,NULL"
+    assert "stands only in the first" in report
+
+
+def test_the_model_sees_the_cells_and_names_the_header_and_the_rows(query):
+    content = "Plan;;;Stock; / Day;Units;;Item;Left / 01/02/2030;1.500;;Tea;3 / 03/02/2030;2.000;;; / Total;3.500;;;"
+    assert "query t_cells" in query(content)[1]
+    assert query(content, "FROM t_cells LIMIT 1")[0] == "row,A,B,C,D,E / 1,Plan,NULL,NULL,Stock,NULL"
+    layout = "t: header=2 rows=3-4 columns=A-B decimal=comma dates=dmy"
+    assert query(content, layout=layout)[0] == "Day,Units / 2030-02-01,1500 / 2030-02-03,2000"
+    assert query(content, layout="header=1-2, rows=3, columns=D-E")[0] == "Stock Item,Stock Left / Tea,3"
+    assert query("a,b / c,d", layout="header=0")[0] == "column1,column2 / a,b / c,d"
+    assert query("a,b / c,1 / d,1 / Total,2", "SELECT sum(b) s FROM t", "rows=2-")[0] == "s / 4"
+
+
+@pytest.mark.parametrize(
+    ("layout", "cause"),
+    [("header=top", "cannot be read"), ("skip=1", "cannot be read"), ("u: header=1", "the tables are: t")],
+)
+def test_a_wrong_layout_is_refused(query, layout, cause):
+    with pytest.raises(ValueError, match=cause):
+        query(TABLE, layout=layout)
+
+
+@pytest.mark.parametrize("make", [xlsx, xls, xlsb, ods])
+def test_each_kind_of_workbook_keeps_its_currencies_and_zeros(query, make):
+    dollars, euros, postcode = ("USD", "EUR", "02134") if make is ods else ('"$"#,##0', "0.00\\ [$€-407]", "00000")
+    rows = [["zip", "cost", "net"], [(2134, postcode), (1.5, dollars), (1.005, euros)]]
+    result, report = query(make([*rows, [(2135, postcode), (100, euros), (2, euros)]]))
+    shown = ("USD", "EUR") if make is ods else ("$", "€")
+    assert result == "zip,cost,net / 02134,1.5 {},1.005 / 02135,100 {},2.000".format(*shown)
+    assert "mixes currencies" in report
+    assert f'Column "net": in {shown[1]}' in report
+
+
+def test_hours_beyond_a_day_are_added_up(query):
+    content = xlsx([["worked"], [(timedelta(hours=37.5), "[h]:mm")], [(0.25, "h:mm")], [(1.5, "h:mm")]])
+    assert query(content, "SELECT to_seconds(sum(epoch(worked))) AS s FROM t")[0] == "s / 79:30:00"
+
+
+def test_a_total_that_was_never_calculated_is_left_out(query):
+    content = workbook(S=[["Item", "Amount"], ["a", 1], ["b", 5], ["Total", "=SUM(B2:B3)"]])
+    assert query(content)[0] == "Item,Amount / a,1 / b,5"
+
+
+def test_times_with_differing_offsets_stay_local_and_can_be_compared(query):
+    result, _ = query("at / 2030-02-01T00:30+01:00 / 2030-07-01 00:30:00 +0200")
+    assert result == "at,at_utc / 2030-02-01 00:30:00,2030-01-31 23:30:00 / 2030-07-01 00:30:00,2030-06-30 22:30:00"

@@ -1,0 +1,147 @@
+"""Makes a DuckDB table of each sheet, and says how it was read."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import chain, count
+from pathlib import Path
+
+import duckdb
+
+from ..documents.markup import Unreadable, damaged
+from .choices import Choices
+from .column import Column
+from .column_types import typed
+from .grid import Grid, among, letter, quoted
+from .layout import Layout, find_layout
+from .sheets import read_sheets
+from .totals import without_totals
+
+
+class Loader:
+    def __init__(self, database: duckdb.DuckDBPyConnection, sql: str, layout: dict[str, Choices], scratch: Path):
+        self._database = database
+        self._sql = sql.lower()
+        self._scratch = scratch
+        self.unused_layout = dict(layout)
+        self.tables: dict[str, str] = {}
+        """A line about each table, by its name."""
+        self.notes: list[str] = []
+        self.has_doubts = False
+        """Whether a note tells of something that `layout` can change."""
+
+    def load(self, name: str, path: Path) -> str:
+        """Returns the name of the file's first table, which is the file's own."""
+        before = len(self.tables)
+        try:
+            self._load_sheets(name, path)
+        except (duckdb.OutOfMemoryException, MemoryError):
+            raise MemoryError from None
+        except Unreadable as error:
+            raise Unreadable(f"{name}: {error}") from None
+        except Exception as error:
+            raise Unreadable(f"{name}: {damaged(error)}") from None
+        if len(self.tables) == before:
+            raise Unreadable(f"{name} is empty.")
+        return list(self.tables)[before]
+
+    def _load_sheets(self, name: str, path: Path) -> None:
+        stem = unicodedata.normalize("NFC", Path(name).stem)
+        first = self._table_name(stem)
+        file_choices = self._choices(first, name, "")
+        notes: list[str] = []
+        for sheet in read_sheets(path, file_choices, notes):
+            grid = Grid(self._database, sheet, self._scratch)
+            if any(grid.shapes):
+                table = self._table_name(f"{stem}_{sheet.title}") if first in self.tables else first
+                choices = file_choices if table == first else self._choices(table)
+                columns = self._load_table(grid, table, choices)
+                source = f"{name}, sheet {sheet.title}" if sheet.title else name
+                self.tables[table] = f"Table {quoted(table)} ({source}) has {columns}"
+                self.notes += (f"{table}: {note}" for note in sheet.notes)
+            self._database.execute("DROP VIEW IF EXISTS temp.main.data; DROP TABLE temp.main.grid")
+        self.notes += (f"{name}: {note}" for note in notes)
+        self.has_doubts |= any("`encoding`" in note for note in notes)
+
+    def _table_name(self, wanted: str) -> str:
+        return _unique(re.sub(r"\W+", "_", wanted).strip("_") or "data", self.tables)
+
+    def _choices(self, *names: str) -> Choices:
+        key = next((name.lower() for name in names if name.lower() in self.unused_layout), None)
+        return Choices() if key is None else self.unused_layout.pop(key)
+
+    def _load_table(self, grid: Grid, table: str, choices: Choices) -> str:
+        """Returns the size and the columns of the new table."""
+        notes = grid.sheet.notes
+        known = len(notes)
+        if f"{table}_cells".lower() in self._sql:
+            grid.keep_as(f"{table}_cells")
+            if not re.search(rf"\b{table.lower()}\b", self._sql):
+                return f"its cells in {quoted(f'{table}_cells')}"
+        layout = find_layout(grid, choices, notes)
+        if not choices.rows:
+            layout.rows = without_totals(grid, layout, notes)
+        self._select_rows(grid, layout.rows)
+        if grid.sheet.separator and not choices.columns:
+            _refuse_overlong_rows(grid, layout, table)
+        _note_empty_column(grid, layout)
+        self.has_doubts |= len(notes) > known
+        columns: list[Column] = []
+        for index, name in zip(layout.columns, layout.names, strict=True):
+            name = _unique(name or f"column{index + 1}", (column.name for column in columns))
+            columns.append(Column(self._database, index, name, notes))
+        selected = ", ".join(f"{sql} AS {quoted(name)}" for name, sql in typed(columns, grid.sheet, choices))
+        self.has_doubts |= any(re.search("stays text|decimal=", note) for note in notes)
+        self._database.execute(f"CREATE TABLE memory.main.{quoted(table)} AS SELECT {selected} FROM data")
+        kinds = self._database.execute(f"DESCRIBE memory.main.{quoted(table)}").fetchall()
+        return f"{len(layout.rows)} rows: {', '.join(f'{quoted(name)} {kind}' for name, kind, *_ in kinds)}"
+
+    def _select_rows(self, grid: Grid, rows: list[int]) -> None:
+        """Makes the view `data`, which is the grid with only these rows."""
+        first, last = (rows[0], rows[-1]) if rows else (1, 0)
+        kept = iter(rows)
+        upcoming = next(kept, None)
+        skipped = []
+        for line in range(first, last + 1):
+            if line == upcoming:
+                upcoming = next(kept, None)
+            elif grid.shapes[line]:
+                skipped.append(line)
+        condition = f"line BETWEEN {first} AND {last}" + (f" AND NOT {among(skipped)}" if skipped else "")
+        self._database.execute(f"CREATE TEMP VIEW data AS FROM temp.main.grid WHERE {condition}")
+
+
+def _refuse_overlong_rows(grid: Grid, layout: Layout, table: str) -> None:
+    """In such a row of a CSV file, values have slipped into the wrong columns."""
+    if layout.header:
+        ((length,),) = grid.stream(f"SELECT max(length) FROM grid WHERE {among(layout.header)}")
+    else:
+        ((length,),) = grid.stream("SELECT quantile_disc(length, 0.5) FROM data")
+    if overlong := [line for line in layout.rows if len(grid.shapes[line]) > (length or grid.width)]:
+        others = f"the header, {grid.cite(list(layout.header))}" if layout.header else "most rows"
+        raise Unreadable(
+            f"There are more cells in {grid.cite(overlong, 2)} than in {others}. "
+            f"A cell may hold {grid.sheet.separator!r} without quotation marks around it. {advice(table)}"
+        )
+
+
+def _note_empty_column(grid: Grid, layout: Layout) -> None:
+    shapes = {grid.shapes[line] for line in layout.rows}
+    used = [c for c, name in zip(layout.columns, layout.names) if name or any(s[c : c + 1].strip() for s in shapes)]  # noqa: B905
+    for place in range(2, len(used) - 1):
+        if used[place] > used[place - 1] + 1:
+            grid.sheet.notes.append(f"After an empty column, another table may start in column {letter(used[place])}.")
+            return
+
+
+def advice(table: str) -> str:
+    return (
+        f"To see a sheet as it is, query {table}_cells. To read it otherwise, set layout, as in "
+        f"'{table}: header=3 rows=4-20,22- columns=A-D', with only the parts that you need."
+    )
+
+
+def _unique(name: str, taken: Iterable[str]) -> str:
+    """DuckDB tells no capitals from small letters in a name."""
+    lowered = {other.lower() for other in taken}
+    return next(each for each in chain([name], (f"{name}_{n}" for n in count(2))) if each.lower() not in lowered)
