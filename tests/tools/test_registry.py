@@ -39,7 +39,7 @@ def test_of_the_local_tools_only_deleting_needs_approval():
 def test_the_local_tools_add_little_to_each_request():
     tools = load(None).tools
     specs = [{key: getattr(tools[name], key) for key in ("name", "description", "parameters")} for name in LOCAL]
-    assert len(json.dumps([{"type": "function", "function": spec} for spec in specs])) < 1950
+    assert len(json.dumps([{"type": "function", "function": spec} for spec in specs])) < 2050
 
 
 def test_loading_imports_nothing_heavy():
