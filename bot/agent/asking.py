@@ -155,14 +155,19 @@ class Asking:
             why = f"make at most {MOST_CALLS} calls at a time: the last {len(surplus)} of this reply did not run"
             checked.append(invalid_call(origin, self.gate.redact(surplus[0].name), why))
         if prepared.exposed:
-            tracer = exposure.Tracer(turn, prepared.conversation)
-            checked = [replace(call, exposure=await self._trace(tracer, prepared.policy, call)) for call in checked]
+            tracer = exposure.Tracer(turn, prepared.conversation, self.gate.toolbox.find)
+            checked = [
+                replace(call, exposure=await self._trace(tracer, prepared.policy, call, checked[:place]))
+                for place, call in enumerate(checked)
+            ]
         return [replace(call, batch=prepared.rounds) for call in checked]
 
-    async def _trace(self, tracer: exposure.Tracer, policy: Policy, call: Call) -> Exposure:
+    async def _trace(self, tracer: exposure.Tracer, policy: Policy, call: Call, siblings: list[Call]) -> Exposure:
         tool = self.gate.toolbox.find(call.tool)
-        if tool and (names := policy.destinations(call.tool, tool)):
-            return await asyncio.to_thread(tracer.trace, call, names, tool.parameters)
+        names = policy.destinations(call.tool, tool)
+        if tool and (names or tool.outbound):
+            valid = [other for other in siblings if other.was_valid]
+            return await asyncio.to_thread(tracer.trace, call, valid, tool, names)
         return Exposure(tracer.turn.own_words)  # A reload may yet give its tool destinations.
 
     def _record(self, prepared: _PreparedRequest, response: Response, proposed: list[Call], tx: Transaction) -> None:

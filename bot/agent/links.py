@@ -3,16 +3,51 @@
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote_plus
 
 from bot.agent.conversation import Conversation
-from bot.core.history import AnsweredCall
-from bot.core.records import CallState
+from bot.agent.outflow import Texts
+from bot.core.history import AnsweredCall, Exchange
+from bot.core.records import Call, CallState
 from bot.policy import guard
 
 FETCH, SEARCH = "fetch_url", "web_search"
 _GOES_ON = r"[.,;:!?*']*[\w/%=&#@+~$-]"
+MOST_FOLLOWED = 3
+"""Links on pages that one turn may follow unasked, where there is something private to tell by the choice."""
+_LONGEST_PIECE, _SHORTEST_SPELT = 3, 4
+
+
+def may_follow(
+    call: Call, siblings: Sequence[Call], conversation: Conversation, private: Texts, own_words: str
+) -> bool:
+    """Whether a fetch may run unasked. A page can offer a link for each letter, and learn from which are followed.
+
+    Args:
+        siblings: The calls that the same reply makes before this one.
+        private: What a page must not learn. It is empty if there is no such thing.
+    """
+    arguments = json.loads(call.arguments)
+    url = arguments.get("url")
+    if not isinstance(url, str) or not was_linked(url, conversation):
+        return False
+    if not private.text:
+        return True
+    *before, present = ([(each.name, each.arguments) for each in _calls(turn)] for turn in conversation.exchanges)
+    earlier = [address for calls in before for address in _visited(calls)]
+    this_turn = _visited([*present, *((other.tool, other.arguments) for other in siblings)])
+    if arguments.get("page", 1) != 1 and url in (*earlier, *this_turn):
+        return True
+    if _spells([*earlier, *this_turn, url], private):
+        return False
+    searches = [each for exchange in conversation.exchanges for each in _calls(exchange) if each.name == SEARCH]
+
+    def is_from_page(address: str) -> bool:
+        is_typed = guard.stands_in(guard.fold_message(own_words), address)
+        return not is_typed and not any(_result_links_to(search, address) for search in searches)
+
+    return not is_from_page(url) or sum(map(is_from_page, this_turn)) < MOST_FOLLOWED
 
 
 def was_linked(url: str, conversation: Conversation) -> bool:
@@ -36,6 +71,31 @@ def was_linked(url: str, conversation: Conversation) -> bool:
     ]
     address = _letters_and_digits(url.partition("://")[2])
     return not any(address in _letters_and_digits(text) for text in written)
+
+
+def _calls(exchange: Exchange) -> list[AnsweredCall]:
+    return [call for reply in exchange.replies for call in reply.calls if not call.invalid]
+
+
+def _visited(calls: Sequence[tuple[str, str]]) -> list[str]:
+    """The addresses that these calls, each a tool and its arguments, asked for. A later page is read from a copy."""
+    visited: list[str] = []
+    for arguments in (json.loads(arguments) for name, arguments in calls if name == FETCH):
+        if arguments.get("page", 1) == 1 or arguments.get("url") not in visited:
+            visited.append(str(arguments.get("url")))
+    return visited
+
+
+def _spells(addresses: Sequence[str], private: Texts) -> bool:
+    """Whether the short endings of the last addresses, put together, stand in a private text."""
+    spelt = ""
+    for address in reversed(addresses):
+        ending = re.split(r"[\W_]+", re.sub(r"(\.html?|/)$", "", address))[-1].casefold()
+        if len(ending) <= _LONGEST_PIECE:
+            spelt = ending + spelt
+        if len(spelt) >= _SHORTEST_SPELT or not spelt:
+            break
+    return len(spelt) >= _SHORTEST_SPELT and spelt in private.joined
 
 
 def _result_links_to(call: AnsweredCall, url: str) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from bot.core.folders import chat_folder
+from bot.core.folders import chat_folder, make_chat_folder, thread_folders
 from bot.core.outgoing import notice
 from bot.core.records import Attachment, Turn
 from bot.core.redaction import Redactor
@@ -19,7 +19,7 @@ from bot.core.texts import words
 from bot.core.visible import literal, visible
 from bot.llm.base import ModelError
 from bot.platforms.base import Platform, Refused, RetryLater, TooLarge
-from bot.store import outbox, turns
+from bot.store import erasure, outbox, turns
 from bot.store.base import Commit, Transaction, TurnOutcome
 from tools._host import ToolError, save
 
@@ -71,13 +71,14 @@ class Uploads:
         return partial(_record, turn, fetched)
 
     async def erase(self, turn: Turn) -> Commit:
-        """Delete the chat's folder, for /forget. Returns the commit that confirms it."""
-        if (folder := chat_folder(self.data_dir, turn.chat)).exists():
-            await asyncio.to_thread(shutil.rmtree, folder)
+        """Delete the folders of the chat and its threads, for /forget. Returns the commit that confirms it."""
+        await asyncio.to_thread(_delete_folders, self.data_dir, turn.chat)
 
         def confirm(tx: Transaction) -> None:
             if turns.remove(tx, turn.id):
-                outbox.add(tx, turn.route, notice(words(turn.sender.language).forgotten))
+                say = words(turn.sender.language)
+                outbox.add(tx, turn.route, notice(say.thread_forgotten if turn.route.thread else say.forgotten))
+                erasure.leave_no_trace(tx)
 
         return confirm
 
@@ -98,7 +99,7 @@ class Uploads:
         if attachment.kind == "unsupported":
             raise Unreadable(words(turn.sender.language).unsupported)
         content = await self._download(turn, attachment)
-        return await asyncio.to_thread(_save_under_free_name, chat_folder(self.data_dir, turn.chat), name, content)
+        return await asyncio.to_thread(_save_under_free_name, self.data_dir, turn.chat, name, content)
 
     async def _download(self, turn: Turn, attachment: Attachment) -> bytes:
         say = words(turn.sender.language)
@@ -118,9 +119,15 @@ def safe_name(name: str) -> str:
     return (path.stem[:50] or "file") + path.suffix[:10]
 
 
-def _save_under_free_name(folder: Path, name: str, content: bytes) -> str:
+def _delete_folders(data_dir: Path, chat: str) -> None:
+    for folder in [chat_folder(data_dir, chat), *thread_folders(data_dir, chat)]:
+        if folder.exists():
+            shutil.rmtree(folder)
+
+
+def _save_under_free_name(data_dir: Path, chat: str, name: str, content: bytes) -> str:
     """Save a file, with a number if its name is taken. The same content is taken for a repeat after a crash."""
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = make_chat_folder(data_dir, chat)
     given = Path(name)
     numbered = (f"{given.stem}-{number}{given.suffix}" for number in itertools.count(2))
     paths = (folder / candidate for candidate in itertools.chain([name], numbered))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.core.abilities import API
+from bot.core.credentials import masked_call
 from bot.core.outgoing import Button, Part, Verb, pieces
 from bot.core.records import UNSETTLED, Call, CallState, Card, Person, Route
 from bot.core.texts import English, words
@@ -28,7 +29,7 @@ _CHANGE_ROOM = 100
 
 @dataclass(frozen=True)
 class Standing:
-    """A call as it stands, with all that its card shows."""
+    """A call as it stands, with all that its card shows. Its credentials are masked."""
 
     call: Call
     voters: Sequence[Person]
@@ -42,7 +43,7 @@ def read_standing(tx: Transaction, policy: Policy, call: Call) -> Standing:
     voters = calls.voters(tx, call.id)
     tally = votes.tally_votes(policy, call, voters)
     last_hash = "" if call.state in UNSETTLED else audit.last_hash(tx, call.id)
-    return Standing(call, votes.counted(policy, call, voters), tally, policy, last_hash)
+    return Standing(masked_call(call), votes.counted(policy, call, voters), tally, policy, last_hash)
 
 
 def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Part, ...]:
@@ -59,6 +60,7 @@ def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Par
     ]
     if call.edits:
         exact += ["", *_edits(call, say)]
+    unwritten += _private_parts(call, say)
     if unwritten:
         exact += ["", *unwritten]
     if call.preview and shows_preview:
@@ -182,6 +184,13 @@ def _unwritten_destinations(call: Call, say: English) -> list[str]:
         )
         warnings.append(warning)
     return warnings
+
+
+def _private_parts(call: Call, say: English) -> list[str]:
+    """A warning if the call would carry something of the chat's to an outside service."""
+    if not call.exposure or Reason.PRIVATE_TEXT not in call.latest.reasons:
+        return []
+    return [say.card_private.format(parts=", ".join(literal(excerpt(part, 60)) for part in call.exposure.private))]
 
 
 def _reasons(call: Call, say: English) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from bot.chat import access, approvals, codes, editing, home_tabs, notes, pending, questions, usage
+from bot.chat.forgetting import forget
 from bot.chat.models import ModelChoice
 from bot.chat.reminders import schedules
 from bot.chat.report import command as report
@@ -11,11 +12,11 @@ from bot.chat.tool_list import list_tools
 from bot.chat.withdrawal import end_turns
 from bot.core.forms import Form, Mistake
 from bot.core.outgoing import Notice, Part, Verb, notice
-from bot.core.records import ANY_TOOL, Turn, new_turn_id
+from bot.core.records import ANY_TOOL, Turn
 from bot.core.texts import words
 from bot.gate.gate import Gate
 from bot.platforms.base import Capabilities, Message, Press, Submission
-from bot.store import chats, reminders, turns
+from bot.store import chats, turns
 from bot.store.base import ReloadAsked, Transaction
 
 NAMES = (*words("en").commands, "start")
@@ -137,20 +138,12 @@ class Commands:
 
     def _forget(self, tx: Transaction, message: Message) -> list[Notice]:
         say = words(message.sender.language)
-        chat = message.route.chat
         if not message.route.private and not self.gate.policy(tx).is_admin(message.sender.account):
             return [notice(say.admins_only)]
         if message.text:  # As in "/forget what I said about Bob".
             return [self._with_forget_unlinked(say.forget_alone, message)]
-        said = self._end(tx, message, turns.open_in(tx, chat))
-        chats.start_afresh(tx, chat)
-        chats.read_thread(tx, chat, message.at)
-        turns.erase(tx, chat)
-        for reminder in reminders.of_chat(tx, chat):
-            reminders.remove(tx, reminder.id)
-        # No transaction can take back the deletion of files, so it is a step of its own, ahead of any later message.
-        turn = Turn(id=new_turn_id(), route=message.route, sender=message.sender, text="", prompt="", erases_files=True)
-        turns.add(tx, turn)
+        left = forget(tx, self.gate, message)
+        said = [notice(say.still_running.format(tool=call.tool)) for call in left]
         return said + (notes.erase(tx, self.gate, message.sender) if message.route.private else [])
 
     def _reload(self, tx: Transaction, message: Message) -> list[Notice]:

@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from bot.chat import pending
+from bot.chat import files, pending
 from bot.chat.cards import Standing, lay_out, place_of, read_standing
 from bot.chat.formulas import as_plain_text
-from bot.core.folders import chat_folder
 from bot.core.outgoing import (
     REMOVE_LIVE_MESSAGE,
     Answer,
@@ -38,7 +37,7 @@ from bot.store import calls, cards, outbox, people, prompts
 from bot.store.base import Commit, Store, Transaction
 from bot.store.lease import Lease, LeaseLost
 from bot.store.outbox import Item
-from tools._host import ToolError, resolve
+from tools._host import ToolError
 
 log = logging.getLogger(__name__)
 
@@ -106,9 +105,12 @@ class Delivery:
             return rendered[item.account][1]
 
         record: Commit | None = None
+        item: Item | None = None
         while True:
             lease.nudged.clear()
             found = await self.store.transact_retrying(partial(record_and_read, record))
+            if item and isinstance(item.body, File):
+                await files.discard_copy(self.store, item.body, chat, self.data_dir)
             if found is None:
                 return
             item, copy = found
@@ -130,6 +132,8 @@ class Delivery:
             item = outbox.get(
                 tx, heads[min(heads, key=lambda account: (sent[account] // _MESSAGES_IN_A_ROW, heads[account]))]
             )
+            if item is None:
+                continue
             if not isinstance(item.body, NewCard | CardUpdate):
                 return item, None
             copy = self._copy(tx, item.body.card)
@@ -174,8 +178,8 @@ class Delivery:
                 await platform.edit(body.replaces, parts[-1])
                 return Progress()
         if isinstance(body, File):
-            path = resolve(chat_folder(self.data_dir, body.chat or item.route.chat), body.path)
-            await platform.send_file(item.route, path.name, await asyncio.to_thread(path.read_bytes), body.photo)
+            content = await asyncio.to_thread(files.content_of, body, item.route.chat, self.data_dir)
+            await platform.send_file(item.route, PurePath(body.path).name, content, body.photo)
         elif copy and isinstance(body, CardUpdate):
             await platform.edit(copy.ref, parts[-1])
         else:

@@ -8,7 +8,7 @@ from bot.core.texts import English, words
 from bot.core.visible import visible
 from bot.gate.gate import Gate
 from bot.platforms.base import Message
-from bot.store import notes, outbox
+from bot.store import erasure, notes, outbox
 from bot.store.base import Store, Transaction
 from tools._host import Context, Tool, ToolError, built, tool
 
@@ -54,6 +54,7 @@ def delete(tx: Transaction, gate: Gate, person: Person, note_id: str) -> str:
     for note in _notes_of(tx, gate, person):
         if note_id in (note.id, note.short_id):
             notes.remove(tx, note.id)
+            erasure.leave_no_trace(tx)
             return words(person.language).note_deleted
     return words(person.language).no_such_note
 

@@ -2,9 +2,13 @@
 
 from collections.abc import Collection
 
+from bot.chat import endings
+from bot.core.outgoing import notice
 from bot.core.records import Call, Person, Turn
+from bot.core.texts import words
+from bot.core.titles import title_of
 from bot.gate.gate import Gate
-from bot.store import calls, chats, turns
+from bot.store import calls, chats, outbox, turns
 from bot.store.base import Store, Transaction, TurnOutcome
 from tools._host import Context, Tool, ToolError, built, tool
 
@@ -17,6 +21,7 @@ def end_turns(tx: Transaction, gate: Gate, chat: str, ended: Collection[Turn], b
     ids = [turn.id for turn in ended if not turn.erases_files]
     for turn in ids:
         turns.close(tx, turn, TurnOutcome.STOPPED, _CANCELLED)
+    endings.report_stopped(tx, [turn for turn in ended if not turn.erases_files], by)
     chats.wake(tx, chat)
     return gate.abandon(tx, [call for call in calls.unsettled(tx, chat) if call.origin.id in ids], by)
 
@@ -34,6 +39,9 @@ def withdraw_tool(store: Store, gate: Gate) -> Tool:
                 ids = ", ".join(f"{call.id} ({call.tool})" for call in waiting) or "none"
                 raise ToolError(f"this person has no such waiting request here. Theirs are: {ids}")
             gate.withdraw(tx, call, by=call.origin.sender)
+            language = call.origin.sender.language
+            text = words(language).request_withdrawn.format(request=call.short_id, title=title_of(call, language))
+            outbox.add(tx, call.origin.route, notice(text))  # The edit of its card notifies nobody.
             # The present turn answers the person. If the old one resumed, it might ask again.
             siblings = (other for other in calls.unsettled(tx, call.chat) if other.origin.id == call.origin.id)
             if not any(siblings):

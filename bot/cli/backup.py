@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.core.settings.process import ProcessSettings
 from bot.store import snapshot
-from tools._host import SettingError
+from tools._host import SettingError, flush
 
 
 async def run(arguments: Namespace) -> int:
@@ -33,6 +33,8 @@ async def back_up(settings: ProcessSettings, target: Path) -> None:
             archive = Path(scratch, "archive")
             _pack(archive, await _snapshot(settings, Path(scratch)), files)
             archive.rename(target)
+        with contextlib.suppress(OSError):  # Some file systems flush no folders.
+            flush(target.parent)
     except OSError as error:
         culprit = target if ".countersign-backup-" in str(error.filename) else error.filename or target
         raise SettingError(f"no backup was written: {culprit}: {error.strerror or error}") from None
@@ -50,15 +52,13 @@ def _pack(path: Path, store: list[Path], files: Path) -> None:
     The files are read after the store was, so every upload that the store knows of is among them.
     """
     path.touch(mode=0o600)
-    with path.open("wb") as output:
-        with tarfile.open(fileobj=output, mode="w:gz", compresslevel=1) as archive:
-            for part in store:
-                part.chmod(0o600)
-                archive.add(part, part.name)
-            if files.exists():
-                _add(archive, files.resolve(), Path(files.name))
-        output.flush()
-        os.fsync(output.fileno())
+    with path.open("wb") as output, tarfile.open(fileobj=output, mode="w:gz", compresslevel=1) as archive:
+        for part in store:
+            part.chmod(0o600)
+            archive.add(part, part.name)
+        if files.exists():
+            _add(archive, files.resolve(), Path(files.name))
+    flush(path)
 
 
 def _add(archive: tarfile.TarFile, path: Path, name: Path) -> None:

@@ -108,6 +108,8 @@ def _reason(reason: Reason) -> str:
             return "The model has read outside text, so the card is not waived"
         case Reason.NO_OUTSIDE_TEXT:
             return "After outside text it may need a card; try --exposed"
+        case Reason.PRIVATE_TEXT:
+            return "It would carry something of the chat's to an outside service"
         case Reason.LEFT_OPEN:
             return "Its turn lay open with no bot running, so the card is not waived"
 

@@ -202,7 +202,9 @@ class _Replay:
         if len(checked) > guard.MOST_DESTINATIONS:
             return Exposure()
         unwritten = requested.verdict.unwritten_destinations
-        return Exposure(linked=tuple(value for name, value in checked if (name, value) not in unwritten))
+        linked = tuple(value for name, value in checked if (name, value) not in unwritten)
+        had_private_text = Reason.PRIVATE_TEXT in requested.verdict.reasons
+        return Exposure(linked=linked, private=("(not recorded)",) if had_private_text else ())
 
     def _grants(self, call: Call, old: Verdict) -> list[Grant]:
         """The one that the call had, as if it had been given under the draft's rule of the same name."""

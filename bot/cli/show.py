@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from functools import partial
 
+from bot.core.credentials import masked_call, masked_echoes
 from bot.core.prices import dollars, price_of
 from bot.core.records import CallState, Usage
 from bot.core.settings.process import ProcessSettings
@@ -36,6 +37,7 @@ async def run(arguments: Namespace) -> int:
 
 
 def _lines(origin: str, report: lookup.Report, zone: tzinfo) -> Iterator[str]:
+    said = partial(masked_echoes, calls=[each.call for each in report.calls])
     if turn := report.turn:
         yield f"Turn {origin}"
         yield _field("From", f"{who(turn.sender)} in {turn.chat}")
@@ -44,13 +46,13 @@ def _lines(origin: str, report: lookup.Report, zone: tzinfo) -> Iterator[str]:
         yield _field("Outcome", "still open" if turn.open else (turn.outcome.replace("_", " ") or "ended") + took)
         if turn.error:
             yield _field("Error", turn.error)
-        yield _field("Message", turn.prompt)
+        yield _field("Message", said(turn.prompt))
     if report.requests:
         yield "\nRequests to the model"
         yield from (f"  {_request(usage, at)}" for at, usage in report.requests)
     for number in sorted({*report.replies, *(each.call.batch for each in report.calls)}):
         if text := report.replies.get(number):
-            yield f"\nReply {number + 1}\n{_field('Text', text)}"
+            yield f"\nReply {number + 1}\n{_field('Text', said(text))}"
         for each in report.calls:
             if each.call.batch == number:
                 yield from _call(each, zone)
@@ -63,7 +65,7 @@ def _request(usage: Usage, at: float) -> str:
 
 
 def _call(report: lookup.CallReport, zone: tzinfo) -> Iterator[str]:
-    call = report.call
+    call = masked_call(report.call)
     yield f"\nCall {call.id}: {visible(call.tool)}, {call.state}"
     yield _field("Proposed", f"{_time(report.created_at, zone)} for {who(call.origin.sender)}")
     yield _field("Arguments", literal(json.loads(call.arguments)))

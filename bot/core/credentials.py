@@ -6,6 +6,7 @@ A mask covers one opaque value and never a command, a path or an address, so tha
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -60,14 +61,11 @@ def masked_call(call: Call) -> Call:
 
     What is a credential in its arguments is also masked where its message, preview or result repeats it.
     """
-    finder = _Finder()
-    given = json.loads(call.arguments)
-    shown = finder.value(given)
-    arguments = call.arguments if shown == given else json.dumps(shown, ensure_ascii=False)
-    # A value that also stands in the open is no secret, and to call it a password must not hide it.
-    echoes = [each for each in finder.found if len(each) >= _SHORTEST_ECHO and each not in arguments]
+    arguments, echoes = _split(call)
     exposure = call.exposure and replace(
-        call.exposure, sources={masked(value): source for value, source in call.exposure.sources.items()}
+        call.exposure,
+        sources={masked(value): source for value, source in call.exposure.sources.items()},
+        private=tuple(part for part in call.exposure.private if not any(part in echo for echo in echoes)),
     )
     return replace(
         call,
@@ -81,6 +79,25 @@ def masked_call(call: Call) -> Call:
         verdict=_masked_verdict(call.verdict),
         latest=_masked_verdict(call.latest),
     )
+
+
+def has_mask(text: str) -> bool:
+    return _MASK_START in text
+
+
+def masked_echoes(text: str, calls: Iterable[Call]) -> str:
+    """A text with its own credentials masked, and those of these calls."""
+    return _without(text, [echo for call in calls for echo in _split(call)[1]])
+
+
+def _split(call: Call) -> tuple[str, list[str]]:
+    """A call's arguments as they are shown, and the credentials to look for in other texts."""
+    finder = _Finder()
+    given = json.loads(call.arguments)
+    shown = finder.value(given)
+    arguments = call.arguments if shown == given else json.dumps(shown, ensure_ascii=False)
+    # A value that also stands in the open is no secret, and to call it a password must not hide it.
+    return arguments, [each for each in finder.found if len(each) >= _SHORTEST_ECHO and each not in arguments]
 
 
 class _Finder:
@@ -171,7 +188,7 @@ def _is_key(value: str) -> bool:
 
 def _is_opaque(value: str) -> bool:
     """Whether a value says nothing of what a call does, and is not masked already."""
-    return bool(value) and not (_MASK_START in value or _ADDRESS.match(value) or _COMMAND.search(value))
+    return bool(value) and not (has_mask(value) or _ADDRESS.match(value) or _COMMAND.search(value))
 
 
 def _without(text: str, credentials: list[str]) -> str:

@@ -85,6 +85,8 @@ class Notice:
     """The bot's own words, never read as markup."""
 
     parts: tuple[Part, ...]
+    was_erased: bool = False
+    """It holds words that were erased, so it too must leave no trace once it is sent."""
     kind: Literal["notice"] = "notice"
 
 
@@ -157,6 +159,8 @@ class File:
     """Whose folder that is, if not the one's that it goes to."""
     photo: bool = False
     """Show it as a picture, on a platform that tells pictures from files."""
+    copy: str = ""
+    """The key of the copy that was made when it was given. An earlier release made none."""
     kind: Literal["file"] = "file"
 
 

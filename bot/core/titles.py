@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import islice
 from string import Formatter
 
+from bot.core.credentials import masked
 from bot.core.records import Call, Json
 from bot.core.texts import words
 from bot.core.visible import excerpt, literal
@@ -30,7 +31,7 @@ def plain_title(tool: str, arguments: Json, worded: Mapping[str, str] | None = N
     shown = [
         f"{name if re.fullmatch(r'[A-Za-z_][A-Za-z0-9_]{0,39}', name) else quoted(name)}="
         + (worded.get(name) or quoted(value))
-        for name, value in islice(arguments.items(), _FIRST_ARGUMENTS)
+        for name, value in islice(masked(arguments).items(), _FIRST_ARGUMENTS)
     ]
     more = ["…"] if len(arguments) > _FIRST_ARGUMENTS else []
     return " ".join([excerpt(tool, 100), *shown, *more])

@@ -62,6 +62,8 @@ class Reason(StrEnum):
     """The waiver does not hold, because the model has read outside text."""
     NO_OUTSIDE_TEXT = "no_outside_text"
     """The waiver holds, and after outside text it might not."""
+    PRIVATE_TEXT = "private_text"
+    """The call would carry something of the chat's to an outside service, so its requester is asked."""
     LEFT_OPEN = "left_open"
     """The waiver does not hold, because the turn lay open with no bot running, as it does in a copy of the store."""
 
@@ -123,6 +125,8 @@ class Exposure:
     """Addresses that a search or a page gave, and that the model cannot have put there."""
     sources: Mapping[str, str] = field(default_factory=dict)
     """Where each destination first appears: a tool's name, `(message)`, `(notes)`, `(summary)` or `(model)`."""
+    private: tuple[str, ...] = ()
+    """What the call would carry from the chat to an outside service, and its requester did not type."""
 
     @property
     def has_message(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from bot.core.outgoing import Button, CardUpdate, NewCard, Verb, notice
 from bot.core.records import Call, CallState, Card, Route, new_id, route_to
 from bot.core.texts import choose_language, words
-from bot.core.verdicts import Seats
+from bot.core.verdicts import Reason, Seats
 from bot.policy import votes
 from bot.policy.file import ADMIN, REQUESTER
 from bot.policy.policy import Policy
@@ -91,7 +91,7 @@ def offer_all(tx: Transaction, call: Call) -> None:
 
 def is_routine(call: Call) -> bool:
     """Whether "Approve all" may cover the call. With an edit, a code or a warning, it deserves a look of its own."""
-    if call.edits or votes.takes_codes(call):
+    if call.edits or votes.takes_codes(call) or Reason.PRIVATE_TEXT in call.verdict.reasons:
         return False
     return not any(
         verdict.limits_exceeded or verdict.unwritten_destinations or verdict.repeats_unknown

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import Literal, assert_never
 
 from bot.core.abilities import abilities_of
+from bot.core.credentials import masked_call
 from bot.core.outgoing import Verb
 from bot.core.records import Call, CallState, Person, Route
 from bot.core.redaction import Redactor
@@ -89,7 +90,7 @@ class Gate:
         if failure:
             self.drop(tx, call, failure)
         elif calls.update(tx, shown):
-            audit.record(tx, "previewed", shown, preview=preview)
+            audit.record(tx, "previewed", shown, preview=masked_call(shown).preview)
             cards.invite(tx, self.policy(tx), shown)
         cards.offer_all(tx, call)
 

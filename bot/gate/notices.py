@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from bot.core.abilities import abilities_of
+from bot.core.credentials import masked_call
 from bot.core.outgoing import Notice, Part, Prompt, Verb, notice, notifying
 from bot.core.records import Call, CallState, PendingEdit, route_to
 from bot.core.texts import English, words
@@ -90,7 +91,7 @@ def report_unknown(tx: Transaction, call: Call) -> None:
     for route, language in readers.values():
         say = words(language)
         text = say.unknown_action if call.is_action else say.unknown_outcome
-        result = excerpt(call.result, _DOUBT_LENGTH)
+        result = excerpt(masked_call(call).result, _DOUBT_LENGTH)
         text = text.format(tool=call.tool, request=call.short_id, key=call.requester, result=result)
         advice = say.unknown_to_resolve if call.awaits_resolution else say.unknown_to_check
         outbox.add(tx, route, notice(f"{text}\n{advice}"), call.requester)
@@ -107,5 +108,5 @@ def report_late_outcome(tx: Transaction, call: Call) -> None:
     """Tell the requester how a call ended whose turn was ended while it ran, as no model will pass that on."""
     say = words(call.origin.sender.language)
     text = say.late_result if call.state is CallState.DONE else say.late_failure
-    text = text.format(tool=call.tool, result=excerpt(call.result, _LATE_RESULT_LENGTH))
+    text = text.format(tool=call.tool, result=excerpt(masked_call(call).result, _LATE_RESULT_LENGTH))
     told.send(tx, call.origin.route, notice(text), call.requester, outside_text=True)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 
+from bot.core.credentials import masked, masked_call
 from bot.core.outgoing import Verb
 from bot.core.records import UNSETTLED, Call, CallState, Json, Person
 from bot.core.titles import title_of
@@ -30,6 +31,7 @@ LONGEST_UNRUN_TEXT = 2000
 
 def record_request(tx: Transaction, policy: Policy, call: Call) -> None:
     """A call's first entry. One that is turned away at once gets its last entry too."""
+    call = masked_call(call)
     if call.state in UNSETTLED:
         _record_requested(tx, policy, call, {"arguments": json.loads(call.arguments)})
         return
@@ -44,7 +46,7 @@ def record_request(tx: Transaction, policy: Policy, call: Call) -> None:
 def record_verdict(tx: Transaction, policy: Policy, before: Call, after: Call) -> None:
     """A later verdict. It may be the first that puts the call in the trail."""
     if before.audited:
-        audit.record(tx, "judged_again", after, **_verdict_detail(policy, after))
+        audit.record(tx, "judged_again", after, **_verdict_detail(policy, masked_call(after)))
     elif after.audited:
         record_request(tx, policy, after)
 
@@ -53,8 +55,10 @@ def record_change(tx: Transaction, event: str, call: Call, by: Person | None, de
     """Record a change of state. `call` is as the change left it."""
     actor = by.account if by else ""
     is_over = call.state not in UNSETTLED
+    detail = {name: masked(value) if name in ("arguments", "after") else value for name, value in detail.items()}
     if is_over and call.result:
-        detail = {**detail, "result": call.result if call.attempts else call.result[:LONGEST_UNRUN_TEXT]}
+        result = masked_call(call).result
+        detail = {**detail, "result": result if call.attempts else result[:LONGEST_UNRUN_TEXT]}
     audit.record(tx, event, call, actor, **detail)
     if is_over and not call.attempts and call.state is not CallState.UNKNOWN and actor in ("", call.requester):
         fruitless.add(tx, _payer(call), "lapsed")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pydantic_core import from_json
 
-from bot.core.folders import chat_folder
+from bot.core.folders import make_chat_folder
 from bot.core.records import APPROVAL_FAILED, Call, CallState, Json, Origin, new_id
 from bot.core.redaction import Redactor
 from bot.policy.policy import Policy
@@ -69,9 +69,8 @@ def invalid_call(origin: Origin, name: str, why: str) -> Call:
 
 def context_of(call: Call, data_dir: Path) -> Context:
     """The Context that a call's tool gets. This also makes the chat's folder."""
-    folder = chat_folder(data_dir, call.chat)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder = make_chat_folder(data_dir, call.chat)
     except OSError as error:
         raise ToolError(f"the chat's folder cannot be made ({error.strerror})") from None
     return Context(user=call.requester, chat=call.chat, folder=folder, call_id=call.id)

@@ -50,6 +50,8 @@ class Message:
     """In a thread, when it was written, by the platform's clock."""
     deletable_ref: str = ""
     """What `Platform.delete` takes for it. Empty where a bot cannot delete people's messages."""
+    opens_thread: bool = False
+    """It was written in the room itself, and its route is the new thread under it."""
 
 
 @dataclass(frozen=True)

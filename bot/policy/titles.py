@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
+from bot.core.credentials import masked
 from bot.core.money import Money
 from bot.core.records import Call, Json, Title
 from bot.core.titles import quoted
@@ -26,7 +27,8 @@ def titled(call: Call, policy: Policy, tool: Tool | None) -> Call:
     if not template and not option:
         return replace(call, title=Title(), money=None)
     arguments = json.loads(call.arguments)
-    values = {name: quoted(arguments[name]) if name in arguments else "?" for name in names_in(template)}
+    shown = masked(arguments)
+    values = {name: quoted(shown[name]) if name in shown else "?" for name in names_in(template)}
     money = money_in(arguments, option) if option else None
     if option and money:
         values[option.amount] = str(money)

@@ -101,6 +101,7 @@ class _Case:
             quorums=tuple(quorum for quorum in quorums if quorum),
             unwritten_destinations=self._unwritten,
             short_numbers=guard.short_numbers(self._unwritten, self._exposure),
+            reasons=(*verdict.reasons, Reason.PRIVATE_TEXT) if self._exposure.private else verdict.reasons,
         )
 
     # Rules
@@ -173,7 +174,7 @@ class _Case:
         admins = self.call.tool_approvals if self._override is None else self._override
         if admins:
             return (Seats(ADMIN, admins, self.policy.settings.bot_self_approval),)
-        if self._unwritten and self._override is None:
+        if (self._unwritten or self._exposure.private) and self._override is None:
             return (Seats(REQUESTER, 1),)
         return ()
 

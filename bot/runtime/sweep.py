@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from bot.chat.files import discard_stray_copies
 from bot.chat.reminders import fire_due
 from bot.chat.report.command import erase_old_reports
 from bot.core.folders import chat_folders
@@ -93,6 +94,7 @@ class Sweep:
                     tidy_at = 0  # One batch in each round, so that a backlog leaves the store to others.
                     continue
                 await asyncio.to_thread(erase_old_reports, self.data_dir, self.store.clock())
+                await discard_stray_copies(self.store, self.data_dir)
                 if self.retention_days:
                     cutoff = self.store.clock() - self.retention_days * 86_400
                     await asyncio.to_thread(_erase_files, self.data_dir, cutoff)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from bot.core.abilities import abilities_of
-from bot.core.outgoing import Outgoing
+from bot.core.outgoing import File, Notice, Outgoing
 from bot.core.records import Route
+from bot.store import erasure
 from bot.store.base import Job, JobKind, Transaction
 from bot.store.codec import OUTGOING, ROUTE
 
@@ -39,11 +40,13 @@ def heads(tx: Transaction, chat: str) -> dict[str, int]:
     return {} if any(due_at > tx.now for *_, due_at in rows) else {account: item for account, item, _ in rows}
 
 
-def get(tx: Transaction, item: int) -> Item:
+def get(tx: Transaction, item: int) -> Item | None:
+    """None if /forget has just erased it."""
     columns = "account, route, body, parts_sent, attempts, ref"
-    ((account, route, body, parts_sent, attempts, live_ref),) = tx.rows(
-        f"SELECT {columns} FROM outbox LEFT JOIN previews USING (chat) WHERE id = ?", item
-    )
+    row = tx.row(f"SELECT {columns} FROM outbox LEFT JOIN previews USING (chat) WHERE id = ?", item)
+    if row is None:
+        return None
+    account, route, body, parts_sent, attempts, live_ref = row
     return Item(item, account, ROUTE.load(route), OUTGOING.load(body), parts_sent, attempts, live_ref or "")
 
 
@@ -65,7 +68,15 @@ def postpone(tx: Transaction, item: Item, seconds: float) -> None:
     tx.run("UPDATE outbox SET attempts = attempts + 1, due_at = ? WHERE id = ?", tx.now + seconds, item.id)
 
 
+def held_copies(tx: Transaction) -> set[str]:
+    """The keys of the copies that the waiting files will be sent from."""
+    rows = tx.rows("SELECT body FROM outbox WHERE body LIKE ?", '%"kind":"file"%')
+    return {body.copy for (stored,) in rows if isinstance(body := OUTGOING.load(stored), File)}
+
+
 def remove(tx: Transaction, item: Item) -> bool:
+    if isinstance(item.body, Notice) and item.body.was_erased:
+        erasure.leave_no_trace(tx)
     return bool(tx.row("DELETE FROM outbox WHERE id = ? RETURNING 1", item.id))
 
 

@@ -25,11 +25,13 @@ from bot.store.postgres_connection import (
     DEADLINE,
     LONG_DEADLINE,
     POOL_OPTIONS,
-    SESSION,
+    SILENCE_LIMITS,
+    UNPREPARED,
     conninfo_for,
     deadline,
     first_connection,
     reason,
+    shares_sessions,
 )
 from tools._host import SettingError
 
@@ -38,8 +40,10 @@ _CONNECTIONS_FOR_LOCK_WAITS = 2
 _LOCK_PATIENCE = 2.0
 """Seconds. Slack wants its acknowledgement within three."""
 _LOCK_PAUSE = 0.02
-_TIMEOUTS = "SET lock_timeout = '100ms'; SET statement_timeout = '3s'"
+_TIMEOUTS = "SET LOCAL lock_timeout = '100ms'; SET LOCAL statement_timeout = '3s'"
 """The server gives up before `DEADLINE`, so that a slow statement can be told from a silent connection."""
+_DURABLE = "SELECT set_config('synchronous_commit', 'on', TRUE) WHERE current_setting('synchronous_commit') = 'off'"
+"""Whatever the server's default is, or another client of a pooler has left behind."""
 _SLOW_DEADLINE = 60
 """Seconds for each statement, when a transaction that was too slow is tried again."""
 _UNREACHABLE_AFTER = 6.0
@@ -51,7 +55,7 @@ _MIGRATION_LOCK = int.from_bytes(b"csign-db")
 async def open_postgres(url: str, create: bool = True) -> AsyncIterator["PostgresStore"]:
     conninfo = conninfo_for(url)
     await asyncio.to_thread(_prepare, conninfo, create)
-    store = PostgresStore(conninfo)
+    store = PostgresStore(conninfo, await asyncio.to_thread(shares_sessions, conninfo))
     try:
         yield store
     finally:
@@ -61,7 +65,8 @@ async def open_postgres(url: str, create: bool = True) -> AsyncIterator["Postgre
 def _prepare(conninfo: str, create: bool) -> None:
     try:
         with first_connection(conninfo) as connection, deadline(connection, LONG_DEADLINE), connection.transaction():
-            connection.execute(SESSION)
+            connection.prepare_threshold = None
+            connection.execute(SILENCE_LIMITS)
             tx = transaction_on(connection, now=0)
             if not create and not tx.value("SELECT to_regclass('migrations')"):
                 raise SettingError("DATABASE_URL: there is no store in this database; name the bot's database")
@@ -117,15 +122,14 @@ class _Disconnected(StoreUnavailable):
 class PostgresStore(Store):
     """Runs each transaction on a thread, with a connection from a pool."""
 
-    def __init__(self, conninfo: str) -> None:
+    def __init__(self, conninfo: str, shares_sessions: bool = False) -> None:
         super().__init__()
         self._threads = ThreadPoolExecutor(_CONNECTIONS, "store")
         self._lock_waits = asyncio.Semaphore(_CONNECTIONS_FOR_LOCK_WAITS)
         self._failing_since: float | None = None
         self._pool = ConnectionPool(
             conninfo,
-            kwargs={"autocommit": True},
-            configure=_configure,
+            kwargs={"autocommit": True} | (UNPREPARED if shares_sessions else {}),
             max_size=_CONNECTIONS,
             open=True,
             **POOL_OPTIONS,
@@ -183,7 +187,7 @@ class PostgresStore(Store):
             with self._pool.connection() as connection:
                 tx = transaction_on(connection, self.clock(), patience)
                 # At this level, what is read after a row lock includes all that its last holder wrote.
-                tx.run("BEGIN ISOLATION LEVEL READ COMMITTED")
+                tx.run(f"BEGIN ISOLATION LEVEL READ COMMITTED; {SILENCE_LIMITS}; {_TIMEOUTS}; {_DURABLE}")
                 try:
                     if patience:
                         tx.run(f"SET LOCAL statement_timeout = '{patience - 1}s'")
@@ -210,8 +214,3 @@ class PostgresStore(Store):
         self._failing_since = self._failing_since or max(began, time.monotonic() - DEADLINE)  # We may have been paused.
         self._pool.drain()  # Its other connections lead to the same server, which may be gone or a standby by now.
         return (StoreUnavailable if committing else _Disconnected)(reason(error))
-
-
-def _configure(connection: psycopg.Connection) -> None:
-    with deadline(connection):
-        connection.execute(f"{SESSION}; {_TIMEOUTS}")

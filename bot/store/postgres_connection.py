@@ -24,8 +24,16 @@ LONG_DEADLINE = 600.0
 """For work on whole tables."""
 POOL_OPTIONS: dict[str, Any] = {"min_size": 1, "timeout": 2, "reconnect_timeout": 2}
 """A pool that went on reconnecting by itself would pause ever longer, and miss the database's return."""
-SESSION = "SET idle_in_transaction_session_timeout = '3s'; SET tcp_user_timeout = '5s'; SET tcp_keepalives_idle = '10s'"
-"""The server ends the sessions of a replica that is cut off, or paused in a transaction, which frees its locks."""
+UNPREPARED: dict[str, Any] = {"prepare_threshold": None}
+"""A prepared statement belongs to a session, so none is made where sessions are shared."""
+SILENCE_LIMITS = (
+    "SET LOCAL idle_in_transaction_session_timeout = '3s'; SET LOCAL tcp_user_timeout = '5s';"
+    " SET LOCAL tcp_keepalives_idle = '10s'"
+)
+"""The server ends the transaction of a replica that is cut off or paused, which frees its locks.
+
+Settings last for one transaction, because a pooler such as PgBouncer lends the same session to its other clients.
+"""
 
 _DEFAULTS = {
     "application_name": "countersign",
@@ -67,6 +75,27 @@ def first_connection(conninfo: str, setting: str = "DATABASE_URL") -> psycopg.Co
         return connection
     connection.close()
     raise SettingError(f"{setting}: {problem}")
+
+
+def shares_sessions(conninfo: str) -> bool:
+    """Whether a pooler lends the server's sessions out a transaction at a time. Raises SettingError.
+
+    Such a pooler either gives two connections the same session, or one connection two.
+    """
+    try:
+        with first_connection(conninfo) as first, deadline(first):
+            session = _session_of(first)
+            if session == first.info.backend_pid:  # A pooler makes up the number that it greets with.
+                return False
+            with first_connection(conninfo) as second, deadline(second), second.transaction():
+                return _session_of(second) == session or _session_of(first) != session
+    except psycopg.Error as error:
+        raise SettingError(f"DATABASE_URL: the connection broke ({reason(error)}); try again") from None
+
+
+def _session_of(connection: psycopg.Connection) -> int:
+    [(process,)] = connection.execute("SELECT pg_backend_pid()")
+    return int(process)
 
 
 def reason(error: BaseException) -> str:

@@ -44,9 +44,14 @@ def of_postgres(url: str, folder: Path) -> list[Path]:
     require_postgres("DATABASE_URL")
     from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-    from bot.store.postgres_connection import conninfo_for, deadline, first_connection
+    from bot.store.postgres_connection import conninfo_for, deadline, first_connection, shares_sessions
 
     conninfo = conninfo_for(url)
+    if shares_sessions(conninfo):
+        raise SettingError(
+            "DATABASE_URL: it leads to a pooler in transaction mode, whose other clients would get pg_dump's settings;"
+            " give this command the server's own address"
+        )
     dump = folder / DUMP_NAME
     began = time.time()
     with first_connection(conninfo) as connection, deadline(connection):

@@ -15,12 +15,17 @@ import aiosqlite
 from bot.core.retry import retrying
 from bot.store import migrate
 from bot.store.base import Job, Row, Store, StoreUnavailable, T, Transaction
+from bot.store.erasure import Scrubber
 from tools._host import SettingError
 
 FILE_NAME = "countersign.db"
 _OLDEST_SQLITE = (3, 35)
 """The first with RETURNING and DROP COLUMN."""
-_PRAGMAS = "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY;"
+_PRAGMAS = """
+    PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;
+    PRAGMA temp_store=MEMORY;
+"""
+"""On macOS only `fullfsync` gets a commit past the drive's own cache."""
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -95,6 +100,7 @@ class SqliteStore(Store):
         super().__init__()
         self._connection = connection
         self._on_thread = on_thread
+        self._scrubber = Scrubber(connection)
         self._queue: list[_Queued] = []
         self._writer: asyncio.Task[None] | None = None
 
@@ -146,6 +152,7 @@ class SqliteStore(Store):
                 try:
                     queued.result = queued.work(transaction)
                     jobs += transaction.jobs
+                    self._scrubber.note(transaction)
                 except Exception as error:
                     if getattr(error, "sqlite_errorcode", 0) & 0xFF in _OUTAGES:
                         raise
@@ -155,4 +162,5 @@ class SqliteStore(Store):
             connection.execute("COMMIT")
         finally:
             connection.rollback()
+        self._scrubber.scrub_if_due()  # Before the jobs are woken, so that "Erased" is true when it is sent.
         return jobs

@@ -137,7 +137,7 @@ async def test_a_locked_row_is_waited_for_on_few_connections_and_not_for_ever(st
 
 
 async def test_whoever_holds_the_audit_trail_does_not_wait_for_a_chat(postgres_url, monkeypatch):
-    monkeypatch.setattr("bot.store.postgres._TIMEOUTS", "SET lock_timeout = 0")  # Any other wait is for ever.
+    monkeypatch.setattr("bot.store.postgres._TIMEOUTS", "SET LOCAL lock_timeout = 0")  # Any other wait is for ever.
     monkeypatch.setattr("bot.store.postgres_connection.DEADLINE", 60)
     tries = []
 
@@ -161,7 +161,7 @@ async def test_whoever_holds_the_audit_trail_does_not_wait_for_a_chat(postgres_u
 
 
 async def test_a_statement_that_is_merely_slow_gets_more_time(postgres_url, monkeypatch):
-    monkeypatch.setattr("bot.store.postgres._TIMEOUTS", "SET statement_timeout = '200ms'")
+    monkeypatch.setattr("bot.store.postgres._TIMEOUTS", "SET LOCAL statement_timeout = '200ms'")
     monkeypatch.setattr("bot.store.postgres_connection.DEADLINE", 0.6)
     async with open_postgres(postgres_url) as store:
         assert await store.transact(lambda tx: tx.value("SELECT 7 FROM pg_sleep(1)")) == 7

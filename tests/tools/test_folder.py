@@ -106,7 +106,8 @@ def test_the_quota_holds_for_concurrent_writers(context, monkeypatch, limit, mos
     with ThreadPoolExecutor(20) as pool:
         saved = list(filter(None, pool.map(write, range(20))))
     assert len(saved) == len(sizes(context.folder)) == 5
-    assert save(context.folder, f"{saved[0].parent.name}/file", b"replaced").read_bytes() == b"replaced"
+    if limit == "MAX_FILES":  # What a write replaces takes bytes, and no place among the files.
+        assert save(context.folder, f"{saved[0].parent.name}/file", b"replaced").read_bytes() == b"replaced"
     with pytest.raises(ToolError, match="folder is full"):
         save(context.folder, "more", b"0123456789")
 

@@ -88,6 +88,7 @@ class Tool(ToolSpec):
     preview: Callable[[Json, Context], Awaitable[str]] | None = None
     destinations: tuple[str, ...] = ()
     trusted_result: bool = False
+    outbound: bool = False
     title: str = ""
     money: MoneyOption | None = None
     target: str = ""
@@ -110,6 +111,7 @@ def tool(
     preview: Callable[..., object] | None = None,
     destinations: Collection[str] = (),
     trusted_result: bool = False,
+    outbound: bool = False,
     title: str | None = None,
     money: Mapping[str, str | bool] | None = None,
 ) -> Callable[[Function], Function]: ...
@@ -124,6 +126,7 @@ def tool(
     preview: Callable[..., object] | None = None,
     destinations: Collection[str] = (),
     trusted_result: bool = False,
+    outbound: bool = False,
     title: str | None = None,
     money: Mapping[str, str | bool] | None = None,
 ) -> Function | Callable[[Function], Function]:
@@ -140,6 +143,7 @@ def tool(
             have no effects. If its text has changed by the time that the call would start, the call fails.
         destinations: The arguments that say where something goes, or what is acted on.
         trusted_result: No outsider can write or plant what the tool returns.
+        outbound: The tool gives its arguments to a public service, as a web search does.
         title: What a call does, for people, as in "Refund {cents} on order {order}".
         money: Which arguments are money, as in {"amount": "cents", "currency": "USD", "minor": True}. A currency in
             braces names an argument.
@@ -167,6 +171,7 @@ def tool(
             preview=preview and partial(_run, _binder(preview, "preview", signature)),
             destinations=tuple(destinations),
             trusted_result=trusted_result,
+            outbound=outbound,
             title=checked_title,
             money=checked_money,
         )

@@ -43,7 +43,7 @@ def provide() -> Iterator[Callable[..., object]]:
                 cache[url] = table
             return table
 
-    @tool(repeatable=True)
+    @tool(repeatable=True, outbound=True)
     async def get_exchange_rate(base: Currency, target: Currency) -> str:
         """Get the exchange rate between two currencies.
 

@@ -80,7 +80,7 @@ Unit = Annotated[Literal["celsius", "fahrenheit"], BeforeValidator(_spell_out)]
 def provide() -> Iterator[Callable[..., object]]:
     settings = WeatherSettings.load()
 
-    @tool(repeatable=True)
+    @tool(repeatable=True, outbound=True)
     async def get_weather(location: Phrase, unit: Unit = "celsius") -> str:
         """Get the current weather, temperature and forecast for one city.
 

@@ -4,7 +4,7 @@ from tools._api.settings import CommaList, SettingError, Settings, Url, require,
 from tools._api.threads import in_own_thread
 from tools._api.titles import MoneyOption, currency_digits, missing_arguments, names_in, parse_money, parse_title
 from tools._api.tool import Context, OutcomeUnknown, ReportedError, RichResult, Tool, ToolError, ToolSpec, built, tool
-from tools._builtin.files.folder import remove_older, resolve, save, sizes
+from tools._builtin.files.folder import flush, held, held_copies, hold, remove_older, resolve, save, sizes
 from tools._builtin.tables import chart_tools
 from tools._host.apis import load_apis
 from tools._host.meaning import meaning_of
@@ -34,6 +34,10 @@ __all__ = [
     "chart_tools",
     "connect",
     "currency_digits",
+    "flush",
+    "held",
+    "held_copies",
+    "hold",
     "import_built_ins",
     "in_own_thread",
     "load",

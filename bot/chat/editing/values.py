@@ -14,7 +14,7 @@ from functools import cached_property
 from pydantic_core import from_json
 
 from bot.chat.editing.pairs import Pair
-from bot.core.credentials import masked
+from bot.core.credentials import has_mask, masked
 from bot.core.forms import LONGEST_NAME, LONGEST_VALUE
 from bot.core.records import Json
 from bot.core.texts import English
@@ -103,6 +103,8 @@ class Arguments:
 
     def _value(self, name: str, text: str, is_text: bool) -> object:
         """JSON of a kind that the argument takes, or else text. An order number stays text, and a decimal exact."""
+        if has_mask(text):  # It would take the place of the credential.
+            raise Unreadable(self.say.edit_has_mask.format(name=excerpt(name, 64)), name)
         kinds = self._kinds_of(name)
         takes_text = "string" in kinds and not _SURROGATE.search(text)
         if takes_text and is_text:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bot.chat import endings
 from bot.chat.reminders import schedules
 from bot.chat.reminders.times import next_firing
 from bot.core.outgoing import notice, notifying
@@ -30,6 +31,8 @@ def _remind(tx: Transaction, gate: Gate, reminder: Reminder) -> None:
     if allowed:
         message = notice(words(reminder.owner.language).reminder.format(text=reminder.text))
         told.send(tx, reminder.route, notifying(message), owner, reminder.outside_text)
+    else:
+        endings.report_lapsed(tx, reminder)
     if allowed and reminder.repeat != "none":
         reminders.save(tx, replace(reminder, due_at=next_firing(reminder, tx.now)))
     else:

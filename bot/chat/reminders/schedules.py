@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.chat import questions
+from bot.chat import endings, questions
 from bot.chat.recap import with_recap
 from bot.chat.reminders.bounds import check_room
 from bot.core.cron import in_words, next_time
@@ -63,6 +63,7 @@ def advance(tx: Transaction, gate: Gate, task: Reminder) -> None:
         return
     if not gate.admits(tx, task.owner.account, task.route):
         reminders.remove(tx, task.id)
+        endings.report_lapsed(tx, task)
         return
     turn = with_recap(tx, _turn(task))
     turns.add(tx, turn)

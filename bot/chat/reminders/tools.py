@@ -4,6 +4,7 @@ import calendar
 from dataclasses import replace
 from typing import Literal
 
+from bot.chat import endings
 from bot.chat.reminders import schedules
 from bot.chat.reminders.bounds import check_room
 from bot.chat.reminders.times import When, next_firing, parse_when
@@ -38,7 +39,7 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
     @tool
     async def cancel_reminder(reminder_id: str, context: Context) -> str:
         """Cancel a reminder or a scheduled task."""
-        return await store.transact_retrying(lambda tx: _cancel(tx, context.chat, reminder_id.strip()))
+        return await store.transact_retrying(lambda tx: _cancel(tx, context, reminder_id.strip()))
 
     @tool(repeatable=True, trusted_result=True)
     async def set_timezone(zone: str, context: Context) -> str:
@@ -84,11 +85,15 @@ def _set(tx: Transaction, context: Context, text: str, when: str, repeat: Repeat
     return f"Reminder {reminder.short_id} is set for {_when(reminder, 'en')}, and the person has been told."
 
 
-def _cancel(tx: Transaction, chat: str, short_id: str) -> str:
-    for reminder in reminders.of_room(tx, chat):
+def _cancel(tx: Transaction, context: Context, short_id: str) -> str:
+    call = calls.get(tx, context.call_id)
+    if call is None or calls.is_abandoned(tx, call.id):
+        raise ToolError("the request was cancelled.")
+    for reminder in reminders.of_room(tx, context.chat):
         if reminder.short_id == short_id:
             chats.lock(tx, reminder.route.chat)
             reminders.remove(tx, reminder.id)
+            endings.report_cancelled(tx, reminder, call.origin.sender)
             return f"Cancelled: {reminder.text}"
     raise ToolError("this chat has no reminder with that id. list_reminders shows the ids.")
 

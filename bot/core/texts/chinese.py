@@ -34,6 +34,9 @@ class Chinese(English):
     still_running = "{tool} 已经开始执行，会让它执行完。"
     was_reset = "已开始新的对话。"
     forgotten = "已清除本聊天的记录、文件和提醒。审批的审计记录会保留。"
+    thread_forgotten = "已清除本话题的记录、文件和提醒。审批的审计记录会保留。"
+    stopped_by_other = "{person} 已停止你在 {place} 提出的请求。如仍需要，请重新提出。"
+    request_withdrawn = "已撤回你的请求 {request}：{title}"
     forget_alone = "/forget 会清除整个聊天（包括文件），因此后面不能带任何内容。"
     threads_apart = "每个消息列都是独立的聊天：请在那里提及我并写同一个词。"
     admins_only = "在这里只有管理员可以这样做。"
@@ -119,6 +122,9 @@ class Chinese(English):
     not_posted = "无法在 {place} 发送，因此发到这里："
     reminder = "⏰ {text}"
     reminder_set = "已设置 {time} 的提醒：{text}"
+    reminder_cancelled = "因 {person} 的一条消息，已取消 {time} 的提醒：{text}"
+    task_cancelled = "因 {person} 的一条消息，已取消按 {time} 执行的任务：{text}"
+    reminder_lapsed = "你已无权在 {place} 使用我，因此你的提醒或任务 {id} 已被删除。"
     reminder_repeats: Mapping[str, str] = {
         "none": "",
         "daily": " 起每天",
@@ -239,6 +245,7 @@ class Chinese(English):
     edit_consequence = "修改会生成一个新请求，已有的批准不再有效。请求人也必须批准。"
     edit_fields_left_out = "这里放不下的参数，请通过回复修改：“修改 {request} 参数=值”。"
     edit_no_such_name = "没有名为 {name} 的参数。现有参数：{names}。含有 = 的值请加引号。"
+    edit_has_mask = "{name} 含有已遮盖的凭据。请写出完整的新值，或保持不变。"
     edit_twice = "{name} 写了两次。"
     edit_wrong_kind = "{name} 须为{kind}。它现在是 {now}。"
     edit_kinds: Mapping[str, str] = {
@@ -275,6 +282,7 @@ class Chinese(English):
     card_preview = "— 预览 —"
     card_preview_elsewhere = "审批人自己的副本上有预览。在私聊中发送 /pending 即可查看。"
     card_unwritten = "⚠️ {name} {value} 不在 {person} 的消息里{short}；{source}。"
+    card_private = "⚠️ 这会把本聊天或其文件中的内容发给外部服务：{parts}"
     card_short = "（过短的数字不算）"
     card_from_tool = "它来自 {tool}"
     card_sources: Mapping[str, str] = {
@@ -285,7 +293,7 @@ class Chinese(English):
         "(model)": "它最早是模型写出的",
         "": "它的来源没有记录",
     }
-    card_doubts_above = "⚠️ 有一个目标不是请求人写的。详情见上方。"
+    card_doubts_above = "⚠️ 此调用中有内容不是请求人写的。详情见上方。"
     allow_for = "允许 {duration}"
     card_grant = (
         "“允许 {duration}”会批准本次请求，并让此人在这段时间内、在该对话中按此规则任意调用 {tool}，不再需要审批。"

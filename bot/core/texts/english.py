@@ -34,6 +34,9 @@ class English:
     still_running = "{tool} had already started and will be left to finish."
     was_reset = "Started a new conversation."
     forgotten = "Erased this chat's history, files and reminders. The audit trail of approvals is kept."
+    thread_forgotten = "Erased this thread's history, files and reminders. The audit trail of approvals is kept."
+    stopped_by_other = "{person} has stopped what you asked for in {place}. Ask again if you still want it."
+    request_withdrawn = "I have withdrawn your request {request}: {title}"
     forget_alone = "/forget erases this whole chat, files included, so I take it only with nothing after it."
     threads_apart = "Each thread is a chat of its own: mention me there with the same word."
     admins_only = "Only an admin can do that here."
@@ -122,6 +125,9 @@ class English:
     not_posted = "I couldn't post this in {place}, so here it is:"
     reminder = "⏰ {text}"
     reminder_set = "Reminder set for {time}: {text}"
+    reminder_cancelled = "Cancelled the reminder for {time}, on a message from {person}: {text}"
+    task_cancelled = "Cancelled the task that ran {time}, on a message from {person}: {text}"
+    reminder_lapsed = "I have dropped your reminder or task {id} in {place}, as you may no longer use me there."
     reminder_repeats: Mapping[str, str] = {
         "none": "",
         "daily": ", then daily",
@@ -252,6 +258,7 @@ class English:
     edit_consequence = "An edit makes a new request, with no votes. The person who asked must approve it too."
     edit_fields_left_out = 'An argument that does not fit here is changed by a reply: "edit {request} name=value".'
     edit_no_such_name = "There is no argument named {name}. There are: {names}. Put a value that holds = in quotes."
+    edit_has_mask = "{name} holds a masked credential. Write its whole new value, or leave it as it is."
     edit_twice = "You gave {name} twice."
     edit_wrong_kind = "{name} takes {kind}. It is now {now}."
     edit_kinds: Mapping[str, str] = {
@@ -288,6 +295,7 @@ class English:
     card_preview = "— Preview —"
     card_preview_elsewhere = "There is a preview on the approvers' own copies. /pending in a private chat shows it."
     card_unwritten = "⚠️ {name} {value} is not in {person}'s message{short}; {source}."
+    card_private = "⚠️ This would give an outside service something from this chat or its files: {parts}"
     card_short = ", except as a short number"
     card_from_tool = "it comes from {tool}"
     card_sources: Mapping[str, str] = {
@@ -298,7 +306,7 @@ class English:
         "(model)": "the model was the first to write it",
         "": "where it comes from was not recorded",
     }
-    card_doubts_above = "⚠️ A destination was not written by the person who asked. The details are above."
+    card_doubts_above = "⚠️ Something in this call was not written by the person who asked. The details are above."
     allow_for = "Allow for {duration}"
     card_grant = (
         '"Allow for {duration}" approves this, and lets this person make any call of {tool} in that chat, '

@@ -140,6 +140,7 @@ def _message(event: Json, bot_user: str, commands: Collection[str]) -> Message |
         addressed=addressed,
         quote=Quote(f"{channel}/{root}") if root else None,
         at=float(ts),
+        opens_thread=not private and not root,
         attachments=content.files(event),
         context=content.attached(event),
     )

@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bot.core.credentials import masked_call
 from bot.core.outgoing import Part, Verb
 from bot.core.records import Attachment, Call, Person, Route, new_id
 from bot.core.visible import excerpt
@@ -184,6 +185,7 @@ class Piped(Terminal):
 
 def call_line(call: Call) -> str:
     """A call on one line, with the outcome first, where no argument can imitate it."""
+    call = masked_call(call)
     result = f" → {excerpt(call.result, _EXCERPT)}" if call.result else ""
     return f"[{call.state}] {excerpt(call.tool, _EXCERPT)} {excerpt(call.arguments, _EXCERPT)}{result}"
 

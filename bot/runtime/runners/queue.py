@@ -1,5 +1,6 @@
 """Opening Procrastinate's queue. It holds only hints: what there is to do is always read from the store."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,24 +14,31 @@ from procrastinate.manager import JobManager
 from psycopg_pool import AsyncConnectionPool
 
 from bot.core.retry import retrying
-from bot.store.postgres_connection import POOL_OPTIONS, SESSION, DeadlineCursor, reason
+from bot.store.postgres_connection import POOL_OPTIONS, UNPREPARED, DeadlineCursor, reason, shares_sessions
 from tools._host import SettingError
 
 log = logging.getLogger(__name__)
 
 # No commit waits for the disk. A job's claim in the store does, and takes all earlier commits along.
-_SESSION = f"""{SESSION}; SET synchronous_commit = off; SET lock_timeout = '3s';
-SET default_transaction_isolation = 'read committed'"""
+_SESSION = """SET synchronous_commit = off; SET lock_timeout = '3s'; SET tcp_user_timeout = '5s';
+SET tcp_keepalives_idle = '10s'; SET default_transaction_isolation = 'read committed'"""
 
 
 @asynccontextmanager
 async def open_queue(conninfo: str, worker: WorkerOptions) -> AsyncIterator[tuple[App, AsyncConnectionPool]]:
     """Open the queue, and make its tables if they are missing.
 
-    It has connections of its own, so that no heartbeat waits behind the store's transactions.
+    It has connections of its own, so that no heartbeat waits behind the store's transactions. Where a pooler shares
+    their sessions with other clients, it sets nothing in them, and polls without listening.
     """
-    options = {"cursor_factory": DeadlineCursor}
-    pool = AsyncConnectionPool(conninfo, kwargs=options, configure=_configure, max_size=4, open=False, **POOL_OPTIONS)
+    options = {"cursor_factory": DeadlineCursor, "autocommit": True}
+    if await asyncio.to_thread(shares_sessions, conninfo):
+        options |= UNPREPARED
+        worker = {**worker, "listen_notify": False}
+        configure = None
+    else:
+        configure = _configure
+    pool = AsyncConnectionPool(conninfo, kwargs=options, configure=configure, max_size=4, open=False, **POOL_OPTIONS)
     app = App(connector=PsycopgConnector(), worker_defaults=worker)
     app.job_manager = _ForgivingManager(app.connector)
 
@@ -57,5 +65,4 @@ class _ForgivingManager(JobManager):
 
 
 async def _configure(connection: psycopg.AsyncConnection) -> None:
-    await connection.set_autocommit(True)
     await connection.execute(_SESSION)

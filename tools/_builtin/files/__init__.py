@@ -10,7 +10,16 @@ from cachetools import TTLCache
 from tools import Context, ToolError, tool
 from tools._api.threads import in_own_thread
 from tools._builtin._child import in_child
-from tools._builtin.files.folder import MAX_BYTES, cache_entry, explained, readable, remove, save, sizes
+from tools._builtin.files.folder import (
+    EARLIER,
+    MAX_BYTES,
+    cache_entry,
+    explained,
+    readable,
+    remove,
+    save_keeping,
+    sizes,
+)
 from tools._builtin.files.previews import changes, loss
 from tools._workers.documents.pages import SECONDS, paginate, stored_page
 
@@ -55,14 +64,15 @@ def write_file(path: str, content: str, context: Context) -> str:
     """
     if Path(path).suffix.lower() in (".pdf", ".docx", ".xlsx"):
         raise ToolError("Only text can be written. Use a name that ends in .txt, .md or .csv.")
-    save(context.folder, path, content.encode())
-    return f"Saved {path} ({len(content):,} characters)."
+    kept = save_keeping(context.folder, path, content.encode())
+    return f"Saved {path} ({len(content):,} characters)." + (f" What it held is kept as {kept}." if kept else "")
 
 
 @tool(repeatable=True)
 def list_files(context: Context, page: int = 1) -> str:
     """List the files of this chat."""
-    lines = [f"{name} ({size:,} bytes)" for name, size in sizes(context.folder).items()]
+    files = sorted(sizes(context.folder).items(), key=lambda file: file[0].startswith(f"{EARLIER}/"))
+    lines = [f"{name} ({size:,} bytes)" for name, size in files]
     pages = list(paginate(["\n".join(lines)]))
     return numbered("".join(pages[page - 1 : page]), page, len(pages)) or "This chat has no files."
 

@@ -3,11 +3,14 @@
 These functions block, so async code calls them in a thread.
 """
 
+import fcntl
 import hashlib
 import os
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 
@@ -18,9 +21,12 @@ MAX_FILES = 1000
 MAX_PATH = 400
 MAX_CACHED_BYTES = 100_000_000
 MAX_CACHED_FILES = 100
+EARLIER = "earlier-versions"
+"""The folder that keeps what a write has replaced. Its files count toward `MAX_BYTES`, and not `MAX_FILES`."""
 _RESERVED = ".countersign-"  # Begins the names of the lock, of a write in progress and of what is cached.
 _LOCK = f"{_RESERVED}lock"
 _CACHE = f"{_RESERVED}cache-"
+_HELD = f"{_RESERVED}held-"
 _RUN = os.urandom(8)  # What an earlier release cached is not what this one would make.
 
 
@@ -54,31 +60,52 @@ def readable(folder: Path, path: str, most_bytes: int) -> Path:
 
 
 def save(folder: Path, path: str, content: bytes, *, replace: bool = True) -> Path:
-    """Creates or replaces a file. After a ToolError the folder is as it was."""
+    """Creates or replaces a file. What it replaces is kept in `EARLIER`. After a ToolError the file is as it was."""
+    save_keeping(folder, path, content, replace=replace)
+    return resolve(folder, path)
+
+
+def save_keeping(folder: Path, path: str, content: bytes, *, replace: bool = True) -> str | None:
+    """Like `save`. Returns the path at which the file's old content is kept, or None if none of it was replaced."""
     target = resolve(folder, path)
     with explained(path), _locked(folder) as root:
         if target.is_dir() or path.endswith("/"):
             raise ToolError(f"{path!r} is a folder. Give the name of a file.")
         if not replace and target.exists():
             raise ToolError(f"There is already a file {path!r}. Give another name.")
-        others = [size for name, size in sizes(root).items() if root / name != target]
-        if len(others) >= MAX_FILES or sum(others) + len(content) > MAX_BYTES:
+        if target.relative_to(root).parts[0].lower() == EARLIER:
+            raise ToolError(f"{EARLIER} holds only what was replaced, and cannot be written to. Give another name.")
+        old = target.read_bytes() if target.is_file() else b""
+        kept = None if content.startswith(old) else _earlier_path(target.name, old)
+        others = {name: size for name, size in sizes(root).items() if root / name != target}
+        if kept:
+            others[kept] = len(old)
+        count = sum(not name.startswith(f"{EARLIER}/") for name in others)
+        if count >= MAX_FILES or sum(others.values()) + len(content) > MAX_BYTES:
             limit = f"{MAX_BYTES / 1e6:g} MB and {MAX_FILES:,} files"
             raise ToolError(f"This chat's folder is full: it holds {limit}. Delete some files first.")
-        partial = root / f"{_RESERVED}partial"  # Always this name, so what a crash leaves is cleared by the next write.
-        try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            target.parent.mkdir(parents=True, exist_ok=True)
-            _uncache(root, target)
-            partial.replace(target)
-        except OSError:
-            partial.unlink(missing_ok=True)
-            _remove_empty_parents(root, target)
-            raise
-    return target
+        if kept:
+            _write(root, resolve(folder, kept), old)
+        _write(root, target, content)
+    return kept
+
+
+def hold(folder: Path, path: str, key: str) -> None:
+    """Keeps a copy of a file as it is now, at `held(folder, key)`, where no tool can see or change it."""
+    file = resolve(folder, path)
+    with explained(path), _locked(folder) as root:
+        if sum(copy.stat().st_size for copy in held_copies(root).values()) > MAX_BYTES:
+            raise ToolError("Too many files are still on their way to this chat. Try again later.")
+        _write(root, held(root, key), file.read_bytes())
+
+
+def held(folder: Path, key: str) -> Path:
+    return folder / f"{_HELD}{key}"
+
+
+def held_copies(folder: Path) -> dict[str, Path]:
+    """The copies that `hold` made, by their keys."""
+    return {copy.name.removeprefix(_HELD): copy for copy in folder.glob(f"{_HELD}*")}
 
 
 def remove(folder: Path, path: str) -> None:
@@ -160,8 +187,44 @@ def _locked(folder: Path) -> Iterator[Path]:
 
     root = folder.resolve()
     root.mkdir(parents=True, exist_ok=True)
-    with FileLock(root / _LOCK).acquire(timeout=20, poll_interval=0.01):
+    with FileLock(root / _LOCK, mode=0o600).acquire(timeout=20, poll_interval=0.01):
         yield root
+
+
+def _earlier_path(name: str, content: bytes) -> str:
+    """The same for the same content on the same day, so that a write which is tried again keeps one copy."""
+    return f"{EARLIER}/{datetime.now(UTC):%Y-%m-%d}-{hashlib.sha256(content).hexdigest()[:16]}/{name}"
+
+
+def _write(root: Path, target: Path, content: bytes) -> None:
+    """Writes a file whole or not at all, and so that it outlasts a loss of power."""
+    partial = root / f"{_RESERVED}partial"  # Always this name, so what a crash leaves is cleared by the next write.
+    try:
+        partial.touch(mode=0o600)
+        partial.write_bytes(content)
+        flush(partial)
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _uncache(root, target)
+        partial.replace(target)
+    except OSError:
+        partial.unlink(missing_ok=True)
+        _remove_empty_parents(root, target)
+        raise
+    with suppress(OSError):  # The file is in place, and some file systems flush no folders.
+        for parent in target.relative_to(root).parents:
+            flush(root / parent)
+
+
+def flush(path: Path) -> None:
+    """Waits until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+        if sys.platform == "darwin":  # There, fsync leaves it in the drive's own cache.
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    finally:
+        os.close(descriptor)
 
 
 def _remove_empty_parents(root: Path, file: Path) -> None:

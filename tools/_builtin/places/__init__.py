@@ -26,7 +26,7 @@ def provide() -> Iterator[Callable[..., object]]:
     settings = PlaceSettings.load()
     maps = Amap(settings.amap_url, settings.amap_api_key) if settings.amap_api_key else Photon(settings.photon_url)
 
-    @tool(repeatable=True)
+    @tool(repeatable=True, outbound=True)
     async def get_location_coordinate(location: Phrase, region: OptionalPhrase = "") -> str:
         """Get the latitude and longitude of a named place. Call it first to find things near a place.
 
@@ -44,7 +44,7 @@ def provide() -> Iterator[Callable[..., object]]:
 
 
 def _photon_search(maps: Photon) -> Callable[..., object]:
-    @tool(repeatable=True)
+    @tool(repeatable=True, outbound=True)
     async def search_nearby_pois(keyword: Phrase, latitude: Latitude, longitude: Longitude) -> str:
         """List cafes, shops, hotels etc. near coordinates from get_location_coordinate.
 
@@ -57,7 +57,7 @@ def _photon_search(maps: Photon) -> Callable[..., object]:
 
 
 def _amap_search(maps: Amap) -> Callable[..., object]:
-    @tool(repeatable=True)
+    @tool(repeatable=True, outbound=True)
     async def search_nearby_pois(keyword: Phrase, latitude: Latitude, longitude: Longitude, gps: bool = False) -> str:
         """List cafes, shops, hotels etc. near coordinates from get_location_coordinate.
 

@@ -48,7 +48,7 @@ def provide() -> Iterator[Callable[..., object]]:
         KEPT_CHARACTERS, KEPT_SECONDS, getsizeof=lambda pages: sum(map(len, pages))
     )
 
-    @tool(repeatable=True, timeout=120, destinations=["url"])
+    @tool(repeatable=True, outbound=True, timeout=120, destinations=["url"])
     async def fetch_url(url: Address, context: Context, page: int = 1) -> str:
         """Read a web page or an online PDF."""
         key = context.chat, url

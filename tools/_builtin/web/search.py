@@ -39,7 +39,7 @@ class _Page(http.Reply):
 def provide() -> Iterator[Callable[..., object]]:
     settings = SearchSettings.load()
 
-    @tool(repeatable=True)
+    @tool(repeatable=True, outbound=True)
     async def web_search(query: Phrase, num_results: Annotated[int, Field(ge=1, le=10)] = 5) -> str:
         """Search the web for news and facts that no other tool gives."""
         if settings.serpapi_api_key:

@@ -76,6 +76,7 @@ class Server:
             approvals=0 if trusted else 1,
             run=run,
             repeatable=read_only,
+            outbound=bool(listed.annotations and listed.annotations.open_world_hint),
             timeout=READY_SECONDS + self._entry.timeout_seconds + 5,
             for_mcp_clients=_fields(listed, "title", "annotations", "output_schema"),
         )

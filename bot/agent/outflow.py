@@ -1,0 +1,132 @@
+"""What a call would carry from a chat to an outside service, such as a search engine. Pure.
+
+A single word, such as the city in an itinerary, goes unasked. A figure, a code, a phrase or a list of names does not.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from urllib.parse import unquote
+
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+"""Chinese and Japanese have no spaces, so each character is a word."""
+_DATE = re.compile(r"(?<![\d.,])(19|20)\d\d(-\d\d-\d\d)?(?![.,]?\d)")
+_MAILBOX = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64}){1,8}")
+_ENCODED = re.compile(r"(?=.*\d).{12,}|(?=(.*[a-z][A-Z]){3}).{12,}|[A-Za-z]{24,}")
+_FEWEST_DIGITS = 4
+_SHORTEST_TELLING = 5
+"""Shorter words are mostly those that every sentence has."""
+_PHRASE_WORDS, _PHRASE_CHARACTERS = 3, 8
+_FEWEST_NAMES = 3
+_MOST_WORDS = 2000
+_MOST_SHOWN = 5
+
+
+class Texts:
+    """Some texts, in the forms in which they are searched."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.text = _plain("\n".join(texts))
+
+    @cached_property
+    def written(self) -> list[str]:
+        return _WORD.findall(self.text)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word.casefold() for word in self.written)
+
+    @cached_property
+    def spaced(self) -> str:
+        return f" {' '.join(self.written).casefold()} "
+
+    @cached_property
+    def joined(self) -> str:
+        return self.spaced.replace(" ", "")
+
+    @cached_property
+    def numbers(self) -> str:
+        """The numbers, each without the marks that group its digits."""
+        return " ".join(re.findall(r"\d+", re.sub(r"(?<=\d)[ ,.'-](?=\d)", "", self.text)))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The words that are never written in lower case."""
+        return self.words - set(self.written)
+
+
+def private_parts(sent: str, sent_before: Sequence[str], private: Texts, typed: Texts, public: Texts) -> list[str]:
+    """The parts of `sent` that come from the private texts, and that the requester did not type.
+
+    Args:
+        sent_before: What this turn has sent already, as a number can be sent in pieces.
+        public: What outside services have returned, or been sent. It is no news to them.
+    """
+    if not private.text.strip():
+        return []
+
+    def new_words(text: str) -> list[str]:
+        """With "" in place of each word that tells nothing new."""
+        return [
+            "" if (folded := word.casefold()) in typed.words or (len(word) > 3 and folded in public.words) else word
+            for word in Texts([_DATE.sub(" ", _plain(text))]).written
+        ]
+
+    words = new_words(sent)
+    if len(words) > _MOST_WORDS:
+        return [sent[:100]]
+    earlier = [word for text in sent_before for word in new_words(text)]
+    known = f"{typed.text}\n{public.text}".casefold()
+    mailboxes = (box for box in _MAILBOX.findall(_plain(sent)) if box.casefold() not in known)
+    parts = [
+        *(box for box in mailboxes if box.casefold() in private.text.casefold()),
+        *(word for word in words if _is_code(word, private)),
+        *_figures(words, earlier, private, f"{typed.numbers} {public.numbers}"),
+        *_phrases(Texts([_DATE.sub(" ", _plain(sent))]).written, words, private, known),
+        *_names(words, private),
+    ]
+    return list(dict.fromkeys(parts))[:_MOST_SHOWN]
+
+
+def _plain(text: str) -> str:
+    """Without the usual ways to write the same thing otherwise."""
+    text = unicodedata.normalize("NFKC", unquote(text))
+    return text if text.isascii() else "".join(each for each in text if unicodedata.category(each) != "Cf")
+
+
+def _is_code(word: str, private: Texts) -> bool:
+    """Letters with digits that stand in a private text, or what may be any text in an encoding such as Base64."""
+    is_mixed = len(word) >= _SHORTEST_TELLING and not word.isalpha() and not word.isdigit()
+    return (is_mixed and word.casefold() in private.joined) or bool(_ENCODED.fullmatch(word[:100]))
+
+
+def _figures(words: list[str], earlier: list[str], private: Texts, known: str) -> Iterator[str]:
+    """The digits of the call, if some in a row stand in a private number, however they are spaced."""
+    before, now = (re.sub(r"\D", "", "".join(each)) for each in (earlier, words))
+    digits = before[1 - _FEWEST_DIGITS :] + now
+    runs = (digits[start : start + _FEWEST_DIGITS] for start in range(len(digits) - _FEWEST_DIGITS + 1))
+    if now and now not in known.split() and any(run in private.numbers for run in runs):
+        yield from (word for word in words if any(map(str.isdigit, word)))
+
+
+def _phrases(written: list[str], words: list[str], private: Texts, known: str) -> Iterator[str]:
+    """The runs of words that stand in a private text, and have at least two new words that say something."""
+    start = 0
+    while start < len(written):
+        end = start
+        while end < len(written) and f" {' '.join(written[start : end + 1]).casefold()} " in private.spaced:
+            end += 1
+        run = written[start:end]
+        telling = sum(len(word) >= _SHORTEST_TELLING for word in words[start:end])
+        unspaced = "".join(word for word in run if len(word) == 1 and not word.isascii())
+        if len(run) >= _PHRASE_WORDS and telling >= 2:
+            yield " ".join(run)
+        elif len(unspaced) >= _PHRASE_CHARACTERS and unspaced not in known:
+            yield "".join(run)
+        start = max(end, start + 1)
+
+
+def _names(words: list[str], private: Texts) -> list[str]:
+    names = [word for word in words if len(word) >= _SHORTEST_TELLING and word.casefold() in private.names]
+    return names if len(set(names)) >= _FEWEST_NAMES else []
