@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.crash import havoc, programs, tally
+from benchmarks.crash.mcp_clients import McpClients
 from benchmarks.crash.people import SETTINGS, People
 from benchmarks.crash.platforms import ImpatientSlack
 from tests.support.postgres import Postgres
@@ -38,7 +39,10 @@ async def measure(
         people = People(stage, random.Random(seed))
         bots = [havoc.Replica(stage, number, proxy) for number, proxy in enumerate(proxies)]
         load = [asyncio.create_task(people.keep_asking(platform, pays)) for platform, pays in CROWD]
-        clients = programs.Programs(people, [bot.address for bot in bots], random.Random(seed))
+        balancer = programs.Replicas([bot.address for bot in bots], random.Random(seed))
+        clients = programs.Programs(people, balancer, random.Random(seed))
+        agents = McpClients(people, balancer, random.Random(seed))
+        load += [asyncio.create_task(agents.keep_calling(with_cards)) for with_cards in (True, False)]
         load += [asyncio.create_task(clients.keep_asking(with_cards)) for with_cards in (True, True, False)]
         try:
             await asyncio.gather(*(bot.start() for bot in bots))
@@ -56,7 +60,8 @@ async def measure(
                 task.cancel()
             for bot in bots:
                 await bot.kill()
-    return dict(blows) | tally.facts(stage, people, clients.actions), tally.failures(stage, people, clients.actions)
+    record = stage, people, clients.actions, agents.calls
+    return dict(blows) | tally.facts(*record), tally.failures(*record)
 
 
 def main() -> int:
@@ -78,7 +83,8 @@ def main() -> int:
         facts, failures = asyncio.run(measure(folder, database, blows, arguments.replicas, arguments.seed))
     for name, count in (facts | failures).items():
         print(f"{count:>7}  {name}")
-    if any(failures.values()) or not facts["dangerous calls run"] or not facts["actions permitted"]:
+    had_load = all(facts[name] for name in ("dangerous calls run", "actions permitted", "MCP calls run"))
+    if any(failures.values()) or not had_load:
         print(f"FAILED. The store, the ledger and the logs are in {folder}")
         return 1
     shutil.rmtree(folder)

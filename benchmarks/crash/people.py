@@ -15,7 +15,6 @@ from tests.support.stage import ADMIN, SECOND_ADMIN, SLACK_ADMIN, STRANGER, Stag
 SETTINGS = {
     "BOT_ADMINS": f"telegram:{ADMIN}+slack:{SLACK_ADMIN},telegram:{SECOND_ADMIN}",
     "BOT_ALLOWED": "telegram:*,slack:*",
-    "BOT_APPROVALS": "ledger_pay:2",
 }
 ADMIN_CHATS: dict[Chat, Chat] = {ADMIN: ADMIN, SECOND_ADMIN: SECOND_ADMIN, SLACK_ADMIN: f"D{SLACK_ADMIN}"}
 Vote = tuple[Chat, str]
@@ -114,7 +113,7 @@ class People:
         for vote in first:
             await self.vote(payment.payee, *vote)
         await self._linger(0.3)
-        payment.approved = approving and not self._stage.ledger(f"paid {payment.payee}")
+        payment.approved = approving and not self.has_paid(payment.payee)
         await self.vote(payment.payee, *last)
 
     async def _say(self, visit: Visit, question: Question) -> None:
@@ -139,6 +138,9 @@ class People:
             visit.questions.append(question)
         except Unheard:
             self.unheard_commands += 1
+
+    def has_paid(self, payee: str) -> bool:
+        return bool(self._stage.ledger(f"paid {payee}"))
 
     async def vote(self, payee: str, voter: Chat, label: str) -> None:
         """Returns once the bot has confirmed the press, or the card has lost its buttons."""

@@ -4,18 +4,24 @@ import asyncio
 import contextlib
 import itertools
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import aiohttp
 
-from benchmarks.crash.people import People
+from benchmarks.crash.people import ADMIN_CHATS, People
 from benchmarks.crash.platforms import until
 from tests.support.program import KEY
-from tests.support.stage import ADMIN, SECOND_ADMIN, SLACK_ADMIN, STRANGER
+from tests.support.stage import STRANGER
 
 SETTINGS = {"BOT_API_KEYS": f"deploy:{KEY}", "BOT_POLICY": "policy.toml"}
-POLICY = 'rule = [{ name = "no card", actions = ["restart"], approve = 0, exposed = 0 }]'
+POLICY = """rule = [
+    { name = "no card", actions = ["restart"], approve = 0, exposed = 0 },
+    { name = "tiny", tools = ["ledger_pay"], by = ["api:deploy"], when = "args.amount == 1", approve = 0, exposed = 0 },
+    { name = "large", tools = ["ledger_pay"], by = ["api:deploy"], approve = 1 },
+    { name = "people", tools = ["ledger_pay"], approve = 2, self_approval = true },
+]"""
 """Cards queue behind the platforms' rate limits, so most kills would miss a start if every action needed one."""
 _PATIENCE = aiohttp.ClientTimeout(total=5)
 
@@ -31,10 +37,38 @@ class Action:
     ended: bool = False
 
 
+@dataclass(frozen=True)
+class Replicas:
+    """The bot as a program meets it: behind a load balancer."""
+
+    addresses: list[str]
+    chance: random.Random
+
+    async def send(
+        self, method: str, path: str, body: Callable[[], object], headers: dict[str, str]
+    ) -> tuple[int, Any]:
+        """Send to any replica, until one answers. `body` makes the body of each try."""
+        headers = headers | {"Authorization": f"Bearer {KEY}"}
+        while True:
+            url = f"http://{self.chance.choice(self.addresses)}{path}"
+            with contextlib.suppress(aiohttp.ClientError, TimeoutError):
+                async with aiohttp.request(method, url, json=body(), headers=headers, timeout=_PATIENCE) as response:
+                    if response.status != 503:
+                        return response.status, await response.json()
+            await asyncio.sleep(0.1)
+
+
+async def decide(people: People, payee: str, approves: Callable[[], bool], chance: random.Random) -> None:
+    """Once every admin has the card, a stranger presses Approve, and then one admin decides."""
+    await until(lambda: all(people.screens.cards(payee, chat) for chat in ADMIN_CHATS.values()))
+    await people.vote(payee, STRANGER, "approve")
+    await people.vote(payee, chance.choice(list(ADMIN_CHATS)), "approve" if approves() else "deny")
+
+
 class Programs:
-    def __init__(self, people: People, addresses: list[str], chance: random.Random) -> None:
+    def __init__(self, people: People, replicas: Replicas, chance: random.Random) -> None:
         self.actions: list[Action] = []
-        self._people, self._addresses, self._chance = people, addresses, chance
+        self._people, self._replicas, self._chance = people, replicas, chance
         self._numbers = itertools.count(1)
 
     async def keep_asking(self, with_cards: bool) -> None:
@@ -49,12 +83,11 @@ class Programs:
             action.ended = True
 
     async def _decide(self, action: Action) -> None:
-        voter = self._chance.choice([ADMIN, SECOND_ADMIN, SLACK_ADMIN])
-        chats = ADMIN, SECOND_ADMIN, f"D{SLACK_ADMIN}"
-        await until(lambda: all(self._people.screens.cards(action.name, chat) for chat in chats))
-        await self._people.vote(action.name, STRANGER, "approve")
-        action.approved = self._chance.random() < 0.7 and not action.permits
-        await self._people.vote(action.name, voter, "approve" if action.approved else "deny")
+        def approves() -> bool:
+            action.approved = self._chance.random() < 0.7 and not action.permits
+            return action.approved
+
+        await decide(self._people, action.name, approves, self._chance)
 
     async def _act(self, action: Action, path: str, process: str) -> None:
         """It tries to start all along, and not only once it has read that it may."""
@@ -67,12 +100,4 @@ class Programs:
             state = (await self._send("GET", f"{path}?wait=1"))[1]["state"]
 
     async def _send(self, method: str, path: str, body: object = None, once: str = "") -> tuple[int, Any]:
-        """To any replica, until one answers."""
-        headers = {"Authorization": f"Bearer {KEY}", "Idempotency-Key": once}
-        while True:
-            url = f"http://{self._chance.choice(self._addresses)}/v1/requests{path}"
-            with contextlib.suppress(aiohttp.ClientError, TimeoutError):
-                async with aiohttp.request(method, url, json=body, headers=headers, timeout=_PATIENCE) as response:
-                    if response.status != 503:
-                        return response.status, await response.json()
-            await asyncio.sleep(0.1)
+        return await self._replicas.send(method, f"/v1/requests{path}", lambda: body, {"Idempotency-Key": once})
