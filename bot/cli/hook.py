@@ -12,9 +12,8 @@ from types import FrameType
 
 from bot.cli.client.events import EventName, action_of, read_event
 from bot.cli.client.masking import Mask
-from bot.cli.client.request import Bot, NotPermitted, Request, say
+from bot.cli.client.request import Bot, Json, NotPermitted, Request, say
 from bot.cli.client.saved import saved_bot
-from bot.core.records import Json
 
 REFUSED = 2
 """The one exit status that stops every agent."""

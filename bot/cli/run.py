@@ -11,8 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.cli.client.masking import Mask
-from bot.cli.client.request import Bot, Misconfigured, NotPermitted, Request, Unreachable, say
-from bot.core.records import CallState, Json
+from bot.cli.client.request import Bot, Json, Misconfigured, NotPermitted, Request, Unreachable, say
 
 _ENDING = signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP
 _FROM_KEYBOARD = signal.SIGINT, signal.SIGQUIT
@@ -53,9 +52,9 @@ def _approve_and_run(bot: Bot, command: list[str], options: Namespace) -> int:
     status, result = child.run(command, {name: value for name, value in os.environ.items() if bot.key not in value})
     _on_signals(lambda number: sys.exit(status), *_ENDING)
     if not child.has_started:
-        request.report(CallState.FAILED, result)
+        request.report("failed", result)
     else:
-        request.report(CallState.UNKNOWN if status else CallState.DONE, result)  # It may have acted before it failed.
+        request.report("unknown" if status else "done", result)  # It may have acted before it failed.
     return status
 
 

@@ -5,8 +5,10 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from bot.core.records import Person
+if TYPE_CHECKING:  # The records take long to import, and the hook needs none.
+    from bot.core.records import Person
 
 # Three marks that Telegram deletes, then letters and marks that draw nothing.
 # Controls, format characters and odd spaces are found by their category.
@@ -56,7 +58,7 @@ def excerpt(text: str, length: int) -> str:
     return shown if len(shown) <= length and len(text) <= length * 2 else shown[:length] + "…"
 
 
-def who(person: Person) -> str:
+def who(person: "Person") -> str:
     """A person's name, with the account that a name cannot fake."""
     return f"{excerpt(person.name, 40)} ({person.account})"
 

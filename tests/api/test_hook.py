@@ -180,4 +180,4 @@ def test_it_imports_nothing_heavy(tmp_path):
     report = subprocess.run(command, input=json.dumps(event("ls")), capture_output=True, text=True, env=settings).stderr
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
     assert "urllib" in imported
-    assert not imported & {"asyncio", "aiohttp", "pydantic", "tools"}
+    assert not imported & {"asyncio", "dataclasses", "aiohttp", "pydantic", "tools"}

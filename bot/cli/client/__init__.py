@@ -1,5 +1,7 @@
 """The API's client, for `run` and `hook`. They start before every command, so it keeps to the standard library.
 
+Even `bot.core.records` would add a third to their time.
+
 request.py  one request's way through the HTTP API
 masking.py  keeps the caller's secrets out of a request
 words.py    tells a plain command from one that a shell would do more with

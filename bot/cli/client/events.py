@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from bot.cli.client.masking import Mask
-from bot.cli.client.request import NotPermitted
+from bot.cli.client.request import Json, NotPermitted
 from bot.cli.client.words import plain_words
-from bot.core.records import Json
 
 _POSIX_SHELLS = ("Bash", "run_shell_command", "exec_command", "shell", "shell_command", "local_shell")
 _OTHER_SHELLS = ("PowerShell",)

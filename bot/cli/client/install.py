@@ -6,16 +6,15 @@ import re
 import shlex
 import sys
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
 from bot.cli.client.events import EventName
-from bot.cli.client.request import Bot, Misconfigured, say
+from bot.cli.client.request import Bot, Json, Misconfigured, say
 from bot.cli.client.saved import saved_bot, saved_path
-from bot.core.records import Json
 
 _MARGIN = 60
 """Seconds by which the agent's time-out is longer than the hook's own."""
@@ -76,7 +75,7 @@ def install(agent: Agent, timeout: int, every_call: bool) -> int:
     try:
         bot = _bot_to_save()
         settings = _with_hook(_read(path), event, _hook_entry(agent, timeout))
-        _write(saved_path(), asdict(bot), mode=0o600)
+        _write(saved_path(), {"url": bot.url, "key": bot.key}, mode=0o600)
         _write(path, settings, mode=path.stat().st_mode if path.exists() else 0o600)
     except (Misconfigured, OSError) as error:
         say(f"{error}. The hook is not installed.")

@@ -7,18 +7,17 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import datetime
 from http import HTTPStatus
 from http.client import HTTPException
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.error import URLError
 from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler
 from urllib.request import Request as HttpRequest
 
-from bot.core.records import CallState, Json, new_id
 from bot.core.visible import visible
 
+Json = dict[str, Any]
 _POLL = 30
 _ANSWER = 15
 """Seconds that the bot has for an answer, beyond those of a poll."""
@@ -43,14 +42,12 @@ class _Conflict(NotPermitted):
     """The request is in another state than was thought."""
 
 
-@dataclass(frozen=True)
 class Bot:
     """Where the bot is, and the key that it knows us by."""
 
-    url: str
-    key: str = field(repr=False)
-
-    def __post_init__(self) -> None:
+    def __init__(self, url: str, key: str) -> None:
+        self.url = url
+        self.key = key
         if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./~%-]*)?", self.url, re.ASCII):
             raise Misconfigured("set COUNTERSIGN_URL to the bot's address, as in http://127.0.0.1:8080")
         if not re.fullmatch(r"[!-~]+", self.key):
@@ -97,15 +94,15 @@ class Request:
         self._bot = bot
         self._asked = asked
         self._tell = tell
-        self._idempotency_key = new_id()
+        self._idempotency_key = os.urandom(12).hex()
         self._shown: Json = {}
         """The request as the bot last showed it. Empty until the bot has answered."""
 
     def get_permission(self) -> None:
         """Ask, wait for the decision, and start. Raises NotPermitted unless the action may now be done."""
         self._send("POST", "", self._asked, patience=_ANSWER)
-        while self._shown["state"] in (CallState.WAITING, CallState.READY):
-            if self._shown["state"] == CallState.WAITING:
+        while self._shown["state"] in ("waiting", "ready"):
+            if self._shown["state"] == "waiting":
                 self._wait()
                 continue
             try:
@@ -113,7 +110,7 @@ class Request:
             except _Conflict:  # The policy may have changed, and it may wait again.
                 self._send("GET", "/{id}")
         # Nobody else knows the request's id, so only our own start can have led here.
-        if self._shown["state"] != (CallState.RUNNING if self._asked.get("reports", True) else CallState.DONE):
+        if self._shown["state"] != ("running" if self._asked.get("reports", True) else "done"):
             raise NotPermitted(self._refusal())
         self._tell(f"approved by {self._shown['decided_by'] or 'the policy'}")
 
@@ -133,7 +130,7 @@ class Request:
         except NotPermitted as error:
             self._tell(f"the request could not be withdrawn, and will expire: {error}")
 
-    def report(self, state: CallState, result: str) -> None:
+    def report(self, state: Literal["done", "failed", "unknown"], result: str) -> None:
         """Say how the action ended."""
         try:
             self._send("POST", "/{id}/finish", {"state": state, "result": result})
@@ -143,13 +140,13 @@ class Request:
     def _refusal(self) -> str:
         state = self._shown["state"]
         people = self._shown["decided_by"]
-        outcome = f"denied by {people}" if state == CallState.DENIED and people else state
+        outcome = f"denied by {people}" if state == "denied" and people else state
         return f"request {self._shown['id']:.6}: {outcome}: {self._shown['result']}".rstrip(": .")
 
     def _wait(self) -> None:
         expiry = datetime.fromisoformat(self._shown["expires_at"])
         self._tell(f"request {self._shown['id']:.6} waits for approval until {expiry.astimezone():%Y-%m-%d %H:%M %Z}")
-        while self._shown["state"] == CallState.WAITING:
+        while self._shown["state"] == "waiting":
             self._send("GET", f"/{{id}}?wait={_POLL}", patience=max(_RESTART, expiry.timestamp() - time.time()))
 
     def _send(self, method: str, path: str, body: Json | None = None, patience: float = _RESTART) -> None:
