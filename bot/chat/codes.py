@@ -21,12 +21,10 @@ from bot.store import cards as stored_cards
 from bot.store.base import Transaction
 
 _FIELD = "code"
-_DIGITS = r"(?P<digits>[0-9](?:[\s-]?[0-9]){%s})"
-_AFTER_WORD = re.compile(
-    r"(?:approve|批准|同意)[\s:,]*" + _DIGITS % "4,6" + r"(?![\s-]?[0-9])(?P<rest>.*)", re.I | re.S
-)
-_ALONE = re.compile(_DIGITS % "5" + r"(?P<rest>[.。]?)")
-_NOTHING_MORE = ("", ".", "。", "!")
+_SIX_DIGITS = r"(?<![0-9])(?P<digits>[0-9](?:[\s-]?[0-9]){5})(?![0-9])"
+_APPROVE = r"(?:approve|批准|同意)"
+_PLAIN = re.compile(rf"(?P<word>{_APPROVE}[\s:,]*)?{_SIX_DIGITS}[.。!]?", re.IGNORECASE)
+_AMONG_WORDS = re.compile(rf"{_APPROVE}.*{_SIX_DIGITS}.*", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,8 @@ def read(tx: Transaction, gate: Gate, message: Message) -> TypedCode | None:
     That never depends on whether the code is right, or a thief could guess without being counted.
     """
     text = _normal(f"approve {message.text}" if message.command == "approve" else message.text)
-    found = _AFTER_WORD.fullmatch(text) or _ALONE.fullmatch(text)
+    plain = _PLAIN.fullmatch(text)
+    found = plain or _AMONG_WORDS.fullmatch(text)
     if not found:
         return None
     policy = gate.policy(tx)
@@ -78,15 +77,15 @@ def read(tx: Transaction, gate: Gate, message: Message) -> TypedCode | None:
     digits = _digits(found["digits"])
     ref = message.quote.ref if message.quote else ""
     call = calls.get(tx, stored_cards.call_at(tx, ref) or prompts.call_at(tx, ref))
-    if call and (button := _button(tx, policy, call, ref)) and gate.admits(tx, account, message.route):
+    if plain and call and (button := _button(tx, call, ref)) and gate.admits(tx, account, message.route):
         return TypedCode(digits, button)
     if not second_factor.enrolment_of(tx, policy, account):
         return None
-    if call or (found.re is _AFTER_WORD and found["rest"].strip() in _NOTHING_MORE):
-        return TypedCode(digits, None)
     # Six digits alone may be an order's number, and "approve 104420 for Ann" a question.
-    is_expected = message.addressed and found.re is _ALONE and _awaits_code_from(tx, policy, account)
-    return TypedCode(digits, None) if is_expected else None
+    is_certain = call or (plain and plain["word"])
+    if is_certain or (message.addressed and _awaits_code_from(tx, policy, account)):
+        return TypedCode(digits, None)
+    return None
 
 
 def take(tx: Transaction, gate: Gate, code: TypedCode, message: Message) -> list[Outgoing]:
@@ -103,7 +102,7 @@ def take(tx: Transaction, gate: Gate, code: TypedCode, message: Message) -> list
     return [notice(approvals.in_words(approvals.decide(tx, gate, *code.button, sender, code.digits), say))]
 
 
-def _button(tx: Transaction, policy: Policy, call: Call, ref: str) -> tuple[approvals.Decision, str] | None:
+def _button(tx: Transaction, call: Call, ref: str) -> tuple[approvals.Decision, str] | None:
     """What a code does as a reply to this message: what its prompt asked for, or else it approves its card."""
     match verb := prompts.verb_at(tx, ref):
         case Verb.APPROVE | Verb.GIVE_GRANT | Verb.IT_HAPPENED | Verb.IT_DID_NOT:

@@ -87,7 +87,7 @@ def deactivate(tx: Transaction, gate: Gate, account: str) -> None:
 
 
 def reactivate(tx: Transaction, gate: Gate, account: str) -> None:
-    """Give back what the settings and the policy give. Grants, requests and granted access have ended for good."""
+    """Give back what the settings and the policy give. All else has ended for good."""
     old = directory.lock(tx)
     if account not in old.deactivated:
         return
@@ -138,14 +138,24 @@ def _follow(
     for call in (*calls.unstarted(tx), *calls.unresolved(tx)) if losers else ():
         cards.take_back(tx, policy, call, losers)
     gate.review(tx)
+    unstarted = calls.unstarted(tx)
+    for call in unstarted:
+        _void_votes(tx, policy, call, losers)
     stuck = [
         call
-        for call in calls.unstarted(tx)
+        for call in unstarted
         if call.awaits_votes and _lacks_approvers(tx, policy, call) and not _lacks_approvers(tx, before, call)
     ]
     if stuck:
         requests = [f"{call.short_id}: {title_of(call)}" for call in stuck]
         notices.tell_admins(tx, policy, lambda say: say.cannot_be_approved.format(requests=_some(requests, say, "\n")))
+
+
+def _void_votes(tx: Transaction, policy: Policy, call: Call, losers: Collection[str]) -> None:
+    """A vote must not come back with its account, which may have been shut because a thief cast it."""
+    for voter in calls.voters(tx, call.id):
+        if voter.account in losers and not votes.may_approve(policy, call, voter.account):
+            calls.remove_vote(tx, call.id, voter.account)
 
 
 def _lacks_approvers(tx: Transaction, policy: Policy, call: Call) -> bool:

@@ -144,6 +144,8 @@ class Gate:
         for call_id in stored_cards.calls_in_offer(tx, offer):
             if (call := calls.lock(tx, call_id)) and cards.is_routine(call):
                 objections.append(self.vote(tx, Verb.APPROVE, call.id, person))
+            elif call and call.awaits_votes and votes.takes_codes(call):
+                objections.append(Objection.CODE_NEEDED)
         if None in objections:
             return None  # At least one vote counted.
         return next(iter(objections), Objection.NO_SUCH_REQUEST)

@@ -170,9 +170,13 @@ def takes_codes(call: Call) -> bool:
 
 
 def resolution_needs_code(policy: Policy, call: Call) -> bool:
-    """Whether its approvers had to give one, or its rule asks for one now. That then holds for the admins too."""
-    rule = policy.rule_named(call.latest.rule)
-    return takes_codes(call) or bool(rule and rule.second_factor)
+    """Whether its approvers had to give one, or its rule or a limit whose room it holds asks for one now.
+
+    That then holds for the admins too.
+    """
+    names = {call.latest.rule, *(charge.limit for charge in call.latest.charges)}
+    entries = (*policy.file.rule, *policy.file.limit)
+    return takes_codes(call) or any(entry.second_factor for entry in entries if entry.name in names)
 
 
 def _can_take(policy: Policy, call: Call, seats: Seats, voter: Voter) -> bool:

@@ -184,6 +184,10 @@ def add_vote(tx: Transaction, call: str, voter: Person, with_code: bool = False)
     )
 
 
+def remove_vote(tx: Transaction, call: str, account: str) -> None:
+    tx.run("DELETE FROM votes WHERE call = ? AND account = ?", call, account)
+
+
 def voters(tx: Transaction, call: str) -> list[Voter]:
     rows = tx.rows("SELECT account, name, with_code FROM votes WHERE call = ? ORDER BY at", call)
     return [Voter(account, name, with_code=bool(with_code)) for account, name, with_code in rows]

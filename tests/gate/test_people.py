@@ -3,6 +3,7 @@
 import pytest
 
 from bot.core.settings.process import ProcessSettings
+from bot.platforms.slack.directory import MOST_ASKED_SINGLY
 from bot.runtime import directory as reader
 from bot.store import copies, reminders
 from bot.store.connect import open_store
@@ -141,6 +142,30 @@ async def test_a_leaver_loses_everything_on_every_account_and_gets_back_only_rol
     await office.sees(ADMIN, "is active again")
     office.propose(refund("C3"))
     await office.approve("C3", FAY)
+
+
+async def test_a_vote_does_not_come_back_with_its_account(office):
+    await office.open(rule(2), JOINED)
+    office.propose(refund("A1"))
+    await office.approve("A1", FAY)
+    await office.slack.set_deactivated("UFAY")
+    await office.sees(ADMIN, "this person has left")
+    await office.slack.set_deactivated("UFAY", False)
+    await office.sees(ADMIN, "is active again")
+    await office.approve("A1", FINN)
+    assert "approved" not in await office.events()
+    await office.approve("A1", FAY)
+    await office.sees(USER, "receiptA1")
+
+
+async def test_a_leaver_is_found_in_a_group_too_large_to_ask_about_one_by_one(office):
+    office.slack.groups[TEAM] = [f"U{number:03}" for number in range(300)]
+    office.slack.users["U299"] = {"deleted": True}
+    office.slack.largest_page = 100
+    await office.open(rule(), BY_GROUP)
+    await office.sees(ADMIN, "this person has left: slack:U299")
+    assert "and 280 more" in office.shown(ADMIN)
+    assert sum(method == "users.info" for method, _ in office.slack.calls) == MOST_ASKED_SINGLY
 
 
 async def test_a_press_by_someone_who_left_while_the_bot_was_down_does_not_count(office):

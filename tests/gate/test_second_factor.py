@@ -149,6 +149,7 @@ async def test_a_code_in_the_wrong_place_approves_nothing_and_stays_out_of_the_h
     typed.append(await reply(office, FAY, other, f"approve {code}", "looks like a code"))
     await office.command(FAY, code, "looks like a code")
     await office.command(FAY, f"/approve {code}", "looks like a code")
+    await office.command(FAY, f"approve the refund, my code is {code}, thanks", "looks like a code")
     assert office.ledger() == []
 
     typed.append(await reply(office, FAY, prompt, code, "Your approval is counted."))
@@ -187,7 +188,7 @@ async def test_only_the_seats_that_ask_for_a_code_need_one_and_an_earlier_vote_f
     await office.approve("A1", FAY)
     await office.reload(rule("second_factor = true", approve="{ finance = 2 }"), ROLES)
     await office.until(lambda: "(0 of 2)" in office.telegram.card("A1", FAY).text, "her vote to lapse")
-    await office.press(FINN, offer, "approve all")
+    assert "needs your code" in await office.press(FINN, offer, "approve all")
     assert (await office.events()).count("voted") == 1
 
     limit = 'name = "any"\ntools = ["refund"]\nmax = 0\nwindow = "1h"\napprove = { security = 1 }\nsecond_factor = true'
@@ -207,6 +208,14 @@ async def test_a_code_is_still_needed_after_an_edit(office):
     await office.approve("B2", USER)
     assert "countersign totp" in await office.press(FINN, await office.card("B2", FINN), "approve")
     assert "approved" not in await office.events()
+
+
+async def test_giving_back_room_under_a_limit_with_a_second_factor_needs_a_code(office):
+    limit = 'name = "one"\ntools = ["refund"]\nmax = 1\nwindow = "1h"\napprove = 1\nsecond_factor = true'
+    await office.open(f"{rule('exposed = 0', approve=0)}[[limit]]\n{limit}", ROLES)
+    office.propose(refund("Lost"))
+    card = await office.until(lambda: next((m for m in office.telegram.seen(ADMIN) if m.button("did not")), None))
+    assert "countersign totp" in await office.press(ADMIN, card, "did not")
 
 
 async def test_a_restore_brings_no_used_code_back(office):

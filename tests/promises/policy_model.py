@@ -144,6 +144,8 @@ class Model:
             self.end_lapsed_grants()
         elif event == "person_left":
             self.leavers.add(person(requester))
+            for each in self.payments.values():
+                each.voters.discard(person(requester))
             self.end_lapsed_grants()
         elif event == "person_returned":
             self.leavers.remove(person(requester))

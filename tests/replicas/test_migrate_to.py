@@ -40,6 +40,8 @@ async def move(url):
 
 async def test_everything_is_moved_and_a_waiting_approval_still_works(used, postgres):
     url = postgres.create_database()
+    in_sqlite(used, "INSERT INTO enrolments VALUES ('telegram:1', 'ABCDEFGH', 1.5, 60000000, 5)")
+    in_sqlite(used, """INSERT INTO directory VALUES ('1', '{"deactivated": ["slack:U1"], "version": "1"}')""")
     status, output = await used.run("migrate-to", url)
     assert (status, PASSWORD in output) == (0, False)
     for (table,) in in_sqlite(used, "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite*'"):

@@ -362,7 +362,7 @@ class English:
     used_code = "That code has been used. Wait for the next one."
     locked_out = "You are locked out after too many wrong codes. Ask an admin to enrol you again with countersign totp."
     code_in_public = "I take codes only in private, so that one no longer counts. Press the card's button."
-    code_misplaced = "That looks like a code, so I have not kept it. To use one, press the card's button."
+    code_misplaced = "That looks like a code, so I have not kept it. Press the card's button, and give only the code."
     totp_enrolled = "{account} was enrolled for a second factor, on the host {host}."
     totp_removed = "{account} is no longer enrolled for a second factor. That was done on the host {host}."
     totp_locked = (

@@ -40,6 +40,7 @@ class _Allowance:
 class SlackDirectory:
     def __init__(self, api: Api) -> None:
         self._api = api
+        self._unknown_accounts: set[str] = set()
         # Slack counts each method apart. Of the 100 a minute for users.info, some are left for people's names.
         self._group_requests = _Allowance(burst=10, per_minute=20)
         self._page_requests = _Allowance(burst=5, per_minute=20)
@@ -75,7 +76,9 @@ class SlackDirectory:
         except (SlackError, Unavailable) as error:
             if _is_outage(error):
                 raise
-            log.warning("Slack will not say whether %s is deactivated (%s); run countersign doctor", account, error)
+            if account not in self._unknown_accounts:
+                self._unknown_accounts.add(account)
+                log.warning("Slack will not say whether %s is deactivated (%s); check that id", account, error)
             return None
         return user
 
