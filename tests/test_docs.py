@@ -39,7 +39,7 @@ def test_the_page_of_limits_has_the_figures_of_the_code():
         f"{asking.MOST_CALLS} calls in one round",
         f"{questions.MOST_OPEN_TURNS} unanswered messages",
         f"{questions.LONGEST_MESSAGE:,} characters in a message",
-        f"{obstacles.MOST_WAITING} requests waiting",
+        f"{Config.load({}).chat.bot_max_waiting} requests waiting",
         f"{bounds.MOST_REMINDERS} reminders in a chat, of {bounds.LONGEST_TEXT:,} characters",
         f"{notes.MOST_NOTES} notes for each person, of {notes.LONGEST_NOTE} characters",
         f"{schedules.MOST_TASKS} scheduled tasks",

@@ -16,6 +16,7 @@ from bot.core.folders import chat_folder
 from bot.core.outgoing import Answer, notice
 from bot.core.records import ANY_TOOL, Call, CallState, Origin, Turn
 from bot.core.texts import words
+from bot.core.titles import title_of
 from bot.core.verdicts import Exposure
 from bot.gate.gate import Gate
 from bot.gate.validation import invalid_call, validate
@@ -218,10 +219,12 @@ def _end_with_notice(
     if turns.close(tx, turn.id, outcome, error=error):
         say = words(turn.sender.language)
         ran = [
-            call.tool for call in calls.of_origin(tx, turn.id) if call.state is CallState.DONE and not call.repeatable
+            title_of(call, turn.sender.language)
+            for call in calls.of_origin(tx, turn.id)
+            if call.state is CallState.DONE and not call.repeatable
         ]
         if ran and outcome is TurnOutcome.FAILED:
-            why += "\n" + say.already_ran.format(tools=", ".join(dict.fromkeys(ran)))
+            why += "\n" + say.already_ran.format(tools="; ".join(dict.fromkeys(ran)))
         if outcome is TurnOutcome.FAILED:
             why += "\n" + say.turn_id.format(id=turn.id)
         told.send(tx, turn.route, notice(why), turn.sender.account)

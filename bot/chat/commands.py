@@ -14,6 +14,7 @@ from bot.core.forms import Form, Mistake
 from bot.core.outgoing import Notice, Part, Verb, notice
 from bot.core.records import ANY_TOOL, Turn
 from bot.core.texts import words
+from bot.core.titles import title_of
 from bot.gate.gate import Gate
 from bot.platforms.base import Capabilities, Message, Press, Submission
 from bot.store import chats, turns
@@ -170,10 +171,10 @@ class Commands:
         left = end_turns(tx, self.gate, message.route.chat, ended, message.sender)
         say = words(message.sender.language)
         route = message.route
-        sentences = [*text, *(say.still_running.format(tool=call.tool) for call in left)]
+        sentences = [*text, *(say.still_running.format(title=title_of(call, message.sender.language)) for call in left)]
         if self.platforms[route.platform].replies == "in_thread" and not route.thread and not route.private:
             sentences.append(say.threads_apart)
-        return [notice(" ".join(sentences))] if sentences else []
+        return [notice("\n".join(sentences))] if sentences else []
 
     def _with_forget_unlinked(self, text: str, message: Message) -> Notice:
         """A notice in which /forget is no link, so that a stray tap erases nothing."""

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from bot.core.verdicts import Quorum, Verdict
-from bot.policy.file import REQUESTER, Entry
+from bot.core.verdicts import REQUESTER, Quorum, Verdict
+from bot.policy.file import Entry
 
 
 def needs(verdict: Verdict) -> str:

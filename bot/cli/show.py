@@ -12,6 +12,7 @@ from bot.core.prices import dollars, price_of
 from bot.core.records import CallState, Usage
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
+from bot.core.titles import title_of
 from bot.core.verdicts import Verdict
 from bot.core.visible import literal, visible, who
 from bot.settings.chat import ChatSettings
@@ -67,6 +68,7 @@ def _request(usage: Usage, at: float) -> str:
 def _call(report: lookup.CallReport, zone: tzinfo) -> Iterator[str]:
     call = masked_call(report.call)
     yield f"\nCall {call.id}: {visible(call.tool)}, {call.state}"
+    yield _field("Title", title_of(call))
     yield _field("Proposed", f"{_time(report.created_at, zone)} for {who(call.origin.sender)}")
     yield _field("Arguments", literal(json.loads(call.arguments)))
     verdict = _verdict(call.verdict) if call.was_valid else "none, as the call was not valid"

@@ -15,6 +15,12 @@ class Money:
     currency: str
     """Its ISO 4217 code, in capitals."""
 
+    def times(self, factor: Decimal) -> "Money":
+        """So many of this amount, with its decimal places unless more are needed."""
+        product = EXACT.multiply(self.amount, factor)
+        padded = EXACT.quantize(product, self.amount)
+        return Money(padded if padded == product else EXACT.normalize(product), self.currency)
+
     def __str__(self) -> str:
         """As people read it, never rounded. It has one form in all languages, so that ¥ is always the same currency."""
         from babel.numbers import format_currency, get_currency_precision

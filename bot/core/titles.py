@@ -25,6 +25,11 @@ def title_of(call: Call, language: str = "en") -> str:
     return "".join(text + (title.values[name] if name else "") for text, name, _, _ in Formatter().parse(template))
 
 
+def title_with_id(call: Call, language: str) -> str:
+    """The first line of a notice about a request."""
+    return words(language).titled_request.format(title=title_of(call, language), request=call.short_id)
+
+
 def plain_title(tool: str, arguments: Json, worded: Mapping[str, str] | None = None) -> str:
     """The tool and its first arguments. Those in `worded` are shown as they stand there."""
     worded = worded or {}

@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
 
+from bot.core.money import Money
+
+REQUESTER = "requester"
+"""The role that only a call's own requester holds."""
+
 
 @dataclass(frozen=True)
 class Seats:
@@ -22,6 +27,8 @@ class Seats:
     """A vote fills one only if it came with a code."""
     barred: str = ""
     """An account whose person may fill none of them, as the call was asked for on their behalf."""
+    cover: str = field(default="", metadata={"exclude": True})
+    """A role whose holders may fill them too, as the call was escalated. No verdict has it: see `Call.quorums`."""
 
 
 Quorum = tuple[Seats, ...]
@@ -43,6 +50,26 @@ class Charge:
     """The limit's name."""
     total: Decimal = field(default=Decimal(0), compare=False)
     """The total with this call in it, as it stood when the call was judged."""
+    maximum: Decimal = field(default=Decimal(0), compare=False)
+    window: str = field(default="", compare=False)
+    unit: Money | None = field(default=None, compare=False)
+    """What 1 is worth in these figures, if they are money."""
+
+    def in_words(self, figure: Decimal) -> str:
+        """One of the limit's figures, as people read it."""
+        return str(self.unit.times(figure)) if self.unit else f"{figure:f}"
+
+
+@dataclass(frozen=True)
+class Escalation:
+    """Who covers for a rule's approvers, and when."""
+
+    to: str
+    """A role."""
+    after: str
+    """Such as `1h`, counted from the request."""
+    seconds: int
+    """The same time, as a number."""
 
 
 class Reason(StrEnum):
@@ -99,6 +126,11 @@ class Verdict:
     """The account that gave the grant."""
     offers_grant: str = ""
     """The duration of the grant that its card offers."""
+    expires: str = ""
+    """How long its rule lets a request wait, if the rule says."""
+    escalation: Escalation | None = None
+    notify: tuple[str, ...] = ()
+    """The roles, or else the one chat, that its rule tells of its end."""
     confirmation: bool = False
     """Its tool has the requester confirm it, so the preview is meant for them, wherever they asked."""
     unwritten_destinations: tuple[Destination, ...] = field(default=(), metadata={"alias": "untyped"})

@@ -12,6 +12,7 @@ To check that, read the table in `states.py`. Nothing else changes a call's stat
     trail.py         what the audit trail says of a call
     cards.py         who gets a card, and notices.py what else people are told
     edits.py         puts an edited call in the place of one that waits
+    endings.py       tells of refusals, and tells those whom a rule notifies how its calls end
     grants.py        gives and ends grants
     second_factor.py enrols people, and checks their codes
     policies.py      which policy is in force, and reload.py how another comes into force

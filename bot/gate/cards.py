@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from bot.core.money import totals
 from bot.core.outgoing import Button, CardUpdate, NewCard, Verb, notice
 from bot.core.records import Call, CallState, Card, Route, new_id, route_to
 from bot.core.texts import choose_language, words
-from bot.core.verdicts import Reason, Seats
+from bot.core.titles import title_with_id
+from bot.core.verdicts import REQUESTER, Reason, Seats
 from bot.policy import votes
-from bot.policy.file import ADMIN, REQUESTER
+from bot.policy.file import ADMIN
 from bot.policy.policy import Policy
 from bot.store import calls, cards, outbox, people
 from bot.store.base import Transaction
@@ -79,14 +81,14 @@ def offer_all(tx: Transaction, call: Call) -> None:
     ]
     if len(waiting) < 2 or not all(other.awaits_votes for other in waiting):
         return
-    cards_by_chat: dict[str, dict[str, Card]] = {}
+    cards_by_chat: dict[str, dict[str, tuple[Call, Card]]] = {}
     for other in filter(is_routine, waiting):
         for card in delivered(tx, other):
             if card.can_decide:
-                cards_by_chat.setdefault(card.route.chat, {})[other.short_id] = card
+                cards_by_chat.setdefault(card.route.chat, {})[other.id] = other, card
     for cards_by_request in cards_by_chat.values():
         if len(cards_by_request) > 1:
-            _offer(tx, cards_by_request, call.requester)
+            _offer(tx, list(cards_by_request.values()))
 
 
 def is_routine(call: Call) -> bool:
@@ -171,18 +173,25 @@ def _approvers_routes(policy: Policy, call: Call, seats: Seats) -> list[tuple[Ro
     accounts = votes.approvers(policy, call, seats)
     if call.origin.abilities.decides_alone or seats.role == REQUESTER or not accounts:
         return []
+    routes = []
     if shared := shared_chat(policy, seats):
         is_here = not here.thread and shared == f"{here.platform}:{here.room}"
-        return [] if is_here else [(route_to(shared, private=False), accounts[0])]
-    return [(route_to(account), account) for account in accounts if not (here.private and account == call.requester)]
+        routes = [] if is_here else [(route_to(shared, private=False), accounts[0])]
+        # The card in that chat has gone unanswered, so a cover gets their own.
+        accounts = [account for account in accounts if account in policy.holders(seats.cover)]
+    others = (account for account in accounts if not (here.private and account == call.requester))
+    return routes + [(route_to(account), account) for account in others]
 
 
-def _offer(tx: Transaction, cards_by_request: dict[str, Card], requester: str) -> None:
-    """Send one chat the button that approves all these cards."""
+def _offer(tx: Transaction, offered: list[tuple[Call, Card]]) -> None:
+    """Send one chat the button that approves all these calls, with their names and their total."""
     offer = new_id()
-    for card in cards_by_request.values():
+    for _, card in offered:
         cards.put_in_offer(tx, card.id, offer)
-    *_, last = cards_by_request.values()
-    say = words(last.language)
-    button = Button(say.approve_all.format(count=len(cards_by_request)), Verb.APPROVE_ALL.on(offer), "primary")
-    outbox.add(tx, last.route, notice(say.offer_all.format(requests=", ".join(cards_by_request)), button), requester)
+    last_call, last_card = offered[-1]
+    say = words(last_card.language)
+    lines = [say.offer_all, *(f"• {title_with_id(call, last_card.language)}" for call, _ in offered)]
+    if all(call.money for call, _ in offered):
+        lines.append(say.offer_total.format(total=" + ".join(map(str, totals(call.money for call, _ in offered)))))
+    button = Button(say.approve_all.format(count=len(offered)), Verb.APPROVE_ALL.on(offer), "primary")
+    outbox.add(tx, last_card.route, notice("\n".join(lines), button), last_call.requester)

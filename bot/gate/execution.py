@@ -56,6 +56,9 @@ class Execution:
             case CallAction.EXPIRE:
                 self.gate.expire(tx, call)
                 return None
+            case CallAction.ESCALATE:
+                self.gate.escalate(tx, call)
+                return None
             case CallAction.REMIND:
                 calls.update(tx, replace(call, due_at=0))
                 notices.remind_approvers(tx, self.gate.policy(tx), call)

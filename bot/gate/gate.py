@@ -14,7 +14,7 @@ from bot.core.outgoing import Verb
 from bot.core.records import Call, CallState, Person, Route
 from bot.core.redaction import Redactor
 from bot.core.visible import who
-from bot.gate import cards, notices, second_factor, trail
+from bot.gate import cards, endings, notices, second_factor, trail
 from bot.gate.judging import Checked, Judge
 from bot.gate.policies import Policies
 from bot.gate.states import Change, change_state
@@ -73,11 +73,13 @@ class Gate:
     def submit(self, tx: Transaction, *batch: Call) -> None:
         """Store calls that have been through validation, with their first verdicts, and ask whoever must approve."""
         one_of_each_tool: dict[str, Call] = {}
+        judge = self.judge(tx)
         for call in batch:
             if not call.was_valid:
                 self._change(tx, Change.REJECT, call)
-            elif (stored := self.judge(tx).judge_new(call)) and stored.state is CallState.WAITING:
+            elif (stored := judge.judge_new(call)) and stored.state is CallState.WAITING:
                 one_of_each_tool[call.tool] = stored
+        endings.report_turned_away(tx, judge.policy, judge.turned_away)
         for call in one_of_each_tool.values():
             cards.offer_all(tx, call)
 
@@ -102,6 +104,8 @@ class Gate:
         if call is None or refused is None or not call.has_cards:
             return
         cards.replace_refused(tx, policy, call, refused)
+        if call.escalates_at:
+            return  # Its cover may yet be reached.
         if call.awaits_votes and not notices.report_unreached_approvers(tx, policy, call):
             self.drop(tx, call, "no admin could be reached to approve it")
             chats.wake(tx, call.chat)
@@ -165,6 +169,17 @@ class Gate:
     def expire(self, tx: Transaction, call: Call) -> None:
         self._change(tx, Change.EXPIRE, call)
 
+    def escalate(self, tx: Transaction, call: Call) -> None:
+        """Let a rule's cover fill its empty seats, and give them the card. The seats stay as many as they were."""
+        escalated = call.with_cover
+        if escalated == call or not call.awaits_votes or not calls.update(tx, escalated):
+            return
+        audit.record(tx, "escalated", escalated, to=escalated.cover, rule=escalated.latest.rule)
+        judge = self.judge(tx)
+        if judge.judge_again(escalated) == escalated:
+            cards.update(tx, escalated)
+            cards.invite(tx, judge.policy, escalated)
+
     def drop(self, tx: Transaction, call: Call, why: str) -> None:
         """Fail a call that has not started."""
         self._change(tx, Change.DROP, replace(call, result=why))
@@ -205,7 +220,7 @@ class Gate:
             return None
         tool = None if call.is_action else self.toolbox.find(call.tool)
         idempotent = bool(tool and tool.idempotent and not ready.is_harmless)
-        ready = replace(ready, idempotent=idempotent, checks=0, started_at=tx.now, due_at=judge.next_step_due(ready))
+        ready = replace(ready, idempotent=idempotent, checks=0, started_at=tx.now, due_at=judge.report_due(ready))
         detail = {"arguments": checked.arguments} if checked and checked.has_more_than(call) else {}
         return change_state(tx, judge.policy, Change.START, ready, None, **detail)
 

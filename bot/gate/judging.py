@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bot.core.abilities import abilities_of
 from bot.core.durations import seconds
 from bot.core.records import Call, CallState, Json, Route
+from bot.core.verdicts import Verdict
 from bot.core.visible import who
-from bot.gate import cards, notices, trail
+from bot.gate import cards, endings, trail
+from bot.gate.endings import TurnedAway
 from bot.gate.obstacles import obstacle_to
 from bot.gate.states import Change, change_state
 from bot.policy import votes
@@ -44,6 +46,8 @@ class Judge:
     tx: Transaction
     policy: Policy
     toolbox: Toolbox
+    turned_away: list[TurnedAway] = field(default_factory=list)
+    """The new calls that it has ended at once. Whoever submits them tells people, of all together."""
 
     def admits(self, account: str, route: Route) -> bool:
         """Whether this account may use the bot in that chat, by the policy or by a request that was granted."""
@@ -66,6 +70,7 @@ class Judge:
             unknowns=partial(self._unknowns, call),
             restored_at=partial(audit.restored_at, tx),
             was_left_open=partial(copies.was_left_open, tx, call.origin.id),
+            tools=self.toolbox.governed,
         )
 
     def judge_new(self, call: Call) -> Call | None:
@@ -73,13 +78,12 @@ class Judge:
         facts = self.facts(call)
         call = replace(titled(call, self.policy, facts.tool), created_at=self.tx.now)
         verdict = judge(call, self.policy, facts)
-        expires_at = self.tx.now + call.origin.terms.shortened(self.policy.settings.bot_approval_timeout)
+        expires_at = self.tx.now + self._time_to_wait(call, verdict)
         call = replace(call, verdict=verdict, latest=verdict, expires_at=expires_at)
         if verdict.refusal:
-            notices.report_refusal(self.tx, call)
-            return self._change(Change.REFUSE, replace(call, result=verdict.refusal))
+            return self._turn_away(Change.REFUSE, replace(call, result=verdict.refusal), verdict.refusal)
         if call.audited and (obstacle := obstacle_to(self.tx, self.policy, call)):
-            return self._change(Change.REJECT, replace(call, result=obstacle, preview=""))
+            return self._turn_away(Change.REJECT, replace(call, result=obstacle.why, preview=""), obstacle.told)
         if call.quorums:
             return self._change(Change.ASK, self._to_wait(call))
         return self._change(Change.WAIVE, replace(call, due_at=self._start_due(call)))
@@ -118,15 +122,22 @@ class Judge:
         facts = replace(self.facts(call), unknowns=lambda: {unknown.id: json.loads(unknown.arguments)})
         return call.is_action == unknown.is_action and bool(repeated_unknowns(call, self.policy, facts))
 
-    def next_step_due(self, call: Call) -> float:
-        """When the next step is due: at once for the bot, and after the approvers' time-out for a program."""
+    def report_due(self, call: Call) -> float:
+        """Until when a program that starts now may report the end. The bot's own calls have no such time."""
         return self.tx.now + self.policy.settings.bot_approval_timeout if call.is_action else 0
 
     def _start_due(self, call: Call) -> float:
-        """When a ready call must have started. A program that waits only so long has as long again."""
-        return (
-            self.tx.now + call.origin.terms.shortened(self.next_step_due(call) - self.tx.now) if call.is_action else 0
-        )
+        """When a ready call's start is due: at once for the bot, and after the approvers' time-out for a program."""
+        return self.tx.now + self._time_to_wait(call, call.latest) if call.is_action else 0
+
+    def _time_to_wait(self, call: Call, verdict: Verdict) -> float:
+        """Its rule's time, or else the setting's. A program may ask for less."""
+        longest = seconds(verdict.expires) if verdict.expires else self.policy.settings.bot_approval_timeout
+        return call.origin.terms.shortened(longest)
+
+    def _turn_away(self, change: Change, call: Call, reason: str) -> Call | None:
+        self.turned_away.append(TurnedAway(call, reason))
+        return self._change(change, call)
 
     def _with_latest_verdict(self, old: Call, checked: Checked | None) -> Call:
         facts = self.facts(old)
@@ -150,7 +161,8 @@ class Judge:
         A call that now needs its first card is held to the bounds of a new one.
         """
         if not had_card and (obstacle := obstacle_to(self.tx, self.policy, call)):
-            self._change(Change.DROP, replace(call, result=obstacle, preview=""))
+            endings.tell_requester(self.tx, [TurnedAway(call, obstacle.told)])
+            self._change(Change.DROP, replace(call, result=obstacle.why, preview=""))
             return None
         return self._change(Change.ASK_AGAIN, self._to_wait(call))
 

@@ -8,13 +8,14 @@ from bot.core.outgoing import Notice, Part, Prompt, Verb, notice, notifying
 from bot.core.records import Call, CallState, PendingEdit, route_to
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
+from bot.core.titles import title_with_id
 from bot.core.visible import excerpt, who
 from bot.gate import cards
 from bot.policy import votes
 from bot.policy.file import ADMIN
 from bot.policy.policy import Policy
-from bot.store import calls, outbox, told
 from bot.store import cards as stored_cards
+from bot.store import outbox, told
 from bot.store.base import Transaction
 
 _LATE_RESULT_LENGTH = 2000
@@ -38,32 +39,30 @@ def remind_approvers(tx: Transaction, policy: Policy, call: Call) -> None:
     time = local_time(call.expires_at, policy.settings.bot_timezone)
     for card in {card.route.chat: card for card in cards.delivered(tx, call) if card.can_decide}.values():
         text = words(card.language).card_reminder
-        text = text.format(request=call.short_id, tool=call.tool, person=who(call.origin.sender), time=time)
+        text = text.format(request=title_with_id(call, card.language), person=who(call.origin.sender), time=time)
         outbox.add(tx, card.route, notice(text), call.requester)
-
-
-def report_refusal(tx: Transaction, call: Call) -> None:
-    """Tell the requester of a refusal, once for all that an origin is refused for the same reason."""
-    if all(other.result != call.verdict.refusal for other in calls.of_origin(tx, call.origin.id)):
-        say = words(call.origin.sender.language)
-        tell_requester(tx, call, say.refused.format(tool=call.tool, reason=call.verdict.refusal))
 
 
 def report_unreached_approvers(tx: Transaction, policy: Policy, call: Call) -> bool:
     """Tell the requester if too few approvers have a card. Returns whether anyone can still decide on one."""
-    say = words(call.origin.sender.language)
+    language = call.origin.sender.language
+    say = words(language)
     reached = votes.tally(policy, call, cards.reached(tx, policy, call))
     if not reached.missing:
         return True
     if reached.filled:
         tell_requester(
-            tx, call, say.too_few_reached.format(tool=call.tool, needed=reached.needed, count=reached.filled)
+            tx,
+            call,
+            say.too_few_reached.format(
+                request=title_with_id(call, language), needed=reached.needed, count=reached.filled
+            ),
         )
         return True
     if any(card.can_decide for card in cards.delivered(tx, call)):
-        tell_requester(tx, call, say.unreachable_in_group)
+        tell_requester(tx, call, say.unreachable_in_group.format(request=title_with_id(call, language)))
         return True
-    tell_requester(tx, call, say.unreachable.format(tool=call.tool))
+    tell_requester(tx, call, say.unreachable.format(request=title_with_id(call, language)))
     return False
 
 
@@ -92,21 +91,25 @@ def report_unknown(tx: Transaction, call: Call) -> None:
         say = words(language)
         text = say.unknown_action if call.is_action else say.unknown_outcome
         result = excerpt(masked_call(call).result, _DOUBT_LENGTH)
-        text = text.format(tool=call.tool, request=call.short_id, key=call.requester, result=result)
+        text = text.format(request=title_with_id(call, language), key=call.requester, result=result)
         advice = say.unknown_to_resolve if call.awaits_resolution else say.unknown_to_check
         outbox.add(tx, route, notice(f"{text}\n{advice}"), call.requester)
 
 
 def report_resolution(tx: Transaction, call: Call) -> None:
-    say = words(call.origin.sender.language)
+    language = call.origin.sender.language
+    say = words(language)
     text = say.resolved_as_done if call.state is CallState.DONE else say.resolved_as_failed
-    text = text.format(tool=call.tool, request=call.short_id, person=call.resolved_by)
+    text = text.format(request=title_with_id(call, language), person=call.resolved_by)
     told.send(tx, call.origin.route, notifying(notice(text)), call.requester, outside_text=bool(call.exposure))
 
 
 def report_late_outcome(tx: Transaction, call: Call) -> None:
     """Tell the requester how a call ended whose turn was ended while it ran, as no model will pass that on."""
-    say = words(call.origin.sender.language)
+    language = call.origin.sender.language
+    say = words(language)
     text = say.late_result if call.state is CallState.DONE else say.late_failure
-    text = text.format(tool=call.tool, result=excerpt(masked_call(call).result, _LATE_RESULT_LENGTH))
+    text = text.format(
+        request=title_with_id(call, language), result=excerpt(masked_call(call).result, _LATE_RESULT_LENGTH)
+    )
     told.send(tx, call.origin.route, notice(text), call.requester, outside_text=True)

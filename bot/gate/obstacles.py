@@ -1,18 +1,17 @@
 """Why a call that the policy allows is still not put to anyone."""
 
 import json
+from typing import NamedTuple
 
 from bot.core.records import Call, CallState
 from bot.core.texts import English, words
-from bot.gate import notices, trail
+from bot.gate import trail
 from bot.policy import votes
 from bot.policy.file import ADMIN
 from bot.policy.policy import Policy
 from bot.store import calls
 from bot.store.base import Transaction
 
-MOST_WAITING = 10
-"""The most calls of one person that may wait for approval."""
 LONGEST_FOR_APPROVAL = 40_000
 """Characters of arguments. Nobody can be said to have checked more."""
 _ENDED_TWINS = {CallState.DENIED: "was just denied", CallState.UNKNOWN: "may already have taken effect"}
@@ -23,17 +22,22 @@ _UNSETTLED_TWINS = {
 }
 
 
-def obstacle_to(tx: Transaction, policy: Policy, call: Call) -> str:
-    """Why the call should go no further, or "". The requester is told too, where they can act on it."""
+class Obstacle(NamedTuple):
+    why: str
+    """For the model and the audit trail."""
+    told: str = ""
+    """The same for the requester, in their language, if they can act on it."""
+
+
+def obstacle_to(tx: Transaction, policy: Policy, call: Call) -> Obstacle | None:
+    """Why the call should go no further, if there is a reason."""
     if call.quorums and len(call.arguments) > LONGEST_FOR_APPROVAL:
-        return f"the arguments are over {LONGEST_FOR_APPROVAL} characters, too long for an admin to check"
+        return Obstacle(f"the arguments are over {LONGEST_FOR_APPROVAL} characters, too long for an admin to check")
     if twin := _twin(tx, call):
-        return f"the same call {twin}, so it was not requested again"
-    if not call.quorums:
-        return ""
-    if reason := _why_nobody_is_asked(tx, policy, call, words("en")):
-        notices.tell_requester(tx, call, _why_nobody_is_asked(tx, policy, call, words(call.origin.sender.language)))
-    return reason
+        return Obstacle(f"the same call {twin}, so it was not requested again")
+    if call.quorums and (why := _why_nobody_is_asked(tx, policy, call, words("en"))):
+        return Obstacle(why, _why_nobody_is_asked(tx, policy, call, words(call.origin.sender.language)))
+    return None
 
 
 def _twin(tx: Transaction, call: Call) -> str:
@@ -56,22 +60,22 @@ def _twin(tx: Transaction, call: Call) -> str:
 
 def _why_nobody_is_asked(tx: Transaction, policy: Policy, call: Call, say: English) -> str:
     if votes.anonymous_requester_could_self_approve(call):
-        return say.no_anonymous.format(tool=call.tool)
-    possible = votes.tally(policy, call, votes.all_approvers(policy, call))
+        return say.no_anonymous
+    possible = votes.tally(policy, call.with_cover, votes.all_approvers(policy, call.with_cover))
     if possible.missing:
         return _too_few_approvers(policy, call, possible, say)
-    if (waiting := len(calls.waiting_for(tx, call.requester))) >= MOST_WAITING:
-        return say.too_many_requests.format(tool=call.tool, count=waiting)
+    if (waiting := calls.count_waiting_for(tx, call.requester)) >= policy.settings.bot_max_waiting:
+        return say.too_many_requests.format(count=waiting)
     if not trail.has_room_for_request(tx, call):
-        return say.too_many_lapsed.format(tool=call.tool, count=trail.most_fruitless(call))
+        return say.too_many_lapsed.format(count=trail.most_fruitless(call))
     return ""
 
 
 def _too_few_approvers(policy: Policy, call: Call, possible: votes.Tally, say: English) -> str:
     if any(seats.entry or seats.role != ADMIN for seats in call.seats):
-        return say.too_few_approvers.format(tool=call.tool, roles=", ".join(possible.missing))
+        return say.too_few_approvers.format(roles=", ".join(possible.missing))
     text = say.too_few_admins if possible.filled else say.no_admin
-    text = text.format(tool=call.tool, needed=possible.needed, count=possible.filled)
+    text = text.format(needed=possible.needed, count=possible.filled)
     if votes.may_deny(policy, call, call.requester) and not votes.may_approve(policy, call, call.requester):
         return f"{text} {say.no_other_admin}"
     return text

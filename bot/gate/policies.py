@@ -69,7 +69,7 @@ class Policies:
         policy = Policy(self._settings, self._platforms, _text_of(path) if path else "")
         if mistakes := list(islice(policy_checks.mistakes(policy, self._toolbox), MOST_PROBLEMS)):
             raise PolicyError(*mistakes)
-        for warning in policy_checks.warnings(policy):
+        for warning in policy_checks.warnings(policy, self._toolbox):
             log.warning("BOT_POLICY: %s", warning)
         return policy
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from bot.core.records import UNSETTLED, Call, CallState, Person
-from bot.gate import cards, notices, trail
+from bot.gate import cards, endings, notices, trail
 from bot.policy import votes
 from bot.policy.policy import Policy
 from bot.store import calls, chats, copies, limits
@@ -128,7 +128,7 @@ TRANSITIONS: Mapping[Change, Transition] = {
 def change_state(
     tx: Transaction, policy: Policy, change: Change, call: Call, actor: Person | None = None, **detail: object
 ) -> Call | None:
-    """Make a change, with its audit entry, its limits and its cards. The caller holds the lock of the call's chat.
+    """Make a change, with its audit entry, limits, cards and notices. The caller holds the lock of the call's chat.
 
     Args:
         call: In the state that it is to leave. Whatever else should change with the state is already set on it.
@@ -158,6 +158,8 @@ def change_state(
             trail.record_change(tx, transition.event, changed, actor, detail)
         _update_limits(tx, change, call, changed)
         _update_cards(tx, policy, changed)
+        if not is_new and changed.state not in UNSETTLED and not changed.replaced_by:
+            endings.notify_of_end(tx, policy, changed)
     if call.pending_edit:
         notices.report_refused_edit(tx, changed, call.pending_edit, "the request ended before its edit was checked")
     if (is_new or call.state in UNSETTLED) and changed.state not in UNSETTLED:

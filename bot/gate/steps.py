@@ -13,6 +13,7 @@ class CallAction(StrEnum):
     EXPIRE = auto()
     PREVIEW = auto()
     CHECK_EDIT = auto()
+    ESCALATE = auto()
     REMIND = auto()
     RUN = auto()
     RECOVER = auto()
@@ -52,7 +53,9 @@ def call_steps(calls: Sequence[Call], busy: Collection[str], now: float) -> list
 
 def deadlines_of(call: Call) -> tuple[float, ...]:
     """The times at which a call may need its next step."""
-    return (call.due_at, call.expires_at) if call.state is CallState.WAITING else (call.due_at,)
+    if call.state is CallState.WAITING:
+        return call.due_at, call.expires_at, call.escalates_at or 0
+    return (call.due_at,)
 
 
 def _action_for(call: Call, now: float) -> CallAction | None:
@@ -63,6 +66,8 @@ def _action_for(call: Call, now: float) -> CallAction | None:
             return CallAction.PREVIEW
         case CallState.WAITING if call.pending_edit:
             return CallAction.CHECK_EDIT
+        case CallState.WAITING if call.escalates_at and now >= call.escalates_at:
+            return CallAction.ESCALATE
         case CallState.WAITING if now >= call.due_at > 0:
             return CallAction.REMIND
         case CallState.READY if now >= call.due_at:

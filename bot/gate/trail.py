@@ -64,6 +64,11 @@ def record_change(tx: Transaction, event: str, call: Call, by: Person | None, de
         fruitless.add(tx, _payer(call), "lapsed")
 
 
+def records_turned_away(tx: Transaction, call: Call) -> bool:
+    """Whether the requester's calls that are turned away are still few enough to be recorded."""
+    return fruitless.count(tx, _payer(call), "turned_away") <= most_fruitless(call)
+
+
 def has_room_for_request(tx: Transaction, call: Call) -> bool:
     """Whether the requester may ask again. Without a bound, asking and withdrawing would fill the trail."""
     return fruitless.count(tx, _payer(call), "lapsed") < most_fruitless(call)

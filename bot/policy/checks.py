@@ -10,9 +10,10 @@ from typing import TypeVar
 
 from bot.core.abilities import abilities_of
 from bot.core.records import platform_of
-from bot.core.verdicts import Quorum
-from bot.policy import expressions, votes
-from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule, is_pattern
+from bot.core.verdicts import REQUESTER, Quorum
+from bot.policy import expressions, time_checks, votes
+from bot.policy.currencies import Currencies, currencies_of
+from bot.policy.file import ADMIN, Entry, Limit, Rule, is_pattern
 from bot.policy.policy import Policy
 from tools._host import Toolbox, missing_arguments
 
@@ -55,6 +56,7 @@ def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
         if earlier := rules_so_far.hider_of(rule):
             yield f"{rule.label}: it can never match, as {earlier.label} comes first; move it up, or remove it"
         rules_so_far.add(rule)
+        yield from (f"{rule.label}: {mistake}" for mistake in time_checks.mistakes(policy, rule))
         if rule.chat and not policy.serves(rule.chat) and _has_people(policy):
             yield f"{rule.label}: chat: {platform_of(rule.chat)} has no token; set the token, or choose another chat"
     for name, options in _yielding_to_threads(file.tools.items()):
@@ -69,7 +71,7 @@ def mistakes(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
         yield f"actions.{name}: name one action, as a table takes no pattern"
 
 
-def warnings(policy: Policy) -> Iterator[str]:
+def warnings(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
     """What is allowed, but is probably not meant."""
     askers = {name for entry in (*policy.file.rule, *policy.file.limit) for name in entry.by or ()}
     for account in sorted(askers.union(*policy.roles.values()) - policy.settings.bot_api_keys.keys()):
@@ -84,6 +86,11 @@ def warnings(policy: Policy) -> Iterator[str]:
             yield f"{rule.label} lets {', '.join(unlimited)} run without a card, and no limit bounds that"
         if not waives and rule.exposed is not None:
             yield f"{rule.label}: exposed has no effect without approve = 0 or grant"
+        yield from (f"{rule.label}: {warning}" for warning in time_checks.warnings(policy, rule))
+    for limit in _yielding_to_threads(policy.file.limit):
+        if limit.sum and currencies_of(limit, policy, toolbox.governed()) is Currencies.MIXED:
+            advice = "give money to each of its tools in this file, or name the currency's argument in per"
+            yield f"{limit.label} sums amounts in several currencies as plain numbers; {advice}"
     for entry in (*policy.file.rule, *policy.file.limit):
         if entry.second_factor and entry.approve is None:
             yield f"{entry.label}: second_factor has no effect without approve"

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from bot.core.records import Call
-from bot.core.verdicts import Quorum, Seats
+from bot.core.verdicts import REQUESTER, Quorum, Seats
 from bot.policy import votes
-from bot.policy.file import ADMIN, REQUESTER
+from bot.policy.file import ADMIN
 from bot.policy.policy import Policy
 from bot.policy.votes import Objection
 

@@ -25,13 +25,14 @@ from pydantic import (
 )
 
 from bot.core.durations import seconds
-from bot.core.verdicts import Seats
+from bot.core.verdicts import REQUESTER, Seats
 from bot.core.visible import excerpt, visible
 from bot.policy import expressions
 from bot.settings.chat import as_user_group, parse_account, parse_chat, parse_person
 from tools._host import MoneyOption, SettingError, parse_money, parse_title
 
-ADMIN, REQUESTER = "admin", "requester"
+ADMIN = "admin"
+_LONGEST_WAIT = 366 * 86_400
 MOST_PROBLEMS = 5
 
 
@@ -77,6 +78,24 @@ def _person(text: object) -> frozenset[str]:
 
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
+
+
+def _time_to_wait(duration: str) -> str:
+    if seconds(duration) > _LONGEST_WAIT:
+        raise ValueError('a request can wait for at most "366d"')
+    return duration
+
+
+def _escalate_table(value: object) -> object:
+    if not isinstance(value, dict) or isinstance(value.get("to"), list):
+        raise ValueError('write a time and one role, as in { after = "1h", to = "head" }')
+    return value
+
+
+def _role_list(value: object) -> object:
+    if not isinstance(value, str | list):
+        raise ValueError('write roles, as in ["finance"]')
+    return _as_list(value)
 
 
 def _counts_by_role(value: object) -> object:
@@ -155,6 +174,13 @@ class Entry(_Table):
         return self
 
 
+class Escalate(_Table):
+    """A rule's `escalate`."""
+
+    after: Duration
+    to: Name
+
+
 class Rule(Entry):
     """Says who must approve the calls that it matches, or refuses them."""
 
@@ -162,6 +188,9 @@ class Rule(Entry):
     exposed: Approvers | None = None
     chat: Annotated[str, AfterValidator(parse_chat)] | None = None
     grant: Duration | None = None
+    expires: Annotated[Duration, AfterValidator(_time_to_wait)] | None = None
+    escalate: Annotated[Escalate, BeforeValidator(_escalate_table)] | None = None
+    notify: Annotated[tuple[Name, ...], BeforeValidator(_role_list)] = ()
 
     @property
     def approvers_when_exposed(self) -> Mapping[str, int] | None:
@@ -182,6 +211,8 @@ class Rule(Entry):
             )
         if self.grant and sum((self.approve or {}).values()) != 1:
             raise ValueError("a rule with grant must need exactly one approval")
+        if self.deny and (self.expires or self.escalate):
+            raise ValueError("a rule with deny lets nothing wait; remove expires and escalate")
         return self
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from bot.core.records import Call, CallState
-from bot.core.verdicts import Seats
+from bot.core.verdicts import REQUESTER, Seats
 from bot.policy import votes
-from bot.policy.file import REQUESTER
 from bot.policy.policy import Policy
 
 

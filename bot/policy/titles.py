@@ -12,7 +12,6 @@ from bot.core.credentials import masked
 from bot.core.money import Money
 from bot.core.records import Call, Json, Title
 from bot.core.titles import quoted
-from bot.core.totals import EXACT
 from bot.policy.policy import Policy
 from tools._host import MoneyOption, Tool, currency_digits, names_in
 
@@ -45,16 +44,16 @@ def money_option(call: Call, policy: Policy, tool: Tool | None) -> MoneyOption |
 def money_in(arguments: Json, option: MoneyOption) -> Money | None:
     """The money in these arguments. None if the amount is no number, or the currency is none."""
     amount = str(arguments.get(option.amount))
-    return as_money(Decimal(amount), arguments, option) if _NUMBER.fullmatch(amount) else None
+    unit = unit_of(arguments, option)
+    return unit.times(Decimal(amount)) if unit and _NUMBER.fullmatch(amount) else None
 
 
-def as_money(figure: Decimal, arguments: Json, option: MoneyOption) -> Money | None:
-    """A figure in the unit and the currency of a call's amount, as money. It gains the currency's decimal places."""
+def unit_of(arguments: Json, option: MoneyOption) -> Money | None:
+    """What an amount of 1 is worth in these arguments, such as $0.01 or $1.00. None if the currency is none."""
     currency = arguments.get(option.currency_argument) if option.currency_argument else option.currency
     code = str(currency).strip().upper()
     digits = currency_digits(code)
     if digits is None:
         return None
-    amount = EXACT.scaleb(figure, -digits) if option.minor else figure
-    padded = EXACT.quantize(amount, Decimal(1).scaleb(-digits))
-    return Money(padded if padded == amount else amount, code)
+    smallest = Money(Decimal(1).scaleb(-digits), code)
+    return smallest if option.minor else smallest.times(Decimal(10**digits))

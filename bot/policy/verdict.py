@@ -2,19 +2,32 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cached_property, reduce
 
 from bot.core.durations import seconds
+from bot.core.money import Money
 from bot.core.records import Call, Grant, Json
 from bot.core.totals import EXACT, Total
-from bot.core.verdicts import Charge, Destination, Exposure, Quorum, Reason, Seats, SkippedRule, Verdict
-from bot.policy import editing, guard, votes
+from bot.core.verdicts import (
+    REQUESTER,
+    Charge,
+    Destination,
+    Escalation,
+    Exposure,
+    Quorum,
+    Reason,
+    Seats,
+    SkippedRule,
+    Verdict,
+)
+from bot.policy import editing, guard, titles, votes
+from bot.policy.currencies import Currencies, currencies_of, sums
 from bot.policy.expressions import ExpressionError, Scope
-from bot.policy.file import ADMIN, REQUESTER, Entry, Limit, Rule
+from bot.policy.file import ADMIN, Entry, Limit, Rule
 from bot.policy.policy import Policy
 from tools._host import Tool
 
@@ -43,6 +56,8 @@ class Facts:
     """When the store was last restored from a copy."""
     was_left_open: Callable[[], bool] = bool
     """Whether the call's turn lay open for long with no bot running."""
+    tools: Callable[[], Iterable[Tool]] = tuple
+    """All that are on."""
 
 
 def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
@@ -96,6 +111,8 @@ class _Case:
 
     def _finished(self, verdict: Verdict) -> Verdict:
         quorums = (votes.fitted_to(self.call, quorum) for quorum in verdict.quorums)
+        if rule := self.policy.rule_named(verdict.rule):
+            verdict = _with_times(verdict, rule)
         return replace(
             verdict,
             quorums=tuple(quorum for quorum in quorums if quorum),
@@ -196,9 +213,15 @@ class _Case:
         except ExpressionError as error:
             refusal = f"{limit.label} could not be applied ({error})"
             return Verdict(refusal=refusal, rule=verdict.rule, skipped_rules=verdict.skipped_rules)
+        currencies, unit = self._money_under(limit)
+        if unit and currencies is Currencies.EACH:
+            # What was counted without a currency still counts, against each.
+            group_keys |= {_in_currency(key, unit) for key in group_keys}
+            per = _in_currency(per, unit)
         so_far = self.facts.total(limit, group_keys)
         total = reduce(EXACT.add, so_far, amount)
-        verdict = replace(verdict, charges=(*verdict.charges, Charge(limit.counter, per, amount, limit.name, total)))
+        charge = Charge(limit.counter, per, amount, limit.name, total, limit.max, limit.window, unit)
+        verdict = replace(verdict, charges=(*verdict.charges, charge))
         restored_at = self.facts.restored_at()
         if restored_at and self.facts.now < restored_at + seconds(limit.window):
             verdict = replace(verdict, limits_in_doubt=(*verdict.limits_in_doubt, limit.name))
@@ -210,12 +233,22 @@ class _Case:
             first, *rest = verdict.quorums
             first += limit.seats(limit.approve, rule.chat if rule else None)
             return replace(verdict, quorums=(first, *rest), limits_exceeded=exceeded)
-        refusal = f"{limit.label} allows {limit.max:f} in {limit.window}, and this would make it {total:f}"
+        refusal = f"{limit.label} allows {charge.in_words(limit.max)} in {limit.window}"
+        refusal += f", and this would make it {charge.in_words(total)}"
         if so_far.waiting:
-            refusal += f", of which {so_far.waiting:f} only waits for approval"
+            refusal += f", of which {charge.in_words(so_far.waiting)} only waits for approval"
         return Verdict(
             refusal=refusal, rule=verdict.rule, limits_exceeded=exceeded, skipped_rules=verdict.skipped_rules
         )
+
+    def _money_under(self, limit: Limit) -> tuple[Currencies, Money | None]:
+        """What the limit's totals are made of, and what 1 is worth in this call's, if that is money."""
+        option = titles.money_option(self.call, self.policy, self.facts.tool)
+        if not option or not sums(limit, option):
+            return Currencies.NONE, None
+        currencies = currencies_of(limit, self.policy, self.facts.tools())
+        is_money = currencies in (Currencies.ONE, Currencies.EACH)
+        return currencies, titles.unit_of(self._arguments, option) if is_money else None
 
     # What comes on top of the rules and limits
 
@@ -317,6 +350,22 @@ class _Case:
             now=datetime.fromtimestamp(self.facts.now, UTC),
             exposed=bool(self.call.exposure),
         )
+
+
+def _with_times(verdict: Verdict, rule: Rule) -> Verdict:
+    """The verdict with how long its rule waits, who covers, and who hears of the end."""
+    escalate = rule.escalate
+    return replace(
+        verdict,
+        expires=rule.expires or "",
+        escalation=Escalation(escalate.to, escalate.after, seconds(escalate.after)) if escalate else None,
+        notify=(rule.chat,) if rule.notify and rule.chat else rule.notify,
+    )
+
+
+def _in_currency(key: str, unit: Money) -> str:
+    """The key of the total in this currency. No other key has capitals."""
+    return f"{key} {unit.currency}".lstrip()
 
 
 def _by_value(value: object) -> object:

@@ -7,8 +7,8 @@ from enum import StrEnum
 
 from bot.core.abilities import abilities_of
 from bot.core.records import Call, CallState, Voter
-from bot.core.verdicts import Quorum, Seats
-from bot.policy.file import ADMIN, REQUESTER, Rule
+from bot.core.verdicts import REQUESTER, Quorum, Seats
+from bot.policy.file import ADMIN, Rule
 from bot.policy.policy import Policy
 
 SEAT_AFTER_EDIT = Seats(REQUESTER, 1)
@@ -103,10 +103,21 @@ def may_fill(policy: Policy, requester: str, seats: Seats, account: str) -> bool
 
 def approvers(policy: Policy, call: Call, seats: Seats) -> list[str]:
     """The accounts that could fill these seats, and that this process can reach."""
-    accounts = sorted({*policy.holders(seats.role), *policy.accounts_of(call.requester)})
+    accounts = sorted({*policy.holders(seats.role), *policy.holders(seats.cover), *policy.accounts_of(call.requester)})
     return [
         account for account in accounts if policy.serves(account) and may_fill(policy, call.requester, seats, account)
     ]
+
+
+def awaited(policy: Policy, call: Call, voters: Sequence[Voter]) -> list[str]:
+    """One account of each person who has not approved, and who could fill a seat that is still empty."""
+    missing = tally_votes(policy, call, voters).missing
+    voted = {policy.accounts_of(voter.account) for voter in voters}
+    people: dict[frozenset[str], str] = {}
+    for seats in call.seats:
+        for account in approvers(policy, call, seats) if seats.role in missing else ():
+            people.setdefault(policy.accounts_of(account), account)
+    return [account for person, account in people.items() if person not in voted]
 
 
 def all_approvers(policy: Policy, call: Call) -> set[str]:
@@ -280,8 +291,9 @@ def _holds_a_role(policy: Policy, call: Call, account: str) -> bool:
 
 
 def _holds(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
-    """Whether the account holds the role of these seats."""
+    """Whether the account holds the role of these seats, or covers for it. Nobody covers on their own call."""
     if abilities_of(requester).decides_alone:
         return account == requester
     holders = policy.accounts_of(requester) if seats.role == REQUESTER else policy.holders(seats.role)
-    return account in holders and abilities_of(account).approves_for_others and not policy.has_left(account)
+    covers = account in policy.holders(seats.cover) and account not in policy.accounts_of(requester)
+    return (account in holders or covers) and abilities_of(account).approves_for_others and not policy.has_left(account)

@@ -159,6 +159,7 @@ class ChatSettings(Settings):
     bot_approvals: Items[Annotated[tuple[str, int], BeforeValidator(_parse_approvals)]] = ()
     bot_approval_chat: Annotated[str, AfterValidator(parse_chat)] | None = None
     bot_approval_timeout: float = Field(86_400, gt=0, le=366 * 86_400)
+    bot_max_waiting: int = Field(50, gt=0)
     bot_policy: UserPath | None = None
     bot_self_approval: bool = True
     bot_daily_tokens: int | None = Field(None, gt=0)

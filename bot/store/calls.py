@@ -153,6 +153,10 @@ def waiting_after(tx: Transaction, arrival: int) -> tuple[list[Call], int | None
     return [_call(row[1:]) for row in rows], rows[-1][0] if len(rows) == BATCH else None
 
 
+def count_waiting_for(tx: Transaction, requester: str) -> int:
+    return int(tx.value("SELECT COUNT(*) FROM calls WHERE requester = ? AND state = 'waiting'", requester))
+
+
 def count_waiting(tx: Transaction, origin_kind: str) -> int:
     return int(tx.value("SELECT COUNT(*) FROM calls WHERE state = 'waiting' AND origin_kind = ?", origin_kind))
 

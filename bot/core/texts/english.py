@@ -31,7 +31,7 @@ class English:
     use_usage = "Write /use <tool> <request>, or /use any <request>. /tools lists the tools."
     stopped = "Stopped."
     nothing_to_stop = "Nothing of yours is in progress."
-    still_running = "{tool} had already started and will be left to finish."
+    still_running = "This had already started, and will be left to finish: {title}"
     was_reset = "Started a new conversation."
     forgotten = "Erased this chat's history, files and reminders. The audit trail of approvals is kept."
     thread_forgotten = "Erased this thread's history, files and reminders. The audit trail of approvals is kept."
@@ -103,16 +103,16 @@ class English:
     done_in_silence = "Done: {tools}."
     cut_off = "The model ran out of room, so that answer is cut short."
     running = "Running {tools}…"
-    late_result = "{tool} was approved, and has finished: {result}"
-    late_failure = "{tool} was approved, but failed without effect: {result}"
-    unknown_outcome = "I don't know whether {tool} took effect (request {request}): {result}"
+    late_result = "{request}\nIt was approved, and has finished: {result}"
+    late_failure = "{request}\nIt was approved, but failed without effect: {result}"
+    unknown_outcome = "{request}\nI don't know whether it took effect: {result}"
     unknown_to_check = "I will not try it again. Check before you repeat it."
     unknown_to_resolve = (
         "I will not try it again. Do not repeat it until an approver has checked whether it happened, "
         "and answered on its card. /pending shows the card."
     )
-    resolved_as_done = "{tool} did take effect (request {request}). {person} has checked."
-    resolved_as_failed = "{tool} had no effect (request {request}), so it can be asked for again. {person} has checked."
+    resolved_as_done = "{request}\nIt did take effect. {person} has checked."
+    resolved_as_failed = "{request}\nIt had no effect, so it can be asked for again. {person} has checked."
 
     # Files
     unreadable = "I couldn't read {name}: {reason}"
@@ -214,7 +214,7 @@ class English:
     card_repeats_unknown = "⚠️ This may repeat request {requests}, whose outcome was unknown. Check that first."
     card_total_in_doubt = "⚠️ I was restored from a backup, so the total may be short, for the limit: {limits}"
     card_left_open = "⚠️ This message lay unanswered while I was not running, so it may have been dealt with already."
-    card_reminder = "Request {request} ({tool}, from {person}) still waits, and expires {time}. /pending shows it."
+    card_reminder = "{request}\nThis request from {person} still waits, and expires {time}. /pending shows it."
     nothing_pending = "No request is waiting."
     pending_waiting = "⏳ Waiting: {count:,}"
     pending_unknown = "⚠️ Outcome unknown: {count:,}"
@@ -226,6 +226,28 @@ class English:
     next_page = "Next ›"
     not_on_your_list = "That request is decided, or is not on your list."
     not_your_list = "This list is not yours. /pending shows your own."
+
+    # Titles, time and the notices of a rule
+    titled_request = "{title} (request {request})"
+    offer_total = "Together: {total}"
+    refused_each = "These were refused, and nothing was run:"
+    card_limit_figures = "{amount} more makes {total}, and it allows {maximum} in {window}."
+    card_awaited = "Waits for {people}."
+    card_awaited_and_more = "Waits for {people} and {count} more."
+    card_escalates = "If it still waits at {time}, it also goes to {role}."
+    card_escalated = "⏫ It has waited {duration}, so {role} may approve too."
+    card_thread = "Open the conversation that asked"
+    notified = "Asked by {person}. The rule {rule} has me tell you."
+    ended_done = "✅ Done."
+    ended_failed = "Failed, without effect."
+    ended_denied = "❌ Denied by {people}."
+    ended_expired = "⌛ It expired. Nothing was run."
+    ended_withdrawn = "↩️ Withdrawn by {people}. Nothing was run."
+    ended_lapsed = "↩️ Withdrawn, as it is no longer allowed. Nothing was run."
+    ended_unknown = "⚠️ Outcome unknown. It may have taken effect."
+    ended_approved = "Approved by {people}."
+    ended_granted = "It needed no card, under a grant from {giver}."
+    ended_waived = "It needed no approval."
 
     # Presses and refusals
     vote_counted = "Your approval is counted."
@@ -239,15 +261,17 @@ class English:
     has_expired = "This request has expired."
     already_decided = "This request is already decided."
     no_such_request = "This request no longer exists."
-    no_admin = "{tool} needs approval, but there is no admin who could give it (BOT_ADMINS). Nothing was run."
-    too_few_admins = "{tool} needs {needed} approvals, but only {count} could be given (BOT_ADMINS). Nothing was run."
+    no_admin = "approval is needed, and there is no admin who could give it (BOT_ADMINS)."
+    too_few_admins = "it needs {needed} approvals, but only {count} could be given (BOT_ADMINS)."
     no_other_admin = "You may not approve your own request (BOT_SELF_APPROVAL)."
-    no_anonymous = "{tool} needs approval, so ask in your own name. Nothing was run."
-    too_many_requests = "You already have {count} requests waiting, so {tool} was not requested. /pending shows them."
-    too_many_lapsed = "{count} of your requests came to nothing within an hour, so {tool} was not requested. Try later."
-    unreachable = "I couldn't reach any admin, so {tool} was not run. An admin must first open a chat with me."
-    too_few_reached = "{tool} needs {needed} approvals, but I could reach only {count}. The others can use /pending."
-    unreachable_in_group = "I couldn't reach any admin directly. One can still decide on the card here."
+    no_anonymous = "approval is needed, so ask in your own name."
+    too_many_requests = "you already have {count} requests waiting (BOT_MAX_WAITING). /pending shows them."
+    too_many_lapsed = "{count} of your requests came to nothing within an hour. Try later."
+    unreachable = "{request}\nI couldn't reach any admin, so it was not run. An admin must first open a chat with me."
+    too_few_reached = (
+        "{request}\nIt needs {needed} approvals, but I could reach only {count}. The others can use /pending."
+    )
+    unreachable_in_group = "{request}\nI couldn't reach any admin directly. One can still decide on the card here."
 
     # Editing
     edit = "Edit"
@@ -284,9 +308,9 @@ class English:
 
     # The policy
     policy_decides = "the policy decides"
-    refused = "{tool} was refused, and nothing was run: {reason}"
+    refused = "This was refused, and nothing was run: {reason}"
     not_an_approver = "You do not hold a role that this request needs."
-    too_few_approvers = "{tool} needs more approvers than there are besides you, from: {roles}. Nothing was run."
+    too_few_approvers = "it needs more approvers than there are besides you, from: {roles}."
     card_rule = "Rule: {name}"
     card_limit = "⚠️ Past the limit: {name}"
     card_missing = "Still needed: {roles}."
@@ -313,7 +337,7 @@ class English:
         "under this rule, without a card for that long."
     )
     approve_all = "Approve all {count}"
-    offer_all = "One press for the requests above: {requests}"
+    offer_all = "One press for the requests above:"
     grant = "{holder} may call {tool} in {place} without a card until {time}. Given by {giver}, under the rule {rule}."
     grant_given = "Approved, and the grant is given. /grants lists it."
     grant_not_offered = "This request no longer offers that grant."
@@ -393,7 +417,7 @@ class English:
         "failed": "The program says that it failed, without effect.",
     }
     action_result = "In its own words: {result}"
-    unknown_action = "I don't know whether the program {key} carried out {tool} (request {request}): {result}"
+    unknown_action = "{request}\nI don't know whether the program {key} carried it out: {result}"
 
     # After a restore
     restored_to_chat = (
