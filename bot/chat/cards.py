@@ -2,21 +2,23 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.core.abilities import API
 from bot.core.credentials import masked_call
-from bot.core.outgoing import Button, Part, Verb, pieces
-from bot.core.records import UNSETTLED, Call, CallState, Card, Person, Route
+from bot.core.outgoing import Button, ChatLink, Part, Verb, pieces
+from bot.core.records import UNSETTLED, Call, CallState, Card, Person, Route, Voter
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
+from bot.core.titles import title_of
 from bot.core.verdicts import Reason
 from bot.core.visible import excerpt, literal, shell_line, visible, who
 from bot.gate import cards
 from bot.platforms.base import Capabilities
 from bot.policy import editing, votes
 from bot.policy.policy import Policy
-from bot.store import audit, calls
+from bot.policy.verdict import may_give_grant
+from bot.store import audit, calls, people
 from bot.store.base import Transaction
 
 # With the rest of a card, these stay within what every platform shows in one message.
@@ -25,6 +27,7 @@ _ARGUMENTS_ROOM = 1300
 _PART_ROOM = 2600
 _RESULT_ROOM = 200
 _CHANGE_ROOM = 100
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -32,18 +35,24 @@ class Standing:
     """A call as it stands, with all that its card shows. Its credentials are masked."""
 
     call: Call
-    voters: Sequence[Person]
+    voters: Sequence[Voter]
     tally: votes.Tally
     policy: Policy
     last_hash: str
     """The hash of its last audit entry. Empty until the call is over."""
+    awaited: Sequence[Person] = ()
+    """The first few of those whose vote would help."""
+    more_awaited: int = 0
 
 
 def read_standing(tx: Transaction, policy: Policy, call: Call) -> Standing:
     voters = calls.voters(tx, call.id)
     tally = votes.tally_votes(policy, call, voters)
     last_hash = "" if call.state in UNSETTLED else audit.last_hash(tx, call.id)
-    return Standing(masked_call(call), votes.counted(policy, call, voters), tally, policy, last_hash)
+    awaited = votes.awaited(policy, call, voters) if call.awaits_votes else []
+    named = [Person(account, people.name_of(tx, account)) for account in awaited[:_MOST_NAMED]]
+    counted = votes.counted(policy, call, voters)
+    return Standing(masked_call(call), counted, tally, policy, last_hash, named, len(awaited) - len(named))
 
 
 def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Part, ...]:
@@ -53,7 +62,7 @@ def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Par
     shows_preview = cards.is_for_approvers(standing.policy, call, card) or call.verdict.confirmation
     overflow: list[str] = []
 
-    head = [_title(call, say)]
+    head = [title_of(call, card.language), _request(call, say)]
     unwritten = _unwritten_destinations(call, say)
     exact = [
         _command(call, name, value) or _argument(name, value) for name, value in json.loads(call.arguments).items()
@@ -86,6 +95,9 @@ def lay_out(standing: Standing, card: Card, platform: Capabilities) -> tuple[Par
     foot += [*_reasons(call, say), "", *_status(standing, card, platform, say)]
 
     card_itself = _framed("\n".join(head), body, "\n".join(foot), _buttons(standing, card, say))
+    asked_in = call.origin.route
+    if not asked_in.private and asked_in.chat != card.route.chat:
+        card_itself = replace(card_itself, link=ChatLink(say.card_thread, asked_in))
     return (*_numbered(overflow, call, say), card_itself)
 
 
@@ -98,7 +110,7 @@ def place_of(route: Route, say: English) -> str:
     return f"{excerpt(route.title, 40)} ({route.chat})" if route.title else route.chat
 
 
-def _title(call: Call, say: English) -> str:
+def _request(call: Call, say: English) -> str:
     title = say.action_title if call.is_action else say.card_title
     return title.format(request=call.short_id, tool=call.tool, key=call.requester)
 
@@ -198,7 +210,7 @@ def _reasons(call: Call, say: English) -> list[str]:
     first, latest = call.verdict, call.latest
     exceeded = {*first.limits_exceeded, *latest.limits_exceeded}
     lines = [
-        (say.card_limit if name in exceeded else say.card_rule).format(name=visible(name))
+        _exceeded_limit(call, name, say) if name in exceeded else say.card_rule.format(name=visible(name))
         for name in dict.fromkeys(seats.entry for seats in call.seats if seats.entry)
     ]
     if repeated := dict.fromkeys(other[:6] for other in (*first.repeats_unknown, *latest.repeats_unknown)):
@@ -210,6 +222,18 @@ def _reasons(call: Call, say: English) -> list[str]:
     if call.edits and call.state is CallState.WAITING:
         lines.append(say.card_needs_requester)
     return lines
+
+
+def _exceeded_limit(call: Call, name: str, say: English) -> str:
+    """The warning, with the limit's figures as they stood when the call last went past it."""
+    warning = say.card_limit.format(name=visible(name))
+    verdict = call.latest if name in call.latest.limits_exceeded else call.verdict
+    charge = next((charge for charge in verdict.charges if charge.limit == name and charge.window), None)
+    if charge is None:
+        return warning
+    amount, total, maximum = map(charge.in_words, (charge.amount, charge.total, charge.maximum))
+    figures = say.card_limit_figures.format(amount=amount, total=total, maximum=maximum, window=charge.window)
+    return f"{warning}\n{figures}"
 
 
 def _status(standing: Standing, card: Card, platform: Capabilities, say: English) -> list[str]:
@@ -235,9 +259,15 @@ def _waiting_status(standing: Standing, card: Card, platform: Capabilities, say:
         say.card_waiting.format(count=tally.filled, needed=tally.needed, time=expiry),
         say.card_missing.format(roles=roles),
     ]
+    lines += _awaited(standing, card, say)
+    if call.cover and call.latest.escalation:
+        lines.append(say.card_escalated.format(duration=call.latest.escalation.after, role=visible(call.cover)))
+    elif call.escalates_at:
+        time = local_time(call.escalates_at, standing.policy.settings.bot_timezone)
+        lines.append(say.card_escalates.format(time=time, role=visible(call.with_cover.cover)))
     if standing.voters:
         lines.append(say.card_votes.format(people=", ".join(map(who, standing.voters))))
-    if card.can_decide and call.latest.offers_grant:
+    if _offers_grant(standing, card):
         lines.append(say.card_grant.format(duration=call.latest.offers_grant, tool=call.tool))
     takes_replies = platform.replies == "to_message" or (platform.replies == "in_thread" and not card.route.thread)
     if card.can_decide and votes.takes_codes(call):
@@ -249,6 +279,16 @@ def _waiting_status(standing: Standing, card: Card, platform: Capabilities, say:
     if call.pending_edit:
         lines.append(say.card_being_edited.format(person=who(call.pending_edit.editor)))
     return lines
+
+
+def _awaited(standing: Standing, card: Card, say: English) -> list[str]:
+    """The line that names who can still approve. A stranger who asks for access does not learn who the admins are."""
+    origin = standing.call.origin
+    if not standing.awaited or origin.abilities.decides_alone or (origin.asks_for_access and card.can_cancel):
+        return []
+    names = ", ".join(who(person) if person.name else person.account for person in standing.awaited)
+    line = say.card_awaited_and_more if standing.more_awaited else say.card_awaited
+    return [line.format(people=names, count=standing.more_awaited)]
 
 
 def _later_status(call: Call, card: Card, say: English) -> list[str]:
@@ -283,6 +323,30 @@ def _later_status(call: Call, card: Card, say: English) -> list[str]:
             return [say.card_withdrawn if call.decided_by else say.card_lapsed]
 
 
+def _only_reader(call: Call, card: Card) -> str | None:
+    """The account that reads a private copy. Anyone may be reading one in a group."""
+    if not card.route.private:
+        return None
+    return call.requester if card.route.chat == call.chat else card.route.asker or card.route.chat
+
+
+def _offers_approval(standing: Standing, card: Card) -> bool:
+    """Whether a reader's approval could count. It cannot twice, or for a seat that is not theirs."""
+    reader = _only_reader(standing.call, card)
+    return card.can_decide and (
+        not reader or bool(votes.seats_left_to(standing.policy, standing.call, reader, standing.voters))
+    )
+
+
+def _offers_grant(standing: Standing, card: Card) -> bool:
+    call, policy = standing.call, standing.policy
+    rule = policy.rule_named(call.latest.rule)
+    if not rule or not call.latest.offers_grant or not _offers_approval(standing, card):
+        return False
+    reader = _only_reader(call, card)
+    return not reader or may_give_grant(policy, rule, call.requester, reader)
+
+
 def _offers_edit(standing: Standing, card: Card) -> bool:
     """Whether someone who reads this copy may edit the call."""
     call, policy = standing.call, standing.policy
@@ -297,11 +361,15 @@ def _buttons(standing: Standing, card: Card, say: English) -> tuple[Button, ...]
         buttons.append(Button(say.it_happened, Verb.IT_HAPPENED.on(call.id)))
         buttons.append(Button(say.it_did_not, Verb.IT_DID_NOT.on(call.id)))
     if call.state is CallState.WAITING and card.can_decide:
-        buttons.append(Button(say.approve, Verb.APPROVE.on(call.id), "primary"))
-        buttons.append(Button(say.deny, Verb.DENY.on(call.id), "danger"))
+        reader = _only_reader(call, card)
+        if _offers_approval(standing, card):
+            buttons.append(Button(say.approve, Verb.APPROVE.on(call.id), "primary"))
+        if not reader or votes.may_deny(standing.policy, call, reader):
+            buttons.append(Button(say.deny, Verb.DENY.on(call.id), "danger"))
         if _offers_edit(standing, card):
             buttons.append(Button(say.edit, Verb.EDIT.on(call.id)))
-        if duration := call.latest.offers_grant:
+        if _offers_grant(standing, card):
+            duration = call.latest.offers_grant
             buttons.append(Button(say.allow_for.format(duration=duration), Verb.GIVE_GRANT.on(f"{call.id}:{duration}")))
     if call.state is CallState.WAITING and card.can_cancel:
         buttons.append(Button(say.cancel, Verb.CANCEL.on(call.id)))

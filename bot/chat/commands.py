@@ -144,7 +144,7 @@ class Commands:
         if message.text:  # As in "/forget what I said about Bob".
             return [self._with_forget_unlinked(say.forget_alone, message)]
         left = forget(tx, self.gate, message)
-        said = [notice(say.still_running.format(tool=call.tool)) for call in left]
+        said = [notice(say.still_running.format(title=title_of(call, message.sender.language))) for call in left]
         return said + (notes.erase(tx, self.gate, message.sender) if message.route.private else [])
 
     def _reload(self, tx: Transaction, message: Message) -> list[Notice]:

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from bot.cli.policy_words import approvers, askers
 from bot.core.verdicts import Seats
+from bot.policy.currencies import Currencies, currencies_of, unit_of_total
 from bot.policy.file import ADMIN, Entry, Limit, Rule
 from bot.policy.policy import Policy
 from tools._host import Tool, Toolbox
@@ -25,7 +26,7 @@ def describe(policy: Policy, toolbox: Toolbox, warnings: list[str]) -> Iterator[
     for name, action in _subjects(policy, toolbox):
         tool = None if action else toolbox.find(name)
         title = _title(name, action, tool)
-        alike.setdefault(tuple(_terms(policy, name, action, tool)), []).append(title)
+        alike.setdefault(tuple(_terms(policy, toolbox, name, action)), []).append(title)
     for terms, titles in alike.items():
         yield from ("", ", ".join(titles), *(f"  {term}" for term in terms))
     if not policy.holders(ADMIN):
@@ -57,8 +58,14 @@ def _subjects(policy: Policy, toolbox: Toolbox) -> Iterable[tuple[str, bool]]:
     return dict.fromkeys([*subjects, *((name, False) for name in names)])
 
 
-def _terms(policy: Policy, name: str, action: bool, tool: Tool | None) -> Iterator[str]:
+def _terms(policy: Policy, toolbox: Toolbox, name: str, action: bool) -> Iterator[str]:
     """The lines that say what a call of this tool or action needs."""
+    tool = None if action else toolbox.find(name)
+    wording = policy.wording(name, action)
+    if wording.title:
+        yield f"Title: {wording.title}"
+    if money := wording.money:
+        yield f"Money: {money.amount}, in {'the smallest unit of ' if money.minor else ''}{money.currency}."
     rules = policy.rules_about(name, action)
     own = _own_approval(policy, name, action, tool)
     destinations = () if action else policy.destinations(name, tool)
@@ -79,7 +86,7 @@ def _terms(policy: Policy, name: str, action: bool, tool: Tool | None) -> Iterat
                 yield f"    {_after_outside_text(destinations)} it needs the requester."
     for limit in policy.file.limit:
         if limit.covers(name, action):
-            yield f"{limit.label}: {_who_and_when(limit)}: {_limit_in_words(limit)}"
+            yield f"{limit.label}: {_who_and_when(limit)}: {_limit_in_words(limit, policy, toolbox.governed())}"
 
 
 def _own_approval(policy: Policy, name: str, action: bool, tool: Tool | None) -> str:
@@ -101,6 +108,12 @@ def _decision(rule: Rule) -> str:
 
 
 def _details(rule: Rule, destinations: tuple[str, ...]) -> Iterator[str]:
+    if rule.expires:
+        yield f"A request expires after {rule.expires}."
+    if rule.escalate:
+        yield f"After {rule.escalate.after}, {rule.escalate.to} gets the card too, and may fill the rule's empty seats."
+    if rule.notify:
+        yield f"The end of each call is told to {rule.chat or ' and '.join(rule.notify)}."
     if rule.chat:
         yield f"Cards go to {rule.chat}."
     if rule.grant:
@@ -118,8 +131,13 @@ def _after_outside_text(destinations: tuple[str, ...]) -> str:
     return f"After outside text,{unless}"
 
 
-def _limit_in_words(limit: Limit) -> str:
-    amount = f"{limit.sum} may add up to {limit.max:f}" if limit.sum else f"at most {limit.max:f} calls"
+def _limit_in_words(limit: Limit, policy: Policy, tools: list[Tool]) -> str:
+    most = f"{limit.max:f}"
+    if limit.sum and (unit := unit_of_total(limit, policy, tools, key="")):
+        most = str(unit.times(limit.max))
+    elif limit.sum and currencies_of(limit, policy, tools) is Currencies.EACH:
+        most += " of each currency"
+    amount = f"{limit.sum} may add up to {most}" if limit.sum else f"at most {limit.max:f} calls"
     past = f"also needs {_approvers_in_words(limit, limit.approve)}" if limit.approve else "is refused"
     return f"{amount} in {limit.window}, {f'for each {limit.per}' if limit.per else 'in all'}. Past that a call {past}."
 

@@ -8,15 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from bot.cli.policy_words import askers, needs
+from bot.cli.policy_words import askers, needs, times
 from bot.core.abilities import abilities_of
 from bot.core.records import Call, CallState, Origin, Person, new_id, route_to
+from bot.core.titles import title_of
 from bot.core.verdicts import Exposure, Reason, Verdict
 from bot.gate.judging import Judge
 from bot.gate.validation import parse_arguments, validate
 from bot.policy import votes
 from bot.policy.file import parse_any_account
 from bot.policy.policy import Policy
+from bot.policy.titles import titled
 from bot.policy.verdict import judge
 from bot.runtime.app import Rules
 from bot.settings.chat import parse_chat
@@ -71,6 +73,7 @@ def _judged(rules: Rules, call: Call, tx: Transaction) -> list[str]:
     return [
         f"Verdict: {needs(verdict)}",
         f"Call: {call.tool} {call.arguments}",
+        f"Title: {title_of(titled(call, policy, facts.tool))}",
         f"Roles of {call.requester}: {', '.join(policy.roles_of(call.requester)) or 'none'}",
         *_rules(policy, verdict),
         *map(_reason, verdict.reasons),
@@ -78,6 +81,7 @@ def _judged(rules: Rules, call: Call, tx: Transaction) -> list[str]:
         *(f"It may repeat request {other[:6]}, whose outcome is unknown" for other in verdict.repeats_unknown),
         *_limits(policy, verdict),
         *_approvers(policy, call),
+        *(f"It {term}" for term in times(verdict)),
     ]
 
 
@@ -119,9 +123,9 @@ def _limits(policy: Policy, verdict: Verdict) -> Iterator[str]:
     for charge in verdict.charges:
         limit = limits[charge.limit]
         side = "past" if limit.name in verdict.limits_exceeded else "within"
-        whose = f"the total for {charge.per}" if limit.per else "the total"
-        reading = f"{charge.amount:f} more makes {whose} {charge.total:f}"
-        yield f"{limit.label}: {reading}, {side} {limit.max:f} in {limit.window}"
+        whose = f"the total for {charge.per}" if limit.per or charge.per else "the total"
+        reading = f"{charge.in_words(charge.amount)} more makes {whose} {charge.in_words(charge.total)}"
+        yield f"{limit.label}: {reading}, {side} {charge.in_words(limit.max)} in {limit.window}"
         if limit.name in verdict.limits_in_doubt:
             yield f"{limit.label}: the store was restored within its window, so the total may be short"
 
@@ -131,5 +135,9 @@ def _approvers(policy: Policy, call: Call) -> Iterator[str]:
     able = sorted(account for account in everyone if votes.may_approve(policy, call, account))
     if call.quorums:
         yield f"Who can approve: {', '.join(able) or 'nobody'}"
-    if votes.tally(policy, call, able).missing:
-        yield "That is too few, so the call would fail"
+    if not votes.tally(policy, call, able).missing:
+        return
+    escalation = call.latest.escalation
+    covered = replace(call, escalated_to=escalation.to if escalation else "")
+    outcome = "fail" if votes.tally(policy, covered, everyone).missing else "wait for its cover"
+    yield f"That is too few, so the call would {outcome}"

@@ -10,7 +10,7 @@ from datetime import datetime
 from decimal import Decimal
 from functools import reduce
 
-from bot.cli.policy_words import needs
+from bot.cli.policy_words import needs, times
 from bot.core.durations import seconds
 from bot.core.records import Call, CallState, Grant, Origin, Person, route_to
 from bot.core.timezones import parse_zone
@@ -58,7 +58,8 @@ async def replay(rules: Rules) -> AsyncIterator[str]:
 def _verdict_in_words(verdict: Verdict) -> str:
     grounds = [f'rule "{verdict.rule}"'] if verdict.rule else []
     grounds += [f'past limit "{name}"' for name in verdict.limits_exceeded]
-    return needs(verdict) + (f" ({', '.join(grounds)})" if grounds and not verdict.refusal else "")
+    asked = needs(verdict) + (f" ({', '.join(grounds)})" if grounds and not verdict.refusal else "")
+    return "; ".join([asked, *times(verdict)])
 
 
 @dataclass
@@ -183,13 +184,15 @@ class _Replay:
             unknowns=lambda: dict.fromkeys(old.repeats_unknown, arguments),
             restored_at=lambda: self._restored_at,
             was_left_open=lambda: Reason.LEFT_OPEN in old.reasons,
+            tools=self._toolbox.governed,
         )
         new = judge(call, self._draft, facts)
         if not new.refusal:
             self._totals.hold(call.id, _Held(new.charges, is_action))
             if old.refusal:
                 self._totals.release(call.id, entry.at, CallState.DONE)
-        return None if (old.refusal and new.refusal) or needs(old) == needs(new) else (old, new)
+        asks_the_same = (old.refusal and new.refusal) or needs(old) == needs(new)
+        return None if asks_the_same and times(old) == times(new) else (old, new)
 
     def _exposure(self, requested: Requested, tool: Tool | None) -> Exposure | None:
         """What the guard knew. The trail has not the requester's words, only which destinations they lacked."""

@@ -15,6 +15,18 @@ def needs(verdict: Verdict) -> str:
     return "needs " + ", and also ".join(sorted({approvers(quorum) for quorum in verdict.quorums}))
 
 
+def times(verdict: Verdict) -> list[str]:
+    """What a verdict's rule says of its expiry, its cover and who hears of the end."""
+    terms = []
+    if verdict.quorums and verdict.expires:
+        terms.append(f"expires after {verdict.expires}")
+    if verdict.quorums and verdict.escalation:
+        terms.append(f"also goes to {verdict.escalation.to} after {verdict.escalation.after}")
+    if verdict.notify:
+        terms.append(f"notifies {' and '.join(verdict.notify)}")
+    return terms
+
+
 def askers(entry: Entry) -> str:
     """Whom a rule or a limit is for."""
     return " or ".join(entry.by or ["anyone"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal
 
-from bot.core.records import Person
+from bot.core.records import Person, Route
 
 PLAIN_LENGTH = 2800
 """Plain text of this length fits in one message on every platform."""
@@ -55,6 +55,14 @@ class ReplyWanted:
 
 
 @dataclass(frozen=True)
+class ChatLink:
+    """A link under a message, to another chat. It is shown only where the platform can link to that chat."""
+
+    label: str
+    route: Route
+
+
+@dataclass(frozen=True)
 class Part:
     """What fits in one message."""
 
@@ -70,6 +78,7 @@ class Part:
     reply_wanted: ReplyWanted | None = None
     notifies: bool = False
     """It comes long after it was asked for, so in a group the platform makes sure that its asker hears of it."""
+    link: ChatLink | None = None
 
 
 @dataclass(frozen=True)

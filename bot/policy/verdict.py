@@ -25,7 +25,7 @@ from bot.core.verdicts import (
     Verdict,
 )
 from bot.policy import editing, guard, titles, votes
-from bot.policy.currencies import Currencies, currencies_of, sums
+from bot.policy.currencies import Currencies, currencies_of, key_in, sums
 from bot.policy.expressions import ExpressionError, Scope
 from bot.policy.file import ADMIN, Entry, Limit, Rule
 from bot.policy.policy import Policy
@@ -83,8 +83,13 @@ def is_valid(grant: Grant, policy: Policy) -> bool:
     rule = policy.rule_named(grant.rule)
     if rule is None or rule.digest != grant.rule_digest or policy.has_left(grant.holder.account):
         return False
-    (seats,) = votes.with_admin_for_key_requester(grant.holder.account, rule.seats(rule.approve))
-    return votes.may_fill(policy, grant.holder.account, seats, grant.giver.account)
+    return may_give_grant(policy, rule, grant.holder.account, grant.giver.account)
+
+
+def may_give_grant(policy: Policy, rule: Rule, holder: str, giver: str) -> bool:
+    """Whether the giver holds the rule's own role. A cover approves one call, and gives no grant."""
+    quorum = votes.with_admin_for_key_requester(holder, rule.seats(rule.approve))
+    return any(votes.may_fill(policy, holder, seats, giver) for seats in quorum)
 
 
 @dataclass(frozen=True)
@@ -216,8 +221,8 @@ class _Case:
         currencies, unit = self._money_under(limit)
         if unit and currencies is Currencies.EACH:
             # What was counted without a currency still counts, against each.
-            group_keys |= {_in_currency(key, unit) for key in group_keys}
-            per = _in_currency(per, unit)
+            group_keys |= {key_in(unit.currency, key) for key in group_keys}
+            per = key_in(unit.currency, per)
         so_far = self.facts.total(limit, group_keys)
         total = reduce(EXACT.add, so_far, amount)
         charge = Charge(limit.counter, per, amount, limit.name, total, limit.max, limit.window, unit)
@@ -361,11 +366,6 @@ def _with_times(verdict: Verdict, rule: Rule) -> Verdict:
         escalation=Escalation(escalate.to, escalate.after, seconds(escalate.after)) if escalate else None,
         notify=(rule.chat,) if rule.notify and rule.chat else rule.notify,
     )
-
-
-def _in_currency(key: str, unit: Money) -> str:
-    """The key of the total in this currency. No other key has capitals."""
-    return f"{key} {unit.currency}".lstrip()
 
 
 def _by_value(value: object) -> object:

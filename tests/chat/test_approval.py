@@ -258,12 +258,15 @@ async def test_the_same_call_makes_no_second_card(bot):
     assert bot.shown(ADMIN).count("Waiting for approval") == 1
 
 
-async def test_one_person_cannot_bury_the_admins_in_requests(bot):
-    bot.telegram.say(USER, bot.model.question([pay(f"P{number}") for number in range(11)]).text)
-    await bot.sees(USER, "You already have 10 requests waiting")
-    await bot.sees(ADMIN, "Waiting for approval", times=10)
-    await bot.ask(user=ADMIN)
-    assert bot.shown(ADMIN).count("Waiting for approval") == 10
+async def test_one_person_cannot_bury_the_admins_in_requests(stage):
+    await stage.start(BOT_MAX_WAITING="2")
+    stage.telegram.say(USER, stage.model.question([pay(f"P{number}") for number in range(5)]).text)
+    await stage.sees(USER, "you already have 2 requests waiting")
+    await stage.sees(ADMIN, "Waiting for approval", times=2)
+    await stage.ask(user=ADMIN)
+    assert stage.shown(ADMIN).count("Waiting for approval") == 2
+    (notice,) = (message.text for message in stage.telegram.seen(USER) if "refused" in message.text)
+    assert [f'"P{number}"' in notice for number in range(5)] == [False, False, True, True, True]
 
 
 @pytest.mark.parametrize("data", ["approve:", "approve:1", "approve:\0", "nonsense", "deny:' OR 1=1 --"])
@@ -303,7 +306,7 @@ async def test_a_model_failure_after_a_payment_warns_against_asking_again(bot):
     _, card = await bot.request(pay("Ann"), "Ann")
     bot.model.will(Failure(401, "no"))
     await bot.press(ADMIN, card, "approve")
-    await bot.sees(USER, "ledger_pay had already run. Asking for it again would do it a second time.")
+    await bot.sees(USER, "had already run. Asking for it again would do it a second time.")
 
 
 async def test_a_card_inside_a_slack_thread_does_not_invite_a_reply_that_cannot_reach_it(both):

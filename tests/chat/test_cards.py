@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.chat.cards import Standing, lay_out
-from bot.core.records import Call, CallState, Card, Origin, Person, Route
+from bot.core.records import Call, CallState, Card, Origin, Person, Route, Voter
 from bot.core.verdicts import Seats, Verdict
 from bot.core.visible import literal, visible
 from bot.platforms.slack.adapter import Slack
@@ -30,13 +30,16 @@ CARD = Card("c", Route("telegram", "1"), "en", can_decide=True, can_cancel=False
 def parts(arguments, origin=ORIGIN, state=CallState.WAITING, **fields):
     fields |= {"arguments": json.dumps(arguments), "state": state, "expires_at": 1_900_000_000}
     call = Call(id="abcdef123", origin=origin, tool="pay", verdict=Verdict(((Seats("admin", 2),),)), **fields)
-    request = Standing(call, [Person("slack:U2", "Cy")], Tally(2, 1, Counter(admin=1)), POLICY, "")
+    request = Standing(
+        call, [Voter("slack:U2", "Cy")], Tally(2, 1, Counter(admin=1)), POLICY, "", [Person("telegram:1", "Di")], 7
+    )
     return lay_out(request, CARD, Telegram.capabilities)
 
 
 def test_a_card_says_who_where_what_and_until_when():
     (card,) = parts({"payee": "Bob", "cents": 4200, "tags": ["a"]})
     assert card.text.splitlines() == [
+        'pay payee="Bob" cents=4200 tags=["a"]',
         "Request abcdef: pay",
         "",
         'payee: "Bob"',
@@ -48,6 +51,7 @@ def test_a_card_says_who_where_what_and_until_when():
         "",
         "⏳ Waiting for approval (1 of 2). Expires 2030-03-18 01:46 Asia/Shanghai.",
         "Still needed: admin × 1.",
+        "Waits for Di (telegram:1) and 7 more.",
         "Approved so far by Cy (slack:U2).",
         'To deny with a reason, reply to this card with "deny" and the reason.',
     ]

@@ -138,7 +138,7 @@ async def test_the_bot_works_on_while_a_file_is_checked_and_then_shows_what_chan
     await office.open(free())
     checking, may_end = threading.Event(), threading.Event()
 
-    def slow_warnings(policy):
+    def slow_warnings(policy, toolbox):
         checking.set()
         may_end.wait(30)
         return []

@@ -11,6 +11,7 @@ from bot.core.durations import seconds
 from bot.core.money import Money
 from bot.core.totals import EXACT
 from bot.core.visible import excerpt, visible
+from bot.policy.currencies import split_key, unit_of_total
 from bot.policy.file import Limit
 from bot.policy.policy import Policy
 from bot.store import limits
@@ -44,7 +45,7 @@ async def read_room(store: Store, policy: Policy, tools: Sequence[Tool], limit: 
     """The limit's fullest totals. One that nothing counts against has a single, empty one."""
     totals = _as_judged(await _stored_totals(store, limit), policy, limit) or {"": Decimal(0)}
     fullest = nlargest(_MOST_SHOWN, totals, key=totals.__getitem__)
-    rooms = [_room(limit, key, totals[key], None) for key in fullest]
+    rooms = [_room(limit, key, totals[key], unit_of_total(limit, policy, tools, key)) for key in fullest]
     return LimitRoom(limit.window, rooms, len(totals) - len(rooms))
 
 
@@ -66,7 +67,7 @@ def _as_judged(stored: Mapping[str, Decimal], policy: Policy, limit: Limit) -> d
     persons = {account.casefold(): "+".join(sorted(policy.accounts_of(account))) for account in accounts}
     by_currency: dict[str, dict[str, Decimal]] = defaultdict(dict)
     for key, amount in stored.items():
-        group, currency = key, ""
+        group, currency = split_key(key)
         amounts = by_currency[persons.get(group, group)]
         amounts[currency] = EXACT.add(amounts.get(currency, 0), amount)
     return {
@@ -78,7 +79,7 @@ def _as_judged(stored: Mapping[str, Decimal], policy: Policy, limit: Limit) -> d
 
 def _room(limit: Limit, key: str, used: Decimal, unit: Money | None) -> Room:
     def in_words(figure: Decimal) -> str:
-        return str(Money(figure, unit.currency)) if unit else f"{figure:,f}"
+        return str(unit.times(figure)) if unit else f"{figure:,f}"
 
     left = max(EXACT.subtract(limit.max, used), Decimal(0))
     name = f"{visible(limit.name)}: {excerpt(key, 60)}" if key else visible(limit.name)

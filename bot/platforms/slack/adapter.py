@@ -80,7 +80,7 @@ class Slack:
         return rendering.render(markdown)
 
     async def send(self, route: Route, part: Part) -> str:
-        body = rendering.message_body(part)
+        body = self._body(part)
         if part.notifies and route.asker and not route.private:
             body["blocks"][0] = rich_text.with_mentions(part.text, route)
         try:
@@ -95,7 +95,7 @@ class Slack:
 
     async def edit(self, ref: str, part: Part) -> None:
         channel, _, ts = ref.partition("/")
-        await self._api.web.chat_update(channel=channel, ts=ts, **rendering.message_body(part))
+        await self._api.web.chat_update(channel=channel, ts=ts, **self._body(part))
 
     async def delete(self, ref: str) -> None:
         channel, _, ts = ref.partition("/")
@@ -134,6 +134,13 @@ class Slack:
 
     def _app(self, receive: Receive) -> AsyncApp:
         return events.build_app(receive, self._commands, self._lookups, self._tell_presser, self._open_form)
+
+    def _body(self, part: Part) -> Json:
+        """A part as a message, with its link if that leads to a chat of this workspace."""
+        body = rendering.message_body(part)
+        if part.link and part.link.route.platform == self.name:
+            body["blocks"].insert(1, rich_text.link_to(part.link, self._lookups.workspace_url))
+        return body
 
     async def _post(self, room: str, thread: str, body: Json) -> str:
         posted = await self._api.web.chat_postMessage(channel=room, thread_ts=thread or None, **body)

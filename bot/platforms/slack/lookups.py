@@ -33,6 +33,8 @@ class Lookups:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._bot_user = ""
+        self.workspace_url = "https://slack.com/"
+        """Where links to messages start. Slack names the workspace's own address with the bot's id."""
         self._identifying = asyncio.Lock()
         self._answers: TTLCache[tuple[object, ...], asyncio.Task[Json]] = TTLCache(maxsize=2000, ttl=900)
         self._threads: TTLCache[str, asyncio.Task[list[Quote] | None]] = TTLCache(maxsize=100, ttl=10)
@@ -40,7 +42,10 @@ class Lookups:
 
     async def bot_user(self) -> str:
         async with self._identifying:
-            self._bot_user = self._bot_user or (await self._api.web.auth_test())["user_id"]
+            if not self._bot_user:
+                identity = await self._api.web.auth_test()
+                self._bot_user = identity["user_id"]
+                self.workspace_url = identity["url"] or self.workspace_url
         return self._bot_user
 
     async def complete(self, event: Message | Press | Submission) -> Message | Press | Submission:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
+from bot.core.outgoing import ChatLink
 from bot.core.records import Json, Route
 from bot.platforms.spans import Span
 
@@ -38,6 +39,16 @@ def with_mentions(text: str, route: Route) -> Json:
         elif piece:
             elements.append(_text_element(piece, set()))
     return {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": elements}]}
+
+
+def link_to(link: ChatLink, workspace_url: str) -> Json:
+    """A block with a link to a thread, or to a channel, in the form of Slack's own permalinks."""
+    route = link.route
+    url = f"{workspace_url.removesuffix('/')}/archives/{route.room}"
+    if route.thread:
+        url += f"/p{route.thread.replace('.', '')}"
+    element = {"type": "link", "url": url, "text": link.label}
+    return {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": [element]}]}
 
 
 def _runs(text: str, spans: list[Span]) -> Iterator[tuple[str, set[str]]]:
