@@ -3,6 +3,7 @@
 import json
 
 from tests.gate.office import FAY, FINN, ROLES, TOOLS, refund
+from tests.support.fake_model import API_KEY
 from tests.support.fake_slack import BOT_USER, JOINED
 from tests.support.stage import ADMIN, SLACK_ADMIN, SLACK_USER, STRANGER, TWO_ADMINS, USER, pay
 
@@ -54,10 +55,8 @@ def refund(order: str, cents: Annotated[int, Field(gt=0)]) -> str:
 
 async def answer_to(stage, user, message, text):
     """Reply to a message, and return the bot's next words there that are no card."""
-    await stage.until(lambda: stage.telegram.messages.get(message.id))
-    await stage.press(user, message, data="approve:nothing")  # By its answer, the bot has noted what it sent.
+    await stage.reply_to_card(user, message, text)
     before = len(stage.telegram.seen(message.chat))
-    stage.telegram.reply(user, message, text)
     later = lambda: [m.text for m in stage.telegram.seen(message.chat)[before:] if not m.buttons]  # noqa: E731
     return (await stage.until(later, f"an answer to {text!r}"))[0]
 
@@ -124,6 +123,7 @@ async def test_a_refused_edit_changes_nothing_and_its_author_is_told_why(any_off
         "修改 order=Missing": "there is no such order",
         "edit cents=500": "already has these arguments",
         "edit order=B cents=600": "already waiting",
+        f"edit order={API_KEY}": "one of my secrets",
         "edit it down a little": "edit cents=500",
     }
     last = card
@@ -146,8 +146,7 @@ async def test_a_vote_that_comes_while_an_edit_is_checked_counts_only_if_the_edi
         office.propose(refund(order, 500))
         card = await office.card(f'"{order}"', FAY)
         (office.folder / edited).touch()
-        await answer_to(office, FAY, card, "hello")
-        office.telegram.reply(FAY, card, f"edit order={edited}")
+        await office.reply_to_card(FAY, card, f"edit order={edited}")
         await office.until(lambda edited=edited: office.ledger(f"previewed {edited}"))
         assert "being checked" in await office.press(FINN, card, "edit")
         await office.approve(f'"{order}"', FINN)
