@@ -93,7 +93,7 @@ async def test_each_step_has_the_approval_timeout_from_the_one_before(stage, pro
     await stage.sees(ADMIN, "did not start it in time")
     assert (await program.state(idle), await program.state(silent)) == ("expired", "running")
     stage.time_ahead = 2.5 * DAY
-    await stage.sees(ADMIN, "I don't know whether the program api:deploy carried out deploy")
+    await stage.sees(ADMIN, "I don't know whether the program api:deploy carried it out")
     assert await program.status("POST", f"{silent}/finish", {"state": "done"}) == 409
 
 

@@ -91,8 +91,8 @@ async def test_an_approved_call_is_left_to_finish_and_its_result_is_shown(bot, c
     await bot.press(ADMIN, card, "approve")
     await bot.until(bot.ledger)
     bot.telegram.say(USER, command)
-    await bot.sees(USER, "ledger_pay had already started")
-    await bot.sees(USER, "ledger_pay was approved, and has finished: receiptAnn")
+    await bot.sees(USER, 'left to finish: ledger_pay payee="Ann"')
+    await bot.sees(USER, "It was approved, and has finished: receiptAnn")
     assert question.answer not in bot.shown(USER)
 
 

@@ -41,7 +41,7 @@ async def test_a_request_whose_preview_is_slow_is_waited_for(servers, command):
     )
     question = servers.model.question([("wipe", {})])
     _, output = await command("chat", typed=question.text)
-    assert output.startswith("Request ")
+    assert output.startswith("wipe\nRequest ")
     assert question.answer in output
 
 

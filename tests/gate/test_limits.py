@@ -17,7 +17,7 @@ async def test_a_call_counts_for_its_window_if_it_may_have_taken_effect(any_offi
     assert await office.refund("Second", 70) == "receiptSecond"
     await office.command(USER, "/forget", "Erased")
     assert 'limit "an hour" allows 100 in 1h, and this would make it 101' in await office.refund("Over", 1, OTHER_USER)
-    await office.sees(OTHER_USER, 'refund was refused, and nothing was run: limit "an hour"')
+    await office.sees(OTHER_USER, 'This was refused, and nothing was run: limit "an hour"')
     office.skip(HOUR / 2)
     assert "would make it 101" in await office.refund("Over", 31)
     assert await office.refund("Third", 30) == "receiptThird"

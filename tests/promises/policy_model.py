@@ -1,4 +1,4 @@
-"""A policy with roles, a user group, a grant, codes and a limit, and a model of what it allows.
+"""A policy with roles, a user group, a cover, a grant, codes and a limit, and a model of what it allows.
 
 No rule is borrowed from the bot.
 The audit trail gives the model only the order and the time of what happened, and when the bot learnt who is who.
@@ -12,6 +12,7 @@ from itertools import permutations
 from tests.promises.world import ADMINS, ANN, ANNS_PHONE, MEMBER
 
 HOUR = 3600
+COVER_AFTER = HOUR // 3
 CAT, TEAM = "telegram:4", "slack:S1"
 ON_SLACK = {"slack:UANN": ANN, "slack:UCAT": CAT, "slack:UMEMBER": MEMBER}
 
@@ -20,6 +21,8 @@ ON_SLACK = {"slack:UANN": ANN, "slack:UCAT": CAT, "slack:UMEMBER": MEMBER}
 class Terms:
     support: tuple
     finance: tuple
+    cover: tuple
+    """With nobody in it, the rule does not escalate."""
     free_up_to: int
     quorum: int
     most: int
@@ -29,11 +32,17 @@ class Terms:
     """Whether each person has a total of their own. It never changes, as that would drop the totals."""
 
     @property
+    def large_rule(self):
+        """All that its text depends on."""
+        return self.quorum, self.with_code, bool(self.cover)
+
+    @property
     def text(self):
         return f"""
             [roles]
             support = {list(self.support)}
             finance = {list(self.finance)}
+            cover = {list(self.cover)}
             staff = {[TEAM, *map("+".join, ON_SLACK.items())]}
             [[rule]]
             name = "small"
@@ -49,6 +58,7 @@ class Terms:
             approve = {{ finance = {self.quorum} }}
             exposed = 0
             {"second_factor = true" * self.with_code}
+            {f'escalate = {{ after = "{COVER_AFTER}s", to = "cover" }}' * bool(self.cover)}
             {'grant = "1h"' * (self.quorum == 1)}
             [[limit]]
             name = "an hour"
@@ -71,6 +81,8 @@ class Payment:
     asker: str
     chat: str
     amount: int
+    asked_at: float
+    escalated: bool = False
     first: list | None = None
     voters: set = field(default_factory=set)
     voters_with_code: set = field(default_factory=set)
@@ -128,7 +140,8 @@ class Model:
 
         def fits(voter, seat):
             role, needs_code = seat
-            return self.holds(voter, role) and (voter in payment.voters_with_code or not needs_code)
+            covers = role == "finance" and payment.escalated and self.holds(voter, "cover")
+            return (self.holds(voter, role) or covers) and (voter in payment.voters_with_code or not needs_code)
 
         return any(all(map(fits, people, seats)) for people in seatings)
 
@@ -136,7 +149,7 @@ class Model:
         payment, detail = self.payments.get(call), json.loads(detail)
         if event == "reloaded":
             old, self.terms = self.terms, terms_by_text[detail["text"]]
-            if not old or (old.quorum, old.with_code) != (self.terms.quorum, self.terms.with_code):
+            if not old or old.large_rule != self.terms.large_rule:
                 self.grants = {}
             self.end_lapsed_grants()
         elif event == "group_changed":
@@ -152,7 +165,7 @@ class Model:
         elif event == "totp_locked":
             self.locked_out.add(person(actor))
         elif event == "requested":
-            payment = Payment(len(self.payments), person(requester), chat, detail["arguments"]["amount"])
+            payment = Payment(len(self.payments), person(requester), chat, detail["arguments"]["amount"], at)
             self.payments[call], payment.first = payment, self.seats(payment, at)
             asked = None if "refusal" in detail["verdict"] else detail["needed"]
             assert asked == (None if payment.first is None else len(payment.first)), f"{payment} got {detail}"
@@ -162,6 +175,11 @@ class Model:
             if detail["with_code"]:
                 self.spend_code(person(actor), at)
                 payment.voters_with_code.add(person(actor))
+        elif event == "escalated":
+            assert self.terms.cover, f"{payment} was escalated under a rule with no cover"
+            assert (payment.escalated, payment.started_at, payment.end) == (False, None, ""), f"{payment} was escalated"
+            assert at >= payment.asked_at + COVER_AFTER, f"{payment} was escalated early"
+            payment.escalated = True
         elif event == "grant_given":
             assert self.terms.quorum == 1, "a grant under a rule that offers none"
             assert self.holds(person(actor), "finance"), f"a grant from {actor}, who is not in finance"

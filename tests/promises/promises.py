@@ -174,7 +174,7 @@ def _check_outcome(world, request):
         assert trail[-1] in (true, "unknown"), f"a call that {request.arguments['how']} is on record as {trail[-1]}"
     if trail[-1] == "unknown":
         for chat in {card.chat for card in world.platform.cards() if call_of(card) == request.call}:
-            notice = f"I don't know whether pay took effect (request {request.call[:6]})"
+            notice = f"(request {request.call[:6]})\nI don't know whether it took effect"
             texts = world.platform.texts(chat)
             has_card = any(request.call[:6] in text and "Outcome unknown" in text for text in texts)
             is_told = any(notice in text for text in texts) or (has_card and chat != request.chat)

@@ -9,7 +9,7 @@ from hypothesis.stateful import initialize, invariant, rule
 from bot.runtime.directory import READ_EVERY
 from tests.promises.exploring import EXAMPLES, Machine, chances, explore
 from tests.promises.outside import ENDINGS, Workspace
-from tests.promises.policy_model import CAT, HOUR, ON_SLACK, TEAM, Model, Terms, person
+from tests.promises.policy_model import CAT, COVER_AFTER, HOUR, ON_SLACK, TEAM, Model, Terms, person
 from tests.promises.world import ANN, ANNS_PHONE, APPROVAL_TIMEOUT, BOB, GROUP, MEMBER, OTHER_MEMBER, World
 
 SECRETS = {ANN: "A" * 32, BOB: "B" * 32, CAT: "C" * 32}
@@ -18,6 +18,7 @@ PLACES = [(MEMBER, MEMBER), (MEMBER, MEMBER), (MEMBER, GROUP), (OTHER_MEMBER, GR
 CHOICES = {
     "support": [(MEMBER, OTHER_MEMBER, ANN), (MEMBER, OTHER_MEMBER, ANN), (MEMBER, ANNS_PHONE), (OTHER_MEMBER,)],
     "finance": [(CAT, BOB), (CAT, ANN), (ANN, BOB, MEMBER), (CAT, ANN, BOB), (TEAM,), (TEAM, BOB)],
+    "cover": [(), (CAT, BOB), (OTHER_MEMBER, MEMBER), (ANN, OTHER_MEMBER)],
     "free_up_to": [0, 10, 20],
     "quorum": [1, 1, 2],
     "most": [40, 100, 200],
@@ -162,6 +163,16 @@ class PolicyInterleavings(Machine):
         self.go_on(chance)
 
     @rule(chance=chances)
+    def wait_for_the_cover(self, chance):
+        """Votes come just before the time, and after it."""
+        self.ask(chance)
+        self.world.skip(COVER_AFTER - 10)
+        self.approve(chance)
+        self.world.skip(10)
+        self.go_on(chance)
+        self.approve(chance)
+
+    @rule(chance=chances)
     def let_time_pass(self, chance):
         self.world.skip(chance.choice([HOUR / 2, HOUR / 2, HOUR, APPROVAL_TIMEOUT]))
         self.ask(chance)
@@ -183,5 +194,5 @@ class PolicyInterleavings(Machine):
             self.world.close()
 
 
-def test_the_policy_holds_however_votes_codes_reloads_grants_leavers_and_crashes_interleave(tmp_path):
+def test_the_policy_holds_however_votes_codes_covers_reloads_grants_leavers_and_crashes_interleave(tmp_path):
     explore(lambda: PolicyInterleavings(tmp_path), EXAMPLES // 3)
