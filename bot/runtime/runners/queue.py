@@ -31,11 +31,11 @@ async def open_queue(conninfo: str, worker: WorkerOptions) -> AsyncIterator[tupl
     It has connections of its own, so that no heartbeat waits behind the store's transactions. Where a pooler shares
     their sessions with other clients, it sets nothing in them, and polls without listening.
     """
-    options = {"cursor_factory": DeadlineCursor, "autocommit": True}
+    options: dict[str, object] = {"cursor_factory": DeadlineCursor}
     if await asyncio.to_thread(shares_sessions, conninfo):
         options |= UNPREPARED
         worker = {**worker, "listen_notify": False}
-        configure = None
+        configure = _commit_each_statement
     else:
         configure = _configure
     pool = AsyncConnectionPool(conninfo, kwargs=options, configure=configure, max_size=4, open=False, **POOL_OPTIONS)
@@ -64,5 +64,11 @@ class _ForgivingManager(JobManager):
             log.debug("Job %s could not be finished: %s", job.id, reason(error))
 
 
+async def _commit_each_statement(connection: psycopg.AsyncConnection) -> None:
+    """Not an option of the pool: Procrastinate's listener passes those on beside an `autocommit` of its own."""
+    await connection.set_autocommit(True)
+
+
 async def _configure(connection: psycopg.AsyncConnection) -> None:
+    await _commit_each_statement(connection)
     await connection.execute(_SESSION)
