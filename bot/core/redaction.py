@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from bot.core.secrets import secrets_of, spellings_of
 from tools._host import tidy
 
-PLACEHOLDER = "[secret]"
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TOTP_SECRET = re.compile(r"(otpauth://\S{0,300}?secret=)\w+", re.IGNORECASE)
 
@@ -26,7 +25,7 @@ class Redactor:
 
     def __call__(self, text: str) -> str:
         for secret in (*self.changing(), *self._secrets):
-            text = text.replace(secret, PLACEHOLDER)
+            text = text.replace(secret, "[secret]")
         text = _TOTP_SECRET.sub(r"\1[secret]", text)
         return _UNSTORABLE.sub("\ufffd", text)
 

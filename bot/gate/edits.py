@@ -79,6 +79,8 @@ def carry_out(gate: Gate, edit: PendingEdit, new: Call, tx: Transaction) -> None
         raise EditRefused(asked.result if asked else "it could not be put to its approvers")
     if asked.preview:
         audit.record(tx, "previewed", asked, preview=masked_call(asked).preview)
+    if old.cover and asked.latest.rule == old.latest.rule:
+        gate.escalate(tx, asked)  # Or a cover who edits would wait again for whoever is absent.
     if edit.editor.account not in policy.accounts_of(old.requester) and _has_words(made.after):
         chats.expose(tx, old.chat)  # The model will read them, and they are not its asker's.
     notices.report_edit(tx, old, asked, edit)

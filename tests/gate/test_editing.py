@@ -2,7 +2,7 @@
 
 import json
 
-from tests.gate.office import FAY, FINN, ROLES, TOOLS, refund
+from tests.gate.office import FAY, FINN, SUE, refund
 from tests.support.fake_model import API_KEY
 from tests.support.fake_slack import BOT_USER, JOINED
 from tests.support.stage import ADMIN, SLACK_ADMIN, SLACK_USER, STRANGER, TWO_ADMINS, USER, pay
@@ -123,7 +123,7 @@ async def test_a_refused_edit_changes_nothing_and_its_author_is_told_why(any_off
         "修改 order=Missing": "there is no such order",
         "edit cents=500": "already has these arguments",
         "edit order=B cents=600": "already waiting",
-        f"edit order={API_KEY}": "one of my secrets",
+        f"edit order={API_KEY}": "a masked credential",
         "edit it down a little": "edit cents=500",
     }
     last = card
@@ -158,8 +158,7 @@ async def test_a_vote_that_comes_while_an_edit_is_checked_counts_only_if_the_edi
 
 
 async def test_no_waiver_spares_the_requester_and_a_requester_who_edits_needs_someone_else(office):
-    office.add_tools(TOOLS)
-    await office.open(POLICY.replace('grant = "1h"', "self_approval = true"), ROLES)
+    await office.open(POLICY.replace('grant = "1h"', "self_approval = true"))
     office.propose(refund("A", 500))
     await answer_to(office, FAY, await office.card('"A"', FAY), "edit cents=50")
     own = await office.card("500 → 50", USER)
@@ -175,6 +174,16 @@ async def test_no_waiver_spares_the_requester_and_a_requester_who_edits_needs_so
     assert '"B" → "Mine"' in office.telegram.card("500 → 400", FINN).text
     await office.approve("500 → 400", FINN)
     await office.until(lambda: office.ledger() == ["refunded A", "refunded Mine"])
+
+
+async def test_a_cover_who_edits_need_not_wait_again(office):
+    await office.open(POLICY.replace('grant = "1h"', 'escalate = { after = "1h", to = "security" }'))
+    office.propose(refund("A", 500))
+    await office.card('"A"', FAY)
+    office.skip(3601)
+    await answer_to(office, SUE, await office.card('"A"', SUE), "edit cents=400")
+    await office.approve("500 → 400", SUE, USER)
+    assert await office.until(office.ledger) == ["refunded A"]
 
 
 async def test_there_is_no_edit_button_where_it_could_not_work(servers):

@@ -17,7 +17,6 @@ from bot.chat.editing.pairs import Pair
 from bot.core.credentials import has_mask, masked
 from bot.core.forms import LONGEST_NAME, LONGEST_VALUE
 from bot.core.records import Json
-from bot.core.redaction import PLACEHOLDER
 from bot.core.texts import English
 from bot.core.visible import excerpt, literal
 
@@ -106,8 +105,6 @@ class Arguments:
         """JSON of a kind that the argument takes, or else text. An order number stays text, and a decimal exact."""
         if has_mask(text):  # It would take the place of the credential.
             raise Unreadable(self.say.edit_has_mask.format(name=excerpt(name, 64)), name)
-        if PLACEHOLDER in text:  # The call would run with that in the place of what was typed.
-            raise Unreadable(self.say.edit_has_secret, name)
         kinds = self._kinds_of(name)
         takes_text = "string" in kinds and not _SURROGATE.search(text)
         if takes_text and is_text:

@@ -268,7 +268,6 @@ class Chinese(English):
     edit_fields_left_out = "这里放不下的参数，请通过回复修改：“修改 {request} 参数=值”。"
     edit_no_such_name = "没有名为 {name} 的参数。现有参数：{names}。含有 = 的值请加引号。"
     edit_has_mask = "{name} 含有已遮盖的凭据。请写出完整的新值，或保持不变。"
-    edit_has_secret = "其中含有我的密钥，任何调用都不能携带它。"
     edit_twice = "{name} 写了两次。"
     edit_wrong_kind = "{name} 须为{kind}。它现在是 {now}。"
     edit_kinds: Mapping[str, str] = {

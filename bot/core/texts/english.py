@@ -283,7 +283,6 @@ class English:
     edit_fields_left_out = 'An argument that does not fit here is changed by a reply: "edit {request} name=value".'
     edit_no_such_name = "There is no argument named {name}. There are: {names}. Put a value that holds = in quotes."
     edit_has_mask = "{name} holds a masked credential. Write its whole new value, or leave it as it is."
-    edit_has_secret = "That holds one of my secrets, which no call may carry."
     edit_twice = "You gave {name} twice."
     edit_wrong_kind = "{name} takes {kind}. It is now {now}."
     edit_kinds: Mapping[str, str] = {
