@@ -52,6 +52,7 @@ paths:
     delete:
       operationId: withdraw
       summary: Withdraw a request that has not started
+      description: It can still be read, with the state `withdrawn`.
       responses:
         "200": { $ref: "#/components/responses/Request" }
         "401": { $ref: "#/components/responses/Error", description: The key is missing or unknown. }
@@ -66,7 +67,7 @@ paths:
     post:
       operationId: start
       summary: Take the permission to act
-      description: Only a 200 permits the action. It is given once, and again for the same Idempotency-Key while the request is running.
+      description: Only a 200 permits the action. It is given once, and again for the same Idempotency-Key while the request is running. With `reports` false, the state `done` permits it.
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
       responses:
@@ -143,7 +144,7 @@ components:
         arguments: { type: object, additionalProperties: true, default: {} }
         reason: { type: string, maxLength: 4000, default: "" }
         on_behalf_of:
-          description: The account of the person behind the request, such as `login:pat`. They cannot approve it.
+          description: The account of the person behind the request, such as `login:pat` or `telegram:1`. They cannot approve it. Any other text gets 422.
           anyOf: [{ type: string, maxLength: 200 }, { type: "null" }]
           default: null
         expires_in:

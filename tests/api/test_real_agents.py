@@ -47,13 +47,22 @@ GEMINI_SETTINGS = {
 class Model:
     """Asks for one shell command, notes what it is told of it, and ends."""
 
-    told = ""
+    def __init__(self, leaves_sandbox):
+        self.told = ""
+        self._arguments = {"cmd": "touch ran"}
+        if leaves_sandbox:
+            self._arguments |= {"sandbox_permissions": "require_escalated", "justification": "To write."}
 
     def routes(self):
         return [web.post("/v1/responses", self._for_codex), web.post("/v1beta/models/{name}", self._for_gemini)]
 
     async def _for_codex(self, request):
-        item = {"type": "function_call", "call_id": "c", "name": "exec_command", "arguments": '{"cmd": "touch ran"}'}
+        item = {
+            "type": "function_call",
+            "call_id": "c",
+            "name": "exec_command",
+            "arguments": json.dumps(self._arguments),
+        }
         if outputs := [each for each in (await request.json())["input"] if "output" in each]:
             self.told = json.dumps(outputs)
             item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Finished."}]}
@@ -76,29 +85,31 @@ def stream(*events):
     return web.Response(text=text, content_type="text/event-stream")
 
 
-def set_up(agent, home, url):
+def set_up(agent, every_call, home, url):
     """Write the agent's own settings. Returns the arguments with which it asks its user nothing."""
     (home / f".{agent}").mkdir()
     if agent == "gemini":
         (home / ".gemini/settings.json").write_text(json.dumps(GEMINI_SETTINGS))
         return "--model", "scripted", "--yolo", "--prompt", "go"
     (home / ".codex/config.toml").write_text(CODEX_SETTINGS.format(url=url))
-    return "exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust", "go"
+    permissions = ["--sandbox", "danger-full-access"] if every_call else ["--approve-for-me"]
+    return "exec", "--skip-git-repo-check", *permissions, "--dangerously-bypass-hook-trust", "go"  # The hook is ours.
 
 
-@pytest.mark.parametrize("agent", COMMANDS)
+@pytest.mark.parametrize(("agent", "every_call"), [("codex", True), ("codex", False), ("gemini", False)])
 @pytest.mark.parametrize(
     ("what_happens", "told"),
     [("approve", ""), ("deny", "denied by"), ("nothing", "not permitted"), ("no bot", "cannot be reached")],
 )
-async def test_an_agent_runs_a_command_only_once_it_is_approved(servers, client, agent, what_happens, told):
+async def test_an_agent_runs_a_command_only_once_it_is_approved(servers, client, agent, every_call, what_happens, told):
     if not (COMMANDS[agent] and IS_CUT_OFF):
         pytest.skip(f"needs {agent.upper()}, and a network with only loopback")
-    model = Model()
+    model = Model(leaves_sandbox=not every_call)
     async with hosting(model.routes()) as url:
-        arguments = set_up(agent, servers.folder, url)
+        arguments = set_up(agent, every_call, servers.folder, url)
         timeout = "3s" if what_happens == "nothing" else "1m"
-        assert (await servers.run("hook", "--install", agent, "--every-call", "--timeout", timeout))[0] == 0
+        flags = ["--timeout", timeout, *(["--every-call"] if every_call else [])]
+        assert (await servers.run("hook", "--install", agent, *flags))[0] == 0
         if what_happens == "no bot":
             await servers.stop()
         environment = {"HOME": str(servers.folder), "PATH": os.environ["PATH"]}

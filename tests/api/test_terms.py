@@ -28,7 +28,7 @@ async def test_the_person_behind_a_request_fills_no_seat_and_lends_nothing(serve
             {{ name = "asker", actions = ["asker"], approve = {{ requester = 1 }} }},
             {{ name = "granted", actions = ["granted"], approve = 1, exposed = 0, grant = "1h" }},
             {{ name = "admins only", actions = ["theirs"], by = ["admin"], approve = 0, exposed = 0 }},
-            {{ name = "l", actions = ["late"], approve = 1 }},
+            {{ name = "l", actions = ["late"], approve = {{ ops = 1 }}, escalate = {{ after = "1h", to = "admin" }} }},
         ]""")
     await servers.start(BOT_ADMINS=ADMINS)
     for action, who in (
