@@ -53,12 +53,11 @@ def _get_permission(event: Json, timeout: int) -> None:
     request = Request(bot, asked, tell=lambda remark: None)
     try:
         request.get_permission()
-    except NotPermitted:
-        raise
-    except BaseException:
-        with suppress(BaseException):  # If this fails too, the request expires.
-            _interrupt_after(_WITHDRAW_WITHIN)
-            request.withdraw()
+    except BaseException as error:
+        if request.is_unstarted or not isinstance(error, NotPermitted):
+            with suppress(BaseException):  # If this fails too, the request expires.
+                _interrupt_after(_WITHDRAW_WITHIN)
+                request.withdraw()
         raise
 
 

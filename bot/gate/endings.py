@@ -109,6 +109,8 @@ def _routes(policy: Policy, notified: Sequence[str]) -> list[Route]:
 
 def _outcome(call: Call, say: English) -> str:
     match call.state:
+        case CallState.DONE if not call.origin.terms.reports:
+            return say.action_permitted
         case CallState.DONE:
             return say.card_happened if call.resolved_by else say.ended_done
         case CallState.FAILED:

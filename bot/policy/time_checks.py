@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from bot.core.durations import seconds
 from bot.core.verdicts import REQUESTER
-from bot.policy.file import Rule, seconds
+from bot.policy.file import Rule
 from bot.policy.policy import Policy
 
 

@@ -57,6 +57,7 @@ async def test_what_a_program_sends_stays_text_and_keeps_secrets_off_the_card(st
 
 
 async def test_a_key_has_a_person_s_bounds_and_one_on_its_open_requests(servers, client, monkeypatch):
+    await servers.restart(BOT_MAX_WAITING="10")
     assert await client.state(await client.ask("x" * 40_001)) == "failed"
     paths = [await client.ask(f"v{number}") for number in range(11)]
     assert [await client.state(path) for path in paths] == ["waiting"] * 10 + ["failed"]

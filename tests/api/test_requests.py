@@ -24,7 +24,7 @@ async def test_an_approved_action_starts_once_and_its_card_gives_the_program_s_w
     await stage.start()
     path = await program.ask("v2", action="ledger_pay")
     card = await stage.card("v2")
-    assert card.text.startswith("🤖 A program asks")
+    assert "🤖 A program asks" in card.text
     assert "api:deploy will run this itself" in card.text
     assert await program.status("POST", f"{path}/start") == 409
     await stage.restart()

@@ -98,10 +98,15 @@ class Request:
         self._shown: Json = {}
         """The request as the bot last showed it. Empty until the bot has answered."""
 
+    @property
+    def is_unstarted(self) -> bool:
+        """Whether it was waiting or ready when the bot last showed it."""
+        return self._shown.get("state") in ("waiting", "ready")
+
     def get_permission(self) -> None:
         """Ask, wait for the decision, and start. Raises NotPermitted unless the action may now be done."""
         self._send("POST", "", self._asked, patience=_ANSWER)
-        while self._shown["state"] in ("waiting", "ready"):
+        while self.is_unstarted:
             if self._shown["state"] == "waiting":
                 self._wait()
                 continue
