@@ -323,16 +323,9 @@ def _later_status(call: Call, card: Card, say: English) -> list[str]:
             return [say.card_withdrawn if call.decided_by else say.card_lapsed]
 
 
-def _only_reader(call: Call, card: Card) -> str | None:
-    """The account that reads a private copy. Anyone may be reading one in a group."""
-    if not card.route.private:
-        return None
-    return call.requester if card.route.chat == call.chat else card.route.asker or card.route.chat
-
-
 def _offers_approval(standing: Standing, card: Card) -> bool:
     """Whether a reader's approval could count. It cannot twice, or for a seat that is not theirs."""
-    reader = _only_reader(standing.call, card)
+    reader = cards.only_reader(standing.call, card)
     return card.can_decide and (
         not reader or bool(votes.seats_left_to(standing.policy, standing.call, reader, standing.voters))
     )
@@ -343,7 +336,7 @@ def _offers_grant(standing: Standing, card: Card) -> bool:
     rule = policy.rule_named(call.latest.rule)
     if not rule or not call.latest.offers_grant or not _offers_approval(standing, card):
         return False
-    reader = _only_reader(call, card)
+    reader = cards.only_reader(call, card)
     return not reader or may_give_grant(policy, rule, call.requester, reader)
 
 
@@ -361,7 +354,7 @@ def _buttons(standing: Standing, card: Card, say: English) -> tuple[Button, ...]
         buttons.append(Button(say.it_happened, Verb.IT_HAPPENED.on(call.id)))
         buttons.append(Button(say.it_did_not, Verb.IT_DID_NOT.on(call.id)))
     if call.state is CallState.WAITING and card.can_decide:
-        reader = _only_reader(call, card)
+        reader = cards.only_reader(call, card)
         if _offers_approval(standing, card):
             buttons.append(Button(say.approve, Verb.APPROVE.on(call.id), "primary"))
         if not reader or votes.may_deny(standing.policy, call, reader):

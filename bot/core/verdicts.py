@@ -54,6 +54,8 @@ class Charge:
     window: str = field(default="", compare=False)
     unit: Money | None = field(default=None, compare=False)
     """What 1 is worth in these figures, if they are money."""
+    waiting: Decimal = field(default=Decimal(0), compare=False)
+    """How much of the total only waits for approval."""
 
     def in_words(self, figure: Decimal) -> str:
         """One of the limit's figures, as people read it."""
@@ -116,6 +118,8 @@ class Verdict:
     rule: str = ""
     charges: tuple[Charge, ...] = ()
     limits_exceeded: tuple[str, ...] = field(default=(), metadata={"alias": "limits_passed"})
+    refused_charge: Charge | None = field(default=None, compare=False)
+    """The charge that a limit had no room for, if that is the refusal."""
     limits_in_doubt: tuple[str, ...] = ()
     """The limits whose totals may be short, because the store was restored within their window."""
     repeats_unknown: tuple[str, ...] = ()

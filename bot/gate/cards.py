@@ -15,21 +15,24 @@ from bot.store import calls, cards, outbox, people
 from bot.store.base import Transaction
 
 
-def invite(tx: Transaction, policy: Policy, call: Call) -> None:
-    """Send a card to each chat that should have one for this call, and has none."""
+def invite(tx: Transaction, policy: Policy, call: Call) -> bool:
+    """Send a card to each chat that should have one, and has none. Returns whether any was sent."""
     if not call.has_cards:
-        return
+        return False
     sent = cards.of_call(tx, call.id)
+    sent_before = len(sent)
     _post_missing(tx, call, _requesters_copy(policy, call), sent)
     _post_missing(tx, call, _approvers_copies(tx, policy, call, votes.seats_of_approvers(policy, call)), sent)
     if call.awaits_resolution and not any(card.can_decide and not card.undelivered for card in sent):
         _post_missing(tx, call, _approvers_copies(tx, policy, call, [Seats(ADMIN, 1)]), sent)
+    return len(sent) > sent_before
 
 
 def follow_approvers(tx: Transaction, policy: Policy, call: Call) -> None:
-    """After roles have changed: new approvers get cards, and the cards drop the votes that no longer count."""
-    invite(tx, policy, call)
-    if not all(votes.may_approve(policy, call, voter.account) for voter in calls.voters(tx, call.id)):
+    """After roles have changed: new approvers get cards, and the cards name them and drop votes that no longer count."""
+    if invite(tx, policy, call) or not all(
+        votes.may_approve(policy, call, voter.account) for voter in calls.voters(tx, call.id)
+    ):
         update(tx, call)
 
 
@@ -121,6 +124,13 @@ def reached(tx: Transaction, policy: Policy, call: Call) -> set[str]:
         if seats.role == REQUESTER and call.chat in chats:
             accounts.add(call.requester)
     return accounts
+
+
+def only_reader(call: Call, card: Card) -> str | None:
+    """The account that reads a private copy. Anyone may be reading one in a group."""
+    if not card.route.private:
+        return None
+    return call.requester if card.route.chat == call.chat else card.route.asker or card.route.chat
 
 
 def shared_chat(policy: Policy, seats: Seats) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from bot.core.credentials import masked
 from bot.core.outgoing import notice
 from bot.core.records import Call, CallState, Route, route_to
 from bot.core.texts import English, words
@@ -12,10 +13,11 @@ from bot.core.titles import title_of, title_with_id
 from bot.core.visible import excerpt, visible, who
 from bot.gate import cards, trail
 from bot.policy.policy import Policy
+from bot.policy.verdict import limit_refusal
 from bot.store import calls, outbox
 from bot.store.base import Transaction
 
-_REASON_LENGTH = 300
+_REASON_LENGTH = 700
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,13 @@ class TurnedAway:
     """A call that ended before anyone was asked."""
 
     call: Call
-    reason: str
-    """In its requester's language. Empty if only the model need hear of it."""
+    obstacle: str = ""
+    """What stood in its way, in its requester's language. Empty if the policy refused it, or only the model is told."""
+
+    def reason(self, language: str) -> str:
+        if charge := self.call.latest.refused_charge:
+            return limit_refusal(charge, language)
+        return self.obstacle or excerpt(masked(self.call.result), _REASON_LENGTH)
 
     @property
     def cause(self) -> object:
@@ -47,8 +54,8 @@ def report_turned_away(tx: Transaction, policy: Policy, turned_away: Sequence[Tu
 def tell_requester(tx: Transaction, alike: Sequence[TurnedAway]) -> None:
     """Name the calls that were turned away for one reason, in the chat that asked."""
     first = alike[0].call
-    if alike[0].reason:
-        text = _list_of_refused([(each.call, each.reason) for each in alike], first.origin.sender.language)
+    if first.latest.refusal or alike[0].obstacle:
+        text = _list_of_refused(alike, first.origin.sender.language)
         outbox.add(tx, first.origin.route, notice(text), first.requester)
 
 
@@ -58,8 +65,7 @@ def _notify_of_turned_away(tx: Transaction, policy: Policy, alike: Sequence[Call
     for call in alike:
         by_rule[call.latest.rule].append(call)
     for refused in by_rule.values():
-        reasons = [(call, excerpt(call.result, _REASON_LENGTH)) for call in refused]
-        _notify(tx, policy, refused[0], partial(_list_of_refused, reasons))
+        _notify(tx, policy, refused[0], partial(_list_of_refused, [TurnedAway(call) for call in refused]))
 
 
 def notify_of_end(tx: Transaction, policy: Policy, call: Call) -> None:
@@ -83,13 +89,13 @@ def _first_tries(tx: Transaction, turned_away: Sequence[TurnedAway]) -> list[Tur
     return [each for each in turned_away if each.call.id in first_ids.values()]
 
 
-def _list_of_refused(reasons: Sequence[tuple[Call, str]], language: str) -> str:
+def _list_of_refused(alike: Sequence[TurnedAway], language: str) -> str:
     say = words(language)
-    titles = [title_of(call, language) for call, _ in reasons]
-    if len({reason for _, reason in reasons}) == 1:
-        return "\n".join([say.refused.format(reason=reasons[0][1]), *(f"• {title}" for title in titles)])
-    lines = (f"• {title}\n{reason}" for title, (_, reason) in zip(titles, reasons, strict=True))
-    return "\n".join([say.refused_each, *lines])
+    titles = [f"• {title_of(each.call, language)}" for each in alike]
+    reasons = [each.reason(language) for each in alike]
+    if len(set(reasons)) == 1:
+        return "\n".join([say.refused.format(reason=reasons[0]), *titles])
+    return "\n".join([say.refused_each, *(f"{title}\n{reason}" for title, reason in zip(titles, reasons, strict=True))])
 
 
 def _notify(tx: Transaction, policy: Policy, call: Call, wording: Callable[[str], str]) -> None:

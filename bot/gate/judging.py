@@ -81,7 +81,7 @@ class Judge:
         expires_at = self.tx.now + self._time_to_wait(call, verdict)
         call = replace(call, verdict=verdict, latest=verdict, expires_at=expires_at)
         if verdict.refusal:
-            return self._turn_away(Change.REFUSE, replace(call, result=verdict.refusal), verdict.refusal)
+            return self._turn_away(Change.REFUSE, replace(call, result=verdict.refusal))
         if call.audited and (obstacle := obstacle_to(self.tx, self.policy, call)):
             return self._turn_away(Change.REJECT, replace(call, result=obstacle.why, preview=""), obstacle.told)
         if call.quorums:
@@ -135,8 +135,8 @@ class Judge:
         longest = seconds(verdict.expires) if verdict.expires else self.policy.settings.bot_approval_timeout
         return call.origin.terms.shortened(longest)
 
-    def _turn_away(self, change: Change, call: Call, reason: str) -> Call | None:
-        self.turned_away.append(TurnedAway(call, reason))
+    def _turn_away(self, change: Change, call: Call, obstacle: str = "") -> Call | None:
+        self.turned_away.append(TurnedAway(call, obstacle))
         return self._change(change, call)
 
     def _with_latest_verdict(self, old: Call, checked: Checked | None) -> Call:

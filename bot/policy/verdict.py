@@ -11,6 +11,7 @@ from functools import cached_property, reduce
 from bot.core.durations import seconds
 from bot.core.money import Money
 from bot.core.records import Call, Grant, Json
+from bot.core.texts import words
 from bot.core.totals import EXACT, Total
 from bot.core.verdicts import (
     REQUESTER,
@@ -76,6 +77,14 @@ def judge(call: Call, policy: Policy, facts: Facts) -> Verdict:
 def repeated_unknowns(call: Call, policy: Policy, facts: Facts) -> tuple[str, ...]:
     """The ids of the open unknowns that have this call's arguments, or one of its destinations."""
     return _Case(call, policy, facts).repeated_unknowns()
+
+
+def limit_refusal(charge: Charge, language: str) -> str:
+    """Why a limit refuses a call, with its figures."""
+    say = words(language)
+    maximum, total, waiting = map(charge.in_words, (charge.maximum, charge.total, charge.waiting))
+    refusal = say.limit_refusal.format(name=charge.limit, maximum=maximum, window=charge.window, total=total)
+    return refusal + (say.limit_refusal_waiting.format(waiting=waiting) if charge.waiting else "")
 
 
 def is_valid(grant: Grant, policy: Policy) -> bool:
@@ -225,7 +234,7 @@ class _Case:
             per = key_in(unit.currency, per)
         so_far = self.facts.total(limit, group_keys)
         total = reduce(EXACT.add, so_far, amount)
-        charge = Charge(limit.counter, per, amount, limit.name, total, limit.max, limit.window, unit)
+        charge = Charge(limit.counter, per, amount, limit.name, total, limit.max, limit.window, unit, so_far.waiting)
         verdict = replace(verdict, charges=(*verdict.charges, charge))
         restored_at = self.facts.restored_at()
         if restored_at and self.facts.now < restored_at + seconds(limit.window):
@@ -238,12 +247,12 @@ class _Case:
             first, *rest = verdict.quorums
             first += limit.seats(limit.approve, rule.chat if rule else None)
             return replace(verdict, quorums=(first, *rest), limits_exceeded=exceeded)
-        refusal = f"{limit.label} allows {charge.in_words(limit.max)} in {limit.window}"
-        refusal += f", and this would make it {charge.in_words(total)}"
-        if so_far.waiting:
-            refusal += f", of which {charge.in_words(so_far.waiting)} only waits for approval"
         return Verdict(
-            refusal=refusal, rule=verdict.rule, limits_exceeded=exceeded, skipped_rules=verdict.skipped_rules
+            refusal=limit_refusal(charge, "en"),
+            rule=verdict.rule,
+            limits_exceeded=exceeded,
+            refused_charge=charge,
+            skipped_rules=verdict.skipped_rules,
         )
 
     def _money_under(self, limit: Limit) -> tuple[Currencies, Money | None]:

@@ -76,6 +76,9 @@ async def test_a_rule_notifies_of_waived_calls_refusals_and_resolutions(office):
         await office.sees(reader, 'Refund $30.00 on order "C"')
         (told,) = (message.text for message in office.telegram.seen(reader) if "refused" in message.text)
         assert 'order "B"\nlimit "a day" allows $10.00 in 24h, and this would make it $21.00' in told
+    chinese = {"from": {"id": USER, "is_bot": False, "first_name": "安", "language_code": "zh-hans"}}
+    office.propose(refund("D", 2000), **chinese)
+    await office.sees(USER, "最多允许 $10.00，加上本次将达到 $21.00")
 
 
 async def test_a_limit_keeps_a_total_for_each_currency(office):

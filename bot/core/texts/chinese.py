@@ -217,6 +217,8 @@ class Chinese(English):
     # Titles, time and the notices of a rule
     titled_request = "{title}（请求 {request}）"
     offer_total = "合计：{total}"
+    limit_refusal = "限额“{name}”在 {window} 内最多允许 {maximum}，加上本次将达到 {total}"
+    limit_refusal_waiting = "，其中 {waiting} 仍在等待审批"
     refused_each = "以下调用被拒绝，均未执行："
     card_limit_figures = "加上本次的 {amount} 共 {total}，而 {window} 内的限额是 {maximum}。"
     card_awaited = "等待 {people} 审批。"

@@ -230,6 +230,8 @@ class English:
     # Titles, time and the notices of a rule
     titled_request = "{title} (request {request})"
     offer_total = "Together: {total}"
+    limit_refusal = 'limit "{name}" allows {maximum} in {window}, and this would make it {total}'
+    limit_refusal_waiting = ", of which {waiting} only waits for approval"
     refused_each = "These were refused, and nothing was run:"
     card_limit_figures = "{amount} more makes {total}, and it allows {maximum} in {window}."
     card_awaited = "Waits for {people}."
