@@ -103,7 +103,11 @@ def _notify(tx: Transaction, policy: Policy, call: Call, wording: Callable[[str]
     verdict = call.latest if call.latest.rule else call.verdict
     for route in _routes(policy, verdict.notify):
         language = cards.language_of(tx, policy, route.chat)
-        source = words(language).notified.format(person=who(call.origin.sender), rule=visible(verdict.rule))
+        say = words(language)
+        asker = who(call.origin.sender)
+        if behind := call.origin.terms.on_behalf_of:
+            asker = say.asker_on_behalf.format(program=asker, account=visible(behind))
+        source = say.notified.format(person=asker, rule=visible(verdict.rule))
         outbox.add(tx, route, notice(f"{wording(language)}\n{source}"), call.requester)
 
 

@@ -1,5 +1,8 @@
 """What a program says of its request: on whose behalf it asks, how long it waits, and whether it will report."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from bot.api import requests
@@ -56,6 +59,14 @@ async def test_the_person_behind_a_request_fills_no_seat_and_lends_nothing(serve
 
     for name in ("", "pat", "login:", "login:a+b", "github:pat"):
         assert await program.status("POST", "", {"action": "own", "on_behalf_of": name}) == 422
+
+
+async def test_the_manual_s_rollback_needs_no_card_and_the_team_hears_who_started_it(servers):
+    manual = (Path(__file__).parents[2] / "docs/how-to/approve-from-a-program.md").read_text(encoding="utf-8")
+    Program(servers).under_policy(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
+    await servers.start()
+    assert (await servers.run("run", "--action", "rollback", "--for", "login:pat", "--", "true"))[0] == 0
+    await servers.sees(4, "on behalf of login:pat")
 
 
 def test_a_login_stands_only_beside_a_person():

@@ -226,6 +226,7 @@ class Chinese(English):
     card_escalates = "若到 {time} 仍在等待，将同时转给 {role}。"
     card_escalated = "⏫ 已等待 {duration}，{role} 现在也可以批准。"
     card_thread = "查看发起请求的对话"
+    asker_on_behalf = "{program}（代表 {account}）"
     notified = "发起人：{person}。按规则 {rule} 通知。"
     ended_done = "✅ 已完成。"
     ended_failed = "失败，没有产生影响。"

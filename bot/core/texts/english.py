@@ -239,6 +239,7 @@ class English:
     card_escalates = "If it still waits at {time}, it also goes to {role}."
     card_escalated = "⏫ It has waited {duration}, so {role} may approve too."
     card_thread = "Open the conversation that asked"
+    asker_on_behalf = "{program} on behalf of {account}"
     notified = "Asked by {person}. The rule {rule} has me tell you."
     ended_done = "✅ Done."
     ended_failed = "Failed, without effect."
