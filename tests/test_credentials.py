@@ -26,6 +26,8 @@ PEM = f"-----BEGIN RSA PRIVATE KEY-----\n{KEY * 3}\n{KEY * 3}\n-----END RSA PRIV
         (f"密钥是sk-{KEY}。", f"密钥是sk-{MASK}。"),
         (PEM, f"-----BEGIN RSA PRIVATE KEY-----\n{MASK}-----END RSA PRIVATE KEY-----"),
         ({"password": "correct horse", "user": "ann"}, {"password": "[secret]", "user": "ann"}),
+        ({"passcode": 480913, "api_keys": [KEY]}, {"passcode": "[secret]", "api_keys": [MASK]}),
+        (["curl", "-u", "ann:hunter2", "a.test"], ["curl", "-u", "ann:[secret]", "a.test"]),
         ({"headers": {"X-Api-Key": KEY}}, {"headers": {"X-Api-Key": MASK}}),
         (["login", "--password", "hunter2", "prod"], ["login", "--password", "[secret]", "prod"]),
     ],

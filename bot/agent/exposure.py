@@ -116,7 +116,9 @@ class Tracer:
     @cached_property
     def _kept_from_services(self) -> Texts:
         """A turn's first calls follow up on what was said. Only later ones may follow what a result has asked for."""
-        return Texts(self._read_in_private + (self._said_in_private if self._ran_in_this_turn else []))
+        said = self._said_in_private if self._ran_in_this_turn else []
+        with_pictures = any(exchange.question.images for exchange in self.conversation.exchanges)
+        return Texts(self._read_in_private + said, with_pictures)
 
     @cached_property
     def _kept_from_pages(self) -> Texts:

@@ -26,7 +26,9 @@ _MOST_SHOWN = 5
 class Texts:
     """Some texts, in the forms in which they are searched."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], with_pictures: bool = False) -> None:
+        self.with_pictures = with_pictures
+        """Nobody but the model has read those, so any code or long number may be in them."""
         self.text = _plain("\n".join(texts))
 
     @cached_property
@@ -63,7 +65,7 @@ def private_parts(sent: str, sent_before: Sequence[str], private: Texts, typed: 
         sent_before: What this turn has sent already, as a number can be sent in pieces.
         public: What outside services have returned, or been sent. It is no news to them.
     """
-    if not private.text.strip():
+    if not private.text.strip() and not private.with_pictures:
         return []
 
     def new_words(text: str) -> list[str]:
@@ -98,6 +100,8 @@ def _plain(text: str) -> str:
 def _is_code(word: str, private: Texts) -> bool:
     """Letters with digits that stand in a private text, or what may be any text in an encoding such as Base64."""
     is_mixed = len(word) >= _SHORTEST_TELLING and not word.isalpha() and not word.isdigit()
+    if private.with_pictures and len(word) >= _SHORTEST_TELLING and not word.isalpha():
+        return True
     return (is_mixed and word.casefold() in private.joined) or bool(_ENCODED.fullmatch(word[:100]))
 
 

@@ -64,7 +64,7 @@ def content_of(file: File, chat: str, data_dir: Path) -> bytes:
 
 async def discard_copy(store: Store, file: File, chat: str, data_dir: Path) -> None:
     """Delete the copy of a file, unless it still waits in the outbox."""
-    if file.copy not in await store.transact_retrying(outbox.held_copies):
+    if file.copy and file.copy not in await store.transact_retrying(outbox.held_copies):
         with suppress(OSError):
             await asyncio.to_thread(held(chat_folder(data_dir, file.chat or chat), file.copy).unlink)
 

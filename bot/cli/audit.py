@@ -8,6 +8,7 @@ from datetime import datetime
 
 from bot.cli import audit_csv
 from bot.cli.period_flags import parse_period_flags
+from bot.core.credentials import masked
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
 from bot.core.visible import literal, visible
@@ -76,6 +77,7 @@ def _as_row(entry: Entry, time: str) -> str:
     shown |= {name: verdict[name] for name in _OF_VERDICT if name in verdict}
     if entry.event == "reloaded":
         shown["policy"] = entry.detail.get("policy")
+    shown = masked(shown)  # Earlier releases recorded credentials whole.
     detail = " ".join(f"{name}={literal(value)}" for name, value in shown.items() if value or name == "arguments")
     cells = (time, entry.call[:6], entry.event, entry.actor, entry.requester, entry.tool)
     return _ROW.format(*(visible(cell) or "-" for cell in cells), visible(detail)).rstrip()

@@ -71,7 +71,7 @@ def _row(call: AuditedCall, present_names: dict[str, str], zone: tzinfo) -> dict
         "approvers": ", ".join(approvers),
         "denied_by": named(call.denier) if call.denier else "",
         "outcome": call.state,
-        "result": last_word.detail.get("result", "") if last_word else "",
+        "result": masked(last_word.detail.get("result", "")) if last_word else "",
         "ended_at": time(end) if end else "",
         "hash": call.last_hash,
         "title": call.title,

@@ -22,8 +22,8 @@ _SHORTEST_ECHO = 4
 
 _PASSWORD_NAME = re.compile(r"(pass(word|wd|phrase|code)|(^|[_.-])pass|[_.-]pwd|密码)$", re.IGNORECASE)
 _KEY_NAME = re.compile(
-    r"(token|secret|credentials?|authorization|cookie|(^|[_.-])(auth|sig|signature)"
-    r"|(api|access|account|secret|private|signing|encryption|subscription)[_.-]?key)$",
+    r"(token|secret|credential|authorization|cookie|(^|[_.-])(auth|sig|signature)"
+    r"|(api|access|account|secret|private|signing|encryption|subscription)[_.-]?key)s?$",
     re.IGNORECASE,
 )
 _VALUE = re.compile(r"""[^\s"'`;&|<>(){}\[\]\\,，。]{1,4000}""")
@@ -43,6 +43,7 @@ _SHAPES = [
     )
 ]
 _AFTER_SCHEME = re.compile(r"\b(?:bearer|basic|token) +([\w.~+/=-]{8,4000}+)(?!\[)", re.IGNORECASE | re.ASCII)
+_USER_FLAGS = ("-u", "--user")
 _AFTER_USER = re.compile(rf"""(?<!\S)(?:-u|--user)[ =]["']?[\w.@-]{{1,100}}:(?!\d+\b)({_VALUE.pattern})""")
 _ISSUED = re.compile(rf"(?<![A-Za-z0-9])(?>{ISSUED.pattern})(?!\.[a-z]{{2}})", re.ASCII)
 _ADDRESS = re.compile(
@@ -64,7 +65,7 @@ def masked_call(call: Call) -> Call:
     arguments, echoes = _split(call)
     exposure = call.exposure and replace(
         call.exposure,
-        sources={masked(value): source for value, source in call.exposure.sources.items()},
+        sources={_without(value, echoes): source for value, source in call.exposure.sources.items()},
         private=tuple(part for part in call.exposure.private if not any(part in echo for echo in echoes)),
     )
     return replace(
@@ -76,8 +77,8 @@ def masked_call(call: Call) -> Call:
         result=_without(call.result, echoes),
         exposure=exposure,
         edits=tuple(replace(edit, before=masked(edit.before), after=masked(edit.after)) for edit in call.edits),
-        verdict=_masked_verdict(call.verdict),
-        latest=_masked_verdict(call.latest),
+        verdict=_masked_verdict(call.verdict, echoes),
+        latest=_masked_verdict(call.latest, echoes),
     )
 
 
@@ -112,7 +113,12 @@ class _Finder:
             case dict():
                 return {key: self.value(inner, key) for key, inner in value.items()}
             case list():
-                return [self.value(item, _flag(before)) for before, item in zip([None, *value], value, strict=False)]
+                flags = map(_flag, [None, *value])
+                return [self.value(item, flag or name) for flag, item in zip(flags, value, strict=False)]
+            case str() if name in _USER_FLAGS:
+                return self._text(f"{name} {value}").removeprefix(f"{name} ")
+            case int() if _PASSWORD_NAME.search(name) and not isinstance(value, bool):
+                return self._mask(str(value))
             case str() if _is_credential(name, value):
                 return self._mask(value)
             case str():
@@ -130,11 +136,15 @@ class _Finder:
 
     def _mask_named(self, text: str) -> str:
         """As in `password=…`, `"api_key": "…"` and `--token …`."""
-        pieces, done = [], 0
+        pieces = []
+        done = looked_at = 0
         for label in _NAME.finditer(text):
             name = label["flag"] or label["name"]
-            value = _VALUE.match(text, label.end()) if _is_telling(name) else None
-            if not value or label.start() < done or not _is_credential(name, value[0]):
+            value = _VALUE.match(text, label.end()) if label.start() >= looked_at and _is_telling(name) else None
+            if not value:
+                continue
+            looked_at = value.end()
+            if not _is_credential(name, value[0]):
                 continue
             is_prose = label["sign"] in (":", "：") and not label["quote"] and value[0].rstrip(".!?").isalpha()
             goes_on = text.startswith((_MASK_START, "(", "{"), value.end())  # As `$(` and `${` do.
@@ -167,7 +177,7 @@ def _mask_of(credential: str) -> str:
 
 
 def _flag(item: object) -> str:
-    return item if isinstance(item, str) and item.startswith("--") and "=" not in item else ""
+    return item if isinstance(item, str) and item.startswith(("--", *_USER_FLAGS)) and "=" not in item else ""
 
 
 def _is_telling(name: str) -> bool:
@@ -199,6 +209,6 @@ def _without(text: str, credentials: list[str]) -> str:
     return shown
 
 
-def _masked_verdict(verdict: Verdict) -> Verdict:
-    destinations = tuple((name, masked(value)) for name, value in verdict.unwritten_destinations)
-    return replace(verdict, unwritten_destinations=destinations)
+def _masked_verdict(verdict: Verdict, echoes: list[str]) -> Verdict:
+    destinations = tuple((name, _without(value, echoes)) for name, value in verdict.unwritten_destinations)
+    return replace(verdict, unwritten_destinations=destinations, refusal=masked(verdict.refusal))

@@ -169,7 +169,7 @@ class File:
     photo: bool = False
     """Show it as a picture, on a platform that tells pictures from files."""
     copy: str = ""
-    """The key of the copy that was made when it was given. An earlier release made none."""
+    """The key of the copy that was made when it was given. Without one, nothing may change the file meanwhile."""
     kind: Literal["file"] = "file"
 
 

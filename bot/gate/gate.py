@@ -21,7 +21,7 @@ from bot.gate.states import Change, change_state
 from bot.policy import votes
 from bot.policy.policy import Policy
 from bot.policy.votes import Objection
-from bot.store import audit, calls, chats, copies, requests
+from bot.store import audit, calls, chats, copies, erasure, requests
 from bot.store import cards as stored_cards
 from bot.store.base import Transaction
 from tools._host import Tool, Toolbox
@@ -268,6 +268,8 @@ class Gate:
             self._warn_of_repeats(tx, ended)
         elif ended and ended.audited and calls.is_abandoned(tx, call.id):
             notices.report_late_outcome(tx, ended)
+        elif ended and not ended.audited and not ended.is_harmless:
+            erasure.erase_leftover(tx, call.id)
         return bool(ended)
 
     # Unknown outcomes

@@ -26,7 +26,7 @@ def titled(call: Call, policy: Policy, tool: Tool | None) -> Call:
     if not template and not option:
         return replace(call, title=Title(), money=None)
     arguments = json.loads(call.arguments)
-    shown = masked(arguments)
+    shown = masked({name: arguments[name] for name in names_in(template) if name in arguments})
     values = {name: quoted(shown[name]) if name in shown else "?" for name in names_in(template)}
     money = money_in(arguments, option) if option else None
     if option and money:

@@ -7,7 +7,7 @@ import logging
 import sqlite3
 import time
 
-from bot.core.outgoing import REMOVE_LIVE_MESSAGE, CardUpdate, NewCard
+from bot.core.outgoing import REMOVE_LIVE_MESSAGE, Answer, File, LiveMessage, Notice, Prompt
 from bot.store import turns
 from bot.store.base import Transaction
 from bot.store.codec import OUTGOING
@@ -25,12 +25,19 @@ def threads_of(tx: Transaction, room: str) -> list[str]:
 
 
 def erase_words(tx: Transaction, chat: str) -> None:
-    """Erase a chat's history and its unsent messages. Cards stay, as they are worded only when they are sent."""
+    """Erase a chat's history and its unsent messages. Cards and lists stay, as they are worded only when sent."""
     turns.erase(tx, chat)
     for item, stored in tx.rows("SELECT id, body FROM outbox WHERE chat = ?", chat):
         body = OUTGOING.load(stored)
-        if not isinstance(body, NewCard | CardUpdate) and body != REMOVE_LIVE_MESSAGE:
+        if isinstance(body, Answer | Notice | Prompt | LiveMessage | File) and body != REMOVE_LIVE_MESSAGE:
             tx.run("DELETE FROM outbox WHERE id = ?", item)
+
+
+def erase_leftover(tx: Transaction, call: str) -> None:
+    """Erase a call that has just ended, if its chat was erased while it ran."""
+    emptied = "SELECT 1 FROM turns WHERE id = calls.origin AND prompt = ''"
+    if tx.row(f"DELETE FROM calls WHERE id = ? AND abandoned AND EXISTS ({emptied}) RETURNING 1", call):
+        leave_no_trace(tx)
 
 
 def leave_no_trace(tx: Transaction) -> None:

@@ -12,6 +12,18 @@ from tests.support.fake_telegram import Refusal
 from tests.support.sqlite_only import sqlite_only  # noqa: F401
 from tests.support.stage import ADMIN, GROUP, OTHER_USER, SLACK_ADMIN, SLACK_USER, USER, pay
 
+WAITS = '''
+import pathlib, time
+
+@tool
+def post(text: str) -> str:
+    """Post."""
+    (started := pathlib.Path(__file__ + ".started")).touch()
+    while started.exists():
+        time.sleep(0.02)
+    return text
+'''
+
 
 def files_with(folder, words):
     return [path.name for path in folder.rglob("*") if path.is_file() and words.encode() in path.read_bytes()]
@@ -142,3 +154,15 @@ def test_a_folder_that_is_for_everyone_stays_so(tmp_path):
     prepare(tmp_path)
     assert tmp_path.stat().st_mode & 0o777 == 0o777
     assert (tmp_path / "files").stat().st_mode & 0o777 == 0o700
+
+
+async def test_a_call_that_ran_on_after_forget_is_erased_when_it_ends(stage):
+    stage.add_tools(WAITS)
+    await stage.start()
+    stage.telegram.say(USER, stage.model.question([("post", {"text": "Kestrel"})]).text)
+    started = await stage.until(lambda: next(stage.folder.rglob("*.started"), None), "the tool to start")
+    stage.telegram.say(USER, "/forget")
+    await stage.sees(USER, "Erased")
+    assert files_with(stage.folder / "data", "Kestrel")
+    started.unlink()
+    await stage.until(lambda: not files_with(stage.folder / "data", "Kestrel"), "the call to be gone")

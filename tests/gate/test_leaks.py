@@ -56,6 +56,11 @@ def test_an_ordinary_query_is_not(query):
     assert not parts(query)
 
 
+def test_any_code_may_come_from_a_picture():
+    nothing, picture = Texts([]), Texts([], with_pictures=True)
+    assert private_parts("passport X1234567 in 2026", [], picture, nothing, nothing) == ["X1234567"]
+
+
 def test_a_figure_is_private_in_pieces_too_and_not_once_a_page_has_given_it():
     assert parts("50", "917")
     assert not parts("91750", public="Post code 91750")

@@ -11,7 +11,7 @@ from pathlib import Path
 from bot.chat.report.period import Period, parse_period
 from bot.chat.report.summary import summary_of
 from bot.core.abilities import abilities_of
-from bot.core.folders import chat_folder
+from bot.core.folders import chat_folder, make_chat_folder
 from bot.core.outgoing import File, Notice, Outgoing, notice
 from bot.core.records import new_id
 from bot.core.texts import words
@@ -91,8 +91,9 @@ class Reports:
         period = Period(order.since, order.until)
         today = datetime.fromtimestamp(self.store.clock(), parse_zone(policy.settings.bot_timezone)).date()
         name = f"{new_id()}/report-{today}.html"
-        path = chat_folder(self.data_dir, _FOLDER) / name
-        await asyncio.to_thread(path.parent.mkdir, mode=0o700, parents=True)
+        path = await asyncio.to_thread(make_chat_folder, self.data_dir, _FOLDER) / name
+        await asyncio.to_thread(path.parent.mkdir, mode=0o700)
+        await asyncio.to_thread(path.touch, mode=0o600)
         report = await write_report(self.store, policy, self.gate.toolbox.governed(), period, say, path)
         summary = notice(summary_of(report, say))
         size = (await asyncio.to_thread(path.stat)).st_size

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from bot.core.credentials import masked
 from bot.core.money import Money
 from bot.core.records import CallState, Person
 from bot.core.texts.report import ReportWords
@@ -64,7 +65,7 @@ def line_of(call: AuditedCall, present_names: Mapping[str, str], say: ReportWord
         call=first.call,
         at=first.at,
         title=visible(first.tool if is_private else call.title),
-        arguments=None if is_private else excerpt(literal(call.arguments), _ARGUMENTS_ROOM),
+        arguments=None if is_private else excerpt(literal(masked(call.arguments)), _ARGUMENTS_ROOM),
         money=call.money,
         rule=visible(", ".join(call.rules)),
         limits_exceeded=visible(", ".join(call.limits_exceeded)),
