@@ -8,7 +8,7 @@ from benchmarks.crash.platforms import Screens
 from benchmarks.crash.programs import Action
 from tests.support.stage import Stage
 
-_UNKNOWN = "I don't know whether ledger_pay took effect"
+_UNKNOWN = "I don't know whether it took effect"
 _UNKNOWN_TO_MCP = "The outcome is unknown"
 
 

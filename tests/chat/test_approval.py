@@ -180,12 +180,13 @@ async def test_a_raised_quorum_holds_for_a_request_that_waits_and_it_keeps_its_v
     three = f"{TWO_ADMINS},telegram:3"
     await stage.start(BOT_ADMINS=three, BOT_APPROVALS="ledger_pay:2")
     _, card = await stage.request(pay("Ann"), "Ann")
-    await stage.press(ADMIN, card, "approve")
+    approve = card.button("approve")
+    await stage.press(ADMIN, card, data=approve)
     await stage.restart(BOT_APPROVALS="ledger_pay:3")
-    await stage.press(SECOND_ADMIN, card, "approve")
+    await stage.press(SECOND_ADMIN, card, data=approve)
     await stage.until(lambda: "2 of 3" in card.text)
     assert stage.ledger() == []
-    await stage.press(3, card, "approve")
+    await stage.press(3, card, data=approve)
     await stage.sees(USER, "receiptAnn")
 
 
@@ -204,7 +205,7 @@ async def test_an_unknown_outcome_is_told_to_requester_and_approver_and_not_trie
     await bot.until(bot.ledger)
     await bot.restart()
     for chat in (USER, ADMIN):
-        await bot.sees(chat, "I don't know whether ledger_pay took effect")
+        await bot.sees(chat, "I don't know whether it took effect")
     await bot.sees(USER, question.answer)
     assert "unknown" in bot.results(question)[0]
     assert bot.ledger() == ["paid Ann 4200"]

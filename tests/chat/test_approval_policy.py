@@ -19,10 +19,12 @@ async def test_a_quorum_takes_different_people(stage):
     admins = f"telegram:{ADMIN}+slack:{SLACK_ADMIN},telegram:{SECOND_ADMIN}"
     await stage.start(BOT_ADMINS=admins, BOT_APPROVALS="ledger_pay:2")
     question, card = await stage.request(pay("Ann"), "Ann")
+    approve = card.button("approve")
     on_slack = await stage.card("Ann", f"D{SLACK_ADMIN}")
     await stage.slack.press(SLACK_ADMIN, on_slack, on_slack.button("approve"))
     await stage.sees(SECOND_ADMIN, "(1 of 2)")
-    assert await stage.press(ADMIN, card, "approve") == "You have already approved this."
+    assert await stage.press(ADMIN, card, data=approve) == "You have already approved this."
+    await stage.until(lambda: not card.button("approve"), "Approve to leave the card on their other account")
     assert stage.ledger() == []
     await stage.press(SECOND_ADMIN, await stage.card("Ann", SECOND_ADMIN), "approve")
     await stage.sees(USER, f"receiptAnn {question.answer}")
@@ -43,10 +45,10 @@ async def test_a_vote_lapses_when_its_giver_is_no_longer_an_admin(stage):
     question, card = await stage.request(pay("Ann"), "Ann")
     await stage.press(ADMIN, card, "approve")
     await stage.restart(BOT_ADMINS=f"telegram:{SECOND_ADMIN},telegram:3")
-    await stage.press(SECOND_ADMIN, card, "approve")
+    await stage.press(SECOND_ADMIN, await stage.card("Ann", SECOND_ADMIN), "approve")
     await stage.sees(USER, f"Approved so far by User{SECOND_ADMIN} (telegram:{SECOND_ADMIN}).")
     assert stage.ledger() == []
-    await stage.press(3, card, "approve")
+    await stage.press(3, await stage.card("Ann", 3), "approve")
     await stage.sees(USER, f"receiptAnn {question.answer}")
 
 

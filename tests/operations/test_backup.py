@@ -82,7 +82,7 @@ async def test_a_card_that_was_decided_after_the_backup_approves_nothing(bot, ba
     await bot.start()
     for chat in (USER, ADMIN):
         await bot.sees(chat, RESTORED)
-        await bot.sees(chat, "I don't know whether ledger_pay took effect")
+        await bot.sees(chat, "I don't know whether it took effect")
     assert "Do not act on it" in transcript(bot.model.about(await bot.ask())[-1])
     assert (bot.ledger(), bot.shown(USER).count(question.answer)) == (paid, 1)
     events = await sql("SELECT event FROM audit ORDER BY id")
@@ -112,7 +112,7 @@ async def test_calls_that_had_begun_or_were_about_to_do_not_run_again(bot, backu
     await backup()
     await restore()
     await bot.start()
-    await bot.sees(USER, "I don't know whether ledger_pay took effect")
+    await bot.sees(USER, "I don't know whether it took effect")
     await bot.ask(user=OTHER_USER)
     assert (bot.ledger("paid"), bot.ledger("began")) == (["paid Ann 4200"], ["began a"])
 

@@ -27,7 +27,7 @@ async def test_json_logs_name_the_chat_and_turn_and_hold_nothing_that_was_writte
 
 @pytest.mark.parametrize(
     ("grace", "seconds", "stored", "shown"),
-    [("60", 1, "done", "Done: receiptAnn"), ("0.2", 600, "running", "I don't know whether ledger_pay took effect")],
+    [("60", 1, "done", "Done: receiptAnn"), ("0.2", 600, "running", "I don't know whether it took effect")],
 )
 async def test_sigterm_lets_a_dangerous_call_finish_within_the_grace_and_never_repeats_it(
     servers, launch, sql, grace, seconds, stored, shown

@@ -18,7 +18,7 @@ from tests.support.fake_slack import JOINED
 from tests.support.stage import ADMIN, OTHER_USER, SECOND_ADMIN, SLACK_ADMIN, STRANGER, USER, pay
 
 ANSWER = "Written after the upgrade."
-UNKNOWN = "I don't know whether ledger_pay took effect"
+UNKNOWN = "I don't know whether it took effect"
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
