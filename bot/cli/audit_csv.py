@@ -7,7 +7,6 @@ from datetime import datetime, tzinfo
 from functools import partial
 
 from bot.cli.policy_words import needs
-from bot.core.credentials import masked
 from bot.core.visible import literal, visible
 from bot.gate.trail_reading import audited_call
 from bot.policy.policy import Policy
@@ -60,7 +59,7 @@ def _row(call: AuditedCall, present_names: dict[str, str], zone: tzinfo) -> dict
         "requested_at": time(first),
         "call": first.call,
         "tool": first.tool,
-        "arguments": literal(masked(call.arguments)),
+        "arguments": literal(call.arguments),
         "requester": first.requester,
         "requester_name": name(first.requester),
         "chat": first.chat,

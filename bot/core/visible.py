@@ -19,6 +19,8 @@ _BLANK = re.compile(
 
 def visible(text: str) -> str:
     """Text that is safe to show. On one line, with invisible and direction-changing characters spelled out."""
+    if text.isascii() and text.isprintable():
+        return text
     return re.sub("[^ -~]", lambda found: _spell(found[0]), text)
 
 
@@ -54,7 +56,8 @@ def _shell_escape(character: str) -> str:
 
 def excerpt(text: str, length: int) -> str:
     """The start of a text, on one line and safe to show."""
-    shown = visible(re.sub(r"\s*\n\s*", " ", text[: length * 2]))
+    start = text[: length * 2]
+    shown = visible(re.sub(r"\s*\n\s*", " ", start) if "\n" in start else start)
     return shown if len(shown) <= length and len(text) <= length * 2 else shown[:length] + "…"
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.core.credentials import masked
 from bot.core.records import Call, Origin, Person, route_to
 from bot.core.titles import title_of
 from bot.policy.policy import Policy
@@ -13,7 +14,11 @@ from bot.store.audit_reading import Entry
 
 
 def audited_call(entries: Sequence[Entry], policy: Policy) -> AuditedCall:
-    """A call's entries, summed up. If they record no title or money, it gets those that this policy would give it."""
+    """A call's entries, summed up.
+
+    Earlier releases recorded no title or money, and masked no credentials. Their calls get the title and the money
+    that this policy would give them, and are masked now.
+    """
     audited = sum_up(entries)
     first = audited.first
     if has_title(first):
@@ -23,4 +28,5 @@ def audited_call(entries: Sequence[Entry], policy: Policy) -> AuditedCall:
     arguments = json.dumps(requested.arguments or {})
     call = Call(id=first.call, origin=origin, tool=first.tool, arguments=arguments, state=audited.state)
     call = titled(call, policy, tool=None)
-    return replace(audited, title=title_of(call), money=call.money)
+    masked_first = replace(first, detail=masked(first.detail))
+    return replace(audited, first=masked_first, title=title_of(call), money=call.money)

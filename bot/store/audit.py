@@ -6,7 +6,8 @@ import json
 from bot.core.records import Call, Json
 from bot.store.base import Row, Transaction
 
-PAGE = 1000
+PAGE = 250
+"""Entries in one transaction. While a report reads the trail, each step of another chat may wait for a page."""
 CONTENT = "at, event, actor, requester, chat, tool, call, detail"
 
 

@@ -59,6 +59,10 @@ class AuditedCall:
         return detail.get("arguments", detail.get("arguments_start", detail))
 
     @property
+    def edits(self) -> tuple[Edit, ...]:
+        return _read_edits(self.first)
+
+    @property
     def rules(self) -> list[str]:
         return list(dict.fromkeys(verdict.rule for verdict in self.verdicts if verdict.rule))
 
@@ -81,7 +85,7 @@ def read_requested(entry: Entry, self_approval: bool = True) -> Requested:
         tool_approvals=int(detail.get("tool_approvals", detail.get("needed")) or 0),
         exposed=detail.get("exposed"),
         verdict=read_verdict(entry, self_approval),
-        edits=EDITS.load(json.dumps(detail.get("edits", []))),
+        edits=_read_edits(entry),
     )
 
 
@@ -147,6 +151,10 @@ def sum_up(entries: Sequence[Entry]) -> AuditedCall:
         decided_at=decision.at if decision else None,
         last_hash=(resolution or end or entries[-1]).hash,
     )
+
+
+def _read_edits(entry: Entry) -> tuple[Edit, ...]:
+    return EDITS.load(json.dumps(entry.detail["edits"])) if "edits" in entry.detail else ()
 
 
 def _is_decision(entry: Entry) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -41,7 +40,8 @@ class Filter:
     accounts: Collection[str] = ()
     """What they did, and the whole of each call that they asked for, voted on or had given a grant for."""
     tool: str | None = None
-    events: Collection[str] = ()
+    without_calls: bool = False
+    """Only the entries that are about no call, such as reloads."""
     through: int | None = None
     """The id of the last entry to read, so that a trail that still grows is read as it stood at one moment."""
 
@@ -60,7 +60,7 @@ class Chain:
 
 async def entries(store: Store, only: Filter) -> AsyncIterator[Entry]:
     """The entries that pass the filter, oldest first."""
-    async for page in _pages(store, partial(_rows, only)):
+    async for page in _pages(store, partial(_rows, only), only.without_calls):
         for row in page:
             yield _entry(row)
 
@@ -101,9 +101,13 @@ def _follows(previous: str, content: Row, stored: object) -> bool:
         return False
 
 
-async def _pages(store: Store, read: Callable[[Transaction, int, int], Sequence[Row]]) -> AsyncIterator[Sequence[Row]]:
+async def _pages(
+    store: Store, read: Callable[[Transaction, int, int], Sequence[Row]], without_calls: bool = False
+) -> AsyncIterator[Sequence[Row]]:
+    counted = "call = '' AND id > ?" if without_calls else "id > ?"
+
     def page(tx: Transaction, after: int) -> tuple[int, Sequence[Row]] | None:
-        ids = f"SELECT id FROM audit WHERE id > ? ORDER BY id LIMIT {audit.PAGE}"
+        ids = f"SELECT id FROM audit WHERE {counted} ORDER BY id LIMIT {audit.PAGE}"
         through = tx.value(f"SELECT MAX(id) FROM ({ids}) AS page", after)
         return None if through is None else (through, read(tx, after, through))
 
@@ -133,9 +137,8 @@ def _where(only: Filter, after: int, through: int) -> tuple[str, list[object]]:
     given = {test: value for test, value in tests.items() if value is not None}
     where = " AND ".join(given)
     values: list[object] = [*given.values()]
-    if only.events:
-        where += f" AND event IN ({', '.join('?' * len(only.events))})"
-        values += only.events
+    if only.without_calls:
+        where += " AND call = ''"
     if only.accounts:
         accounts = [*only.accounts]
         marks = ", ".join("?" * len(only.accounts))
@@ -154,7 +157,8 @@ def _entry(row: Row) -> Entry:
 
 def _detail(text: str) -> Json:
     """An entry's detail, or its raw text if that is damaged. A damaged entry must not hide the ones after it."""
-    with suppress(ValueError):
-        if isinstance(detail := json.loads(text), dict):
-            return detail
-    return {"unreadable": str(text)}
+    try:
+        detail = json.loads(text)
+    except ValueError:
+        detail = None
+    return detail if isinstance(detail, dict) else {"unreadable": str(text)}

@@ -10,7 +10,7 @@ from bot.store import chats
 from bot.store.base import Row, Transaction
 from bot.store.codec import EDITS, EXPOSURE, PENDING_EDIT, PERSON, ROUTE, TERMS, TITLE, VERDICT
 
-BATCH = 500
+BATCH = 250
 _FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "was_valid", "expires_at")
 _CHANGING = (
     "result",
@@ -211,14 +211,15 @@ def _call(row: Row) -> Call:
     values = dict(zip(_PLAIN, plain, strict=True))
     values |= {flag: bool(values[flag]) for flag in _FLAGS}
     values["state"] = CallState(values["state"])
+    first_verdict = VERDICT.load(verdict)
     return Call(
         origin=Origin(kind, origin, ROUTE.load(route), PERSON.load(sender), message, TERMS.load(terms)),
         created_at=created_at,
         title=TITLE.load(title),
         money=Money(Decimal(amount), currency) if currency else None,
         exposure=EXPOSURE.load(exposure),
-        verdict=VERDICT.load(verdict),
-        latest=VERDICT.load(latest),
+        verdict=first_verdict,
+        latest=first_verdict if latest == verdict else VERDICT.load(latest),
         edits=EDITS.load(edits),
         pending_edit=PENDING_EDIT.load(pending_edit),
         **values,

@@ -27,10 +27,10 @@ async def read_changes(store: Store, period: Period, last_entry: int, say: Repor
     """Read from the start of the trail, as the first change in the period is compared with the file before it."""
     changes = []
     old_text = ""
-    only = Filter(until=period.until, events=_EVENTS, through=last_entry)
+    only = Filter(until=period.until, without_calls=True, through=last_entry)
     async for entry in audit_reading.entries(store, only):
         text = entry.detail.get("text", "") if entry.event == "reloaded" else old_text
-        if period.since is None or entry.at >= period.since:
+        if entry.event in _EVENTS and (period.since is None or entry.at >= period.since):
             shown, left_out = await asyncio.to_thread(changed_lines, old_text, text)
             more = [say.more_lines.format(count=left_out)] if left_out else []
             changes.append(Change(entry.at, visible(entry.actor), visible(_in_words(entry, say)), [*shown, *more]))

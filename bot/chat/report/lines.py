@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bot.core.credentials import masked
 from bot.core.money import Money
@@ -48,10 +49,14 @@ def accounts_in(call: AuditedCall) -> set[str]:
 def line_of(call: AuditedCall, present_names: Mapping[str, str], say: ReportWords) -> Line:
     """`present_names` is for those whom the entries do not name."""
     first = call.first
-    names = {**{account: present_names.get(account, "") for account in accounts_in(call)}, **call.names}
-    people = {account: who(Person(account, name)).lstrip() for account, name in names.items()}
+    people = {
+        account: _named(account, call.names.get(account) or present_names.get(account, ""))
+        for account in accounts_in(call)
+    }
     giver = call.verdicts[0].granted_by
     decisions = [people[account] for account in call.approvers]
+    for edit in call.edits[-1:]:
+        decisions.append(say.edited_by.format(person=who(edit.editor), request=edit.replaces[:6]))
     if giver:
         decisions.append(say.granted_by.format(person=people[giver]))
     if call.denier:
@@ -78,3 +83,8 @@ def line_of(call: AuditedCall, present_names: Mapping[str, str], say: ReportWord
         outcome=call.state,
         hash=call.last_hash,
     )
+
+
+@lru_cache(maxsize=1000)
+def _named(account: str, name: str) -> str:
+    return who(Person(account, name)) if name else visible(account)

@@ -32,7 +32,7 @@ from bot.store.audit_reading import Entry, Filter
 from bot.store.base import Store
 from tools._host import Tool
 
-_CALLS_IN_TABLE = 250
+_CALLS_IN_TABLE = 200
 _PIECE = 1 << 20
 
 
