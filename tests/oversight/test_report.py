@@ -80,7 +80,10 @@ async def test_a_week_of_refunds_adds_up_as_the_csv_does(any_office):
     assert by_outcome["Done"] == ("4", "€15.00 ¥1,500 $138.99")
     assert "Done: 4 · €15.00 · ¥1,500 · $138.99" in summary
     assert ["large", "3 $1,100.00", "1 $129.00"] in rows_under(page, "By rule")
-    assert [row[1:] for row in rows_under(page, "By approver")] == [["1 $129.00", "1 $129.00", "0"], ["0", "0", "1"]]
+    assert rows_under(page, "By approver") == [
+        ["User11 (telegram:11)", "1 $129.00", "1 $129.00"],
+        ["User12 (telegram:12) Denied: 1", "0", "0"],
+    ]
     assert rows_under(page, "Room left under each limit") == [["daily: telegram:101 60,000 in 24h", "13,899", "46,101"]]
     assert "Median 2 h" in summary
     assert "+ max = 60000" in page.text_content()

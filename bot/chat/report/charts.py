@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial, reduce
+from itertools import pairwise
 
 from bot.chat.report.figures import Figures, Group, Sum
 from bot.core.money import Money
@@ -55,7 +56,9 @@ def over_time(figures: Figures, first: date, last: date, say: ReportWords) -> li
 def wait_bands(waits: Sequence[float], say: ReportWords) -> list[tuple[str, int]]:
     """How many decisions took how long."""
     counts = Counter(bisect_right(_WAIT_BOUNDS, seconds) for seconds in waits)
-    labels = [say.under.format(time=duration(bound, say)) for bound in _WAIT_BOUNDS] + [say.longer]
+    bounds = [duration(bound, say) for bound in _WAIT_BOUNDS]
+    between = (say.between.format(least=least, most=most) for least, most in pairwise(bounds))
+    labels = [say.under.format(time=bounds[0]), *between, say.longer]
     return [(label, counts[band]) for band, label in enumerate(labels)]
 
 

@@ -54,15 +54,6 @@ def line_of(call: AuditedCall, present_names: Mapping[str, str], say: ReportWord
         for account in accounts_in(call)
     }
     giver = call.verdicts[0].granted_by
-    decisions = [people[account] for account in call.approvers]
-    for edit in call.edits[-1:]:
-        decisions.append(say.edited_by.format(person=who(edit.editor), request=edit.replaces[:6]))
-    if giver:
-        decisions.append(say.granted_by.format(person=people[giver]))
-    if call.denier:
-        decisions.append(say.denied_by.format(person=people[call.denier]))
-    if call.resolution:
-        decisions.append(say.resolved_by.format(person=people[call.resolution.actor]))
     is_private = needs_only_requester(
         seats for verdict in call.verdicts for quorum in verdict.quorums for seats in quorum
     )
@@ -78,11 +69,28 @@ def line_of(call: AuditedCall, present_names: Mapping[str, str], say: ReportWord
         approvers=list(dict.fromkeys([*call.approvers, giver] if giver else call.approvers)),
         denier=call.denier,
         people=people,
-        decisions=decisions,
+        decisions=_decisions(call, people, say),
         seconds_to_decide=None if call.decided_at is None else max(0, call.decided_at - first.at),
         outcome=call.state,
         hash=call.last_hash,
     )
+
+
+def _decisions(call: AuditedCall, people: Mapping[str, str], say: ReportWords) -> list[str]:
+    decisions = [people[account] for account in call.approvers]
+    for edit in call.edits[-1:]:
+        decisions.append(say.edited_by.format(person=who(edit.editor), request=edit.replaces[:6]))
+    if giver := call.verdicts[0].granted_by:
+        decisions.append(say.granted_by.format(person=people[giver]))
+    elif call.verdicts[0].refusal:
+        decisions.append(say.refused)
+    elif not any(verdict.quorums for verdict in call.verdicts):
+        decisions.append(say.no_card)
+    if call.denier:
+        decisions.append(say.denied_by.format(person=people[call.denier]))
+    if call.resolution:
+        decisions.append(say.resolved_by.format(person=people[call.resolution.actor]))
+    return decisions
 
 
 @lru_cache(maxsize=1000)
