@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal, localcontext
+from decimal import Decimal
+from functools import cache
 
 from bot.core.totals import EXACT
 
@@ -23,12 +24,9 @@ class Money:
 
     def __str__(self) -> str:
         """As people read it, never rounded. It has one form in all languages, so that ¥ is always the same currency."""
-        from babel.numbers import format_currency, get_currency_precision
-
-        places = max(get_currency_precision(self.currency), -int(self.amount.as_tuple().exponent))
-        pattern = f"¤#,##0.{'0' * places}".removesuffix(".")
-        with localcontext(EXACT):
-            return format_currency(self.amount, self.currency, pattern, locale="en", currency_digits=False)
+        symbol, usual_places = _symbol_and_places(self.currency)
+        places = max(usual_places, -int(self.amount.as_tuple().exponent))
+        return f"{'-' if self.amount < 0 else ''}{symbol}{self.amount.copy_abs():,.{places}f}"
 
 
 def totals(amounts: Iterable[Money | None]) -> list[Money]:
@@ -37,3 +35,11 @@ def totals(amounts: Iterable[Money | None]) -> list[Money]:
     for money in filter(None, amounts):
         sums[money.currency] = EXACT.add(sums.get(money.currency, Decimal(0)), money.amount)
     return [Money(sums[currency], currency) for currency in sorted(sums)]
+
+
+@cache
+def _symbol_and_places(currency: str) -> tuple[str, int]:
+    """Looked up once. `format_currency` does so for each amount, which would take a third of a report's time."""
+    from babel.numbers import get_currency_precision, get_currency_symbol
+
+    return get_currency_symbol(currency, locale="en"), get_currency_precision(currency)

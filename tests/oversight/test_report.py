@@ -84,7 +84,9 @@ async def test_a_week_of_refunds_adds_up_as_the_csv_does(any_office):
         ["User11 (telegram:11)", "1 $129.00", "1 $129.00"],
         ["User12 (telegram:12) Denied: 1", "0", "0"],
     ]
-    assert rows_under(page, "Room left under each limit") == [["daily: telegram:101 60,000 in 24h", "13,899", "46,101"]]
+    assert rows_under(page, "Room left under each limit") == [
+        ["daily: telegram:101 $600.00 in 24h", "$138.99", "$461.01"]
+    ]
     assert "Median 2 h" in summary
     assert "+ max = 60000" in page.text_content()
     assert len(rows_under(page, "Every call")) == 8
@@ -234,3 +236,26 @@ def test_the_chinese_report_has_every_text_with_the_same_blanks():
         }
 
     assert blanks(ChineseReportWords) == blanks(ReportWords)
+
+
+async def test_a_limits_room_is_counted_as_its_verdicts_count_it(any_office, monkeypatch):
+    monkeypatch.setattr("bot.store.limits._BATCH", 2)
+    office = any_office
+    office.add_tools(TOOLS + WIRE)
+    money = '[tools.wire]\nmoney = { amount = "amount", currency = "{currency}", minor = true }\n'
+    wires = limit("wires", 'sum = "args.amount"', "max = 5000", 'per = "user"', tools="wire")
+    roles = f'[roles]\nsupport = ["telegram:{USER}+telegram:{OTHER_USER}"]\n'
+    await office.open(free(tools="wire") + wires + limit("unused", "max = 3") + money, roles)
+    await office.call("wire", amount=4000, currency="EUR")
+    office.skip(86_401)
+    for user, currency in ((USER, "EUR"), (OTHER_USER, "EUR"), (USER, "JPY"), (ADMIN, "EUR")):
+        await office.call("wire", user, amount=2000 if user == USER else 1000, currency=currency)
+
+    _, page = await report_for(office, ADMIN)
+    assert rows_under(page, "Room left under each limit") == [
+        ["wires: telegram:101+telegram:102 EUR €50.00 in 24h", "€30.00", "€20.00"],
+        ["wires: telegram:101+telegram:102 JPY ¥5,000 in 24h", "¥2,000", "¥3,000"],
+        ["wires: telegram:1 EUR €50.00 in 24h", "€10.00", "€40.00"],
+        ["unused 3 in 24h", "0", "3"],
+    ]
+    assert "would make it €50.01" in await office.call("wire", OTHER_USER, amount=2001, currency="EUR")

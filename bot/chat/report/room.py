@@ -7,11 +7,12 @@ from decimal import Decimal
 from functools import partial
 from heapq import nlargest
 
+from bot.core.credentials import masked
 from bot.core.durations import seconds
 from bot.core.money import Money
 from bot.core.totals import EXACT
 from bot.core.visible import excerpt, visible
-from bot.policy.currencies import split_key, unit_of_total
+from bot.policy.currencies import key_in, split_key, unit_of_total
 from bot.policy.file import Limit
 from bot.policy.policy import Policy
 from bot.store import limits
@@ -71,7 +72,7 @@ def _as_judged(stored: Mapping[str, Decimal], policy: Policy, limit: Limit) -> d
         amounts = by_currency[persons.get(group, group)]
         amounts[currency] = EXACT.add(amounts.get(currency, 0), amount)
     return {
-        f"{group} {currency}".strip(): EXACT.add(amount, amounts.get("", 0)) if currency else amount
+        key_in(currency, group).rstrip(): EXACT.add(amount, amounts.get("", 0)) if currency else amount
         for group, amounts in by_currency.items()
         for currency, amount in amounts.items()
     }
@@ -82,6 +83,6 @@ def _room(limit: Limit, key: str, used: Decimal, unit: Money | None) -> Room:
         return str(unit.times(figure)) if unit else f"{figure:,f}"
 
     left = max(EXACT.subtract(limit.max, used), Decimal(0))
-    name = f"{visible(limit.name)}: {excerpt(key, 60)}" if key else visible(limit.name)
+    name = f"{visible(limit.name)}: {excerpt(masked(key), 60)}" if key else visible(limit.name)
     share = float(max(used, Decimal(0)) / limit.max) if left and limit.max else 1
     return Room(name, in_words(limit.max), in_words(used), in_words(left), share)
