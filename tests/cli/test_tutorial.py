@@ -1,5 +1,6 @@
 """The tutorial's own commands, files and messages, with a scripted model."""
 
+import asyncio
 import os
 import re
 import shlex
@@ -11,9 +12,11 @@ import pytest
 from bot.core.settings.environment import read_env_file
 from tests.support import fake_telegram
 from tests.support.fake_model import API_KEY, Reply, content
+from tests.support.program import free_address
 
 PAGE = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
 ANN, CODE = 42, "c0de1234"
+SHOP_PORT = "8770"
 
 
 def blocks(language):
@@ -29,7 +32,7 @@ def refund_as_asked(request):
     last = request["messages"][-1]
     asked = re.search(r"Refund \$(\d+) on order (\S+)", content(last))
     if asked and last["role"] == "user":
-        return Reply(calls=[("refund", {"order": asked[2], "cents": int(asked[1]) * 100})])
+        return Reply(calls=[("shop__createRefund", {"order": asked[2], "cents": int(asked[1]) * 100})])
     return Reply(f"The tool said: {content(last)}") if last["role"] == "tool" else None
 
 
@@ -39,13 +42,18 @@ class Reader:
     def __init__(self, servers, command):
         self.servers, self.command, self.urls = servers, command, dict(servers.env)
         self.shell, self.shown = blocks("sh")[1:], blocks("text")  # The first block installs the package.
+        self.port = free_address().rpartition(":")[2]
+        self.shop = None
         self.messages = re.findall(r"^> (.+)", PAGE, re.MULTILINE)
 
     async def runs(self, typed=""):
         await self.servers.stop()
         self.servers.env, output = dict(self.urls), ""
         for line in self.shell.pop(0).splitlines():
-            match shlex.split(line):
+            match shlex.split(line.replace(SHOP_PORT, self.port)):
+                case ["countersign", *words, "&"]:
+                    self.shop = await self.servers.spawn(*words, stdout=asyncio.subprocess.PIPE)
+                    output = (await self.shop.stdout.readline()).decode()
                 case ["countersign"]:
                     await self.servers.start(**read_env_file(), BOT_SHUTDOWN_GRACE="0")
                 case ["countersign", *words]:
@@ -64,36 +72,35 @@ class Reader:
 
 
 @pytest.fixture
-def ann(servers, command, monkeypatch):
+async def ann(servers, command, monkeypatch):
     monkeypatch.setattr("bot.cli.setup.admins.new_code", lambda: CODE)
     servers.env = {name: value for name, value in servers.env.items() if name.endswith("_URL")}
-    (servers.folder / "my_tools").mkdir()
-    return Reader(servers, command)
+    reader = Reader(servers, command)
+    yield reader
+    if reader.shop:
+        reader.shop.terminate()
+        await reader.shop.wait()
 
 
 async def test_the_tutorial_goes_as_it_says(servers, ann):
-    (tool,), (policy, higher_limit) = blocks("python"), blocks("toml")
+    apis, policy, higher_limit = blocks("toml")
     servers.telegram.say(ANN, f"/start {CODE}")
     await ann.runs(typed=f"{fake_telegram.TOKEN}\n\n\n{API_KEY}\nscripted\n\n")
-    (servers.folder / "my_tools/refunds.py").write_text(tool)
+    assert "shop.yaml" in await ann.runs()
+    (servers.folder / "apis.toml").write_text(apis.replace(SHOP_PORT, ann.port))
+    (servers.folder / "policy.toml").write_text(policy)
     await ann.runs()
     servers.model.override = refund_as_asked
 
     ann.writes()
     await ann.sees()
     await servers.restart()
-    await servers.press(ANN, await servers.card("2000", ANN), "approve")
-    await ann.sees()
-    await servers.sees(ANN, "The tool said: Refunded 2000")
-
-    (servers.folder / "policy.toml").write_text(policy)
-    await ann.runs()
-    ann.writes()
-    await servers.sees(ANN, "The tool said: Refunded 3000")
-    ann.writes()
-    await ann.sees()
     await servers.press(ANN, await servers.card("10000", ANN), "approve")
-    await servers.sees(ANN, "The tool said: Refunded 10000")
+    await ann.sees()
+    await servers.sees(ANN, 'The tool said: {"refunded":10000')
+
+    ann.writes()
+    await servers.sees(ANN, 'The tool said: {"refunded":3000')
     ann.writes()
     await ann.sees()
 
@@ -105,5 +112,5 @@ async def test_the_tutorial_goes_as_it_says(servers, ann):
     await ann.sees()
 
     trail = await ann.runs()
-    assert re.findall(r" (done|denied) ", trail) == ["done", "done", "done", "denied", "denied"]
+    assert re.findall(r" (done|denied) ", trail) == ["done", "done", "denied", "denied"]
     assert ann.shell == ann.shown == ann.messages == []
