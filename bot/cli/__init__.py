@@ -134,6 +134,8 @@ def _parser() -> argparse.ArgumentParser:
     backup = commands.add_parser("backup", help="copy the store and the chats' files into one file")
     backup.add_argument("file", metavar="FILE", type=Path)
     commands.add_parser("mark-restored", help="after restoring a copy that `backup` did not make, before starting")
+    shop = commands.add_parser("example-shop", help="serve the tutorial's made-up shop on this machine")
+    shop.add_argument("--port", type=int, default=8770)
     migrate = commands.add_parser("migrate-to", help="move the SQLite store to PostgreSQL")
     migrate.add_argument("url", metavar="URL")
     return parser

@@ -35,6 +35,7 @@ async def floods(request):
         (says(422, "too much"), ToolError, ToolError),
         (says(429, Retry_After="0"), ToolError, ToolError),
         (says(307, Location="/elsewhere"), OutcomeUnknown, OutcomeUnknown),
+        (says(303, Location="mailto:ann"), (OutcomeUnknown, ConnectionError), (OutcomeUnknown, ConnectionError)),
         (says(503, Retry_After="0"), OutcomeUnknown, ConnectionError),
         (drops, OutcomeUnknown, ConnectionError),
         (hangs, OutcomeUnknown, ConnectionError),

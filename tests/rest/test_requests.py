@@ -131,6 +131,11 @@ async def test_a_body_with_branches_must_fit_one(shop):
     assert refusal(tool, id="7", card=4, iban="DE")
 
 
+async def test_what_stands_beside_a_ref_adds_to_it(shop):
+    tool = shop.load(post(ref("Base") | thing("b", b=STRING)), {"Base": thing("a", a=STRING)})["post_x"]
+    assert sorted(tool.parameters["required"]) == sorted(tool.parameters["properties"]) == ["a", "b"]
+
+
 async def test_schemas_may_inherit_from_the_one_that_lists_them(shop):
     pet = thing("kind", kind=STRING) | {"oneOf": [ref("Cat"), ref("Dog")], "discriminator": {"propertyName": "kind"}}
     heirs = {

@@ -31,6 +31,7 @@ async def test_only_the_chosen_operations_become_tools(shop, wanted, names):
     [
         ({"operations": ["createRefunds"]}, "no operation createRefunds; the nearest are createRefund"),
         ({"operations": ["POST /order/{id}/refunds"]}, "the nearest are POST /orders/{order}/refunds"),
+        ({"operations": ["*refunds"]}, "no operation *refunds"),
         ({"operations": None}, "shop: operations: it is missing"),
         ({"operations": "getOrder"}, "write a list"),
         ({"idempotency": "Key"}, "idempotency is not a key; use openapi, url"),
@@ -73,8 +74,8 @@ async def test_a_mistake_stops_start_up_with_its_place_and_cure(shop, given, mes
     [('swagger: "2.0"', "convert it to OpenAPI 3"), ("<html>", "not an OpenAPI document"), ("a: [", "not valid YAML")],
 )
 async def test_what_is_no_openapi_3_document_is_named_as_such(shop, text, message):
-    shop.describe()
-    (shop.folder / "shop.json").write_text(text)
+    shop.describe(openapi="shop.yaml")
+    (shop.folder / "shop.yaml").write_text(text)
     with pytest.raises(SettingError, match=message):
         load_apis(shop.file, taken=())
 

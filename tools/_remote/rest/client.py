@@ -10,7 +10,8 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 import httpx2
 
@@ -36,6 +37,8 @@ class Answer:
     is_whole: bool
     retry_after: float | None
     """The seconds for which the API asks to be left alone."""
+    unconcealed: str = field(default="", repr=False)
+    """The body with any secrets, for parsing: to conceal one that is a number would break its JSON."""
 
     def __str__(self) -> str:
         return f"HTTP {self.status}: {self.text}" if self.text else f"HTTP {self.status}"
@@ -48,22 +51,22 @@ class Client:
         self.timeout = timeout
         self.secrets = secrets_in(headers)
         self._headers = headers
-        self._conceal = Concealer(self.secrets)
+        self.conceal = Concealer(self.secrets)
 
     async def send(self, request: Request, more_headers: Mapping[str, str] | None = None) -> Answer:
         """The API's answer. Raises NotSent, or else TimeoutError or ConnectionError if it may have got the request."""
         deadline = asyncio.get_running_loop().time() + self.timeout
         # Each request has a connection of its own. With one that had gone stale, a write would be left in doubt.
         async with await in_own_thread(self._new_session) as session:
+            outgoing = self._build(session, request, more_headers or {})
             try:
-                outgoing = self._build(session, request, more_headers or {})
                 async with asyncio.timeout_at(deadline):
                     response = await session.send(outgoing, stream=True, follow_redirects=False)
-            except (*_BEFORE_SENDING, httpx2.InvalidURL) as error:
+            except _BEFORE_SENDING as error:
                 raise NotSent(f"the API could not be reached ({self._cause(error)})") from None
             except TimeoutError:
                 raise TimeoutError(f"the API did not answer within {self.timeout:g} s") from None
-            except httpx2.HTTPError as error:
+            except (httpx2.HTTPError, httpx2.InvalidURL) as error:  # The latter is about a redirect.
                 # Without its message, which may quote part of a secret from a broken answer.
                 raise ConnectionError(f"the API's answer was lost ({type(error).__name__})") from None
             try:
@@ -85,7 +88,10 @@ class Client:
         if request.content_type:
             headers["Content-Type"] = request.content_type
         headers.update({**self._headers, **more})
-        return session.build_request(request.method, request.url, headers=headers, content=request.content)
+        try:
+            return session.build_request(request.method, request.url, headers=headers, content=request.content)
+        except (httpx2.InvalidURL, UnicodeError):
+            raise NotSent("the API's URL is invalid") from None
 
     async def _read(self, response: httpx2.Response, deadline: float) -> Answer:
         """The status stands even if the body is lost. Part of a body is never shown: it may end in half a secret."""
@@ -98,11 +104,11 @@ class Client:
             return Answer(status, f"[{error}, which is too long to read]", False, retry_after)
         except (TimeoutError, httpx2.HTTPError):
             return Answer(status, "[the rest of the answer did not arrive]", False, retry_after)
-        text = await in_own_thread(lambda: self._conceal(_as_text(body, response.encoding or "utf-8")))
-        return Answer(status, text, True, retry_after)
+        text = await in_own_thread(partial(_as_text, body, response.encoding or "utf-8"))
+        return Answer(status, await in_own_thread(partial(self.conceal, text)), True, retry_after, unconcealed=text)
 
     def _cause(self, error: Exception) -> str:
-        return self._conceal(str(error)) or type(error).__name__
+        return self.conceal(str(error)) or type(error).__name__
 
 
 def _as_text(body: bytes, encoding: str) -> str:

@@ -108,6 +108,8 @@ def load(path: Path) -> dict[str, Entry]:
         tables = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise SettingError(f"{path} is not valid TOML: {error}") from None
+    if not tables:
+        raise SettingError(f"{path} lists no API; add a table such as [shop], or unset BOT_APIS")
     return {name: _entry(name, table) for name, table in tables.items()}
 
 

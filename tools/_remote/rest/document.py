@@ -75,7 +75,7 @@ def _parse(path: Path) -> Json:
     if path.is_file() and path.stat().st_size > MOST_BYTES:
         raise SettingError(f"{path} has more than {MOST_BYTES:,} bytes; cut it down to the paths that you use")
     text = read_text(path)
-    is_json = path.suffix.lower() not in (".yaml", ".yml") and re.match(r"\s*\{", text)
+    is_json = path.suffix.lower() == ".json"
     try:
         parsed = json.loads(text) if is_json else yaml.load(text, _yaml_loader())
     except (ValueError, RecursionError, yaml.YAMLError) as error:

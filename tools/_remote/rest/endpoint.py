@@ -87,13 +87,13 @@ class Endpoint:
 
     def request(self, arguments: Json) -> Request:
         path = fill_path(self.path, arguments)
-        for other in self.other_paths:
-            if fits_path(other, unquote(path)):
-                raise ToolError(f"these arguments would make it another operation, {self.method} {other}")
         query = form_text(self.query, arguments, reserved=self.schema["properties"])
         url = f"{self.url}{path}?{query}" if query else f"{self.url}{path}"
         if len(url) > LONGEST_URL:
             raise ToolError(f"these arguments make a URL of over {LONGEST_URL:,} characters")
+        for other in self.other_paths:
+            if fits_path(other, unquote(path)):
+                raise ToolError(f"these arguments would make it another operation, {self.method} {other}")
         if self.body and (content := self.body.content(arguments)) is not None:
             return Request(self.method, url, self.body.media_type, content)
         return Request(self.method, url)

@@ -96,8 +96,7 @@ class Inputs:
             return None
         media_type, media = _usable_media(described["content"])
         required = bool(described.get("required"))
-        # A body that may be null is of no use to a caller, who can leave it out.
-        schema = self._schemas.convert(self._document.resolved(media.get("schema") or {}) | {"nullable": False})
+        schema = self._body_schema(media.get("schema") or {})
         properties = self._properties_in(schema)
         if properties:
             always = self._required_in(schema) if required else []
@@ -110,6 +109,13 @@ class Inputs:
         given = (media.get("encoding") or {}).items() if media_type == FORM else ()
         encodings = {name: _encoding(name, each) for name, each in given if each.keys() & {"style", "explode"}}
         return Body(media_type, required, self._checker(schema), tuple(properties), encodings)
+
+    def _body_schema(self, given: Json) -> Json:
+        """It is never null, since a caller can leave the body out instead."""
+        if given.keys().isdisjoint({"properties", "required", "allOf", *CHOICES}):
+            given = self._document.resolved(given)
+        converted: Json = self._schemas.convert(given | {"nullable": False})
+        return converted
 
     def _properties_in(self, schema: Json) -> dict[str, list[Any]]:
         """Each property that a body may have, with the schemas that its parts and branches give it."""

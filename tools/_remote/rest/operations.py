@@ -22,7 +22,7 @@ class Operation:
     method: str
     path: str
     name: str
-    """Its id. If it has none of its own, the words of its route."""
+    """Its id or, if that is missing, shared or not ASCII, the words of its route."""
     details: Json
     """What the document says of it, with the parameters and servers that it inherits."""
 
@@ -32,7 +32,7 @@ class Operation:
 
     @property
     def id(self) -> str:
-        return str(self.details.get("operationId") or "")
+        return str(self.details.get("operationId") or "").strip()
 
     @property
     def description(self) -> str:
@@ -58,14 +58,15 @@ class Operations:
     def __init__(self, document: Document) -> None:
         listed = list(_listed(document))
         uses = Counter(operation.id for operation in listed)
-        self.all = [replace(each, name=each.id) if each.id and uses[each.id] == 1 else each for each in listed]
+        usable_ids = {text for text, count in uses.items() if text and text.isascii() and count == 1}
+        self.all = [replace(each, name=each.id) if each.id in usable_ids else each for each in listed]
 
     def matching(self, wanted: str) -> list[Operation]:
         """Those that an id, a route or a pattern of either stands for. Raises SettingError if there are none."""
         if not re.search(r"[*?\[]", wanted):
             return [self.named(wanted)]
         pattern = _as_route(wanted)
-        found = [each for each in self.all if fnmatchcase(each.name, wanted) or fnmatchcase(each.route, pattern)]
+        found = [each for each in self.all if fnmatchcase(each.id or each.name, wanted) or _fits(each.route, pattern)]
         return found or [self.named(wanted)]
 
     def named(self, wanted: str) -> Operation:
@@ -109,6 +110,11 @@ def _listed(document: Document) -> Iterator[Operation]:
 def _as_route(text: str) -> str:
     method, *path = text.split(maxsplit=1) or [""]
     return f"{method.upper()} {path[0]}" if path else text
+
+
+def _fits(route: str, pattern: str) -> bool:
+    """A pattern for ids, such as `*order*`, must not also choose by the path."""
+    return "/" in pattern and fnmatchcase(route, pattern)
 
 
 def _specificity(path: str) -> list[int]:

@@ -44,10 +44,10 @@ class Preview:
         if not self.fields:
             return answer.text
         try:
-            document = json.loads(answer.text)
+            document = json.loads(answer.unconcealed)
         except (ValueError, RecursionError):
             raise ToolError("its preview could not be made: the API's answer is not JSON") from None
-        return "\n".join(f"{field}: {_shown(document, field)}" for field in self.fields)
+        return "\n".join(f"{field}: {self.client.conceal(_shown(document, field))}" for field in self.fields)
 
 
 def _shown(value: Any, field: str) -> str:
