@@ -64,7 +64,7 @@ async def start(stage: Stage, apis: str) -> tuple[float, float, float]:
 
 
 async def main(given: Path | None, rounds: int, folder: Path) -> None:
-    document = given.resolve() if given else folder / "large.json"
+    document = given or folder / "large.json"
     if not given:
         document.write_text(large_document())
     apis = folder / "apis.toml"
@@ -84,7 +84,7 @@ async def main(given: Path | None, rounds: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("document", type=Path, nargs="?")
+    parser.add_argument("document", type=lambda name: Path(name).resolve(), nargs="?")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
