@@ -4,6 +4,7 @@ import json
 from urllib.parse import parse_qsl, unquote
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from stripe._encode import _api_encode
@@ -11,6 +12,7 @@ from stripe._encode import _api_encode
 from tests.rest.shop import INTEGER, REFUND, STRING, TOKEN, body, parameter, ref, thing
 from tools import ToolError
 from tools._remote.rest.encoding import Encoding, Style, fill_path, form_text
+from tools._remote.rest.yaml_values import parse_yaml
 
 FORM = "application/x-www-form-urlencoded"
 LIST = {"type": "array", "items": STRING}
@@ -176,3 +178,16 @@ paths:
         "day": {"enum": ["2030-01-31", "12:30"]},
     }
     assert (await shop.sent("post_x", on="NO")).line == "POST /v2/x"
+
+
+def test_yaml_s_anchors_merges_and_quotes_are_read_as_pyyaml_reads_them():
+    text = """
+a: &a {x: 1, y: [1.5, -2, null, true, "1", '', !!str 3], z: }
+b: &b {x: 2, w: 0}
+c: {y: own, <<: [*a, *b]}
+d: |
+  true
+"""
+    assert parse_yaml(text) == yaml.safe_load(text)
+    with pytest.raises(ValueError, match="no anchor"):
+        parse_yaml("a: &a [*a]")

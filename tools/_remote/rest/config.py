@@ -33,7 +33,7 @@ def base_url(text: str) -> str:
 def nearest(name: str, names: Iterable[str]) -> str:
     """Advice on a misspelt name, to add to a message. Empty if no name is like it."""
     by_lower_case = {known.lower(): known for known in names}
-    close = difflib.get_close_matches(name.lower(), by_lower_case)
+    close = difflib.get_close_matches(name.lower(), by_lower_case, cutoff=0.4)
     return f"; the nearest are {', '.join(by_lower_case[found] for found in close)}" if close else ""
 
 

@@ -2,29 +2,20 @@
 
 import json
 import re
-from collections.abc import Hashable
-from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
 from urllib.request import url2pathname
 
-import yaml
 from referencing import Registry, Specification
 from referencing.exceptions import Unresolvable
 
 from tools._api.schema import Json
 from tools._api.settings import SettingError
 from tools._remote.rest.config import read_text
+from tools._remote.rest.yaml_values import parse_yaml
 
 MOST_BYTES = 100_000_000
-_YAML_SCALARS = {
-    "null": r"null|Null|NULL|~|",
-    "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"[-+]?(0|[1-9][0-9]*)",
-    "float": r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?",
-    "merge": "<<",
-}
 
 
 class Document:
@@ -77,29 +68,12 @@ def _parse(path: Path) -> Json:
     text = read_text(path)
     is_json = path.suffix.lower() == ".json"
     try:
-        parsed = json.loads(text) if is_json else yaml.load(text, _yaml_loader())
-    except (ValueError, RecursionError, yaml.YAMLError) as error:
-        why = " ".join(str(error).replace('in "<unicode string>",', "at").split())
-        raise SettingError(f"{path} is not valid {'JSON' if is_json else 'YAML'}: {why}") from None
+        parsed = json.loads(text) if is_json else parse_yaml(text)
+    except (ValueError, RecursionError) as error:
+        raise SettingError(f"{path} is not valid {'JSON' if is_json else 'YAML'}: {error}") from None
     if not isinstance(parsed, dict):
         raise SettingError(f"{path} is not an OpenAPI document in JSON or YAML")
     return parsed
-
-
-@cache
-def _yaml_loader() -> type[yaml.SafeLoader]:
-    """A loader of JSON's types alone, as OpenAPI requires. PyYAML's own reads the country NO as false."""
-    base = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
-
-    class Loader(base):  # type: ignore[valid-type, misc]
-        yaml_implicit_resolvers: Json = {}  # noqa: RUF012
-
-        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-            return {str(key): value for key, value in super().construct_mapping(node, deep).items()}
-
-    for tag, pattern in _YAML_SCALARS.items():
-        Loader.add_implicit_resolver(f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$"), None)
-    return Loader
 
 
 def _with_absolute_references(part: Any, uri: str) -> Any:
