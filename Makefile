@@ -32,7 +32,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv --upgrade-deps .venv
 
 # An older release that has a wheel beats a newer one that needs a compiler.
-EXTRAS_run := data,documents,mcp,policy,postgres,stripe
+EXTRAS_run := data,documents,mcp,policy,postgres,rest,stripe
 EXTRAS_local := local
 EXTRAS_dev := dev
 

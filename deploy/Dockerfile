@@ -1,7 +1,7 @@
 # From the project's root: docker build -f deploy/Dockerfile -t countersign .
 
 FROM python:3.13-slim-trixie AS build
-ARG EXTRAS=data,documents,mcp,policy,postgres,stripe
+ARG EXTRAS=data,documents,mcp,policy,postgres,rest,stripe
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
 COPY bot bot
