@@ -1,11 +1,13 @@
 """Where a table lies on its sheet, which rows are totals, and what a workbook's formats mean."""
 
+import io
 import json
+import zipfile
 from datetime import timedelta
 
 import pytest
 
-from tests.support.workbooks import ods, workbook, xls, xlsb, xlsx
+from tests.support.workbooks import ods, workbook, xls, xlsb, xlsx, zipped
 from tools._workers.tables.query import work
 
 
@@ -30,6 +32,8 @@ TOTALS = {
     "above its rows": ("Total,30 / a,10 / b,20", 30, "Left out"),
     "rounded": ("a,0.33 / b,0.33 / c,0.33 / Total,1.00 / d,0.01", 1, "Left out"),
     "unlabelled": ("a,1 / b,3 / ,4 / c,5 / d,2 / ,7 / ,11", 11, "Left out"),
+    "a remark below": ("a,10 / b,25 / Total,35 / Prices are net", 35, "Left out, as remarks"),
+    "an unknown word": ("a,10 / b,25 / North,35 / c,1", 71, "must skip: row 4"),
     "a firm": ("Shell,10 / BP,20 / Total,55", 85, "Kept, but may be a total"),
     "by chance": ("a,1 / b,2 / c,3", 6, "Kept, but may be a total"),
     "labelled once": ("N,10 / ,20 / ,30 / S,5", 65, "Kept, but may be a total"),
@@ -140,6 +144,17 @@ def test_hours_beyond_a_day_are_added_up(query):
 def test_a_total_that_was_never_calculated_is_left_out(query):
     content = workbook(S=[["Item", "Amount"], ["a", 1], ["b", 5], ["Total", "=SUM(B2:B3)"]])
     assert query(content)[0] == "Item,Amount / a,1 / b,5"
+
+
+def test_a_formula_marks_a_subtotal_whatever_its_label(query):
+    with zipfile.ZipFile(io.BytesIO(workbook(S=[["Item", "n"], ["a", 1], ["b", 5], ["North", "=SUM(B2:B3)"]]))) as book:
+        saved = {name: book.read(name).replace(b"</f><v>", b"</f><v>6") for name in book.namelist()}
+    assert query(zipped(saved))[0] == "Item,n / a,1 / b,5"
+
+
+def test_a_sheet_of_many_columns_keeps_each_row_together(query):
+    rows = [",".join(f"{row}{column}" for column in range(60)) for row in ("h", 1, 2)]
+    assert query(" / ".join(rows))[0] == " / ".join(rows)
 
 
 def test_times_with_differing_offsets_stay_local_and_can_be_compared(query):

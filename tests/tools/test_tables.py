@@ -96,7 +96,9 @@ def test_a_file_as_people_save_it_gives_the_sums_of_a_clean_one(query, content):
         (["37:30:00", "-0:00:05"], "INTERVAL", "37:30:00 -0:00:05"),
         (["1:30", "12:05"], "VARCHAR", "1:30 12:05"),
         (["1.9", "1.10"], "VARCHAR", "1.9 1.10"),
-        (["10.5", "30.10"], "DECIMAL(38,2)", "10.50 30.10"),
+        (["1200.5", "3000.10"], "DECIMAL(38,2)", "1200.50 3000.10"),
+        (["1.1", "2.100"], "VARCHAR", "1.1 2.100"),
+        (["192.168.100.200", "10.100.100.100"], "VARCHAR", "192.168.100.200 10.100.100.100"),
         (["+33 612 345 678"], "VARCHAR", "+33 612 345 678"),
         (["612 345 678", "712 345 678"], "VARCHAR", "612 345 678 712 345 678"),
         (["12e3", "4E5"], "VARCHAR", "12e3 4E5"),
@@ -135,6 +137,7 @@ def test_a_doubt_is_named_with_its_row(query, content, doubt):
     ("content", "expected"),
     [
         ("Kilos;Price\n1,500;2,50\n", "Kilos,Price\n1.500,2.50"),
+        ("Price\n2.5\n2.50\n", "Price\n2.50\n2.50"),
         ("Amount\n1,5\n2,25\n", "Amount\n1.50\n2.25"),
         ("Name,Tags\nAnn,a;b\nBo,a;c\n", "Name,Tags\nAnn,a;b\nBo,a;c"),
         ("Region,2029,2030\nNorth,1,2\n", "Region,2029,2030\nNorth,1,2"),

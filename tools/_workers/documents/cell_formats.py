@@ -21,6 +21,10 @@ _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operato
 _DIGITS = {"0", "#", "?"}
 _DATE_PARTS = {"yy": "{0:%y}", "yyyy": "{0.year}", "m": "{0.month}", "mm": "{0:%m}", "mmm": "{0:%b}", "mmmm": "{0:%B}"}
 _DATE_PARTS |= {"d": "{0.day}", "dd": "{0:%d}", "ddd": "{0:%a}", "dddd": "{0:%A}"}
+_CURRENCY_SIGN = "[$¢-¥₠-₿฿￡￥]"
+# Currencies that share a sign differ in the number of their country.
+_CURRENCIES = {"[$$-1009]": "CAD", "[$$-C0C]": "CAD", "[$$-C09]": "AUD", "[$$-1409]": "NZD", "[$$-1004]": "SGD"}
+_CURRENCIES |= {"[$$-80A]": "MXN", "[$¥-804]": "CNY", "[$KR-41D]": "SEK", "[$KR-414]": "NOK", "[$KR.-406]": "DKK"}
 Section = list[str]
 
 
@@ -64,8 +68,13 @@ def unit_of(code: str) -> str:
     section = _sections(code)[0]
     if is_code_format(code) or not {*_DIGITS, "General"}.intersection(section):
         return ""
-    words = "".join(_literal(token) for token in section if token.lower() not in ("general", "e+", "e-"))
-    return re.sub(r"[-+#?\d.,%/()\s\u200e\u200f]", "", words) if re.search(r"[^\W\d]|[$¢-¥₠-₿฿]", words) else ""
+    if "%" in section:
+        return "%"
+    if re.search(r"[0#],(?![0#?])", code):  # In thousands: its "k" is not the unit of the stored value.
+        return "".join(re.findall(_CURRENCY_SIGN, "".join(map(_literal, section))))
+    tokens = (token for token in section if token.lower() not in ("general", "e+", "e-"))
+    words = "".join(_CURRENCIES.get(token.upper()) or _literal(token) for token in tokens)
+    return re.sub(r"[-+#?\d.,/()\s\u200e\u200f]", "", words) if re.search(rf"[^\W\d]|{_CURRENCY_SIGN}", words) else ""
 
 
 @lru_cache(1000)

@@ -16,6 +16,8 @@ from .cell_formats import BUILTIN_FORMATS
 from .kinds import Kind
 from .word_styles import attribute
 
+_SUM = re.compile(r"(?:SUM\(|SUBTOTAL\(\d+,)\$?([A-Z]+)\$?\d+:\$?\1\$?\d+\)")
+
 
 class Area(NamedTuple):
     """A block of cells. Rows and columns count from 0."""
@@ -32,6 +34,8 @@ class Formatting:
     """By row, the format of each cell that holds a number."""
     formulas: dict[int, dict[int, str]] = field(default_factory=dict)
     """By row and column, the formulas that have no saved value."""
+    summing_rows: set[int] = field(default_factory=set)
+    """Those with a formula that sums the cells above or below it."""
     hidden_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
 
@@ -96,9 +100,12 @@ def _xlsx_sheet(part: IO[bytes], styles: dict[int, str]) -> Formatting:
             column = column_index(cell.get("r", "").rstrip("0123456789")) if "r" in cell.attrib else column + 1
             if cell.get("t", "n") != "n":
                 continue
+            formula = cell.findtext(f"{namespace}f")
+            if formula and (summed := _SUM.fullmatch(formula)) and column_index(summed[1]) == column:
+                formatting.summing_rows.add(row)
             if cell.findtext(f"{namespace}v"):
                 codes[column] = styles.get(int(cell.get("s") or 0), "")
-            elif (formula := cell.findtext(f"{namespace}f")) is not None:
+            elif formula is not None:
                 formatting.formulas.setdefault(row, {})[column] = formula
         formatting.set_codes(row, codes)
     return formatting

@@ -9,7 +9,11 @@ from duckdb import DuckDBPyConnection
 from .grid import MISSING, quoted
 
 _NAME_OF_A_CODE = re.compile(
-    r"(?<![a-z])(id|code|version|release|section|clause|chapter|wbs|sku|ref|(tele)?phone|tel|mobile|fax|ip)$|编号|版本|电话",
+    r"(?<![a-z])(id|code|version|release|section|clause|chapter|wbs|sku|ref|(tele)?phone|tel|mobile|fax|ip|zip|postcode)$|编号|版本|电话",
+    re.IGNORECASE,
+)
+_NAME_OF_AN_AMOUNT = re.compile(
+    r"amount|price|cost|total|sum|sales|value|balance|debit|credit|paid|fee|tax|rate|revenue|hours|weight|[金价费额]",
     re.IGNORECASE,
 )
 
@@ -24,7 +28,7 @@ class Found(NamedTuple):
 
 @dataclass
 class Column:
-    """A column of the view `data`. Conditions and readings are SQL about its value, `v`."""
+    """A column of `data`, which holds the table's rows. Conditions and readings are SQL about its value, `v`."""
 
     database: DuckDBPyConnection
     index: int
@@ -42,6 +46,10 @@ class Column:
     @property
     def is_named_as_code(self) -> bool:
         return bool(_NAME_OF_A_CODE.search(self.name))
+
+    @property
+    def is_named_as_amount(self) -> bool:
+        return bool(_NAME_OF_AN_AMOUNT.search(self.name))
 
     def find(self, condition: str) -> Found | None:
         """The first value that meets the condition."""

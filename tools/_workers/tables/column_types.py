@@ -63,7 +63,7 @@ def _note_losses(column: Column, sheet: Sheet) -> None:
     if missing := column.one(f"SELECT line, {column.source} AS v FROM data WHERE v IN {MISSING} LIMIT 1"):
         column.note(f"values such as {Found(*missing)} are read as NULL")
     if unit := sheet.units.get(column.index):
-        column.note(f"in {unit}")
+        column.note("percentages are fractions, so 5% is 0.05" if unit == "%" else f"in {unit}")
     area = next((area for area in sheet.merged if area.left == column.index and area.bottom > area.top), None)
     if area and column.one(f"FROM data WHERE line = {area.bottom + 1} AND {column.source} IS NULL"):
         column.note(f"a number merged over several rows, as in row {area.top + 1}, stands only in the first")

@@ -116,10 +116,15 @@ def _largest_part(grid: Grid, lines: list[int]) -> list[int]:
         if (header := tuple(headers[lines[index]])) not in seen:
             seen.add(header)
             bounds.append(index)
-    parts = (lines[start:end] for start, end in pairwise([*bounds, len(lines)]) if start < end)
+    parts = [lines[start:end] for start, end in pairwise([*bounds, len(lines)]) if start < end]
     # A row's first cell is not counted, so that a long list of labels does not win over a short table.
     sizes = {shape: 0 if _is_labelled_value(shape) else filled(shape) - narrowest + 1 for shape in set(shapes)}
-    return max(parts, key=lambda part: (sum(sizes[shapes[line]] for line in part), part[0]))
+
+    def weight(part: list[int]) -> float:
+        has_header = part[0] in headers or not headers
+        return sum(sizes[shapes[line]] for line in part) / (1 if has_header else 4)
+
+    return max(reversed(parts), key=weight)
 
 
 def _usual_shape(grid: Grid, rows: list[int]) -> str:
@@ -179,7 +184,8 @@ def _continues_header(grid: Grid, header: range) -> bool:
 def _is_row_of_units(grid: Grid, line: int) -> bool:
     """As in ` | kg | EUR`: only words over figures, and nothing where the next row has its name."""
     shape, below, *_ = [*grid.shapes[line : line + 2], "", ""]
-    return indent(shape) > indent(below) and _words_for_figures(shape, below) == filled(shape)
+    words = filled(shape) - shape.count(Holds.NO_VALUE)
+    return indent(shape) > indent(below) and 0 < _words_for_figures(shape, below) == words
 
 
 def _names_more(grid: Grid, longer: range, header: range) -> bool:

@@ -17,6 +17,8 @@ from .layout import Layout, find_layout
 from .sheets import read_sheets
 from .totals import without_totals
 
+_COLUMNS_AT_ONCE = 25
+
 
 class Loader:
     def __init__(self, database: duckdb.DuckDBPyConnection, sql: str, layout: dict[str, Choices], scratch: Path):
@@ -59,7 +61,7 @@ class Loader:
                 source = f"{name}, sheet {sheet.title}" if sheet.title else name
                 self.tables[table] = f"Table {quoted(table)} ({source}) has {columns}"
                 self.notes += (f"{table}: {note}" for note in sheet.notes)
-            self._database.execute("DROP VIEW IF EXISTS temp.main.data; DROP TABLE temp.main.grid")
+            self._database.execute("DROP TABLE IF EXISTS temp.main.grid")
         self.notes += (f"{name}: {note}" for note in notes)
         self.has_doubts |= any("`encoding`" in note for note in notes)
 
@@ -81,34 +83,35 @@ class Loader:
         layout = find_layout(grid, choices, notes)
         if not choices.rows:
             layout.rows = without_totals(grid, layout, notes)
-        self._select_rows(grid, layout.rows)
         if grid.sheet.separator and not choices.columns:
             _refuse_overlong_rows(grid, layout, table)
         _note_empty_column(grid, layout)
         self.has_doubts |= len(notes) > known
-        columns: list[Column] = []
-        for index, name in zip(layout.columns, layout.names, strict=True):
-            name = _unique(name or f"column{index + 1}", (column.name for column in columns))
-            columns.append(Column(self._database, index, name, notes))
-        selected = ", ".join(f"{sql} AS {quoted(name)}" for name, sql in typed(columns, grid.sheet, choices))
+        self._create(table, grid, layout, choices)
         self.has_doubts |= any(re.search("stays text|decimal=", note) for note in notes)
-        self._database.execute(f"CREATE TABLE memory.main.{quoted(table)} AS SELECT {selected} FROM data")
         kinds = self._database.execute(f"DESCRIBE memory.main.{quoted(table)}").fetchall()
         return f"{len(layout.rows)} rows: {', '.join(f'{quoted(name)} {kind}' for name, kind, *_ in kinds)}"
 
-    def _select_rows(self, grid: Grid, rows: list[int]) -> None:
-        """Makes the view `data`, which is the grid with only these rows."""
-        first, last = (rows[0], rows[-1]) if rows else (1, 0)
-        kept = iter(rows)
-        upcoming = next(kept, None)
-        skipped = []
-        for line in range(first, last + 1):
-            if line == upcoming:
-                upcoming = next(kept, None)
-            elif grid.shapes[line]:
-                skipped.append(line)
-        condition = f"line BETWEEN {first} AND {last}" + (f" AND NOT {among(skipped)}" if skipped else "")
-        self._database.execute(f"CREATE TEMP VIEW data AS FROM temp.main.grid WHERE {condition}")
+    def _create(self, table: str, grid: Grid, layout: Layout, choices: Choices) -> None:
+        """Types a few columns at a time, as DuckDB's time and memory for each query grow with a table's width."""
+        run = self._database.execute
+        names: list[str] = []
+        for index, name in zip(layout.columns, layout.names, strict=True):
+            names.append(_unique(name or f"column{index + 1}", names))
+        columns = [Column(self._database, *each, grid.sheet.notes) for each in zip(layout.columns, names, strict=True)]
+        holder = "TABLE" if len(columns) > _COLUMNS_AT_ONCE else "VIEW"
+        condition = grid.only(layout.rows)
+        parts = []
+        for start in range(0, len(columns), _COLUMNS_AT_ONCE):
+            some = columns[start : start + _COLUMNS_AT_ONCE]
+            sources = ", ".join(column.source for column in some)
+            run(f"CREATE TEMP {holder} data AS SELECT line, {sources} FROM temp.main.grid WHERE {condition}")
+            selected = ", ".join(f"{sql} AS {quoted(name)}" for name, sql in typed(some, grid.sheet, choices))
+            parts.append(f"temp.main.part{start}")
+            run(f"CREATE TEMP TABLE part{start} AS SELECT {selected} FROM data; DROP {holder} temp.main.data")
+        run("DROP TABLE temp.main.grid")
+        run(f"CREATE TABLE memory.main.{quoted(table)} AS FROM {' POSITIONAL JOIN '.join(parts)}")
+        run("; ".join(f"DROP TABLE {part}" for part in parts))
 
 
 def _refuse_overlong_rows(grid: Grid, layout: Layout, table: str) -> None:
@@ -116,7 +119,7 @@ def _refuse_overlong_rows(grid: Grid, layout: Layout, table: str) -> None:
     if layout.header:
         ((length,),) = grid.stream(f"SELECT max(length) FROM grid WHERE {among(layout.header)}")
     else:
-        ((length,),) = grid.stream("SELECT quantile_disc(length, 0.5) FROM data")
+        ((length,),) = grid.stream(f"SELECT quantile_disc(length, 0.5) FROM grid WHERE {grid.only(layout.rows)}")
     if overlong := [line for line in layout.rows if len(grid.shapes[line]) > (length or grid.width)]:
         others = f"the header, {grid.cite(list(layout.header))}" if layout.header else "most rows"
         raise Unreadable(
@@ -127,7 +130,8 @@ def _refuse_overlong_rows(grid: Grid, layout: Layout, table: str) -> None:
 
 def _note_empty_column(grid: Grid, layout: Layout) -> None:
     shapes = {grid.shapes[line] for line in layout.rows}
-    used = [c for c, name in zip(layout.columns, layout.names) if name or any(s[c : c + 1].strip() for s in shapes)]  # noqa: B905
+    named = zip(layout.columns, layout.names, strict=True)
+    used = [column for column, name in named if name or any(shape[column : column + 1].strip() for shape in shapes)]
     for place in range(2, len(used) - 1):
         if used[place] > used[place - 1] + 1:
             grid.sheet.notes.append(f"After an empty column, another table may start in column {letter(used[place])}.")

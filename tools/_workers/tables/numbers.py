@@ -13,6 +13,7 @@ MARKS = tuple(_DIGITS)
 IS_WHOLE = matches(r"0|-?[1-9]\d{0,14}")
 _CODE = rf"[(+]?0\d.*|\d{{16,}}|\+\d{{8,}}|\+\d+(?:(?:{_SPACE}|\.)\d+){{2,}}"  # Postcodes, card and telephone numbers.
 _IN_GROUPS = rf"\d+(?:(?:{_SPACE}|\.)\d{{3}}){{2,}}"
+_DIALLED_OR_ADDRESS = rf"\+\d+(?:{_SPACE}\d+)*|[12]?\d?\d(?:\.[12]\d\d){{3}}"
 _ALL_AS_LONG = "min(length(v)) = max(length(v)) AND min(length(v)) > 10"
 
 
@@ -81,12 +82,12 @@ def _code(column: Column) -> Found | None:
     """A value that would lose something as a number."""
     if found := column.find(matches(_CODE)):
         return found
-    if column.all(matches(r"\+\d+")) or (column.is_named_as_code and not column.all(matches(r"-?\d+"))):
+    if column.all(matches(_DIALLED_OR_ADDRESS)) or (column.is_named_as_code and not column.all(matches(r"-?\d+"))):
         return column.find("true")
     if column.all(matches(_IN_GROUPS)) and column.aggregate(_ALL_AS_LONG)[0]:
         return column.find("true")
-    if not column.all(matches(r"\d+(?:\.\d+)?")):
+    # A program writes amounts with the same places, or with no zero at the end. 1.10 beside 1.9 may be a numbering.
+    if column.is_named_as_amount or not column.all(matches(r"\d+(?:\.\d+)?")):
         return None
-    # Amounts are written with the same places or with no zeros at the end. 1.10 beside 1.1 or 1.9 is a numbering.
-    shorter = f"SELECT split_part(v, '.', 1) FROM {column.values} WHERE {matches(r'[0-9]+[.][1-9]')}"
-    return column.find(f"{matches(r'[0-9]+[.][1-9]0')} AND split_part(v, '.', 1) IN ({shorter})")
+    (fewest,) = column.aggregate("min(strlen(split_part(v, '.', 2))) FILTER (contains(v, '.'))")
+    return column.find(f"{matches('[0-9]{1,3}[.][1-9][0-9]*0')} AND strlen(split_part(v, '.', 2)) > {fewest or 0}")

@@ -23,6 +23,7 @@ _SETTINGS: dict[str, Any] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "temp_directory": "",
+    "default_block_size": 16384,  # Each column takes a few blocks, however short it is.
     "memory_limit": "350MB",  # Only a request: the limit that holds is the process's own.
     "threads": 1,  # Rows then keep their order, and one query cannot take every core.
     "async_threads": 0,  # Or four start for each core, and their stacks take the memory.

@@ -32,6 +32,7 @@ class Sheet:
     separator: str = ""
     """Empty for a workbook."""
     merged: list[Area] = field(default_factory=list)
+    summing_rows: set[int] = field(default_factory=set)
     units: dict[int, str] = field(default_factory=dict)
     """For each column that has one, the currency or unit in its format."""
     stored_fractions: set[int] = field(default_factory=set)
@@ -94,7 +95,7 @@ def _from_worksheet(worksheet: Worksheet) -> Sheet:
         for column, code in enumerate(codes):
             if unit := unit_of(code):
                 units[column].add(unit)
-    sheet = Sheet(iter(()), worksheet.title, merged=formatting.merged)
+    sheet = Sheet(iter(()), worksheet.title, merged=formatting.merged, summing_rows=formatting.summing_rows)
     sheet.units = {column: min(found) for column, found in units.items() if len(found) == 1}
     sheet.rows = _worksheet_rows(worksheet, sheet)
     if formatting.hidden_rows:
@@ -129,10 +130,14 @@ def _text(value: object, code: str, column: int, sheet: Sheet) -> str:
         case int() | float() if is_code_format(code) and value == int(value):
             return formatted(value, code)
         case int() | float():
-            if value % 1:
+            unit = (
+                "" if column in sheet.units else unit_of(code)
+            )  # Where the column has several, each cell shows its own.
+            number = value * 100 if unit == "%" else value
+            if number % 1:
                 sheet.stored_fractions.add(column)
-            digits = f"{value:.15g}" if value % 1 or abs(value) > 2**53 else str(int(value))
-            return digits if column in sheet.units else f"{digits} {unit_of(code)}".rstrip()
+            digits = f"{number:.15g}" if number % 1 or abs(number) > 2**53 else str(int(number))
+            return f"{digits} {unit}".rstrip()
         case timedelta():
             return hours(value)
     return str(value).removesuffix(" 00:00:00")

@@ -1,16 +1,16 @@
 """Finds the rows that are totals of others, which a sum would count twice.
 
 A name is not enough, as a firm may be called Total. Nor is a sum, as 1 and 2 may be followed by 3. It takes both.
+A formula that sums its own column counts as a name.
 """
 
 import re
-from collections import Counter
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise
 from operator import add
 from typing import NamedTuple
 
-from .grid import Grid, Holds, literal
+from .grid import Grid, Holds, literal, matches
 from .layout import Layout, filled, has_figures, indent
 
 _ONLY_A_TOTAL = (
@@ -22,14 +22,19 @@ _MAYBE_A_TOTAL = (
     r"|yhteensä|összesen|всего|итог|합계|소계"
 )
 _NAMES_A_TOTAL = rf"(?i)(?:^|\PL)(?:{_ONLY_A_TOTAL}|{_MAYBE_A_TOTAL})(?:\PL|$)|[合总總小総][计計]|汇总|集計"
-_IS_A_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL})\W*$|.*=(?:SUM|SUBTOTAL)\((?:\d+,)?\$?([A-Z]+)\$?\d+:\$?\1\$?\d", re.I)
+_IS_A_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL})\W*", re.IGNORECASE)
+_SAYS_ONLY_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL}|{_MAYBE_A_TOTAL})\W*", re.IGNORECASE)
 _CENT = 0.01
+_MOST_COLUMNS = 30
+_FEW_ROWS = 5
+_CHECKED_ROWS = 1000  # For a sum under an ordinary label. Further down, that is mostly chance.
 
 
 class _Row(NamedTuple):
     line: int
-    label: str | None
-    """The row's text, if that names a total."""
+    shape: str
+    label: str
+    """The row's words, if they name a total."""
     figures: list[float]
 
 
@@ -39,105 +44,148 @@ class _Sums:
     def __init__(self, columns: int) -> None:
         self.sums = [0.0] * columns
         self.count = 0
+        self.group_start = 0
+        self._before_group = self.sums
         self._starts: list[dict[float, int]] = [{0.0: 0} for _ in range(columns)]
-        self._group = self.sums
-        self._group_start = 0
 
     def add(self, figures: list[float]) -> None:
         self.sums = list(map(add, self.sums, figures))
         self.count += 1
 
     def start_group(self) -> None:
-        self._group = self.sums
-        self._group_start = self.count
+        self._before_group = self.sums
+        self.group_start = self.count
         for starts, total in zip(self._starts, self.sums, strict=True):
             starts.setdefault(round(total, 4), self.count)
 
-    def rows_summed_by(self, figures: list[float]) -> int:
-        """How many rows above add up to one of these figures. Each of them may have been rounded to the cent."""
-        counts = [0]
-        for figure, total, group, starts in zip(figures, self.sums, self._group, self._starts, strict=True):
-            if not figure:
-                continue
-            counts.append(self.count - starts.get(round(total - figure, 4), self.count))
-            for before, count in ((0.0, self.count), (group, self.count - self._group_start)):
-                if (figure % 1 or total % 1) and abs(total - before - figure) <= _CENT / 2 * min(count + 1, 20):
-                    counts.append(count)
-        return max(counts)
+    def rows_summed(self, figures: list[float]) -> list[int]:
+        """For each figure but 0, how many of the rows above add up to it."""
+        return [self._rows_summed(column, figure) for column, figure in enumerate(figures) if figure] or [0]
+
+    def _rows_summed(self, column: int, figure: float) -> int:
+        total = self.sums[column]
+        for before, count in ((0.0, self.count), (self._before_group[column], self.count - self.group_start)):
+            may_be_rounded = figure % 1 or total % 1
+            if may_be_rounded and abs(total - before - figure) <= _CENT / 2 * min(count + 1, 20):
+                return count
+        return self.count - self._starts[column].get(round(total - figure, 4), self.count)
+
+
+class _Search:
+    """Goes down a table's rows, and sorts them."""
+
+    def __init__(self, grid: Grid, rows: list[int], columns: int) -> None:
+        self._grid = grid
+        self._last = rows[-1]
+        self._first_column = min(map(indent, {grid.shapes[line] for line in rows}))
+        self._sums = _Sums(columns)
+        self._first: _Row | None = None
+        self._unlabelled_totals: list[int] = []
+        self._has_unlabelled_data = False
+        self.totals: list[int] = []
+        self.doubtful: list[int] = []
+        self.wrong_total: int | None = None
+
+    def take(self, row: _Row) -> None:
+        if not has_figures(self._grid.shapes[row.line - 1]):
+            self._sums.start_group()
+        if not has_figures(row.shape):
+            return
+        self._first = self._first or row
+        if self._is_total(row):
+            self._sums.start_group()
+        else:
+            self._sums.add(row.figures)
+
+    def _is_total(self, row: _Row) -> bool:
+        if row.label or row.line - 1 in self._grid.sheet.summing_rows:
+            return self._is_named_total(row)
+        if row.shape[self._first_column] == Holds.NOTHING and Holds.WORDS not in row.shape:
+            if max(self._sums.rows_summed(row.figures)) > 1:
+                self._unlabelled_totals.append(row.line)
+                return True
+            self._has_unlabelled_data = True
+            return False
+        is_checked = row.line == self._last or self._sums.count < _CHECKED_ROWS
+        if is_checked and min(self._sums.rows_summed(row.figures)) > 1:
+            self.doubtful.append(row.line)
+        return False
+
+    def _is_named_total(self, row: _Row) -> bool:
+        adds_up = any(self._sums.rows_summed(row.figures))
+        has_formula = row.line - 1 in self._grid.sheet.summing_rows
+        if row.shape.lstrip()[0] == Holds.DATE and not (has_formula or _SAYS_ONLY_TOTAL.fullmatch(row.label)):
+            self.doubtful += [row.line] if adds_up else []  # Such as a payment to Total Wine.
+            return False
+        is_empty_total = _SAYS_ONLY_TOTAL.fullmatch(row.label) and not any(row.figures)
+        is_certain = _IS_A_TOTAL.fullmatch(row.label) or (has_formula and row.label) or is_empty_total
+        if not (adds_up or is_certain):
+            self.doubtful.append(row.line)
+            return False
+        if row.line == self._last and any(row.figures) and not adds_up:
+            self.wrong_total = row.line
+        self.totals.append(row.line)
+        return True
+
+    def finish(self) -> None:
+        # Where rows of data lack a label too, one that adds up may do so by chance.
+        (self.doubtful if self._has_unlabelled_data else self.totals).extend(self._unlabelled_totals)
+        if self._first and self._first.line in self.doubtful and self._sums.count > 2:  # A total above its rows.
+            pairs = zip(self._first.figures, self._sums.sums, strict=True)
+            if any(figure and abs(total - 2 * figure) < _CENT / 2 for figure, total in pairs):
+                self.totals.append(self._first.line)
+        self.totals.sort()
 
 
 def without_totals(grid: Grid, layout: Layout, notes: list[str]) -> list[int]:
-    """The table's rows but for its totals."""
-    shapes = Counter(grid.shapes[line] for line in layout.rows)
+    """The table's rows but for its totals, and for remarks right below them."""
+    shapes = {grid.shapes[line] for line in layout.rows}
     numbers = (Holds.NUMBER, Holds.YEAR)
-    columns = [c for c in layout.columns if any(shape[c : c + 1] in numbers for shape in shapes)]
+    columns = [c for c in layout.columns if any(shape[c : c + 1] in numbers for shape in shapes)][-_MOST_COLUMNS:]
     if not columns:
         return layout.rows
-    first = min(map(indent, shapes))
-    sums = _Sums(len(columns))
-    totals: list[int] = []
-    doubtful: list[_Row] = []
-    unlabelled: dict[int, bool] = {}
-    last = layout.rows[-1]
+    search = _Search(grid, layout.rows, len(columns))
     for row in _rows(grid, layout, columns):
-        shape = grid.shapes[row.line]
-        if not has_figures(grid.shapes[row.line - 1]):
-            sums.start_group()
-        if not has_figures(shape):
-            continue
-        if row.label and Holds.DATE not in shape.lstrip()[:1]:
-            if sums.rows_summed_by(row.figures) or _IS_A_TOTAL.match(row.label):
-                totals.append(row.line)
-                if row.line == last and sums.count and any(row.figures) and not sums.rows_summed_by(row.figures):
-                    notes.append(f"The total in row {last} is not the sum of the rows. Some may be subtotals.")
-                sums.start_group()
-                continue
-            doubtful.append(row)
-        elif shape[first] == Holds.NOTHING and Holds.WORDS not in shape:
-            unlabelled[row.line] = sums.rows_summed_by(row.figures) > 1
-            if unlabelled[row.line]:
-                sums.start_group()
-                continue
-        elif row.line == last and sums.rows_summed_by(row.figures) > 1:
-            doubtful.append(row)
-        sums.add(row.figures)
-    # A total may also stand above its rows.
-    if doubtful and doubtful[0].line == layout.rows[0] and sums.count > 2:
-        pairs = zip(doubtful[0].figures, sums.sums, strict=True)
-        if any(figure and abs(total - 2 * figure) < _CENT / 2 for figure, total in pairs):
-            totals.insert(0, doubtful.pop(0).line)
-    # Where rows of data lack a label too, one that adds up may do so by chance.
-    adding_up = [line for line, adds_up in unlabelled.items() if adds_up]
-    if all(unlabelled.values()):
-        totals = sorted(totals + adding_up)
-    left_out = set(totals)
+        search.take(row)
+    search.finish()
+    below = layout.rows[bisect(layout.rows, search.totals[-1]) :] if search.totals else []
+    below = below if len(below) <= _FEW_ROWS and search.totals[:1] != layout.rows[:1] else []
+    remarks = [line for line in below if grid.shapes[line].strip() == Holds.WORDS]
+    left_out = {*search.totals, *remarks}
     rows = [line for line in layout.rows if line not in left_out]
-    in_doubt = sorted({*(row.line for row in doubtful), *adding_up, *_odd_rows(grid, rows)} - left_out)
-    if totals:
-        notes.append(f"Left out, as totals of other rows: {grid.cite(totals)}.")
-    if in_doubt:
-        notes.append(f"Kept, but may be a total or a remark, which sums and counts must skip: {grid.cite(in_doubt)}.")
+    doubtful = sorted({*search.doubtful, *below, *_odd_rows(grid, rows)} - left_out)
+    if search.totals:
+        notes.append(f"Left out, as totals of other rows: {grid.cite(search.totals)}.")
+    if search.wrong_total:
+        notes.append(f"The total in row {search.wrong_total} is not the sum of the rows. Some may be subtotals.")
+    if remarks:
+        notes.append(f"Left out, as remarks: {grid.cite(remarks)}.")
+    if doubtful:
+        notes.append(f"Kept, but may be a total or a remark, which sums and counts must skip: {grid.cite(doubtful)}.")
     return rows
 
 
 def _odd_rows(grid: Grid, rows: list[int]) -> list[int]:
     """Rows with one cell where the others have more, and the last few if only they are set off by an empty row."""
     lone = [line for line in rows if filled(grid.shapes[line]) == 1]
-    gaps = [index for index, (a, b) in enumerate(pairwise(rows), 1) if b > a + 1 and not grid.shapes[b - 1]]
-    set_off = rows[gaps[0] :] if len(gaps) == 1 and len(rows) - gaps[0] <= min(gaps[0], 5) else []
+    gaps = [index for index, line in enumerate(rows) if index and not grid.shapes[line - 1]]
+    set_off = rows[gaps[0] :] if len(gaps) == 1 and len(rows) - gaps[0] <= min(gaps[0], _FEW_ROWS) else []
     return (lone if 2 * len(lone) < len(rows) else []) + set_off
 
 
 def _rows(grid: Grid, layout: Layout, columns: list[int]) -> Iterator[_Row]:
-    text = f"concat_ws(' ', {', '.join(f'c{column}' for column in layout.columns)})"
-    label = f"CASE WHEN regexp_matches({text}, {literal(_NAMES_A_TOTAL)}) THEN {text} END"
+    cells = ", ".join(f"c{column}" for column in layout.columns)
+    labelled = f"CASE WHEN regexp_matches(concat_ws(' ', {cells}), {literal(_NAMES_A_TOTAL)}) THEN [{cells}] END"
     figures = ", ".join(_figure(f"c{column}", column in grid.sheet.stored_fractions) for column in columns)
-    wanted = bytearray(len(grid.shapes))
-    for line in layout.rows:
-        wanted[line] = True
-    for line, name, *values in grid.stream(f"SELECT line, {label}, {figures} FROM grid"):
-        if wanted[line]:
-            yield _Row(line, name and re.sub(r"(?: [-+(\d$€£¥][^=]*)$", "", name), values)
+    for line, texts, *values in grid.stream(
+        f"SELECT line, {labelled}, {figures} FROM grid WHERE {grid.only(layout.rows)}"
+    ):
+        shape = grid.shapes[line]
+        label = ""
+        if texts:
+            pairs = zip(texts, shape[layout.columns.start :], strict=False)
+            label = " ".join(text for text, holds in pairs if holds in (Holds.WORDS, Holds.LABEL))
+        yield _Row(line, shape, label, values)
 
 
 def _figure(cell: str, has_points: bool) -> str:
@@ -146,5 +194,7 @@ def _figure(cell: str, has_points: bool) -> str:
     if not has_points:
         digits = rf"replace(regexp_replace({digits}, '[.,](\d{{3}})\b', '\1', 'g'), ',', '.')"
     sign = rf"CASE WHEN regexp_matches({cell}, '^\D*[-−(]|-$') THEN -1 ELSE 1 END"
-    is_other = rf"regexp_matches({cell}, '\pL{{4}}|\d[-/:]\d')"  # Words, a date or a time.
-    return f"coalesce(CASE WHEN NOT {is_other} THEN {sign} * try_cast({digits} AS DOUBLE) END, 0)"
+    is_other = rf"regexp_matches({cell}, '[A-Za-z]{{4}}|\d[-/:]\d')"  # Words, a date or a time.
+    is_plain = matches(r"-?\d+(\.\d\d?)?", cell)  # Spares most cells the slow way.
+    cases = f"WHEN {is_plain} THEN {cell}::DOUBLE WHEN NOT {is_other} THEN {sign} * try_cast({digits} AS DOUBLE)"
+    return f"coalesce(CASE {cases} END, 0)"
