@@ -2,8 +2,12 @@
 
 import copy
 
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
 from tests.rest.shop import PATHS, REFUND, TOKEN, drops, says
-from tests.support.program import free_address
+from tests.support.program import OTHER_KEY, Program, free_address
 from tests.support.stage import ADMIN, USER
 
 
@@ -50,3 +54,19 @@ async def test_doctor_asks_each_host_and_writes_nothing(servers, shop):
     assert "The API shop answers" in printed
     assert f"FAILED  BOT_APIS: other: at {away}, the API could not be reached" in printed
     assert [request.line for request in shop.requests] == ["HEAD /api"]
+
+
+async def test_a_program_reaches_it_over_mcp(servers, shop):
+    program = Program(servers)
+    program.under_policy(
+        'rule = [{ name = "a", tools = ["shop__get*"], by = ["api:agent"], approve = 0, exposed = 0 }]'
+    )
+    shop.describe()
+    shop.answers = [says(text=f"Kestrel {TOKEN}")]
+    await servers.start(BOT_APIS=str(shop.file))
+    async with (
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {OTHER_KEY}"}, trust_env=False) as http,
+        Client(streamable_http_client(f"{program.url}/mcp", http_client=http)) as client,
+    ):
+        result = await client.call_tool("shop__getOrder", {"order": "A-1"})
+    assert result.content[0].text == "Kestrel [secret]"
