@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bot.gate import second_factor
 from bot.policy import checks, votes
-from bot.policy.file import Entry
+from bot.policy.file import Entry, Rule
 from bot.policy.policy import Policy
 from bot.store.base import Transaction
 
@@ -20,8 +20,9 @@ def missing_enrolments(tx: Transaction, policy: Policy) -> list[str]:
 
 
 def _missing_for(tx: Transaction, policy: Policy, entry: Entry) -> Iterator[str]:
+    cover = entry.escalate.to if isinstance(entry, Rule) and entry.escalate else ""
     for quorum in map(entry.seats, checks.approvals(entry)):
-        holders = {account for seats in quorum for account in policy.holders(seats.role)}
+        holders = {account for role in (cover, *(seats.role for seats in quorum)) for account in policy.holders(role)}
         able = {account for account in holders if second_factor.can_give_code(tx, policy, account)}
         if not (unable := sorted({"+".join(sorted(policy.accounts_of(account))) for account in holders - able})):
             continue

@@ -9,6 +9,8 @@ import subprocess
 import time
 from contextlib import closing
 
+import pytest
+
 from bot.core.settings.process import ProcessSettings
 from bot.store import copies
 from bot.store.connect import open_store
@@ -201,12 +203,19 @@ async def test_only_the_seats_that_ask_for_a_code_need_one_and_an_earlier_vote_f
     await office.until(lambda: office.ledger() == ["refunded C3"], "the refund")
 
 
-async def test_a_code_is_still_needed_after_an_edit(office):
-    await office.open(CODED, ROLES)
+@pytest.mark.parametrize("way", ["edit", "escalation"])
+async def test_a_code_is_still_needed_after_an_edit_or_an_escalation(office, way):
+    await office.open(rule("second_factor = true", 'escalate = { after = "1h", to = "security" }'), ROLES)
+    approver = FINN if way == "edit" else SUE
     office.propose(refund("A1"))
-    await reply(office, FINN, await office.card("A1", FINN), 'edit order="B2"', "B2")
-    await office.approve("B2", USER)
-    assert "countersign totp" in await office.press(FINN, await office.card("B2", FINN), "approve")
+    card = await office.card("A1", FINN)
+    if way == "edit":
+        await reply(office, FINN, card, 'edit order="B2"', "B2")
+        await office.approve("B2", USER)
+    else:
+        office.skip(3601)
+    card = await office.card("B2" if way == "edit" else "A1", approver)
+    assert "countersign totp" in await office.press(approver, card, "approve")
     assert "approved" not in await office.events()
 
 

@@ -73,12 +73,18 @@ class PolicyInterleavings(Machine):
             )
 
     @rule(chance=chances)
-    def guess_codes(self, chance):
-        account = chance.choice([ANN, ANNS_PHONE, CAT])
-        for _ in range(chance.choice([1, 7])):
-            self.type_code(chance, account, is_right=False)
-        self.type_code(chance, account)
-        self.go_on(chance)
+    def try_codes(self, chance):
+        """On two cards, with right and wrong codes, perhaps from a second account, and with crashes in between."""
+        self.write(replace(self.terms, with_code=True, finance=(CAT, ANN), support=(MEMBER, OTHER_MEMBER), most=200))
+        self.world.command(BOB, BOB, "reload")
+        self.world.run(1)
+        self.world.ask(OTHER_MEMBER, GROUP, [("pay", {"amount": amount, "how": "at once"}) for amount in (21, 22)])
+        self.world.run(1)
+        accounts = chance.choice([[ANN, ANNS_PHONE], [CAT]])
+        self.press(chance, chance.choice(["approve", "allow"]), accounts[:1])
+        for is_right in [False] * chance.choice([0, 1, 4, 6]) + [True] * 3:
+            self.type_code(chance, chance.choice(accounts), is_right)
+            self.go_on(chance)
 
     @rule(chance=chances)
     def join_or_leave(self, chance):
