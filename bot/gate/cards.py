@@ -22,9 +22,9 @@ def invite(tx: Transaction, policy: Policy, call: Call) -> bool:
     sent = cards.of_call(tx, call.id)
     sent_before = len(sent)
     _post_missing(tx, call, _requesters_copy(policy, call), sent)
-    _post_missing(tx, call, _approvers_copies(tx, policy, call, votes.seats_of_approvers(policy, call)), sent)
+    _post_missing(tx, call, _approvers_copies(tx, policy, call, votes.seats_of_approvers(policy, call), sent), sent)
     if call.awaits_resolution and not any(card.can_decide and not card.undelivered for card in sent):
-        _post_missing(tx, call, _approvers_copies(tx, policy, call, [Seats(ADMIN, 1)]), sent)
+        _post_missing(tx, call, _approvers_copies(tx, policy, call, [Seats(ADMIN, 1)], sent), sent)
     return len(sent) > sent_before
 
 
@@ -171,10 +171,15 @@ def _requesters_copy(policy: Policy, call: Call) -> Iterator[Card]:
         yield Card(new_id(), here, language, can_decide=True, can_cancel=False)
 
 
-def _approvers_copies(tx: Transaction, policy: Policy, call: Call, needed: Iterable[Seats]) -> Iterator[Card]:
+def _approvers_copies(
+    tx: Transaction, policy: Policy, call: Call, needed: Iterable[Seats], sent: list[Card]
+) -> Iterator[Card]:
+    """The copies for these seats' holders. Those that are sent are skipped at once, as a role may have thousands."""
+    deciding_chats = {card.route.chat for card in sent if card.can_decide}
     for seats in needed:
         for route, reader in _approvers_routes(policy, call, seats):
-            yield Card(new_id(), route, language_of(tx, policy, reader), can_decide=True, can_cancel=False)
+            if route.chat not in deciding_chats:
+                yield Card(new_id(), route, language_of(tx, policy, reader), can_decide=True, can_cancel=False)
 
 
 def _approvers_routes(policy: Policy, call: Call, seats: Seats) -> list[tuple[Route, str]]:

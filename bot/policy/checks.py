@@ -204,14 +204,9 @@ def _out_of_reach(policy: Policy, entry: Entry) -> Iterator[str]:
             yield f"it needs {wanted}, and there are too few: a person fills one seat, and not for their own call"
 
 
-def _open_ended_roles(policy: Policy) -> set[str]:
-    """The roles that may have any number of holders, as they hold a group that has not been read."""
-    return {role for group in policy.unread_groups for role in policy.roles_holding(group)}
-
-
 def _askers(policy: Policy, entry: Entry) -> set[str]:
     named = {account for name in entry.by or () for account in ([name] if ":" in name else policy.holders(name))}
-    if not _open_ended_roles(policy).isdisjoint(entry.by or ()):
+    if not policy.open_ended_roles.isdisjoint(entry.by or ()):
         named.add(OUTSIDER)
     return named or {OUTSIDER}
 
@@ -221,8 +216,11 @@ def _is_short_for_all(policy: Policy, entry: Entry, quorum: Quorum) -> bool:
 
 
 def _empty_seats(policy: Policy, asker: str, quorum: Quorum, served_only: bool = False) -> int:
-    open_ended = _open_ended_roles(policy)
-    quorum = tuple(seats for seats in votes.with_admin_for_key_requester(asker, quorum) if seats.role not in open_ended)
+    quorum = tuple(
+        seats
+        for seats in votes.with_admin_for_key_requester(asker, quorum)
+        if seats.role not in policy.open_ended_roles
+    )
     holders = (account for seats in quorum for account in policy.holders(seats.role))
     everyone = {asker, *(account for account in holders if policy.serves(account) or not served_only)}
     return 0 if abilities_of(asker).decides_alone else votes.empty_seats(policy, asker, quorum, everyone).total()

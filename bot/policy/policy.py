@@ -41,6 +41,8 @@ class Policy:
     def _give_roles(self, directory: Directory) -> None:
         self.directory = directory
         self.unread_groups = self.groups - directory.groups.keys()
+        self.open_ended_roles = {role for group in self.unread_groups for role in self.roles_holding(group)}
+        """The roles that may have any number of holders, as they hold a group that has not been read."""
         self._leavers = self._with_joined(directory.deactivated)
         self.roles = {}
         for role, items in self.file.roles.items():

@@ -25,12 +25,12 @@ def mistakes(policy: Policy, rule: Rule) -> Iterator[str]:
 
 
 def warnings(policy: Policy, rule: Rule) -> Iterator[str]:
-    if rule.escalate:
+    if rule.escalate and rule.escalate.to not in policy.open_ended_roles:
         cover = policy.holders(rule.escalate.to)
         if all(cover <= policy.holders(role) for role in _asked_roles(rule)):
             yield f"escalate: {rule.escalate.to} has nobody who is not asked from the start"
     for role in () if rule.chat else rule.notify:
-        if not policy.holders(role):
+        if not policy.holders(role) and role not in policy.open_ended_roles:
             yield f"notify: nobody holds the role {role}"
 
 

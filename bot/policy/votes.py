@@ -112,7 +112,7 @@ def approvers(policy: Policy, call: Call, seats: Seats) -> list[str]:
 def awaited(policy: Policy, call: Call, voters: Sequence[Voter]) -> list[str]:
     """One account of each person who has not approved, and who could fill a seat that is still empty."""
     missing = tally_votes(policy, call, voters).missing
-    voted = {policy.accounts_of(voter.account) for voter in voters}
+    voted = {policy.accounts_of(voter.account) for voter in counted(policy, call, voters)}
     people: dict[frozenset[str], str] = {}
     for seats in call.seats:
         for account in approvers(policy, call, seats) if seats.role in missing else ():

@@ -58,6 +58,7 @@ async def test_a_joiner_gets_the_waiting_card_and_a_leaver_loses_theirs_and_thei
 
     await slack.set_members(TEAM, "UNIA")
     nias = await office.card("A1", "DUNIA")
+    await office.until(lambda: "slack:UNIA" in office.shown(USER), "the requester's card to name her")
     assert office.ledger() == []
     await slack.press("UNIA", nias, nias.button("approve"))
     await office.sees(USER, "receiptA1")
