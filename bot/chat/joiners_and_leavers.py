@@ -141,7 +141,8 @@ def _follow(
     unstarted = calls.unstarted(tx)
     for call in unstarted:
         _void_votes(tx, policy, call, losers)
-        if call.awaits_votes and _has_other_approvers(before, policy, call):
+        lost_approver = votes.all_approvers(before, call) - votes.all_approvers(policy, call)
+        if call.awaits_votes and lost_approver and cards.has_few_approvers(policy, call):
             cards.update(tx, call)  # They name whom it waits for.
     stuck = [
         call
@@ -158,12 +159,6 @@ def _void_votes(tx: Transaction, policy: Policy, call: Call, losers: Collection[
     for voter in calls.voters(tx, call.id):
         if voter.account in losers and not votes.may_approve(policy, call, voter.account):
             calls.remove_vote(tx, call.id, voter.account)
-
-
-def _has_other_approvers(before: Policy, after: Policy, call: Call) -> bool:
-    """Whether the change has touched a call's few approvers. Among many, it is not worth an edit of each one's card."""
-    approvers = votes.all_approvers(after, call)
-    return len(approvers) <= _MOST_NAMED and approvers != votes.all_approvers(before, call)
 
 
 def _lacks_approvers(tx: Transaction, policy: Policy, call: Call) -> bool:

@@ -14,6 +14,8 @@ from bot.policy.policy import Policy
 from bot.store import calls, cards, outbox, people
 from bot.store.base import Transaction
 
+_FEW_APPROVERS = 20
+
 
 def invite(tx: Transaction, policy: Policy, call: Call) -> bool:
     """Send a card to each chat that should have one, and has none. Returns whether any was sent."""
@@ -29,11 +31,15 @@ def invite(tx: Transaction, policy: Policy, call: Call) -> bool:
 
 
 def follow_approvers(tx: Transaction, policy: Policy, call: Call) -> None:
-    """After roles have changed: new approvers get cards, and the cards name them and drop votes that no longer count."""
-    if invite(tx, policy, call) or not all(
-        votes.may_approve(policy, call, voter.account) for voter in calls.voters(tx, call.id)
-    ):
+    """After roles have changed: new approvers get cards, and the cards name them and drop the votes that lapsed."""
+    has_new_names = invite(tx, policy, call) and has_few_approvers(policy, call)
+    if has_new_names or not all(votes.may_approve(policy, call, voter.account) for voter in calls.voters(tx, call.id)):
         update(tx, call)
+
+
+def has_few_approvers(policy: Policy, call: Call) -> bool:
+    """Whether a change among them is worth an edit of every copy. Edits count against a platform's rate limit."""
+    return len(votes.all_approvers(policy, call)) <= _FEW_APPROVERS
 
 
 def take_back(tx: Transaction, policy: Policy, call: Call, accounts: Collection[str]) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from bot.core.abilities import abilities_of
 from bot.core.records import Call, CallState, Voter
@@ -101,12 +102,15 @@ def may_fill(policy: Policy, requester: str, seats: Seats, account: str) -> bool
     return seats.self_approval or not is_own_call or _fills_every_seat(policy, requester)
 
 
-def approvers(policy: Policy, call: Call, seats: Seats) -> list[str]:
+def approvers(policy: Policy, call: Call, seats: Seats) -> Sequence[str]:
     """The accounts that could fill these seats, and that this process can reach."""
-    accounts = sorted({*policy.holders(seats.role), *policy.holders(seats.cover), *policy.accounts_of(call.requester)})
-    return [
-        account for account in accounts if policy.serves(account) and may_fill(policy, call.requester, seats, account)
-    ]
+    return _approvers(policy, call.requester, seats)
+
+
+@lru_cache(maxsize=32)  # Each copy of a card asks, and a user group may have thousands of members.
+def _approvers(policy: Policy, requester: str, seats: Seats) -> tuple[str, ...]:
+    accounts = sorted({*policy.holders(seats.role), *policy.holders(seats.cover), *policy.accounts_of(requester)})
+    return tuple(each for each in accounts if policy.serves(each) and may_fill(policy, requester, seats, each))
 
 
 def awaited(policy: Policy, call: Call, voters: Sequence[Voter]) -> list[str]:
@@ -252,11 +256,13 @@ def empty_seats(
     """How many seats of each role stay empty if these accounts approve."""
     if _fills_every_seat(policy, requester) and requester in accounts:
         return Counter()
-    accounts = frozenset(accounts)
+    approving = frozenset(accounts)
     chairs = [seats for seats in quorum for _ in range(seats.count)]
     taken: dict[int, list[int]] = {}
     for person in dict.fromkeys(map(policy.accounts_of, accounts)):
-        voted = person.intersection(accounts)
+        if len(taken) == len(chairs):
+            break
+        voted = person & approving
         with_code = voted.difference(without_code)
         choices = [
             place
