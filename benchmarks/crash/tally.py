@@ -73,4 +73,4 @@ def _was_told_the_truth(call: McpCall, was_paid: bool) -> bool:
 def _unknown(screens: Screens, visit: Visit, payee: str) -> bool:
     """The notice names the request, whose number is on its card."""
     requests = {card.text.partition("Request ")[2][:6] for card in screens.cards(payee, visit.chat)}
-    return any(screens.count(visit.chat, f"{_UNKNOWN} (request {request})") for request in requests)
+    return any(screens.count(visit.chat, f"(request {request})\n{_UNKNOWN}") for request in requests)

@@ -170,13 +170,17 @@ class PolicyInterleavings(Machine):
 
     @rule(chance=chances)
     def wait_for_the_cover(self, chance):
-        """Votes come just before the time, and after it."""
+        """Those who are no admins vote just before the time, and after it. The call is often past the limit."""
+        no_admins = [CAT, MEMBER, OTHER_MEMBER]
+        self.write(replace(self.terms, cover=tuple(no_admins), admin_past_it=True, most=chance.choice([10, 200])))
+        self.world.command(BOB, BOB, "reload")
+        self.world.run(1)
         self.ask(chance)
-        self.world.skip(COVER_AFTER - 10)
-        self.approve(chance)
-        self.world.skip(10)
-        self.go_on(chance)
-        self.approve(chance)
+        for seconds in (COVER_AFTER - 30, 30):
+            self.world.skip(seconds)
+            self.world.run(2.5)
+            self.press(chance, "approve", no_admins)
+            self.go_on(chance)
 
     @rule(chance=chances)
     def let_time_pass(self, chance):

@@ -1,6 +1,6 @@
 """How a tool's calls read to people: the `title` and `money` options, which `@tool` and the policy file share."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from string import Formatter
 
@@ -82,7 +82,10 @@ def parse_money(table: object) -> MoneyOption:
 
 def missing_arguments(title: str | None, money: MoneyOption | None, arguments: Collection[str]) -> Iterator[str]:
     """A message for each name in these options that is none of the tool's arguments."""
-    named = {"title": names_in(title or ""), "money": [money.amount, money.currency_argument] if money else []}
+    named: dict[str, Sequence[str | None]] = {
+        "title": names_in(title or ""),
+        "money": [money.amount, money.currency_argument] if money else [],
+    }
     for option, names in named.items():
         for name in names:
             if name and name not in arguments:
