@@ -50,7 +50,7 @@ async def test_an_unknown_outcome_can_be_left_open_and_resolved_later(servers, t
         await tty.answer(">", "/pending\r")
         await servers.until(lambda: tty.text.count("leave it open") == 2)
         await tty.answer("[y/n, or Enter to leave it open]", "n\r")
-        await tty.sees("wire had no effect")
+        await tty.sees("It had no effect")
         await tty.answer(">", CTRL_D)
 
 

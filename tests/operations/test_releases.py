@@ -115,7 +115,7 @@ async def test_unfinished_work_is_finished_once(stage, start):
     await stage.sees(USER, "⏰ Water the plants")
     assert stage.ledger() == ["paid Bob 4200"]
     assert [len(stage.telegram.seen(user)) for user in (UNANSWERED, UNTOLD)] == [1, 1]
-    assert stage.shown(ADMIN).count('"Bob"') == 1
+    assert stage.shown(ADMIN).count('payee: "Bob"') == 1
 
 
 async def test_an_old_card_lets_a_stranger_in(stage, start):
@@ -175,4 +175,4 @@ async def test_an_outcome_that_the_release_left_unknown_can_be_resolved(stage, s
     )
     card = await stage.until(lambda: next((m for m in stage.telegram.seen(ADMIN) if m.button("did not")), None))
     assert await stage.press(ADMIN, card, "did not") == "Recorded."
-    await stage.sees(OTHER_USER, "ledger_pay had no effect")
+    await stage.sees(OTHER_USER, "It had no effect")
