@@ -78,7 +78,10 @@ class HomeTabs:
         if digest != tab.digest:
             try:
                 await retrying(partial(self.platform.show_home, tab.reader.account, view), RetryLater, tries=3)
-            except Refused as error:
+            except (Refused, RetryLater) as error:
+                if isinstance(error, RetryLater) and not error.doubtful:
+                    raise
+                # It is left alone until it is opened again.
                 log.warning("%s will not show a Home tab: %s", self.platform.name.title(), error)
                 await self.store.transact_retrying(partial(home_tabs.forget, tab=tab))
                 return

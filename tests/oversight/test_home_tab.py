@@ -48,6 +48,12 @@ async def test_the_home_tab_shows_each_person_their_list_and_keeps_it_current(an
     await office.slack.press_in_home(SLACK_USER, home.button("11"))
     await office.sees(f"D{SLACK_USER}", "not on your list")
 
+    await office.slack.command("UVIEWER", "pending", "DUVIEWER")
+    await office.sees("DUVIEWER", "Page 1 of 2")
+    listed = office.slack.seen("DUVIEWER")[-1]
+    await office.slack.press("UVIEWER", listed, listed.button("next"))
+    await office.until(lambda: "Page 2 of 2" in listed.text, "the list to be edited")
+
     await office.restart()
     await office.approve("Order10x", FAY)
     await home_with(office, "UVIEWER", "Waiting: 10 · $10.00")
@@ -73,14 +79,16 @@ async def test_many_changes_make_one_view_and_a_rate_limit_is_waited_out(office,
     assert published(office, SLACK_ADMIN) == 3
 
 
-async def test_an_app_without_the_home_tab_is_asked_once_and_cards_still_come(office):
+@pytest.mark.parametrize("errors", [["not_enabled"], ["never_seen_before"] * 3])
+async def test_a_tab_that_slack_refuses_is_left_alone_and_cards_still_come(office, monkeypatch, errors):
+    monkeypatch.setattr("bot.core.retry.FIRST_PAUSE", 0.01)
     office.add_slack()
     await office.open(rule("refunds", "approve = 1"))
-    office.slack.refuse_next["views.publish"] = [Refusal("not_enabled")]
+    office.slack.refuse_next["views.publish"] = list(map(Refusal, errors))
     await office.slack.open_home(SLACK_ADMIN)
-    await office.until(lambda: published(office, SLACK_ADMIN))
+    await office.until(lambda: published(office, SLACK_ADMIN) == len(errors))
     office.propose(refund("Lamp"))
     await office.card("Lamp", f"D{SLACK_ADMIN}")
     office.skip(60)
     await asyncio.sleep(0.2)
-    assert published(office, SLACK_ADMIN) == 1
+    assert published(office, SLACK_ADMIN) == len(errors)

@@ -8,7 +8,7 @@ import asyncio
 import tempfile
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -33,6 +33,8 @@ from bot.store.base import Store
 from tools._host import Tool
 
 _CALLS_IN_TABLE = 200
+_EMPTY_START = timedelta(days=31)
+"""The most that a chart shows before the first call."""
 _PIECE = 1 << 20
 
 
@@ -137,7 +139,7 @@ def _days_of(report: Report) -> tuple[date, date]:
     """The first and the last day of the charts: the period's, as far as it has passed, or else the calls'."""
     days = [*report.figures.by_day]
     if report.period.since is not None:
-        days.append(datetime.fromtimestamp(report.period.since, report.zone).date())
+        days.append(max(datetime.fromtimestamp(report.period.since, report.zone).date(), min(days) - _EMPTY_START))
     if report.period.until is not None:
         days.append(datetime.fromtimestamp(min(report.period.until - 1, report.made_at), report.zone).date())
     return min(days), max(days)
