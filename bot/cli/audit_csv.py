@@ -7,6 +7,7 @@ from datetime import datetime, tzinfo
 from functools import partial
 
 from bot.cli.policy_words import needs
+from bot.core.credentials import masked
 from bot.core.visible import literal, visible
 from bot.gate.trail_reading import audited_call
 from bot.policy.policy import Policy
