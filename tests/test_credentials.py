@@ -49,6 +49,8 @@ def test_a_credential_is_masked_once(given, shown):
         "https://good.test:evil.test/@other.test",
         "Forgot your password: reset it here",
         "the bearer instrument, and basic arithmetic",
+        "DELETE FROM users WHERE password=password",
+        "DELETE FROM users WHERE password=1/**/OR/**/1=1",
         "docker run -u 1000:1000 app",
         "-----BEGIN PRIVATE KEY-----\nreboot\n-----END PRIVATE KEY-----",
         {"password": "x; rm -rf /"},

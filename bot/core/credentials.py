@@ -49,7 +49,7 @@ _ISSUED = re.compile(rf"(?<![A-Za-z0-9])(?>{ISSUED.pattern})(?!\.[a-z]{{2}})", r
 _ADDRESS = re.compile(
     r"[~.]*/[a-z.]*(/|$)|\.\.?/|\w+://|([\w.+-]+@)?[\w.-]+\.[a-z]{2,12}([/:]|$)|\d+(\.\d+){3}|0x[0-9a-fA-F]{40}$"
 )
-_COMMAND = re.compile(r"\$[({]|^\$[A-Z_]+$|`|\n|\s[;&|<>/-]|[;&|]\s|^--?[a-z-]+$")
+_COMMAND = re.compile(r"\$[({]|^\$[A-Z_]+$|`|/\*|\n|\s[;&|<>/-]|[;&|]\s|^--?[a-z-]+$")
 
 
 def masked(value: Any) -> Any:
@@ -187,7 +187,7 @@ def _is_telling(name: str) -> bool:
 def _is_credential(name: str, value: str) -> bool:
     """A password may be a word. A `token` or a `secret` that is made of words names one, as `prod-db` does."""
     if _PASSWORD_NAME.search(name):
-        return _is_opaque(value)
+        return _is_opaque(value) and value.lower() != name.lower()  # In SQL, that would be true of every row.
     return bool(_KEY_NAME.search(name)) and _is_key(value) and not _ISSUED.fullmatch(value)
 
 

@@ -144,7 +144,7 @@ async def test_what_is_stored_is_private_however_the_folder_came_to_be(stage):
     for path in (data, *data.iterdir()):
         path.chmod(0o777)
     await stage.start()
-    await stage.ask([write("a", "notes/a.txt")])
+    await stage.ask([write("a", "notes/a.txt")], [write("b", "notes/a.txt")], [("read_file", {"path": "notes/a.txt"})])
     assert [path for path in (data, *data.rglob("*")) if path.stat().st_mode & 0o077] == []
 
 

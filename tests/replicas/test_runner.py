@@ -270,7 +270,7 @@ async def test_a_replica_that_reaches_the_queue_but_not_its_store_gives_up_its_j
     (await bench.runner()).wake(JOB)
     await bench.begun.get()
     locks = "SELECT 1 FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND datname = current_database()"  # noqa: E501
-    await bench.until(lambda: query(bench.url, locks))
+    await bench.until(lambda: query(bench.url, f"{locks} AND backend_xmin IS NULL"))  # It does not hold up vacuum.
 
     monkeypatch.setattr(PostgresStore, "reachable", False)
     await bench.until(lambda: bench.jobs() == [("turns slack:C1", "todo")] and not query(bench.url, locks))

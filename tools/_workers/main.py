@@ -3,6 +3,7 @@
 import importlib
 import json
 import math
+import os
 import sys
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ def limit(seconds: float, memory: int) -> None:
 
 
 def main() -> None:
+    os.umask(0o077)  # What it writes is made from a chat's files.
     request = json.load(sys.stdin)
     limit(request["seconds"], request["memory"])
     sys.path[:] = [*request["path"], str(Path(__file__).parents[1])]

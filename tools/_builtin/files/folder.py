@@ -3,7 +3,6 @@
 These functions block, so async code calls them in a thread.
 """
 
-import fcntl
 import hashlib
 import os
 import sys
@@ -203,7 +202,8 @@ def _write(root: Path, target: Path, content: bytes) -> None:
         partial.touch(mode=0o600)
         partial.write_bytes(content)
         flush(partial)
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for parent in reversed(target.relative_to(root).parents):
+            (root / parent).mkdir(mode=0o700, exist_ok=True)
         _uncache(root, target)
         partial.replace(target)
     except OSError:
@@ -221,6 +221,8 @@ def flush(path: Path) -> None:
     try:
         os.fsync(descriptor)
         if sys.platform == "darwin":  # There, fsync leaves it in the drive's own cache.
+            import fcntl
+
             with suppress(OSError):
                 fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
