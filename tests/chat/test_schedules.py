@@ -161,7 +161,7 @@ async def test_a_run_needs_approval_like_any_turn_and_runs_do_not_pile_up_behind
     assert "Scheduled task" in card.text
     await reach(bot, "05-01T09:05")
     await reach(bot, "05-01T09:10")
-    assert (bot.shown(ADMIN).count('"Ann"'), bot.ledger()) == (1, [])
+    assert (bot.shown(ADMIN).count('payee: "Ann"'), bot.ledger()) == (1, [])
     await bot.press(ADMIN, card, "approve")
     await bot.sees(USER, task.answer)
     await bot.sees(ADMIN, '"Ann"', times=2)
