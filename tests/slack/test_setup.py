@@ -9,6 +9,7 @@ from bot.core.outgoing import Button, Part
 from bot.platforms.slack import checks
 from bot.platforms.slack.checks import SCOPES, check
 from bot.platforms.slack.settings import SlackSettings
+from tests.slack.test_forms import FORM
 from tests.support.fake_slack import (
     BOT_USER,
     EVENT_SCOPES,
@@ -83,6 +84,9 @@ async def test_the_manifest_has_every_scope_and_event_that_the_bot_uses_and_no_o
     inbox.words = "Not yours."
     await workspace.press("U1", workspace.card("Pay"), workspace.card("Pay").button("approve"))
     await until(lambda: "Not yours." in workspace.text(GROUP_DM))
+    inbox.words = FORM
+    await workspace.press("U1", workspace.card("Pay"), workspace.card("Pay").button("approve"))
+    await until(lambda: workspace.forms)
     await slack.edit(ref, Part("Paid."))
     await slack.delete(ref)
     await slack.show_home("slack:U1", Part("Nothing waits."))
