@@ -42,8 +42,8 @@ class SlackDirectory:
         self._api = api
         self._unknown_accounts: set[str] = set()
         # Slack counts each method apart. Of the 100 a minute for users.info, some are left for people's names.
-        self._group_requests = _Allowance(burst=10, per_minute=20)
-        self._page_requests = _Allowance(burst=5, per_minute=20)
+        self._group_requests = _Allowance(burst=8, per_minute=18)
+        self._page_requests = _Allowance(burst=5, per_minute=18)
         self._user_requests = _Allowance(burst=MOST_ASKED_SINGLY, per_minute=80)
 
     async def members(self, group: str) -> frozenset[str]:
