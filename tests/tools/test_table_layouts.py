@@ -48,6 +48,11 @@ def test_a_row_is_left_out_as_a_total_only_if_its_name_and_its_sum_agree(query, 
     assert said in report
 
 
+def test_one_figure_of_many_that_agrees_makes_no_total(query):
+    rows = "Group,Kind,Men,Women,Children / White,1,5,6,7 / Total,1,50,60,70"
+    assert query(rows)[0] == rows
+
+
 TABLE = "Day,Item,Amount / 2030-01-05,Tea,5 / 2030-01-06,Cake,7"
 AROUND = {
     "summary": f"Summary,,Sum / Opening,,100 / In,,50 / Out,,20 / Closing,,130 /  / {TABLE}",
@@ -70,7 +75,14 @@ def test_what_stands_around_a_table_is_left_out_and_listed(query, content):
 
 @pytest.mark.parametrize(
     "rows",
-    ["Rent,2000 / Food,350", "2030-01-05,Tea / 2030-01-06,Cake", "Ann,1985 / Bo,1990", "7 / 9", "Tea,NULL,1 / Ale,4,2"],
+    [
+        "Rent,2000 / Food,350",
+        "2030-01-05,Tea / 2030-01-06,Cake",
+        "Ann,1985 / Bo,1990",
+        "7 / 9",
+        "1,2,3 / 4,5,6",
+        "Tea,NULL,1 / Ale,4,2",
+    ],
 )
 def test_a_list_without_a_header_keeps_its_first_row(query, rows):
     result, report = query(rows)
@@ -134,6 +146,12 @@ def test_each_kind_of_workbook_keeps_its_currencies_and_zeros(query, make):
     assert result == "zip,cost,net / 02134,1.5 {},1.005 / 02135,100 {},2.000".format(*shown)
     assert "mixes currencies" in report
     assert f'Column "net": in {shown[1]}' in report
+
+
+def test_formats_are_found_in_a_workbook_that_does_not_link_them(query):
+    with zipfile.ZipFile(io.BytesIO(xlsx([["zip"], [(2134, "00000")]]))) as book:
+        saved = {name: book.read(name).replace(b"relationships/styles", b"other") for name in book.namelist()}
+    assert query(zipped(saved))[0] == "zip / 02134"
 
 
 def test_hours_beyond_a_day_are_added_up(query):

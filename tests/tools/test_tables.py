@@ -260,6 +260,11 @@ async def test_a_call_out_of_bounds_is_refused(query_files, use, context, argume
     assert (context.folder / "sales.csv").read_text("utf-8") == CLEAN
 
 
+def test_a_query_starts_no_threads_however_many_cores_there_are(query):
+    sql = "SELECT current_setting('threads') AS threads, current_setting('async_threads') AS others"
+    assert result(query(CLEAN, sql)) == "threads,others\n1,0"
+
+
 async def test_an_endless_query_is_stopped(query_files, use, monkeypatch):
     monkeypatch.setattr(tables, "SECONDS", 1)
     with pytest.raises(ToolError, match="time limit"):

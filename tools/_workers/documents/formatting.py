@@ -222,7 +222,9 @@ def _styles(custom: dict[int, str], format_ids: Iterable[int]) -> dict[int, str]
 def _workbook_parts(archive: ZipFile) -> tuple[str, dict[str, str]]:
     """The name in the archive of the workbook's main part, and of those that it links to."""
     workbook = _links(archive, "")["officeDocument"]
-    return workbook, _links(archive, workbook)
+    # Some programs do not link the styles, and readers find them by their name.
+    named = [name for name in archive.namelist() if re.search(r"\bstyles\.(xml|bin)$", name, re.IGNORECASE)]
+    return workbook, ({"styles": named[0]} if named else {}) | _links(archive, workbook)
 
 
 def _links(archive: ZipFile, part: str) -> dict[str, str]:

@@ -21,7 +21,7 @@ from .choices import SEPARATORS, Choices
 
 MAX_CELL = 1_000_000
 _SAMPLE_LINES = 100
-_NUMBER = re.compile(r"[-+−($€£¥ ]*\d[\d.,' \xa0\u202f]*[-)%$€£¥ ]*")
+_NUMBER = re.compile(r"[-+−($€£¥ ]*(\d[\d.' \xa0\u202f]*(,\d+)?|\d{1,3}(,\d\d\d?)+(\.\d+)?)[-)%$€£¥ ]*")
 
 
 @dataclass
@@ -65,8 +65,11 @@ def _from_csv(lines: Iterator[str], separator: str) -> Sheet:
     return Sheet(_csv_rows(chain(sample, lines), separator), separator=separator)
 
 
-def _fit(lines: list[str], separator: str) -> int:
-    """Rows of the usual width score, and score again if no cell but a number holds another separator."""
+def _fit(lines: list[str], separator: str) -> tuple[int, bool]:
+    """Rows of the usual width score, and score again if no cell but a number holds another separator.
+
+    In a tie, a separator wins that splits the rows at all.
+    """
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows += filter(any, csv.reader(lines, delimiter=separator, skipinitialspace=True))
@@ -74,7 +77,8 @@ def _fit(lines: list[str], separator: str) -> int:
     usual = max(widths, key=lambda width: (widths[width] * width, width), default=1)
     alike = [row for row in rows if len(row) == usual]
     clean = sum(all(_NUMBER.fullmatch(c) or set(c).isdisjoint(SEPARATORS.values()) for c in row) for row in alike)
-    return len(alike) + clean if usual > 1 or clean == len(rows) else 0
+    score = len(alike) + clean if usual > 1 or clean == len(rows) else 0
+    return score, usual > 1
 
 
 def _csv_rows(lines: Iterator[str], separator: str) -> Iterator[list[str]]:

@@ -58,6 +58,11 @@ class _Sums:
         for starts, total in zip(self._starts, self.sums, strict=True):
             starts.setdefault(round(total, 4), self.count)
 
+    def add_up_to(self, figures: list[float]) -> bool:
+        """A row of totals may also hold averages. But among many figures, one may agree by chance."""
+        counts = self.rows_summed(figures)
+        return all(counts) or 3 * sum(count > 1 for count in counts) >= len(counts)
+
     def rows_summed(self, figures: list[float]) -> list[int]:
         """For each figure but 0, how many of the rows above add up to it."""
         return [self._rows_summed(column, figure) for column, figure in enumerate(figures) if figure] or [0]
@@ -101,21 +106,23 @@ class _Search:
         if row.label or row.line - 1 in self._grid.sheet.summing_rows:
             return self._is_named_total(row)
         if row.shape[self._first_column] == Holds.NOTHING and Holds.WORDS not in row.shape:
-            if max(self._sums.rows_summed(row.figures)) > 1:
+            if self._sums.add_up_to(row.figures) and max(self._sums.rows_summed(row.figures)) > 1:
                 self._unlabelled_totals.append(row.line)
                 return True
             self._has_unlabelled_data = True
             return False
         is_checked = row.line == self._last or self._sums.count < _CHECKED_ROWS
-        if is_checked and min(self._sums.rows_summed(row.figures)) > 1:
+        if is_checked and row.shape[self._first_column] == Holds.WORDS and min(self._sums.rows_summed(row.figures)) > 1:
             self.doubtful.append(row.line)
         return False
 
     def _is_named_total(self, row: _Row) -> bool:
-        adds_up = any(self._sums.rows_summed(row.figures))
+        adds_up = self._sums.add_up_to(row.figures)
         has_formula = row.line - 1 in self._grid.sheet.summing_rows
-        if row.shape.lstrip()[0] == Holds.DATE and not (has_formula or _SAYS_ONLY_TOTAL.fullmatch(row.label)):
-            self.doubtful += [row.line] if adds_up else []  # Such as a payment to Total Wine.
+        if row.shape.lstrip()[0] in (Holds.DATE, Holds.NUMBER) and not (
+            has_formula or _SAYS_ONLY_TOTAL.fullmatch(row.label)
+        ):
+            self.doubtful += [row.line] if adds_up else []  # Such as a dated or numbered payment to Total Wine.
             return False
         is_empty_total = _SAYS_ONLY_TOTAL.fullmatch(row.label) and not any(row.figures)
         is_certain = _IS_A_TOTAL.fullmatch(row.label) or (has_formula and row.label) or is_empty_total
