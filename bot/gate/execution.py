@@ -25,7 +25,7 @@ from bot.policy.policy import Policy
 from bot.store import calls, chats, requests
 from bot.store.base import Commit, Store, T, Transaction
 from bot.store.lease import Lease
-from tools._host import OutcomeUnknown, ReportedError, Tool, ToolError
+from tools._host import OutcomeUnknown, ReportedError, Tool, ToolError, TurnedAway
 
 log = logging.getLogger(__name__)
 
@@ -217,6 +217,9 @@ class Execution:
             text = self._storable(result)
             return partial(self._succeed, call, text, whole_result(call, tool, result, text, self.gate.redact))
         except ToolError as error:
+            if isinstance(error, TurnedAway) and call.idempotent and call.attempts > 1:
+                # It says nothing of the earlier try, whose answer a later one may still get.
+                return partial(self._after_bad_try, call, self._storable(str(error)), True)
             return partial(self._finish, call, Ending.HAD_NO_EFFECT, self._storable(str(error)))
         except OutcomeUnknown as error:
             # Most tools of an MCP server only read. Where nobody asked for a record, its errors are just errors.
@@ -240,7 +243,7 @@ class Execution:
     # Trying again
 
     def _after_bad_try(self, call: Call, what: str, is_transient: bool, tx: Transaction) -> None:
-        """Try a call again later, or end it in doubt, after its tool timed out or raised an unexpected error.
+        """Try a call again later, or end it in doubt, after a try that left its outcome open.
 
         An idempotent call is tried again after any such end, and a repeatable one after a fault that may pass.
         """

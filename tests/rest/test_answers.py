@@ -13,7 +13,7 @@ from aiohttp import web
 from tests.rest.shop import REFUND, TOKEN, drops, hangs, says
 from tests.support.program import free_address
 from tools import ToolError
-from tools._host import OutcomeUnknown
+from tools._host import OutcomeUnknown, TurnedAway
 
 
 async def stops_midway(request):
@@ -53,7 +53,7 @@ async def test_a_write_is_sent_once_whatever_the_answer(shop, answer, without_ke
 
 async def test_a_write_that_found_no_server_has_failed(shop):
     shop.load(url=f"http://{free_address()}", idempotency_header="Key")
-    with pytest.raises(ToolError, match="nothing was sent"):
+    with pytest.raises(TurnedAway, match="nothing was sent"):
         await shop.call("createRefund", **REFUND)
 
 

@@ -14,15 +14,32 @@ from tests.support.stage import ADMIN, USER
 async def test_a_lost_answer_is_asked_for_again_with_the_same_key(servers, shop, monkeypatch):
     monkeypatch.setattr("bot.gate.execution.RESEND_PAUSES", (0, 0, 0, 0))
     shop.describe(idempotency_header="Idempotency-Key")
-    shop.answers = [drops, says(504), says(201, f"receipt for {TOKEN}")]
+    shop.answers = [drops, says(504), says(409, "still running"), says(201, f"receipt for {TOKEN}")]
     await servers.start(BOT_APIS=str(shop.file), BOT_TOOLS_OFF="shop__erase*")
     _, card = await servers.request(("shop__createRefund", REFUND), "12900")
     assert shop.requests == []
     await servers.press(ADMIN, card, "approve")
     await servers.sees(ADMIN, "Done: receipt for [secret]")
     keys = [request.headers["Idempotency-Key"] for request in shop.requests]
-    assert keys == [keys[0]] * 3
+    assert keys == [keys[0]] * 4
     assert "eraseOrder" not in str(servers.model.requests[-1]["tools"])
+
+
+async def test_only_a_later_try_that_is_turned_away_is_followed_by_another(servers, shop, monkeypatch):
+    monkeypatch.setattr("bot.gate.execution.RESEND_PAUSES", (0, 0, 0, 0))
+    shop.describe(idempotency_header="Idempotency-Key")
+    await servers.start(BOT_APIS=str(shop.file))
+    stories = [
+        ([says(409, "said-1")], "without effect: the API refused it. HTTP 409: said-1"),
+        ([drops, says(422, "said-2")], "the last said: the API refused it. HTTP 422: said-2"),
+    ]
+    for index, (answers, outcome) in enumerate(stories):
+        shop.answers, shop.requests = list(answers), []
+        question, card = await servers.request(("shop__createRefund", REFUND | {"order": f"o-{index}"}), f"o-{index}")
+        await servers.press(ADMIN, card, "approve")
+        await servers.sees(ADMIN, outcome)
+        await servers.sees(USER, question.answer)
+        assert len(shop.requests) == len(answers)
 
 
 async def test_a_waiting_call_fails_if_its_method_address_or_schema_changes_but_not_its_words(servers, shop):

@@ -117,11 +117,41 @@ async def test_a_body_of_parts_has_its_writable_properties_as_arguments(shop):
         ["cents"],
     )
     arguments = {"cents": 1, "note": None, "tree": {"parent": {"parent": None, "size": 2}}}
-    assert json.loads((await shop.sent("post_x", **arguments)).text) == arguments, "and no default is added"
+    assert json.loads((await shop.sent("post_x", **arguments)).text) == arguments | {"private": False}
     assert "minimum" in refusal(tool, cents=0)
     assert "'id'" in refusal(tool, cents=1, id="x")
     assert "tree.id" in refusal(tool, cents=1, tree={"id": "x"})
     assert "tree.parent" in refusal(tool, cents=1, tree={"parent": {"size": "big"}})
+
+
+async def test_a_write_sends_its_defaults_but_a_patch_resets_nothing_and_a_read_leaves_them_to_the_api(shop):
+    query = {"parameters": [parameter("stage", STRING | {"default": "live", "nullable": True})]}
+    fields = thing(note=STRING, public={"type": "boolean", "default": True})
+    branches = {"oneOf": [thing("iban", iban=STRING, fee=INTEGER | {"default": 5}), thing("card", card=INTEGER)]}
+    optional = {"requestBody": {"content": {FORM: {"schema": fields}}}}
+    methods = {"get": query, "post": query | optional, "patch": query | body(fields), "put": body(branches)}
+    tools = shop.load({"/x": methods, "/y": {"post": body({"type": "array", "items": fields})}})
+
+    assert (
+        tools["post_x"].validate({}) == tools["post_x"].validate({"stage": None}) == {"stage": "live", "public": True}
+    )
+    request = await shop.sent("post_x")
+    assert (request.line, request.text) == ("POST /api/x?stage=live", "public=true")
+    assert (await shop.sent("post_y", body=[{}])).text == '[{"public": true}]'
+    assert tools["put_x"].validate({"iban": "DE"}) == {"iban": "DE", "fee": 5}
+    assert tools["put_x"].validate({"card": 4}) == {"card": 4}
+    assert tools["patch_x"].validate({"note": "a"}) == {"note": "a", "stage": "live"}
+    assert (await shop.sent("get_x")).line == "GET /api/x"
+    # The rules take the schema's default for an argument that is left out.
+    assert tools["get_x"].parameters["properties"]["stage"]["default"] == "live"
+    assert "default" not in tools["patch_x"].parameters["properties"]["public"]
+
+
+async def test_an_amount_is_a_multiple_of_a_cent_as_it_is_written(shop):
+    tool = shop.load(post(thing(amount={"type": "number", "multipleOf": 0.01})))["post_x"]
+    for cents in (7, 29, 1999, 123456789):
+        assert tool.validate({"amount": cents / 100})
+    assert "not a multiple" in refusal(tool, amount=19.999)
 
 
 async def test_a_body_with_branches_must_fit_one(shop):

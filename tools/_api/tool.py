@@ -24,6 +24,10 @@ class ToolError(Exception):
     """A message for the model. Raising it says that nothing happened."""
 
 
+class TurnedAway(ToolError):
+    """This try did nothing, as the service is away or still busy with an earlier try. Another may get through."""
+
+
 class OutcomeUnknown(Exception):
     """A message for the model: the service answered with an error, or not at all, and may have acted first."""
 

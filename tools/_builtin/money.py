@@ -14,7 +14,7 @@ from tools._api import http
 from tools._api.schema import Currency, Json
 from tools._api.settings import Off, Settings, Url, require
 from tools._api.threads import in_own_thread
-from tools._api.tool import OutcomeUnknown, Tool, built
+from tools._api.tool import OutcomeUnknown, Tool, TurnedAway, built
 
 SECONDS = 45
 # Stripe counts some currencies in other units than ISO 4217 does, and a wrong guess pays a hundred times the amount.
@@ -156,7 +156,7 @@ def _failure(error: Exception, call_id: str) -> Exception:
 
     advice = f"Look in Stripe for a transfer whose countersign_call is {call_id}."
     if isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ClientHttpProxyError):
-        return ToolError("Stripe could not be reached.")
+        return TurnedAway("Stripe could not be reached.")
     if isinstance(error, stripe.AuthenticationError):
         return ToolError("Stripe refused STRIPE_API_KEY.")  # Its own text quotes the key.
     if isinstance(error, stripe.IdempotencyError):

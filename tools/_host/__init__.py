@@ -3,7 +3,18 @@
 from tools._api.settings import CommaList, SettingError, Settings, Url, require, tidy
 from tools._api.threads import in_own_thread
 from tools._api.titles import MoneyOption, currency_digits, missing_arguments, names_in, parse_money, parse_title
-from tools._api.tool import Context, OutcomeUnknown, ReportedError, RichResult, Tool, ToolError, ToolSpec, built, tool
+from tools._api.tool import (
+    Context,
+    OutcomeUnknown,
+    ReportedError,
+    RichResult,
+    Tool,
+    ToolError,
+    ToolSpec,
+    TurnedAway,
+    built,
+    tool,
+)
 from tools._builtin.files.folder import flush, held, held_copies, hold, remove_older, resolve, save, sizes
 from tools._builtin.tables import chart_tools
 from tools._host.apis import load_apis
@@ -29,6 +40,7 @@ __all__ = [
     "ToolError",
     "ToolSpec",
     "Toolbox",
+    "TurnedAway",
     "Url",
     "built",
     "chart_tools",

@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
 from typing import Any
 
-from jsonschema import Draft202012Validator
+from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
-from jsonschema.validators import validator_for
+from jsonschema.validators import extend, validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
@@ -18,14 +21,15 @@ from tools._api.tool import ToolError
 class Arguments:
     """The arguments that one tool takes."""
 
-    def __init__(self, schema: Json) -> None:
+    def __init__(self, schema: Json, fills_defaults: bool = True) -> None:
         """Raises ValidationError if the schema is not one."""
         dialect = validator_for(schema, default=Draft202012Validator)
         # Without format checks: one pattern that Python cannot compile should not cost the whole tool.
         dialect(dialect.META_SCHEMA).validate(schema)
         self.schema = schema
+        self._fills_defaults = fills_defaults
         # By default jsonschema downloads whatever a $ref points at. An empty registry fetches nothing.
-        self._validator = dialect(schema, registry=Registry())
+        self._validator = _with_exact_multiples(dialect)(schema, registry=Registry())
         self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
 
     def validate(self, arguments: Json) -> Json:
@@ -54,7 +58,8 @@ class Arguments:
         if not isinstance(value, dict):
             return value
         completed = {}
-        left_out = {key: default for key, default in self._defaults(parts).items() if key not in value}
+        defaults = self._defaults(parts) if self._fills_defaults else {}
+        left_out = {key: default for key, default in defaults.items() if key not in value}
         for key, item in (value | left_out).items():
             described = [schema for part in parts for schema in _key_schemas(part, key)]
             # An inner object that lists no properties is a free-form map. Some generators write it with an empty list.
@@ -95,6 +100,17 @@ class Arguments:
 
     def _accepts(self, schema: Any, value: Any) -> bool:
         return bool(self._validator.evolve(schema=schema).is_valid(value))
+
+
+@cache
+def _with_exact_multiples(dialect: Any) -> Any:
+    """The library divides floats, and so finds that 19.99 is no multiple of 0.01."""
+
+    def multiple_of(validator: Any, step: float, value: Any, schema: Json) -> Iterator[ValidationError]:
+        if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+            yield ValidationError(f"{value} is not a multiple of {step}")
+
+    return extend(dialect, {"multipleOf": multiple_of})  # type: ignore[no-untyped-call]
 
 
 def _keys(parts: list[Json]) -> list[str]:

@@ -1,14 +1,14 @@
 """Running a read or a write, and saying what the API's answer means for the record.
 
 ToolError says that nothing happened, and OutcomeUnknown that something may have. After a ConnectionError the gate sends
-a repeatable or idempotent call again.
+a repeatable or idempotent call again, and after TurnedAway one that it had already sent again.
 """
 
 import asyncio
 from http import HTTPStatus
 
 from tools._api.schema import Json
-from tools._api.tool import Context, OutcomeUnknown, ToolError
+from tools._api.tool import Context, OutcomeUnknown, ToolError, TurnedAway
 from tools._remote.rest.client import Answer, Client, NotSent
 from tools._remote.rest.endpoint import Endpoint, Request
 
@@ -28,7 +28,7 @@ async def write(client: Client, endpoint: Endpoint, key_header: str | None, argu
     try:
         answer = await client.send(endpoint.request(arguments), {key_header: context.call_id} if key_header else {})
     except NotSent as error:
-        raise ToolError(f"nothing was sent: {error}") from None
+        raise TurnedAway(f"nothing was sent: {error}") from None
     except (ConnectionError, TimeoutError) as error:
         raise in_doubt(str(error)) from None
     match answer.status // 100:
@@ -36,6 +36,8 @@ async def write(client: Client, endpoint: Endpoint, key_header: str | None, argu
             return answer.text if answer.text and answer.is_whole else f"The API answered {answer}"
         case 3:
             raise OutcomeUnknown(f"the API answered with a redirect, which is not followed. {answer}")
+        case 4 if answer.status == HTTPStatus.CONFLICT:  # As it answers a key whose first request is still running.
+            raise TurnedAway(f"the API refused it. {answer}")
         case 4:
             raise ToolError(f"the API refused it. {answer}")
         case _:

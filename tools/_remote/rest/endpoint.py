@@ -1,7 +1,7 @@
 """An operation as it is called: which arguments it takes, and the request that they make."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -31,26 +31,35 @@ class Body:
     media_type: str
     required: bool
     checker: Arguments
-    """Of the whole body, with the rules that span several properties."""
+    """Of its own arguments, with the rules that span several of them."""
     properties: tuple[str, ...]
     """Those that are arguments. With none, the argument WHOLE_BODY is."""
     encodings: Mapping[str, Encoding]
     """For a form, those that the document gives."""
 
+    def validate(self, arguments: Json) -> Json:
+        """Its share of the arguments, with its defaults. Raises ToolError if they make no valid body."""
+        given = self._share_of(arguments)
+        try:
+            return self.checker.validate(given)
+        except ToolError:
+            if given or self.required:
+                raise
+            return {}
+
     def content(self, arguments: Json) -> bytes | None:
-        """None if no body is to be sent. Raises ToolError if the arguments make no valid one."""
-        given = {name: value for name, value in arguments.items() if name in (self.properties or [WHOLE_BODY])}
+        """None if no body is to be sent."""
+        given = self._share_of(arguments)
         if not given and not self.required:
             return None
-        if not self.properties:
-            return self._encode(given.get(WHOLE_BODY, {}), reserved=())
-        return self._encode(self.checker.validate(given), reserved=self.properties)
-
-    def _encode(self, value: Any, reserved: tuple[str, ...]) -> bytes:
+        value = given if self.properties else given.get(WHOLE_BODY, {})
         if self.media_type != FORM:
             return json.dumps(value, ensure_ascii=False).encode()
         encodings = {name: self.encodings.get(name, Encoding(Style.OBJECTS_AS_JSON)) for name in value}
-        return form_text(encodings, value, reserved).encode()
+        return form_text(encodings, value, reserved=self.properties).encode()
+
+    def _share_of(self, arguments: Json) -> Json:
+        return _only(self.properties or [WHOLE_BODY], arguments)
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,8 @@ class Endpoint:
     url: str
     path: str
     query: Mapping[str, Encoding]
+    parameters: Arguments
+    """The checker of the path's and the query's arguments."""
     body: Body | None
     checker: Arguments
     """Of all the arguments, side by side."""
@@ -77,11 +88,15 @@ class Endpoint:
     def terms(self) -> list[Any]:
         """All that decides, besides the arguments, which request is sent."""
         body = self.body and [self.body.media_type, self.body.checker.schema, _as_json(self.body.encodings)]
-        return [self.method, self.url + self.path, _as_json(self.query), body]
+        return [self.method, self.url + self.path, _as_json(self.query), self.parameters.schema, body]
 
     def validate(self, arguments: Json) -> Json:
-        """The arguments, if they fit the document and make a request. Raises ToolError otherwise."""
-        valid = self.checker.validate(arguments)
+        """The arguments as they will be sent. Raises ToolError unless they fit the document and make a request."""
+        checked = self.checker.validate(arguments)
+        valid = {name: value for name, value in checked.items() if value is not None or self._can_be_null(name)}
+        valid |= self.parameters.validate(_only(self.parameters.schema["properties"], valid))
+        if self.body:
+            valid |= self.body.validate(valid)
         self.request(valid)
         return valid
 
@@ -97,6 +112,15 @@ class Endpoint:
         if self.body and (content := self.body.content(arguments)) is not None:
             return Request(self.method, url, self.body.media_type, content)
         return Request(self.method, url)
+
+    def _can_be_null(self, name: str) -> bool:
+        """A URL or a form has no null. The API would see the argument left out, and so must the rules."""
+        is_json = self.body is not None and self.body.media_type != FORM
+        return is_json and name not in self.parameters.schema["properties"]
+
+
+def _only(names: Collection[str], arguments: Json) -> Json:
+    return {name: value for name, value in arguments.items() if name in names}
 
 
 def _as_json(encodings: Mapping[str, Encoding]) -> Json:

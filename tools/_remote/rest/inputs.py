@@ -1,5 +1,6 @@
 """Reading an operation's parameters and body from the document, and setting them side by side as arguments."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -48,18 +49,26 @@ class Inputs:
                 query[name] = Encoding(Style.JSON) if "content" in parameter else _encoding(name, parameter)
             elif place != "path":
                 self._check_is_supplied(parameter)
-        body = self._add_body() if operation.method not in READS else None
-        schema: Json = {"type": "object", "properties": self._properties, "required": self._required}
-        schema |= {"anyOf": self._choices} if self._choices else {}
+        is_write = operation.method not in READS
+        # A read has no need to send its defaults, and some APIs refuse their own in company with other parameters.
+        of_parameters = self._checker(self._schema_so_far(), fills_defaults=is_write)
+        body = self._add_body() if is_write else None
         return Endpoint(
             operation.method,
             self._entry.url or operation.first_server(),
             operation.path,
             query,
+            of_parameters,
             body,
-            self._checker(schema | {"additionalProperties": False}),
+            self._checker(self._schema_so_far(), fills_defaults=False),
             tuple(other_paths),
         )
+
+    def _schema_so_far(self) -> Json:
+        """Of the arguments that have been added."""
+        schema: Json = {"type": "object", "properties": dict(self._properties), "required": list(self._required)}
+        schema |= {"anyOf": self._choices} if self._choices else {}
+        return schema | {"additionalProperties": False}
 
     def _add(self, name: str, place: str, schema: Any, required: bool) -> None:
         if name in self._places:
@@ -101,14 +110,18 @@ class Inputs:
         if properties:
             always = self._required_in(schema) if required else []
             for name, options in properties.items():
-                self._add(name, "body", options[0] if len(options) == 1 else {"anyOf": options}, name in always)
+                either = options[0] if len(options) == 1 else {"anyOf": options}
+                self._add(name, "body", _with_default_in_words(either), name in always)
             self._choices = self._required_by_choices(schema) if required else []
         elif schema.get("additionalProperties") is not False:
             whole = schema | {"type": "object"} if media_type == FORM else schema
-            self._add(WHOLE_BODY, "body", whole, required)
+            self._add(WHOLE_BODY, "body", _with_default_in_words(whole), required)
+            schema = {"properties": {WHOLE_BODY: whole}}
         given = (media.get("encoding") or {}).items() if media_type == FORM else ()
         encodings = {name: _encoding(name, each) for name, each in given if each.keys() & {"style", "explode"}}
-        return Body(media_type, required, self._checker(schema), tuple(properties), encodings)
+        # What a PATCH leaves out stays as it is. Its defaults would reset fields that nobody mentioned.
+        checker = self._checker(schema, fills_defaults=self._operation.method != "PATCH")
+        return Body(media_type, required, checker, tuple(properties), encodings)
 
     def _body_schema(self, given: Json) -> Json:
         """It is never null, since a caller can leave the body out instead."""
@@ -140,9 +153,17 @@ class Inputs:
         needs = [self._required_in(branch) for part in self._schemas.parts(schema) for branch in _branches(part)]
         return [{"required": list(dict.fromkeys(names))} for names in needs] if all(needs) else []
 
-    def _checker(self, schema: Json) -> Arguments:
+    def _checker(self, schema: Json, fills_defaults: bool) -> Arguments:
         used = self._schemas.definitions_for(schema)
-        return Arguments(schema | {"$defs": used} if used else schema)
+        return Arguments(schema | {"$defs": used} if used else schema, fills_defaults)
+
+
+def _with_default_in_words(schema: Any) -> Any:
+    """For a part of the body. The rules would take its `default` for granted, though it may not apply to the call."""
+    if not isinstance(schema, dict) or "default" not in schema:
+        return schema
+    words = f"{schema.get('description', '')} Default: {json.dumps(schema['default'], ensure_ascii=False)}"
+    return {key: value for key, value in schema.items() if key != "default"} | {"description": words.strip()}
 
 
 def _branches(schema: Json) -> list[Any]:

@@ -45,7 +45,7 @@ class Schemas:
         converted = _own_keywords(schema) | self._inner_schemas(schema, {*read_only, *self._read_only(schema)})
         if schema.get("nullable") is True:
             converted = _or_null(converted)
-        return _with_default_in_words(converted, schema)
+        return converted if schema.get("default") is None else converted | {"default": schema["default"]}
 
     def definitions_for(self, schema: Json) -> Json:
         """The definitions that a converted schema leads to."""
@@ -157,11 +157,3 @@ def _or_null(schema: Json) -> Json:
     if None not in schema.get("enum", [None]):
         widened["enum"] = [*schema["enum"], None]
     return widened
-
-
-def _with_default_in_words(converted: Json, schema: Json) -> Json:
-    """A default is the server's to apply. If it were sent, an update would reset what its author never mentioned."""
-    if schema.get("default") is None:
-        return converted
-    default = json.dumps(schema["default"], ensure_ascii=False)
-    return converted | {"description": f"{converted.get('description', '')} Default: {default}".strip()}
