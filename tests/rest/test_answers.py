@@ -95,9 +95,11 @@ async def test_a_read_waits_as_long_as_it_is_asked_to_or_says_that_it_cannot(sho
 async def test_no_spelling_of_a_header_s_value_comes_back(shop):
     basic = base64.b64encode(b"ann:pa55<w0rd>").decode()
     headers = {"X-Basic": f"Basic {basic}", "X-Pin": "s3cr", "Cookie": "a=1; sid=abcdefgh", "X-Version": "2022-11-28"}
+    headers |= {"X-Key-Version": "9f8e7d6c", "Accept-Token": "0a1b2c3d"}
     shop.load(more="\n".join(f'headers.{name} = "{value}"' for name, value in headers.items()))
     escaped = json.dumps(TOKEN)[1:-1].replace("/", "\\/").replace("=", "\\u003D")
     echoes = [TOKEN, quote(TOKEN), escaped, basic, html.escape("pa55<w0rd>"), "s3cr", "abcdefgh"]
+    echoes += ["9f8e7d6c", "0a1b2c3d"]
     shop.answers = [says(400, " ".join([*echoes, "2022-11-28"]))]
     with pytest.raises(ToolError) as error:
         await shop.call("createRefund", **REFUND)

@@ -48,6 +48,19 @@ async def test_no_value_in_the_path_reaches_another_operation(shop):
     assert "another operation, GET /orders/export" in refusal(tool, order="Export")
 
 
+async def test_a_value_holds_slashes_only_where_the_document_says_that_it_may(shop):
+    branch = parameter("branch", place="path") | {"x-multi-segment": True}
+    paths = {
+        "/branches/{branch}": {"delete": {"parameters": [branch]}},
+        "/branches/{b}/lock": {"delete": {"summary": "Unlock"}},
+    }
+    tool = shop.load(paths, operations=["DELETE /branches/{branch}"])["delete_branches_branch"]
+    assert (await shop.sent("delete_branches_branch", branch="fix/a")).line == "DELETE /api/branches/fix%2Fa"
+    for value in ("a/../../staff", "/a", "a/", "a//b", "a\\b"):
+        assert "it goes in the path" in refusal(tool, branch=value)
+    assert "another operation" in refusal(tool, branch="main/lock")
+
+
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.text("ab/\\.?#&=%+;[] \n\0é"))
 def test_any_text_arrives_as_it_is_or_is_refused(text):
@@ -208,6 +221,30 @@ paths:
         "day": {"enum": ["2030-01-31", "12:30"]},
     }
     assert (await shop.sent("post_x", on="NO")).line == "POST /v2/x"
+
+
+async def test_yaml_without_quotes_means_what_its_author_meant(shop):
+    (shop.folder / "shop.yaml").write_text("""
+openapi: 3.1
+paths:
+  /x:
+    post:
+      parameters: [{name: on, in: query, required: no, description: 404, schema: {enum: [yes, no], default: no}}]
+      responses: {200: {description: Fine}}
+      requestBody:
+        required: yes
+        content:
+          application/json:
+            schema:
+              required: [1]
+              properties:
+                1: {type: [string, null], readOnly: no}
+                size: {anyOf: [{type: integer}, {type: null}]}
+""")
+    tool = shop.load(openapi="shop.yaml")["post_x"]
+    assert tool.parameters["required"] == ["1"]
+    assert tool.validate({"1": None, "size": None}) == {"1": None, "size": None, "on": "no"}
+    assert "size" in refusal(tool, **{"1": "a", "size": "big"})
 
 
 def test_yaml_s_anchors_merges_and_quotes_are_read_as_pyyaml_reads_them():

@@ -34,15 +34,21 @@ class Encoding:
     explode: bool = True
 
 
-def fill_path(template: str, arguments: Json) -> str:
-    """The path with its placeholders filled in. Raises ToolError for a value that would leave its segment."""
+def fill_path(template: str, arguments: Json, multi_segment: Collection[str] = ()) -> str:
+    """The path with its placeholders filled in. Raises ToolError for a value that would leave its place.
+
+    Args:
+        multi_segment: The arguments that may hold slashes, as a file's path does.
+    """
 
     def fill(placeholder: re.Match[str]) -> str:
         name = placeholder[1]
         text = _joined(name, arguments[name], ",")
         # Escaping is not enough: many servers and proxies undo it before they choose a route.
-        if re.search(r"[/\\]", text) or not text.partition(";")[0].strip(". \t\r\n\0"):
-            raise ToolError(f"{name}: it goes in the path, so it cannot be empty, be only dots or hold a slash")
+        if "\\" in text or ("/" in text and name not in multi_segment):
+            raise ToolError(f"{name}: it goes in the path, so it cannot hold a slash")
+        if not all(segment.partition(";")[0].strip(". \t\r\n\0") for segment in text.split("/")):
+            raise ToolError(f"{name}: it goes in the path, so no part of it can be empty or only dots")
         return quote(text, safe="," if isinstance(arguments[name], list) else "")
 
     return PLACEHOLDER.sub(fill, template)
@@ -50,6 +56,8 @@ def fill_path(template: str, arguments: Json) -> str:
 
 def fits_path(template: str, path: str) -> bool:
     """Whether a server could take this path for one of that template."""
+    if template.count("/") != path.count("/"):
+        return False
     fixed_parts = PLACEHOLDER.split(template)[::2]
     return bool(re.fullmatch("[^/]+".join(map(re.escape, fixed_parts)), path, re.IGNORECASE))
 

@@ -67,6 +67,8 @@ class Endpoint:
     method: str
     url: str
     path: str
+    multi_segment: tuple[str, ...]
+    """The path's arguments that may hold slashes."""
     query: Mapping[str, Encoding]
     parameters: Arguments
     """The checker of the path's and the query's arguments."""
@@ -101,7 +103,7 @@ class Endpoint:
         return valid
 
     def request(self, arguments: Json) -> Request:
-        path = fill_path(self.path, arguments)
+        path = fill_path(self.path, arguments, self.multi_segment)
         query = form_text(self.query, arguments, reserved=self.schema["properties"])
         url = f"{self.url}{path}?{query}" if query else f"{self.url}{path}"
         if len(url) > LONGEST_URL:

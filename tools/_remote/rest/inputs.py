@@ -57,6 +57,7 @@ class Inputs:
             operation.method,
             self._entry.url or operation.first_server(),
             operation.path,
+            tuple(name for (_, name), parameter in parameters.items() if parameter.get("x-multi-segment") is True),
             query,
             of_parameters,
             body,

@@ -82,14 +82,10 @@ class Operations:
         return found[0]
 
     def more_specific_paths(self, operation: Operation) -> list[str]:
-        """The paths that a server would prefer to this operation's, as it does /orders/export to /orders/{id}."""
-        return [
-            other.path
-            for other in self.all
-            if other.method == operation.method
-            and other.path.count("/") == operation.path.count("/")
-            and _specificity(other.path) > _specificity(operation.path)
-        ]
+        """The paths that a server may prefer to this operation's, as it does /orders/export to /orders/{id}."""
+        own = _specificity(operation.path)
+        paths = [other.path for other in self.all if other.method == operation.method]
+        return [path for path in paths if _specificity(path) > own]
 
 
 def _listed(document: Document) -> Iterator[Operation]:
@@ -117,6 +113,6 @@ def _fits(route: str, pattern: str) -> bool:
     return "/" in pattern and fnmatchcase(route, pattern)
 
 
-def _specificity(path: str) -> list[int]:
-    """How many characters of each segment are fixed."""
-    return [len(segment) for segment in PLACEHOLDER.sub("", path).split("/")]
+def _specificity(path: str) -> tuple[int, list[int]]:
+    """How many segments it has, and how many characters of each are fixed."""
+    return path.count("/"), [len(segment) for segment in PLACEHOLDER.sub("", path).split("/")]

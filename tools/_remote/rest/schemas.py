@@ -76,7 +76,7 @@ class Schemas:
             writable = {name: part for name, part in (schema["properties"] or {}).items() if name not in read_only}
             inner["properties"] = {name: self.convert(part or {}) for name, part in writable.items()}
         if isinstance(schema.get("required"), list):
-            inner["required"] = [name for name in dict.fromkeys(schema["required"]) if name not in read_only]
+            inner["required"] = [name for name in dict.fromkeys(map(str, schema["required"])) if name not in read_only]
         if "prefixItems" in schema:
             inner["prefixItems"] = [self.convert(part) for part in schema["prefixItems"]]
         if "allOf" in schema:
@@ -136,6 +136,13 @@ class Schemas:
 def _own_keywords(schema: Json) -> Json:
     """The keywords that hold no schema. Examples and extensions are left out, as they would only fill the prompt."""
     own = {key: value for key, value in schema.items() if key in _KEPT and (value is not None or key == "const")}
+    # YAML reads these as null or as numbers, unless their author put them in quotes.
+    if "type" in schema and schema["type"] is None:
+        own["type"] = "null"
+    elif isinstance(own.get("type"), list):
+        own["type"] = [name or "null" for name in own["type"]]
+    if "description" in own:
+        own["description"] = str(own["description"])
     for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
         if isinstance(own.get(exclusive), bool):  # OpenAPI 3.0 has a flag where JSON Schema has the bound.
             is_exclusive = own.pop(exclusive)

@@ -6,7 +6,10 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-_ABOUT_THE_FORMAT = re.compile(r"accept(-.*)?|content-type|user-agent|.*version", re.IGNORECASE)
+_ABOUT_THE_FORMAT = re.compile(
+    r"(accept(-charset|-encoding|-language)?|content-type|user-agent): .*|.*version: v?\d{1,4}([.-]\d+)*([.-][a-z]+)?",
+    re.IGNORECASE,
+)
 """Headers that hold no secret. To hide a version such as 2022-11-28 would be to refuse every call with that date."""
 _SHORTEST = 4
 _SHORTEST_PART = 8
@@ -17,7 +20,7 @@ def secrets_in(headers: Mapping[str, str]) -> set[str]:
     """The headers' values, and the parts of them that an API might repeat by themselves."""
     secrets = set()
     for name, value in headers.items():
-        if _ABOUT_THE_FORMAT.fullmatch(name):
+        if _ABOUT_THE_FORMAT.fullmatch(f"{name}: {value}"):
             continue
         scheme, _, credentials = value.rpartition(" ")
         secrets |= {value, credentials}

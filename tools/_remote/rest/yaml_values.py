@@ -20,6 +20,9 @@ _WORDS = {
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]*)")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _MERGE = "<<"
+_FLAGS = ("required", "nullable", "readOnly", "explode", "additionalProperties", "uniqueItems")
+_OLD_TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
+"""YAML 1.1's other words for true and false. They count only for one of the _FLAGS, where text has no meaning."""
 
 
 def parse_yaml(text: str) -> Any:
@@ -68,6 +71,8 @@ class _Reader:
             if key == _MERGE:
                 for inherited in value if isinstance(value, list) else [value]:
                     mapping = inherited | mapping
+            elif key in _FLAGS and isinstance(value, str):
+                mapping[key] = _OLD_TRUTHS.get(value.lower(), value)
             else:
                 mapping[key] = value
         return mapping
