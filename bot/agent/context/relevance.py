@@ -24,7 +24,7 @@ _HINTS = {
         r"\b(usd|eur|euro|dollar|yen|yuan)s?\b|汇率|美元|欧元|日元|人民币": "currency exchange rate",
         r"\b(news|google|latest|look up)\b|搜|新闻": "search web",
         r"https?://|网页|网址|链接": "fetch url page",
-        r"\.(txt|md|csv|json|pdf|docx|xlsx)\b|文件|文档|表格": "file read",
+        r"\.(txt|md|csv|json|pdf|docx|xls[xbm]?|ods)\b|文件|文档|表格": "file read",
         r"\bsave\b|保存|写入": "write file",
         r"\b(remove|erase)\b|删": "delete",
         r"\bremind|提醒|闹钟": "reminder",

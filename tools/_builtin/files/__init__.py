@@ -30,7 +30,7 @@ _failures: TTLCache[Path, str] = TTLCache(256, ttl=30)  # Or each page asked for
 
 @tool(repeatable=True, timeout=120)
 async def read_file(path: str, context: Context, page: int = 1, encoding: str = "") -> str:
-    """Read a saved or uploaded file: text, CSV, PDF, DOCX or XLSX.
+    """Read a saved or uploaded file: text, CSV, PDF, DOCX or Excel.
 
     Args:
         path: Its name in the chat's folder
@@ -62,7 +62,7 @@ def write_file(path: str, content: str, context: Context) -> str:
     Args:
         path: Its name in the chat's folder
     """
-    if Path(path).suffix.lower() in (".pdf", ".docx", ".xlsx"):
+    if Path(path).suffix.lower() in (".pdf", ".docx", ".xlsx", ".xlsb", ".xls", ".ods"):
         raise ToolError("Only text can be written. Use a name that ends in .txt, .md or .csv.")
     kept = save_keeping(context.folder, path, content.encode())
     return f"Saved {path} ({len(content):,} characters)." + (f" What it held is kept as {kept}." if kept else "")

@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -52,8 +51,6 @@ def _sheets(path: Path, notes: list[str]) -> list[tuple[Any, Any]]:
     if left_out := ", ".join(f"{kind} ({count})" for kind, count in counts.items() if count):
         notes.append(f"Left out: {left_out}.")
     book = _detailed(file) if small else None
-    if not book and small:
-        return []
     if not book:
         book = load_workbook(file, read_only=True, data_only=True, rich_text=True, keep_links=False)
         notes.append("The workbook is large: comments, links, merged and hidden cells are not marked.")
@@ -62,11 +59,9 @@ def _sheets(path: Path, notes: list[str]) -> list[tuple[Any, Any]]:
 
 
 def _detailed(file: BinaryIO) -> Any:
-    with suppress(Exception):  # A part that openpyxl cannot make sense of, such as a chart, must not cost the cells.
-        book = load_workbook(file, data_only=True, rich_text=True, keep_links=False)
-        if sum(sheet.max_row * sheet.max_column for sheet in book.worksheets) <= MAX_DETAILED_CELLS:
-            return book
-    return None
+    """The whole workbook in memory, or None if it has too many cells."""
+    book = load_workbook(file, data_only=True, rich_text=True, keep_links=False)
+    return book if sum(sheet.max_row * sheet.max_column for sheet in book.worksheets) <= MAX_DETAILED_CELLS else None
 
 
 def _detailed_sheet(sheet: Any, written: Any) -> Iterator[str]:

@@ -6,7 +6,15 @@ from datetime import date, datetime, time
 from itertools import chain, repeat
 from pathlib import Path
 
-from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from .cell_formats import formatted, is_time_format
 from .formatting import Area, Formatting, read_formatting
@@ -44,7 +52,10 @@ def worksheets(path: Path, kind: Kind, notes: list[str]) -> Iterator[Worksheet]:
     for about in sorted(book.sheets_metadata, key=lambda about: about.visible != SheetVisibleEnum.Visible):
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=kind is not Kind.ODS)
+        try:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=kind is not Kind.ODS)
+        except CalamineError as error:
+            raise Unreadable(f"Sheet {about.name} is damaged, or its cells lie too far apart ({error}).") from None
         formatting = formattings.pop(about.name, Formatting())
         if kind is not Kind.ODS:
             formatting.merged = [Area(*first, *last) for first, last in sheet.merged_cell_ranges]
