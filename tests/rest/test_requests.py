@@ -160,6 +160,11 @@ async def test_a_write_sends_its_defaults_but_a_patch_resets_nothing_and_a_read_
     assert "default" not in tools["patch_x"].parameters["properties"]["public"]
 
 
+async def test_an_empty_list_that_a_form_cannot_carry_gives_way_to_the_default_as_it_would_at_the_api(shop):
+    tool = shop.load(post(thing(stages=LIST | {"default": ["live"]}), FORM))["post_x"]
+    assert tool.validate({"stages": []}) == {"stages": ["live"]}
+
+
 async def test_an_amount_is_a_multiple_of_a_cent_as_it_is_written(shop):
     tool = shop.load(post(thing(amount={"type": "number", "multipleOf": 0.01})))["post_x"]
     for cents in (7, 29, 1999, 123456789):

@@ -95,7 +95,7 @@ class Endpoint:
     def validate(self, arguments: Json) -> Json:
         """The arguments as they will be sent. Raises ToolError unless they fit the document and make a request."""
         checked = self.checker.validate(arguments)
-        valid = {name: value for name, value in checked.items() if value is not None or self._can_be_null(name)}
+        valid = {name: value for name, value in checked.items() if not self._is_left_out(name, value)}
         valid |= self.parameters.validate(_only(self.parameters.schema["properties"], valid))
         if self.body:
             valid |= self.body.validate(valid)
@@ -115,10 +115,11 @@ class Endpoint:
             return Request(self.method, url, self.body.media_type, content)
         return Request(self.method, url)
 
-    def _can_be_null(self, name: str) -> bool:
-        """A URL or a form has no null. The API would see the argument left out, and so must the rules."""
-        is_json = self.body is not None and self.body.media_type != FORM
-        return is_json and name not in self.parameters.schema["properties"]
+    def _is_left_out(self, name: str, value: Any) -> bool:
+        """A URL or a form has no null, empty list or empty object. The API sees no value, and neither may the rules."""
+        is_parameter = name in self.parameters.schema["properties"]
+        is_in_form = self.body is not None and self.body.media_type == FORM and bool(self.body.properties)
+        return (is_parameter or is_in_form) and value in (None, [], {})
 
 
 def _only(names: Collection[str], arguments: Json) -> Json:
