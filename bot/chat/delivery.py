@@ -99,7 +99,7 @@ class Delivery:
             """Made once for all the parts of a message."""
             if isinstance(item.body, PendingList):
                 backlog = await pending.read_backlog(self.store, self.gate)
-                return [backlog.page(item.route, item.body.reader, item.body.page, Verb.TURN_PAGE)]
+                return [await backlog.page(item.route, item.body.reader, item.body.page, Verb.TURN_PAGE)]
             if rendered.get(item.account, [None])[0] != (item.body, copy):
                 rendered[item.account] = (item.body, copy), await _lay_out(item, copy, platform)
             return rendered[item.account][1]

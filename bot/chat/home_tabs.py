@@ -70,7 +70,7 @@ class HomeTabs:
         account = tab.reader.account
         route = route_to(account)
         if await self.store.transact_retrying(partial(self.gate.admits, account=account, route=route)):
-            return backlog.page(route, tab.reader, tab.page, Verb.TURN_HOME_PAGE)
+            return await backlog.page(route, tab.reader, tab.page, Verb.TURN_HOME_PAGE)
         return Part(words(tab.reader.language).stranger.format(account=account))
 
     async def _update(self, tab: HomeTab, view: Part) -> None:

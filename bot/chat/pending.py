@@ -7,12 +7,13 @@ from functools import partial
 from math import ceil
 
 from bot.core.abilities import abilities_of
-from bot.core.money import totals
+from bot.core.money import Money, totals
 from bot.core.outgoing import PLAIN_LENGTH, Button, Notice, Part, PendingList, Verb, notice
 from bot.core.records import Call, Card, Person, Route, new_id
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.titles import title_of
+from bot.core.verdicts import Seats
 from bot.core.visible import excerpt
 from bot.gate import cards
 from bot.gate.gate import Gate
@@ -20,6 +21,7 @@ from bot.platforms.base import Message, Press
 from bot.policy import oversight, votes
 from bot.policy.policy import Policy
 from bot.store import calls, outbox
+from bot.store.backlog import Waiting, waiting_after
 from bot.store.base import Store, Transaction
 
 PAGE_LINES = 10
@@ -32,28 +34,39 @@ _TITLE_ROOM = (PLAIN_LENGTH - 500) // PAGE_LINES - 90
 
 @dataclass(frozen=True)
 class Backlog:
-    """All that people have to decide: the open unknown outcomes and then the waiting requests, each oldest first."""
+    """All that people have to decide: the open unknown outcomes and the waiting requests, each oldest first."""
 
-    calls: Sequence[Call]
+    store: Store
     policy: Policy
+    unknowns: Sequence[Call]
+    waiting: Sequence[Waiting]
 
-    def page(self, route: Route, reader: Person, number: int, turn_page: Verb) -> Part:
+    async def page(self, route: Route, reader: Person, number: int, turn_page: Verb) -> Part:
         """One page of the reader's list. The first is number 0, and one past the end stands for the last."""
         say = words(reader.language)
-        listed = [call for call in self.calls if _is_listed(self.policy, call, reader.account, route)]
+        unknowns = [call for call in self.unknowns if _lists_unknown(self.policy, call, reader.account, route)]
+        waiting = [call for call in self.waiting if _lists_waiting(self.policy, call, reader.account, route)]
+        listed = [call.id for call in unknowns] + [call.id for call in waiting]
         if not listed:
             return Part(say.nothing_pending)
         pages = ceil(len(listed) / PAGE_LINES)
         number = min(number, pages - 1)
         start = number * PAGE_LINES
-        numbered = list(enumerate(listed[start : start + PAGE_LINES], start + 1))
+        on_page = listed[start : start + PAGE_LINES]
+        found = await self.store.transact_retrying(lambda tx: [calls.get(tx, call_id) for call_id in on_page])
+        numbered = [(place, call) for place, call in enumerate(found, start + 1) if call]
         lines = [self._line(place, call, reader, say) for place, call in numbered]
+        counts = (
+            _count(say.pending_waiting, [call.money for call in waiting], say),
+            _count(say.pending_unknown, [call.money for call in unknowns], say),
+        )
+        heading = "\n".join(filter(None, counts))
         foot = say.pending_page.format(number=number + 1, pages=pages) if pages > 1 else ""
         buttons = [Button(str(place), Verb.SHOW_CARD.on(call.id)) for place, call in numbered]
         for label, other in ((say.previous_page, number - 1), (say.next_page, number + 1)):
             if 0 <= other < pages:
                 buttons.append(Button(label, turn_page.on(f"{other}:{reader.account}")))
-        return Part("\n\n".join([_heading(listed, say), *lines, foot + say.pending_hint]), buttons=tuple(buttons))
+        return Part("\n\n".join([heading, *lines, foot + say.pending_hint]), buttons=tuple(buttons))
 
     def _line(self, place: int, call: Call, reader: Person, say: English) -> str:
         line = say.pending_unknown_line if call.awaits_resolution else say.pending_line
@@ -68,13 +81,11 @@ class Backlog:
 
 async def read_backlog(store: Store, gate: Gate) -> Backlog:
     """Read a batch in each transaction, so that a long backlog holds up no other chat."""
-    policy, now = await store.transact_retrying(lambda tx: (gate.policy(tx), tx.now))
-    found = {call.id: call for call in await store.transact_retrying(calls.unresolved)}
-    after: int | None = 0
-    while after is not None:
-        batch, after = await store.transact_retrying(partial(calls.waiting_after, arrival=after))
-        found |= {call.id: call for call in batch if _is_open(call, now)}
-    return Backlog(list(found.values()), policy)
+    policy, unknowns = await store.transact_retrying(lambda tx: (gate.policy(tx), calls.unresolved(tx)))
+    waiting: list[Waiting] = []
+    while batch := await store.transact_retrying(partial(waiting_after, after=waiting[-1].arrival if waiting else 0)):
+        waiting += batch
+    return Backlog(store, policy, unknowns, waiting)
 
 
 def show(tx: Transaction, gate: Gate, message: Message) -> list[Notice]:
@@ -119,38 +130,45 @@ def page_asked_for(press: Press, subject: str) -> int | None:
 def _send_card(tx: Transaction, policy: Policy, call_id: str, person: Person, route: Route) -> bool:
     """Send a fresh copy of a card, if it is on this person's list here."""
     call = calls.lock(tx, call_id)  # Under its chat's lock, or a decision made just now would miss this copy.
-    if call is None or not _is_open(call, tx.now) or not _is_listed(policy, call, person.account, route):
+    if call is None or not _lists(policy, call, person.account, route, tx.now):
         return False
     can_decide = oversight.may_decide(policy, call, person.account)
     cards.post(tx, call, Card(new_id(), route, person.language, can_decide, call.requester == person.account))
     return True
 
 
-def _is_open(call: Call, now: float) -> bool:
-    return call.awaits_resolution or (call.awaits_votes and now < call.expires_at)
+def _lists(policy: Policy, call: Call, account: str, route: Route, now: float) -> bool:
+    """Whether the call is on this account's list in that chat."""
+    if call.awaits_resolution:
+        return _lists_unknown(policy, call, account, route)
+    return call.awaits_votes and now < call.expires_at and _lists_waiting(policy, call, account, route)
 
 
-def _is_listed(policy: Policy, call: Call, account: str, route: Route) -> bool:
+def _lists_waiting(policy: Policy, call: Call | Waiting, account: str, route: Route) -> bool:
+    needed = [seats for quorum in call.quorums for seats in quorum]
+    may_see = oversight.may_see_waiting(policy, call.requester, needed, account)
+    return may_see and _belongs_in(route, policy, call.chat, needed)
+
+
+def _lists_unknown(policy: Policy, call: Call, account: str, route: Route) -> bool:
+    may_see = oversight.may_see_unknown(policy, call, account)
+    return may_see and _belongs_in(route, policy, call.chat, votes.seats_of_approvers(policy, call))
+
+
+def _belongs_in(route: Route, policy: Policy, asked_in: str, needed: Sequence[Seats]) -> bool:
     """Everyone in a group reads the list, so there it keeps to the cards that go there."""
-    if not route.private:
-        places = (cards.shared_chat(policy, seats) for seats in votes.seats_of_approvers(policy, call))
-        if route.chat != call.chat and route.chat not in places:
-            return False
-    return oversight.may_see(policy, call, account)
+    return route.private or route.chat in (asked_in, *(cards.shared_chat(policy, seats) for seats in needed))
 
 
 def _is_flooding(tx: Transaction, press: Press) -> bool:
     return outbox.depth(tx, press.route.chat) >= _MOST_UNSENT
 
 
-def _heading(listed: Sequence[Call], say: English) -> str:
-    """How many wait and for how much, and the same of the unknown outcomes."""
-    unknown = [call for call in listed if call.awaits_resolution]
-    rows = []
-    for row, some in ((say.pending_waiting, listed[len(unknown) :]), (say.pending_unknown, unknown)):
-        sums = [str(money) for money in totals(call.money for call in some)]
-        if len(sums) > _MOST_CURRENCIES:
-            sums[_MOST_CURRENCIES:] = ["…"]
-        if some:
-            rows.append(" · ".join([row.format(count=len(some)), *sums]))
-    return "\n".join(rows)
+def _count(row: str, amounts: Sequence[Money | None], say: English) -> str:
+    """A row of the heading: how many calls, for how much, and how many the sums leave out. Empty if there are none."""
+    sums = [str(money) for money in totals(amounts)]
+    if len(sums) > _MOST_CURRENCIES:
+        sums[_MOST_CURRENCIES:] = ["…"]
+    if sums and (left_out := sum(money is None for money in amounts)):
+        sums.append(say.pending_no_amount.format(count=left_out))
+    return " · ".join([row.format(count=len(amounts)), *sums]) if amounts else ""

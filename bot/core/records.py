@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from bot.core.abilities import Abilities, abilities_of
 from bot.core.money import Money
-from bot.core.verdicts import REQUESTER, Exposure, Quorum, Seats, Verdict
+from bot.core.verdicts import Exposure, Quorum, Seats, Verdict, quorums_of
 
 Json = dict[str, Any]
 APPROVAL_FAILED = "the tool refused the call: "
@@ -353,25 +353,18 @@ class Call:
     @property
     def quorums(self) -> tuple[Quorum, ...]:
         """The quorums that the call must meet: those of its first verdict and of its latest."""
-        quorums = tuple(dict.fromkeys(self.verdict.quorums + self.latest.quorums))
-        if not self.cover:
-            return quorums
-        return tuple(
-            tuple(replace(seats, cover=self.cover) if self._takes_cover(seats) else seats for seats in quorum)
-            for quorum in quorums
-        )
+        return quorums_of(self.verdict, self.latest, self.escalated_to)
 
     @property
     def cover(self) -> str:
         """The role that the call was escalated to, for as long as its rule still names that one."""
-        escalation = self.latest.escalation
-        return self.escalated_to if escalation and escalation.to == self.escalated_to else ""
+        return self.escalated_to if self.latest.escalates_to(self.escalated_to) else ""
 
     @property
     def escalates_at(self) -> float | None:
         """When it is to be escalated, if that is still to come."""
         escalation = self.latest.escalation
-        if not escalation or self.cover or not any(map(self._takes_cover, self.seats)):
+        if not escalation or self.cover or not any(map(self.latest.takes_cover, self.seats)):
             return None
         time = self.created_at + escalation.seconds
         return time if time < self.expires_at else None
@@ -381,10 +374,6 @@ class Call:
         """The call as it will be once it is escalated, if it is to be."""
         escalation = self.latest.escalation
         return replace(self, escalated_to=escalation.to) if escalation and self.escalates_at else self
-
-    def _takes_cover(self, seats: Seats) -> bool:
-        """Only the rule's own seats do, and not a limit's. Nobody covers for the requester."""
-        return seats.entry == self.latest.rule and seats.role != REQUESTER
 
     @property
     def seats(self) -> list[Seats]:

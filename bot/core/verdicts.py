@@ -1,7 +1,7 @@
 """What the policy decides about a call. These records are stored as JSON, in calls and in the audit trail."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
 
@@ -28,7 +28,7 @@ class Seats:
     barred: str = ""
     """An account whose person may fill none of them, as the call was asked for on their behalf."""
     cover: str = field(default="", metadata={"exclude": True})
-    """A role whose holders may fill them too, as the call was escalated. No verdict has it: see `Call.quorums`."""
+    """A role whose holders may fill them too, as the call was escalated. No verdict has it: see `quorums_of`."""
 
 
 Quorum = tuple[Seats, ...]
@@ -150,6 +150,24 @@ class Verdict:
     @property
     def audited(self) -> bool:
         return bool(self.quorums or self.refusal or self.rule or self.charges or self.loosened)
+
+    def escalates_to(self, role: str) -> bool:
+        return self.escalation is not None and self.escalation.to == role
+
+    def takes_cover(self, seats: Seats) -> bool:
+        """Only the rule's own seats do, and not a limit's. Nobody covers for the requester."""
+        return seats.entry == self.rule and seats.role != REQUESTER
+
+
+def quorums_of(first: Verdict, latest: Verdict, escalated_to: str) -> tuple[Quorum, ...]:
+    """The quorums of both of a call's verdicts, with its cover on the seats that take one."""
+    quorums = tuple(dict.fromkeys(first.quorums + latest.quorums))
+    if not latest.escalates_to(escalated_to):
+        return quorums
+    return tuple(
+        tuple(replace(seats, cover=escalated_to) if latest.takes_cover(seats) else seats for seats in quorum)
+        for quorum in quorums
+    )
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def may_resolve(policy: Policy, call: Call, account: str) -> bool:
 
 def may_fill(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
     """Whether this account's vote can fill one of these seats, on a call of that requester."""
-    if not _holds(policy, requester, seats, account) or account in policy.accounts_of(seats.barred):
+    if not holds(policy, requester, seats, account) or account in policy.accounts_of(seats.barred):
         return False
     is_own_call = account in policy.accounts_of(requester)
     return seats.self_approval or not is_own_call or _fills_every_seat(policy, requester)
@@ -293,10 +293,10 @@ def _fills_every_seat(policy: Policy, requester: str) -> bool:
 
 
 def _holds_a_role(policy: Policy, call: Call, account: str) -> bool:
-    return any(_holds(policy, call.requester, seats, account) for seats in call.seats)
+    return any(holds(policy, call.requester, seats, account) for seats in call.seats)
 
 
-def _holds(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
+def holds(policy: Policy, requester: str, seats: Seats, account: str) -> bool:
     """Whether the account holds the role of these seats, or covers for it. Nobody covers on their own call."""
     if abilities_of(requester).decides_alone:
         return account == requester

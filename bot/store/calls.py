@@ -10,7 +10,6 @@ from bot.store import chats
 from bot.store.base import Row, Transaction
 from bot.store.codec import EDITS, EXPOSURE, PENDING_EDIT, PERSON, ROUTE, TERMS, TITLE, VERDICT
 
-BATCH = 250
 _FIXED = ("id", "batch", "tool", "arguments", "fingerprint", "was_valid", "expires_at")
 _CHANGING = (
     "result",
@@ -144,13 +143,6 @@ def waiting_for(tx: Transaction, requester: str) -> list[Call]:
 def waiting_to_call(tx: Transaction, tool: str) -> list[Call]:
     """The calls of this tool that wait for approval."""
     return _select(tx, "state = 'waiting' AND tool = ? ORDER BY arrival", tool)
-
-
-def waiting_after(tx: Transaction, arrival: int) -> tuple[list[Call], int | None]:
-    """A batch of the waiting calls, oldest first, and the arrival after which the next begins, if there may be one."""
-    waiting = "state = 'waiting' AND arrival > ? ORDER BY arrival LIMIT ?"
-    rows = tx.rows(f"SELECT arrival, {_COLUMNS} FROM calls WHERE {waiting}", arrival, BATCH)
-    return [_call(row[1:]) for row in rows], rows[-1][0] if len(rows) == BATCH else None
 
 
 def count_waiting_for(tx: Transaction, requester: str) -> int:

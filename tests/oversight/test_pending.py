@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from bot.policy.file import PolicyError
-from bot.store import calls
+from bot.store import backlog
 from tests.gate.office import FAY, FINN, ROLES, SUE, refund
 from tests.gate.samples import free, read, rule
 from tests.oversight.desk import FINANCE, IN_WORDS, in_store
@@ -15,7 +15,7 @@ NOT_ON_LIST = "That request is decided, or is not on your list."
 
 async def test_the_list_is_one_message_with_unknowns_first_and_pages_however_many_wait(any_office, monkeypatch):
     office = any_office
-    monkeypatch.setattr(calls, "BATCH", 7)
+    monkeypatch.setattr(backlog, "BATCH", 7)
     others = rule("others", "approve = { security = 1 }", 'when = "args.cents == 5"')
     await office.open(free("lost", "when = \"args.order == 'Lost'\"") + others + rule("refunds", FINANCE) + IN_WORDS)
     office.propose(refund("Crowd", 5))
@@ -54,6 +54,21 @@ async def test_the_list_is_one_message_with_unknowns_first_and_pages_however_man
     await office.press(FAY, await office.card_from_list(FAY, fays, 1), "approve")
     await office.until(lambda: "refunded Lamp" in office.ledger())
     assert await office.press(FAY, fays, "1") == NOT_ON_LIST
+
+
+async def test_a_total_says_how_many_it_leaves_out_and_a_cover_finds_what_was_escalated(office):
+    covered = rule("refunds", FINANCE, 'escalate = { after = "1h", to = "security" }')
+    await office.open(covered)
+    office.propose(refund("Early", 500))
+    await office.card("Early", FAY)
+    await office.command(SUE, "/pending", "No request is waiting")
+    office.skip(3601)
+    await office.card("Early", SUE)
+    await office.reload(covered + IN_WORDS.partition("[oversight]")[0])
+    office.propose(refund("Late", 700))
+    await office.card("Late", FAY)
+    await office.command(FAY, "/pending", "Waiting: 2 · $7.00 · 1 with no amount")
+    await office.command(SUE, "/pending", "Waiting: 1\n")
 
 
 async def test_a_request_that_needs_only_its_requester_is_on_no_other_list(office):

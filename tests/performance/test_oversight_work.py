@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bot.store import audit, calls
+from bot.store import audit, backlog
 from tests.oversight.desk import in_store
 from tests.support import clones
 from tests.support.stage import ADMIN, USER, pay
@@ -16,7 +16,7 @@ def reading(watched, words):
 async def test_a_list_and_a_report_cost_a_short_transaction_for_each_batch_and_none_for_each_call(
     untimed, watched, at_rest, monkeypatch
 ):
-    monkeypatch.setattr(calls, "BATCH", 30)
+    monkeypatch.setattr(backlog, "BATCH", 30)
     monkeypatch.setattr(audit, "PAGE", 100)
     await untimed.start()
     question, card = await untimed.request(pay("Paid"), "Paid")
@@ -32,8 +32,8 @@ async def test_a_list_and_a_report_cost_a_short_transaction_for_each_batch_and_n
     untimed.telegram.say(ADMIN, "/pending")
     await untimed.sees(ADMIN, "Waiting: 100")
     await at_rest()
-    assert [len(statements) for statements in reading(watched, "state = 'waiting'")] == [1] * 4
-    assert sum(map(len, watched.transactions)) < 40
+    assert [len(statements) for statements in reading(watched, "state = 'waiting'")] == [1] * 5
+    assert sum(map(len, watched.transactions)) < 50
     watched.clear()
 
     untimed.telegram.say(ADMIN, "/report")

@@ -205,6 +205,7 @@ class Chinese(English):
     nothing_pending = "没有等待审批的请求。"
     pending_waiting = "⏳ 等待审批：{count:,}"
     pending_unknown = "⚠️ 结果未知：{count:,}"
+    pending_no_amount = "另有 {count:,} 个无金额"
     pending_line = "{place}. {title}\n{request} · {person} · {time} 过期"
     pending_unknown_line = "{place}. ⚠️ {title}\n{request} · {person} · 结果未知"
     pending_page = "第 {number:,} 页，共 {pages:,} 页。"

@@ -218,6 +218,7 @@ class English:
     nothing_pending = "No request is waiting."
     pending_waiting = "⏳ Waiting: {count:,}"
     pending_unknown = "⚠️ Outcome unknown: {count:,}"
+    pending_no_amount = "{count:,} with no amount"
     pending_line = "{place}. {title}\n{request} · {person} · expires {time}"
     pending_unknown_line = "{place}. ⚠️ {title}\n{request} · {person} · outcome unknown"
     pending_page = "Page {number:,} of {pages:,}. "
