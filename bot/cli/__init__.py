@@ -6,10 +6,14 @@ import importlib
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from bot.core.durations import seconds
+
+_LONGEST_HOOK_TIMEOUT = "7d"
+"""An agent's own timer may overflow after 24 days. It then fires at once, and the agent goes on."""
 
 
 def main() -> None:
@@ -19,7 +23,7 @@ def main() -> None:
     if arguments.command == "run":  # A client of the bot, with no event loop, no .env and no slow import.
         sys.exit(_load("run").run(arguments))
     if arguments.command == "hook":
-        sys.exit(_run_hook(arguments))
+        _run_hook(arguments)
     if arguments.command == "serve":
         # A closed terminal or logrotate sends it. With SIG_IGN, the tools' processes would ignore it too.
         signal.signal(signal.SIGHUP, lambda *_: None)
@@ -29,14 +33,20 @@ def main() -> None:
         sys.exit(130)
 
 
-def _run_hook(arguments: argparse.Namespace) -> int:
-    """Run the hook, another client. It refuses even if it cannot be loaded, as an agent goes on after status 1."""
+def _run_hook(arguments: argparse.Namespace) -> None:
+    """Run the hook, another client, and exit. It refuses even if it cannot be loaded, as only status 2 stops agents."""
     try:
-        status: int = _load("hook").run(arguments)
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):  # Until the hook has handlers of its own.
+            signal.signal(number, signal.default_int_handler)
+        status = _load("hook").run(arguments)
     except BaseException as error:
-        print(f"countersign: the hook failed with {type(error).__name__}. This call is not permitted.", file=sys.stderr)
-        return 2
-    return status
+        status = 2
+        with suppress(OSError):
+            cause = type(error).__name__
+            print(f"countersign: the hook failed with {cause}. This call is not permitted.", file=sys.stderr)
+    with suppress(OSError):
+        print(end="", flush=True)
+    os._exit(status)  # Python's own exit gives status 120 if a stream cannot be flushed.
 
 
 def _run(arguments: argparse.Namespace) -> int | str:
@@ -150,7 +160,7 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
 
 
 def _add_hook_options(hook: argparse.ArgumentParser) -> None:
-    hook.add_argument("--timeout", metavar="DURATION", type=_duration, default="9m", help="then it refuses (9m)")
+    hook.add_argument("--timeout", metavar="DURATION", type=_hook_timeout, default="9m", help="then it refuses (9m)")
     hook.add_argument("--install", choices=["claude", "codex", "gemini"], help="add it to this agent's user settings")
     hook.add_argument("--every-call", action="store_true", help="with --install: not only where the agent would ask")
 
@@ -160,6 +170,12 @@ def _duration(text: str) -> int:
         return seconds(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _hook_timeout(text: str) -> int:
+    if (timeout := _duration(text)) > seconds(_LONGEST_HOOK_TIMEOUT):
+        raise argparse.ArgumentTypeError(f"the most is {_LONGEST_HOOK_TIMEOUT}")
+    return timeout
 
 
 def _add_policy_actions(policy: argparse.ArgumentParser) -> None:

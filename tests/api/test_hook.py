@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+import os
 import re
 import signal
 import socket
 import subprocess
 from pathlib import Path
 
+import json5
 import pytest
 
 from bot.cli.client.events import action_of
@@ -84,7 +86,9 @@ async def test_each_fault_of_its_own_is_a_refusal_with_its_cause(servers, client
             ({}, event("ls", "PostToolUse"), "must be the JSON"),
             ({}, event(None), "no command"),
             ({}, event("ls") | {"cwd": 1}, "failed with TypeError"),
-            ({}, event("x" * 300_000), "256 KiB"),
+            ({}, event("文 " * 70_000), "256 KiB"),
+            ({}, event("x" * 20_000_000), "256 KiB"),
+            ({}, event({KEY: "purge", "[secret]": "list"}, tool="make"), "no card could show both"),
         ]
         stuck = [await ask(servers, None, "--timeout", "1s")]
         servers.env = good | {"COUNTERSIGN_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
@@ -165,7 +169,39 @@ async def test_installing_is_the_whole_set_up(servers, agent, file, name, timeou
     assert shell.returncode == 0
 
 
-@pytest.mark.parametrize("text", ['{"a": 1} // mine', "[]", '{"hooks": {"BeforeTool": {}}}'])
+@pytest.mark.parametrize("hooks", ["", '"hooks": {"AfterTool": [ /* "] */ ] // later\n},'])
+async def test_gemini_s_comments_stay_and_a_hook_that_is_killed_refuses_with_text(servers, hooks):
+    Program(servers)
+    (path := servers.folder / ".gemini/settings.json").parent.mkdir()
+    rest = '"a": {"hooks": "http://b/*\\""}, /* } */ "hooksConfig": {"enabled": false}} // end'
+    path.write_text(f"// mine {{\n{{{hooks}{rest}")
+    texts = []
+    for _ in range(2):
+        status, output = await servers.run("hook", "--install", "gemini")
+        assert (status, "Remove hooksConfig.enabled" in output) == (0, True)
+        texts.append(path.read_text())
+    assert texts[0] == texts[1]
+    assert (texts[0].startswith("// mine {\n"), texts[0].endswith(rest)) == (True, True)
+    assert all(kept in texts[0] for kept in (['/* "] */', "// later", "AfterTool"] if hooks else []))
+
+    (group,) = json5.loads(texts[0])["hooks"]["BeforeTool"]
+    (servers.folder / "sitecustomize.py").write_text("import os; os._exit(137)")
+    dying = {"PYTHONPATH": str(servers.folder)}
+    shell = await asyncio.create_subprocess_shell(group["hooks"][0]["command"], stdout=PIPE, stderr=PIPE, env=dying)
+    assert await answer(shell) == (2, "", "countersign: the hook did not permit this call.\n")
+
+
+@pytest.mark.parametrize("name", ["PreToolUse", "PermissionRequest"])
+def test_it_refuses_when_nobody_reads_its_answer(tmp_path, name):
+    reading, writing = os.pipe()
+    os.close(reading)
+    given = json.dumps(event("ls", name)).encode()
+    ended = subprocess.run([*COMMAND, "hook"], input=given, stdout=writing, stderr=writing, env={"HOME": str(tmp_path)})
+    os.close(writing)
+    assert ended.returncode == 2
+
+
+@pytest.mark.parametrize("text", ['{"a": 1} /* mine', "[]", '{"hooks": {"BeforeTool": {}}}'])
 async def test_settings_that_cannot_be_read_are_left_as_they_are(servers, text):
     Program(servers)
     (path := servers.folder / ".gemini/settings.json").parent.mkdir()

@@ -18,6 +18,8 @@ _OTHER_SHELLS = ("PowerShell",)
 _DIRECTORY_FIELDS = ("dir_path", "workdir")
 """With these, Gemini CLI and Codex run a command elsewhere than in the session's directory."""
 _LONGEST_ACTION = 64
+_LARGEST_INPUT = 256 * 1024
+"""The bot takes no more, and to split a much longer command would take minutes."""
 
 
 class EventName(StrEnum):
@@ -43,6 +45,8 @@ def action_of(event: Json, mask: Mask) -> Json:
     if not tool or not isinstance(tool, str) or "tool_input" not in event:
         raise NotPermitted("the event lacks tool_name or tool_input")
     given = event["tool_input"]
+    if len(json.dumps(given, ensure_ascii=False)) > _LARGEST_INPUT:
+        raise NotPermitted(f"the tool's input is over {_LARGEST_INPUT // 1024} KiB")
     directory = Path(event.get("cwd") or Path.cwd())
     if tool in (*_POSIX_SHELLS, *_OTHER_SHELLS):
         return {"action": "shell", "arguments": _shell_arguments(tool, given, directory, mask)}

@@ -13,12 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from bot.cli.client.events import EventName
+from bot.cli.client.json_text import with_member, without_comments
 from bot.cli.client.request import Bot, Json, Misconfigured, say
 from bot.cli.client.saved import saved_bot, saved_path
 
 _MARGIN = 60
 """Seconds by which the agent's time-out is longer than the hook's own."""
 _OUR_COMMAND = re.compile(r"(countersign'?|-m bot) hook\b")
+_OR_REFUSE = "|| { echo 'countersign: the hook did not permit this call.' >&2; exit 2; }"
+"""For a hook that cannot start, or is killed. Status 2 refuses only together with some text."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +37,7 @@ class Agent:
     in_place_of_prompt: EventName | None = EventName.PERMISSION_REQUEST
     timeout_units_per_second: int = 1
     has_fail_closed_switch: bool = True
+    takes_comments: bool = False
     left_to_do: str
 
     @property
@@ -63,6 +67,7 @@ AGENTS = {
         in_place_of_prompt=None,
         timeout_units_per_second=1000,
         has_fail_closed_switch=False,
+        takes_comments=True,
         left_to_do="Restart Gemini CLI. Its own prompt stays, whatever the hook says.",
     ),
 }
@@ -74,20 +79,33 @@ def install(agent: Agent, timeout: int, every_call: bool) -> int:
     path = agent.settings_path
     try:
         bot = _bot_to_save()
-        settings = _with_hook(_read(path), event, _hook_entry(agent, timeout))
-        _write(saved_path(), {"url": bot.url, "key": bot.key}, mode=0o600)
-        _write(path, settings, mode=path.stat().st_mode if path.exists() else 0o600)
+        text, settings = _read(agent)
+        hooks = _with_hook(settings.get("hooks", {}), event, _hook_entry(agent, timeout))
+        _write(saved_path(), json.dumps({"url": bot.url, "key": bot.key}), mode=0o600)
+        _write(path, with_member(text, "hooks", hooks), mode=path.stat().st_mode if path.exists() else 0o600)
     except (Misconfigured, OSError) as error:
         say(f"{error}. The hook is not installed.")
         return os.EX_CONFIG
     print(f"The hook is in {path}. The bot's address and the key are in {saved_path()}.")
     if event is agent.in_place_of_prompt:
         print("It is asked where the agent would ask you. With --every-call it is asked before every tool.")
+    if switch := _switch_against_hooks(settings):
+        print(f"Remove {switch} from {path}. Until then no hook runs.")
     print(agent.left_to_do)
     print("Take COUNTERSIGN_KEY out of the agent's environment, which its commands can read.")
     if not _knows_key(bot):
         print(f"The bot at {bot.url} is away or does not take this key. Until it does, the hook refuses everything.")
     return 0
+
+
+def _switch_against_hooks(settings: Json) -> str:
+    """The setting that turns all of an agent's hooks off, or ""."""
+    match settings:
+        case {"disableAllHooks": True}:
+            return "disableAllHooks"
+        case {"hooksConfig": {"enabled": False}}:
+            return "hooksConfig.enabled"
+    return ""
 
 
 def _bot_to_save() -> Bot:
@@ -111,18 +129,21 @@ def _hook_entry(agent: Agent, timeout: int) -> Json:
     entry = {"type": "command", "command": command, "timeout": (timeout + _MARGIN) * agent.timeout_units_per_second}
     if agent.has_fail_closed_switch:
         return entry | {"onFailure": "block"}
-    return entry | {"command": f"{command} || exit 2"}  # For when Python itself cannot start.
+    return entry | {"command": f"{command} {_OR_REFUSE}"}
 
 
-def _read(path: Path) -> Json:
+def _read(agent: Agent) -> tuple[str, Json]:
+    """The text of the agent's settings, and what it says."""
+    path = agent.settings_path
     try:
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-        settings: Json = json.loads(text.strip() or "{}")
+        text = text if text.strip() else "{}\n"
+        settings: Json = json.loads(without_comments(text) if agent.takes_comments else text)
     except ValueError as error:
-        raise Misconfigured(f"{path} is not plain JSON in UTF-8 ({error}), so it is left as it is") from None
+        raise Misconfigured(f"{path} is not JSON in UTF-8 ({error}), so it is left as it is") from None
     if not _has_hooks_in_order(settings):
         raise Misconfigured(f"the hooks in {path} are not laid out as the agent takes them, so it is left as it is")
-    return settings
+    return text, settings
 
 
 def _has_hooks_in_order(settings: object) -> bool:
@@ -130,8 +151,8 @@ def _has_hooks_in_order(settings: object) -> bool:
     return isinstance(events, dict) and all(isinstance(events.get(name, []), list) for name in EventName)
 
 
-def _with_hook(settings: Json, event: EventName, entry: Json) -> Json:
-    events = dict(settings.get("hooks", {}))
+def _with_hook(hooks: Json, event: EventName, entry: Json) -> Json:
+    events = dict(hooks)
     for name in EventName:
         groups = [rest for group in events.get(name, []) for rest in _without_ours(group)]
         if name is event:
@@ -140,7 +161,7 @@ def _with_hook(settings: Json, event: EventName, entry: Json) -> Json:
             events[name] = groups
         elif events.get(name):
             del events[name]
-    return settings | {"hooks": events}
+    return events
 
 
 def _without_ours(group: Any) -> list[object]:
@@ -156,13 +177,12 @@ def _is_ours(hook: object) -> bool:
     return isinstance(hook, dict) and bool(_OUR_COMMAND.search(str(hook.get("command"))))
 
 
-def _write(path: Path, content: Json, mode: int) -> None:
+def _write(path: Path, text: str, mode: int) -> None:
     """Replace a file in one step. A link, as into a repository of dotfiles, stays a link."""
     target = path.resolve()
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as private:
         draft = Path(private, target.name)
-        text = json.dumps(content, indent=2, ensure_ascii=False)
-        draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
         draft.chmod(mode)
         draft.replace(target)

@@ -4,6 +4,7 @@ import os
 import re
 from typing import Any
 
+from bot.cli.client.request import NotPermitted
 from bot.core.secrets import secrets_of, spellings_of
 
 _QUOTING = re.compile(r"""['"\\]""")
@@ -23,7 +24,10 @@ class Mask:
             case list():
                 return [self(item) for item in value]
             case dict():
-                return {self._text(name): self(item) for name, item in value.items()}
+                masked = {self._text(name): self(item) for name, item in value.items()}
+                if len(masked) < len(value):
+                    raise NotPermitted("two names in it differ only in a secret, so no card could show both")
+                return masked
             case _:
                 return "[secret]" if str(value) in self._secrets else value
 
