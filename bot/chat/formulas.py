@@ -7,7 +7,8 @@ from typing import Any
 _LONGEST = 2000
 _FORMULA = re.compile(
     rf"""
-      (?P<code> ^[ \t]*(?P<fence>```|~~~) .*? (?:^[ \t]*(?P=fence)|\Z) | (?<!`)(?P<ticks>`++) [^\n]*? (?P=ticks) )
+      (?P<code> ^[ \t>*\d.-]*+(?P<fence>```|~~~) .*? (?:^[ \t>]*(?P=fence)|\Z)
+              | (?<!`)(?P<ticks>`++) [^\n]*? (?P=ticks) | ://[^\s)]+ )
     | \$\$ (?P<display> [^$]{{1,{_LONGEST}}} ) \$\$
     | \\\[ (?P<bracketed> (?:(?!\\[][]).){{1,{_LONGEST}}} ) \\\]
     | \\\( (?P<parenthesised> (?:(?!\\[()])[^\n]){{1,{_LONGEST}}} ) \\\)
@@ -15,16 +16,30 @@ _FORMULA = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_LOOKS_LIKE_MATHS = re.compile(r"\\[A-Za-z%]|[\w)}]\^[\w{\\-]|\b[A-Za-z]_[\w{]|\A\s*[A-Za-z](\s*\Z|(\(\w\))?\s*[=<>])")
-_LOOKS_LIKE_PRICES = re.compile(r"\A\d.*\s\Z", re.DOTALL)
-"""What lies between the signs of "$5 to $ 10"."""
-_SCRIPT = re.compile(r"([_^])(?:\{([0-9+-]+)\}|([0-9]))")
+_LOOKS_LIKE_MATHS = re.compile(r"\\[A-Za-z%$]|[\w)}]\^[\w{\\-]|\b[A-Za-z]_[\w{]|\A\s*[A-Za-z](\s*\Z|(\(\w\))?\s*[=<>])")
+_LOOKS_LIKE_PRICES = re.compile(r"\A\d(.*\s\Z|[^{]*\s([a-z]{3,}|to|or)\s)", re.DOTALL)
+"""What lies between the signs of "$5 to $ 10", or of "$5 and 6$"."""
+_MISDRAWN = re.compile(r"(over|under|wide|include)\w*|input|today|url|href|eqref|nicefrac|textfrac")
+"""Commands whose meaning the library loses: it draws "not A", with a line over it, as "A"."""
+_SYMBOLS = {"implies": "⇒", "iff": "⇔", "land": "∧", "lor": "∨", "checkmark": "✓", "degree": "°", "bmod": " mod "}
+_SCRIPT = re.compile(r"([_^])(?:\{([0-9+-]+)\}|([0-9])(?![0-9]))")
 _SCRIPT_DIGITS = {
     "^": str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
     "_": str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋"),
 }
-_GROUPED_SCRIPT = re.compile(r"([_^])\{((?:[^{}]|\{[^{}]*\}){2,})\}")
-_ONE_TERM = re.compile(r"[\w.,]+")
+_GROUPED_SCRIPT = re.compile(r"([_^])\{((?:[^{}]|\{[^{}]*\}){2,}|[^{}](?=\}\w))\}")
+_NUMERATOR = re.compile(r"[\w.,]+")
+_DENOMINATOR = re.compile(r"[0-9.,]+|[^\W\d][²³]?")
+"""Those that need no brackets."""
+_OPEN, _CLOSE = "\ue000", "\ue001"
+"""They mark a fraction, until it is known what stands beside it."""
+_MIXED_NUMBER = re.compile(rf"(?<=[0-9]) ?{_OPEN}([0-9]+/[0-9]+){_CLOSE}")
+_LOOSE_FRACTION = re.compile(
+    rf"((?:^|[=≈≠<>≤≥+×·(,:-]) *){_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}(?= *(?:$|[=≈≠<>≤≥+×·),.-]))"
+)
+_BLOCK_SIGN = re.compile(r"^ *(?:([>#+-]) +)?", re.MULTILINE)
+"""With its spaces, Markdown would read it as code, a quotation, a heading or a list."""
+_NOT_MARKDOWN = str.maketrans("*|~`", "∗∣∼′")
 
 
 def as_plain_text(markdown: str) -> str:
@@ -46,17 +61,26 @@ def _converted(found: re.Match[str]) -> str:
     if not formula or not _LOOKS_LIKE_MATHS.search(formula) or _LOOKS_LIKE_PRICES.match(found["inline"] or ""):
         return ""
     converter = _converter()
-    if not all(converter.latex_context.get_macro_spec(name) for name in re.findall(r"\\([A-Za-z]+)", formula)):
+    commands = re.findall(r"\\([A-Za-z]+)", formula)
+    if any(_MISDRAWN.fullmatch(name) or not converter.latex_context.get_macro_spec(name) for name in commands):
         return ""  # The library would drop a command that it does not know.
-    formula = re.sub(r"(?<!\\)%", r"\\%", formula)  # A percentage, and not the start of a comment.
+    formula = re.sub(r"(?<!\\)[%&]", r"\\\g<0>", formula)  # They start no comment and no column here.
+    formula = re.sub(r"\\(left|right)\.", "", formula).replace("--", "-{}-")
     formula = formula.replace("^\\circ", "°").replace("^{\\circ}", "°")
     formula = _SCRIPT.sub(lambda script: (script[2] or script[3]).translate(_SCRIPT_DIGITS[script[1]]), formula)
     formula = _GROUPED_SCRIPT.sub(r"\1(\2)", formula)
     formula = re.sub(r"\\([A-Za-z]+) (?=\\)", _keeping_space, formula)
     try:
-        return str(converter.latex_to_text(formula, latex_context=_syntax(), tolerant_parsing=False)).strip()
+        text = str(converter.latex_to_text(formula, latex_context=_syntax(), tolerant_parsing=False)).strip()
     except Exception:  # The library has no one error for what it cannot read.
         return ""
+    return _BLOCK_SIGN.sub(r"\1", _with_brackets(text)).translate(_NOT_MARKDOWN)
+
+
+def _with_brackets(text: str) -> str:
+    """Each marked fraction is put in brackets, unless only signs such as + and = stand beside it."""
+    text = _MIXED_NUMBER.sub(r" \1", text)
+    return _LOOSE_FRACTION.sub(r"\1\2", text).replace(_OPEN, "(").replace(_CLOSE, ")")
 
 
 def _keeping_space(command: re.Match[str]) -> str:
@@ -83,14 +107,17 @@ def _converter() -> Any:
     macros = [latex2text.MacroTextSpec(name, _fraction) for name in ("frac", "dfrac", "tfrac")]
     macros += [latex2text.MacroTextSpec("boxed", "%s"), latex2text.MacroTextSpec("sqrt", _root)]
     macros += [latex2text.MacroTextSpec(name, "") for name in ("left", "right", "displaystyle")]
+    macros += [latex2text.MacroTextSpec(name, symbol) for name, symbol in _SYMBOLS.items()]
     context.add_context_category("answers", macros=macros, prepend=True)
     return latex2text.LatexNodes2Text(latex_context=context, strict_latex_spaces={"between-latex-constructs": True})
 
 
 def _fraction(node: Any, l2tobj: Any) -> str:
     """The library's own form has no brackets, and would make (a+b)/c read as a+b/c."""
-    terms = (l2tobj.nodelist_to_text([argument]).strip() for argument in node.nodeargd.argnlist)
-    return "/".join(term if _ONE_TERM.fullmatch(term) else f"({term})" for term in terms)
+    above, below = (_with_brackets(l2tobj.nodelist_to_text([each]).strip()) for each in node.nodeargd.argnlist)
+    above = above if _NUMERATOR.fullmatch(above) else f"({above})"
+    below = below if _DENOMINATOR.fullmatch(below) else f"({below})"
+    return f"{_OPEN}{above}/{below}{_CLOSE}"
 
 
 def _root(node: Any, l2tobj: Any) -> str:
