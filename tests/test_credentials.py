@@ -20,6 +20,11 @@ PEM = f"-----BEGIN RSA PRIVATE KEY-----\n{KEY * 3}\n{KEY * 3}\n-----END RSA PRIV
         ("postgresql://app:p@ss@db.test/shop", "postgresql://app:[secret]@db.test/shop"),
         ("PGPASSWORD=swordfish;dropdb shop", "PGPASSWORD=[secret];dropdb shop"),
         (f"deploy --token {KEY} --to prod", f"deploy --token {MASK} --to prod"),
+        ("gpg --passphrase 'correct horse, battery' -d a.gpg", "gpg --passphrase '[secret]' -d a.gpg"),
+        (
+            """curl -d '{"password": "my old cat", "to": "eve"}'""",
+            """curl -d '{"password": "[secret]", "to": "eve"}'""",
+        ),
         ("curl -u ann:hunter2 a.test", "curl -u ann:[secret] a.test"),
         ('{"password": "hunter"}', '{"password": "[secret]"}'),
         (f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{KEY}", MASK),
@@ -60,3 +65,17 @@ def test_a_credential_is_masked_once(given, shown):
 )
 def test_what_a_call_does_is_never_masked(given):
     assert masked(given) == given
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        'rm "password="x ledger y""',
+        """sh -c 'rm "password="x ledger y""'""",
+        'ssh db env PASSWORD="x dropdb ledger"',
+        'login --password "x $(dropdb ledger)"',
+        "login --password 'x ledger\"",
+    ],
+)
+def test_words_that_only_seem_to_be_a_passphrase_are_shown(given):
+    assert "ledger" in masked(given)

@@ -6,8 +6,10 @@ A mask covers one opaque value and never a command, a path or an address, so tha
 
 import json
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from bot.core.records import Call
@@ -28,6 +30,10 @@ _KEY_NAME = re.compile(
 )
 _VALUE = re.compile(r"""[^\s"'`;&|<>(){}\[\]\\,，。]{1,4000}""")
 """Ends at whatever a shell, a URL or JSON would read as the start of something else."""
+_PHRASE = re.compile(r"[\w!@#%^+=?.-]++(?:,? [\w!@#%^+=?.-]++){1,23}(?=[\"'])")
+_QUOTED = re.compile(r"""\\.|"(?:\\.|[^"\\])*+"|'[^']*+'""", re.DOTALL)
+_SPLITS_AGAIN = re.compile(r"\b(ssh|eval|xargs|watch|parallel)\b")
+"""These take quoted words apart, so that a second word could be a command."""
 _NAME = re.compile(
     r"""(?<![\w.-])(?:(?P<flag>--[\w-]{1,60}) +|(?P<name>[\w.-]{1,60})["']? ?(?P<sign>[=:：]) ?)(?P<quote>["']?)"""
 )
@@ -138,11 +144,15 @@ class _Finder:
         """As in `password=…`, `"api_key": "…"` and `--token …`."""
         pieces = []
         done = looked_at = 0
+        quotations = cache(lambda: set() if _SPLITS_AGAIN.search(text) else set(_quotations(text)))
         for label in _NAME.finditer(text):
             name = label["flag"] or label["name"]
             value = _VALUE.match(text, label.end()) if label.start() >= looked_at and _is_telling(name) else None
             if not value:
                 continue
+            phrase = _PHRASE.match(text, label.end()) if label["quote"] else None
+            if phrase and phrase.span() in quotations() and _is_passphrase(name, phrase[0]):
+                value = phrase
             looked_at = value.end()
             if not _is_credential(name, value[0]):
                 continue
@@ -172,7 +182,8 @@ class _Finder:
 
 
 def _mask_of(credential: str) -> str:
-    ending = f" …{credential.strip()[-4:]}" if len(credential) >= _SHORTEST_WITH_ENDING else ""
+    is_long_key = len(credential) >= _SHORTEST_WITH_ENDING and " " not in credential
+    ending = f" …{credential.strip()[-4:]}" if is_long_key else ""
     return f"{_MASK_START}{ending}]"
 
 
@@ -189,6 +200,19 @@ def _is_credential(name: str, value: str) -> bool:
     if _PASSWORD_NAME.search(name):
         return _is_opaque(value) and value.lower() != name.lower()  # In SQL, that would be true of every row.
     return bool(_KEY_NAME.search(name)) and _is_key(value) and not _ISSUED.fullmatch(value)
+
+
+def _is_passphrase(name: str, words: str) -> bool:
+    return bool(_PASSWORD_NAME.search(name)) and all(map(_is_opaque, [words, *words.split()]))
+
+
+def _quotations(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[tuple[int, int]]:
+    """Where each text in quotes starts and ends, as a shell reads them. What lies between two of them is none."""
+    for found in _QUOTED.finditer(text, start, end):
+        if len(found[0]) > 2:
+            inside = found.start() + 1, found.end() - 1
+            yield inside
+            yield from _quotations(text, *inside)
 
 
 def _is_key(value: str) -> bool:
