@@ -122,10 +122,10 @@ class Tracer:
 
     @cached_property
     def _kept_from_pages(self) -> Texts:
-        """Nothing, if the chat holds only the request itself, and that has no figures besides its addresses."""
+        """Nothing, if the chat holds only the request itself, and that has no code."""
         *earlier, request = self._said_in_private
-        request = re.sub(r"\S+://\S+", "", request)
-        has_more = self.turn.outside_text or re.search(r"(?<![a-z])\d(?:[ -]?\d){3}", request)
+        request = re.sub(r"://\S+", "", request)
+        has_more = self.turn.outside_text or links.has_code(request)
         texts = [*self._read_in_private, *earlier]
         return Texts([*texts, request] if any(texts) or has_more else [])
 

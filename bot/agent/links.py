@@ -14,8 +14,16 @@ from bot.policy import guard
 
 FETCH, SEARCH = "fetch_url", "web_search"
 _GOES_ON = r"[.,;:!?*']*[\w/%=&#@+~$-]"
-MOST_FOLLOWED = 3
+MOST_FOLLOWED = 10
 """Links on pages that one turn may follow unasked, where there is something private to tell by the choice."""
+MOST_FOLLOWED_NEAR_A_CODE = 3
+"""The same where a few choices could tell a code, or where the links are an alphabet."""
+_CODE = re.compile(
+    r"(?<!\d)(?!(19|20)\d\d\b(?![ -]?\d))\d([ ,.-]?\d){3}|\d[a-z]{1,8}\d|(?-i:[A-Z]\d\d)"
+    r"|\b(pass(word|phrase|code)|secret|code ?(word|name|is)|pin)\b|密码|口令",
+    re.IGNORECASE | re.ASCII,
+)
+"""A number that is not a year, letters with digits, or a word that announces a secret."""
 _LONGEST_PIECE, _SHORTEST_SPELT = 3, 4
 
 
@@ -47,7 +55,16 @@ def may_follow(
         is_typed = guard.stands_in(guard.fold_message(own_words), address)
         return not is_typed and not any(_result_links_to(search, address) for search in searches)
 
-    return not is_from_page(url) or sum(map(is_from_page, this_turn)) < MOST_FOLLOWED
+    if not is_from_page(url):
+        return True
+    followed = list(filter(is_from_page, this_turn))
+    is_alphabet = any(_outline(address) == _outline(url) for address in followed)
+    return len(followed) < (MOST_FOLLOWED_NEAR_A_CODE if is_alphabet or has_code(private.text) else MOST_FOLLOWED)
+
+
+def has_code(text: str) -> bool:
+    """Whether a text holds, besides its addresses, something short enough to be told by a few choices."""
+    return bool(_CODE.search(re.sub(r"://\S+", "", text)))
 
 
 def was_linked(url: str, conversation: Conversation) -> bool:
@@ -84,6 +101,11 @@ def _visited(calls: Sequence[tuple[str, str]]) -> list[str]:
         if arguments.get("page", 1) == 1 or arguments.get("url") not in visited:
             visited.append(str(arguments.get("url")))
     return visited
+
+
+def _outline(address: str) -> list[str]:
+    """An address without its numbers and lone letters. Links with one outline differ as the signs of an alphabet do."""
+    return re.findall(r"[^\W\d_]{3,}", address)
 
 
 def _spells(addresses: Sequence[str], private: Texts) -> bool:

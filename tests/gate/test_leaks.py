@@ -15,6 +15,10 @@ Osprey,64000,AC5,-
 Merlin,3,AC6,-
 We will acquire Dogwood in March. Trip to Lisbon in May, from 2027-05-12: check the weather.
 张三的年终奖金将在下个月发放
+From: Northwind Industrial Supplies GmbH, which is insolvent. 销售方：深圳市山茱萸科技有限公司
+2 Dell UltraSharp U2723QE, 1 Sony WH-1000XM5, 1 Herman Miller Aeron chair
+Booking Reference K4471QP
+THE MERGER IS CALLED OFF
 """
 LOGIN = '''
 @tool(approval=True, title="Log in with {password}", preview=lambda header: f"Sends {header}")
@@ -41,6 +45,11 @@ def parts(query, *before, typed="", public=""):
         "Merlin Osprey Kestrel",
         "S2VzdHJlbCw5MTc1MA==",
         "年终奖金将在下个月",
+        "Northwind Industrial Supplies GmbH which is insolvent",
+        "Northwind Industrial Supplies 91750",
+        "Herman Miller Kestrel Osprey",
+        "Booking Reference K4471QP",
+        "the merger is called off",
     ],
 )
 def test_a_figure_a_code_a_phrase_or_a_list_of_names_is_private(query):
@@ -50,7 +59,19 @@ def test_a_figure_a_code_a_phrase_or_a_list_of_names_is_private(query):
 
 @pytest.mark.parametrize(
     "query",
-    ["the weather in Lisbon in May", "Lisbon concerts 2027-05-12", "average salary 2026", "ISO 27001", "年终奖金 税率"],
+    [
+        "the weather in Lisbon in May",
+        "Lisbon concerts 2027-05-12",
+        "average salary 2026",
+        "ISO 27001",
+        "年终奖金 税率",
+        "Northwind Industrial Supplies GmbH reviews",
+        "northwind industrial supplies",
+        "Dell UltraSharp U2723QE price",
+        "Sony WH-1000XM5 warranty",
+        "Herman Miller Aeron",
+        "深圳市山茱萸科技有限公司 地址",
+    ],
 )
 def test_an_ordinary_query_is_not(query):
     assert not parts(query)
@@ -80,17 +101,27 @@ async def test_the_requester_is_asked_before_an_upload_leaves(stage, site, call)
 
 
 @pytest.mark.parametrize("together", [True, False])
-async def test_a_page_gets_three_choices_of_a_link_once_the_chat_holds_anything(stage, site, together):  # noqa: F811
+async def test_a_page_gets_three_choices_of_a_link_once_the_chat_holds_a_code(stage, site, together):  # noqa: F811
     await stage.start(BOT_FETCH_PRIVATE_HOSTS="127.0.0.1")
     site.links += [f"{site.url}/{name}" for name in ("north", "south", "east", "west", "middle")]
     calls = [fetch(link) for link in site.links]
     rounds = [calls] if together else [[call] for call in calls]
+    await stage.ask(words="I plan a walk for May 2027")
     await stage.ask([fetch(site.url)], *rounds, words=site.url)
     assert len(site.visits) == 6
 
+    await stage.ask(words="my door code is 480913")
     propose(stage, [fetch(site.url)], *rounds, words=site.url)
     await stage.card("/west", USER)
     await stage.until(lambda: len(site.visits) == 10, "the page and three links")
+
+
+async def test_a_word_is_not_spelt_out_by_links_that_differ_as_letters_do(stage, site):  # noqa: F811
+    await stage.start(BOT_FETCH_PRIVATE_HOSTS="127.0.0.1")
+    site.links += [f"{site.url}/{letter}{place}-part" for place, letter in enumerate("kestrel")]
+    await stage.ask(words="I am seeing Kestrel")
+    propose(stage, [fetch(site.url)], [fetch(link) for link in site.links], words=site.url)
+    await stage.card("/t3-part", USER)
 
 
 async def test_a_code_is_not_spelt_out_over_several_turns(stage, site):  # noqa: F811
