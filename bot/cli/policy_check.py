@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from bot.cli.policy_words import approvers, askers
 from bot.core.verdicts import Seats
-from bot.policy.currencies import Currencies, currencies_of, unit_of_total
+from bot.policy.currencies import money_under, only_currency, unit_of_total
 from bot.policy.file import ADMIN, Entry, Limit, Rule
 from bot.policy.policy import Policy
 from tools._host import Tool, Toolbox
@@ -133,9 +133,11 @@ def _after_outside_text(destinations: tuple[str, ...]) -> str:
 
 def _limit_in_words(limit: Limit, policy: Policy, tools: list[Tool]) -> str:
     most = f"{limit.max:f}"
-    if limit.sum and (unit := unit_of_total(limit, policy, tools, key="")):
+    options = money_under(limit, policy, tools)
+    currency = only_currency(options)
+    if unit := unit_of_total(limit, options, currency):
         most = str(unit.times(limit.max))
-    elif limit.sum and currencies_of(limit, policy, tools) is Currencies.EACH:
+    elif options and not currency and not any(option.shares_limits for option in options):
         most += " of each currency"
     amount = f"{limit.sum} may add up to {most}" if limit.sum else f"at most {limit.max:f} calls"
     past = f"also needs {_approvers_in_words(limit, limit.approve)}" if limit.approve else "is refused"

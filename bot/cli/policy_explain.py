@@ -12,6 +12,7 @@ from bot.cli.policy_words import askers, needs, times
 from bot.core.abilities import abilities_of
 from bot.core.records import Call, CallState, Origin, Person, new_id, route_to
 from bot.core.titles import title_of
+from bot.core.totals import split_key
 from bot.core.verdicts import Exposure, Reason, Verdict
 from bot.gate.judging import Judge
 from bot.gate.validation import parse_arguments, validate
@@ -123,7 +124,8 @@ def _limits(policy: Policy, verdict: Verdict) -> Iterator[str]:
     for charge in verdict.charges:
         limit = limits[charge.limit]
         side = "past" if limit.name in verdict.limits_exceeded else "within"
-        whose = f"the total for {charge.per}" if limit.per or charge.per else "the total"
+        group, _ = split_key(charge.per)
+        whose = f"the total for {group}" if limit.per else "the total"
         reading = f"{charge.in_words(charge.amount)} more makes {whose} {charge.in_words(charge.total)}"
         yield f"{limit.label}: {reading}, {side} {charge.in_words(limit.max)} in {limit.window}"
         if limit.name in verdict.limits_in_doubt:

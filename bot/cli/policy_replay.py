@@ -14,7 +14,7 @@ from bot.cli.policy_words import needs, times
 from bot.core.durations import seconds
 from bot.core.records import Call, CallState, Grant, Origin, Person, route_to
 from bot.core.timezones import parse_zone
-from bot.core.totals import EXACT, Total
+from bot.core.totals import EXACT, Total, split_key
 from bot.core.verdicts import Charge, Exposure, Reason, Verdict
 from bot.core.visible import excerpt
 from bot.policy import guard
@@ -77,6 +77,7 @@ class _Totals:
     def __init__(self, policy: Policy) -> None:
         self._windows = {limit.counter: seconds(limit.window) for limit in policy.file.limit}
         self._sums = defaultdict[tuple[str, str], Decimal](Decimal)
+        self._currencies = defaultdict[str, set[str]](set)
         self._counting: dict[tuple[str, str], Charge] = {}
         """By call and counter."""
         self._lapsing: list[tuple[float, str, str]] = []
@@ -85,6 +86,9 @@ class _Totals:
 
     def of(self, limit: Limit, group_keys: Collection[str]) -> Total:
         return Total(reduce(EXACT.add, (self._sums[limit.counter, per] for per in group_keys)))
+
+    def currencies(self, limit: Limit) -> Collection[str]:
+        return self._currencies[limit.counter]
 
     def advance(self, now: float) -> None:
         while self._lapsing and self._lapsing[0][0] <= now:
@@ -95,6 +99,9 @@ class _Totals:
         self.unsettled[call] = held
         for charge in held.charges:
             self._counting[call, charge.counter] = charge
+            _, currency = split_key(charge.per)
+            if currency:
+                self._currencies[charge.counter].add(currency)
             self._sums[charge.counter, charge.per] = EXACT.add(self._sums[charge.counter, charge.per], charge.amount)
 
     def release(self, call: str, now: float, state: CallState) -> None:
@@ -181,6 +188,7 @@ class _Replay:
             tool,
             grants=lambda: self._grants(call, old),
             total=self._totals.of,
+            currencies=self._totals.currencies,
             unknowns=lambda: dict.fromkeys(old.repeats_unknown, arguments),
             restored_at=lambda: self._restored_at,
             was_left_open=lambda: Reason.LEFT_OPEN in old.reasons,

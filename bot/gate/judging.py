@@ -67,6 +67,7 @@ class Judge:
             exempt_from_policy=is_tool and self.toolbox.is_exempt_from_policy(call.tool),
             grants=partial(stored_policy.grants_for, tx, call.chat, call.tool),
             total=lambda limit, group_keys: limits.total(tx, call.id, limit.counter, group_keys, seconds(limit.window)),
+            currencies=lambda limit: limits.currencies(tx, limit.counter),
             unknowns=partial(self._unknowns, call),
             restored_at=partial(audit.restored_at, tx),
             was_left_open=partial(copies.was_left_open, tx, call.origin.id),

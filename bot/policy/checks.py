@@ -12,7 +12,6 @@ from bot.core.abilities import abilities_of
 from bot.core.records import platform_of
 from bot.core.verdicts import REQUESTER, Quorum
 from bot.policy import expressions, time_checks, votes
-from bot.policy.currencies import Currencies, currencies_of
 from bot.policy.file import ADMIN, Entry, Limit, Rule, is_pattern
 from bot.policy.policy import Policy
 from tools._host import Toolbox, missing_arguments
@@ -87,10 +86,6 @@ def warnings(policy: Policy, toolbox: Toolbox) -> Iterator[str]:
         if not waives and rule.exposed is not None:
             yield f"{rule.label}: exposed has no effect without approve = 0 or grant"
         yield from (f"{rule.label}: {warning}" for warning in time_checks.warnings(policy, rule))
-    for limit in _yielding_to_threads(policy.file.limit):
-        if limit.sum and currencies_of(limit, policy, toolbox.governed()) is Currencies.MIXED:
-            advice = "give money to each of its tools in this file, or name the currency's argument in per"
-            yield f"{limit.label} sums amounts in several currencies as plain numbers; {advice}"
     for entry in (*policy.file.rule, *policy.file.limit):
         if entry.second_factor and entry.approve is None:
             yield f"{entry.label}: second_factor has no effect without approve"

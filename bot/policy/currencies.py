@@ -1,102 +1,92 @@
-"""How a limit that sums money treats currencies: which total a call adds to, and how the figures read."""
+"""How a limit that sums money treats currencies: which totals a call is held to, and how the figures read.
+
+Each call is counted under its own currency, so no change of the policy or the tools hides what was counted before.
+"""
 
 import re
-from collections.abc import Collection, Iterable
-from enum import Enum, auto
+from collections.abc import Callable, Collection, Iterable
+from decimal import Decimal
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from bot.core.money import Money
-from bot.policy.file import Limit, is_pattern
+from bot.core.records import Json
+from bot.core.totals import NO_CURRENCY, Total
+from bot.policy.file import Limit
 from bot.policy.policy import Policy
 from bot.policy.titles import unit_of
 from tools._host import MoneyOption, Tool
 
 
-class Currencies(Enum):
-    """What a limit's totals are made of."""
+class Counted(NamedTuple):
+    """What a limit has counted before a call."""
 
-    NONE = auto()
-    """Plain numbers."""
-    ONE = auto()
-    """Money, and each total is in one currency as the limit is written."""
-    EACH = auto()
-    """Money in several currencies, for each of which the limit keeps a total."""
-    MIXED = auto()
-    """Money in several currencies that it cannot tell apart. Its figures are plain numbers."""
+    total: Total
+    currency: str
+    """The currency of that total, if it has one."""
 
 
-def currencies_of(limit: Limit, policy: Policy, tools: Iterable[Tool]) -> Currencies:
-    """What the totals of a limit are made of, given the tools that are on.
+def currency_under(limit: Limit, option: MoneyOption | None, arguments: Json) -> str:
+    """The currency under which a limit counts a call. It has none unless the limit's sum reads the call's amount."""
+    unit = unit_of(arguments, option) if option and _reads_amount(limit, option) else None
+    return unit.currency if unit else NO_CURRENCY
 
-    A total for each currency allows more than one for all. So only the policy file brings that about, by giving money
-    to all that the limit covers. A tool's own `money` never loosens a limit.
+
+def counted_against(
+    currency: str, is_shared: bool, currencies: Callable[[], Collection[str]], total: Callable[[set[str]], Total]
+) -> Counted:
+    """What counts against a call in this currency. What was counted with no currency counts against each.
+
+    Args:
+        is_shared: One `max` holds for all currencies together.
+        currencies: Those in which the limit has counted.
+        total: Adds up what was counted under these.
     """
-    in_file, summed = _money_under(limit, policy, tools)
-    if not summed or len({option.minor for option in summed}) > 1:
-        return Currencies.NONE
-    if len({option.currency for option in summed}) == 1 and _keeps_to_one_currency(limit, summed[0]):
-        return Currencies.ONE
-    if all(option and sums(limit, option) for option in in_file):
-        return Currencies.EACH
-    return Currencies.MIXED
+    if currency and not is_shared:
+        return Counted(total({currency, NO_CURRENCY}), currency)
+    in_use = {each for each in currencies() if any(total({each}))}
+    if is_shared:
+        has_others = bool(in_use - {currency})
+        return Counted(total({*in_use, NO_CURRENCY}), NO_CURRENCY if has_others else currency)
+    # This call will count against each currency, so it must fit in the fullest.
+    each = (Counted(total({each, NO_CURRENCY}), each) for each in sorted(in_use) or [NO_CURRENCY])
+    return max(each, key=lambda counted: sum(counted.total, Decimal(0)))
 
 
-def key_in(currency: str, key: str) -> str:
-    """The key of a total in one currency, for a limit that keeps one for each."""
-    return f"{key} {currency}".lstrip()
+def money_under(limit: Limit, policy: Policy, tools: Iterable[Tool]) -> list[MoneyOption]:
+    """The `money` of each tool and action whose amount the limit's sum reads."""
+    own = {tool.name: tool.money for tool in tools}
+    names = [name for name in own.keys() | policy.file.tools.keys() if limit.covers(name, action=False)]
+    actions = [name for name in policy.file.actions if any(fnmatchcase(name, each) for each in limit.actions)]
+    options = [policy.wording(name).money or own.get(name) for name in names]
+    options += [policy.wording(name, action=True).money for name in actions]
+    return [option for option in options if option and _reads_amount(limit, option)]
 
 
-def split_key(key: str) -> tuple[str, str]:
-    """What `key_in` joined: the key that `per` gave, and the currency or "". Only a currency has capitals."""
-    group, _, last = key.rpartition(" ")
-    return (group, last) if re.fullmatch("[A-Z]{3}", last) else (key, "")
+def only_currency(options: Collection[MoneyOption]) -> str:
+    """The one currency that these options can have, if they fix it."""
+    currencies = {NO_CURRENCY if option.currency_argument else option.currency for option in options}
+    return currencies.pop() if len(currencies) == 1 else NO_CURRENCY
 
 
-def unit_of_total(limit: Limit, policy: Policy, tools: Collection[Tool], key: str) -> Money | None:
-    """What 1 is worth in the total with this key. None if it is no money, or its key does not tell the currency."""
-    _, summed = _money_under(limit, policy, tools)
-    match currencies_of(limit, policy, tools):
-        case Currencies.EACH:
-            currency = split_key(key)[1]
-        case Currencies.ONE if name := summed[0].currency_argument:
-            currency = key if re.fullmatch(_argument(name), (limit.per or "").strip()) else ""
-        case Currencies.ONE:
-            currency = summed[0].currency
-        case Currencies.NONE | Currencies.MIXED:
-            return None
-    return unit_of({}, MoneyOption("", currency, summed[0].minor))
+def unit_of_total(limit: Limit, options: Collection[MoneyOption], currency: str) -> Money | None:
+    """What 1 is worth in a limit's total in this currency. None unless it adds up amounts of one unit as they are."""
+    minor = {option.minor for option in options}
+    if len(minor) != 1 or not all(_is_amount(limit, option) for option in options):
+        return None
+    return unit_of({}, MoneyOption("", currency, minor.pop()))
 
 
-def sums(limit: Limit, option: MoneyOption) -> bool:
-    """Whether the limit adds up the amount just as the call gives it."""
-    amount = _argument(option.amount)
+def _reads_amount(limit: Limit, option: MoneyOption) -> bool:
+    return bool(re.search(_amount_pattern(option), limit.sum or ""))
+
+
+def _is_amount(limit: Limit, option: MoneyOption) -> bool:
+    amount = _amount_pattern(option)
     return bool(re.fullmatch(rf"{amount}|(double|int)\({amount}\)", "".join((limit.sum or "").split())))
 
 
-def _money_under(
-    limit: Limit, policy: Policy, tools: Iterable[Tool]
-) -> tuple[list[MoneyOption | None], list[MoneyOption]]:
-    """The file's `money` for each tool and action that a limit covers, and each `money` that the limit sums."""
-    own = {tool.name: tool.money for tool in tools if limit.covers(tool.name, action=False)}
-    subjects = {(name, False) for name in (*own, *(name for name in limit.tools if not is_pattern(name)))}
-    subjects |= {(name, True) for name in limit.actions}
-    subjects |= {(name, True) for name in policy.file.actions if any(fnmatchcase(name, p) for p in limit.actions)}
-    in_file = {subject: policy.wording(*subject).money for subject in subjects}
-    declared = (option or (None if action else own.get(name)) for (name, action), option in in_file.items())
-    summed = [option for option in declared if option and sums(limit, option)]
-    return list(in_file.values()), summed
-
-
-def _keeps_to_one_currency(limit: Limit, option: MoneyOption) -> bool:
-    if not option.currency_argument:
-        return True
-    currency = _argument(option.currency_argument)
-    when = limit.when or ""
-    is_for_one = "||" not in when and re.search(rf"{currency}\s*==", when)
-    return bool(is_for_one or re.search(currency, limit.per or ""))
-
-
-def _argument(name: str) -> str:
-    """A pattern for the ways in which an expression can name an argument."""
-    name = re.escape(name)
+def _amount_pattern(option: MoneyOption) -> str:
+    """The ways in which an expression can name the amount's argument."""
+    name = re.escape(option.amount)
     return rf"""args(\.{name}\b|\[['"]{name}['"]\])"""

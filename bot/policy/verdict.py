@@ -9,10 +9,9 @@ from decimal import Decimal
 from functools import cached_property, reduce
 
 from bot.core.durations import seconds
-from bot.core.money import Money
 from bot.core.records import Call, Grant, Json
 from bot.core.texts import words
-from bot.core.totals import EXACT, Total
+from bot.core.totals import EXACT, Total, key_in
 from bot.core.verdicts import (
     REQUESTER,
     Charge,
@@ -25,8 +24,7 @@ from bot.core.verdicts import (
     SkippedRule,
     Verdict,
 )
-from bot.policy import editing, guard, titles, votes
-from bot.policy.currencies import Currencies, currencies_of, key_in, sums
+from bot.policy import currencies, editing, guard, titles, votes
 from bot.policy.expressions import ExpressionError, Scope
 from bot.policy.file import ADMIN, Entry, Limit, Rule
 from bot.policy.policy import Policy
@@ -51,6 +49,8 @@ class Facts:
     """Those for the call's tool in its chat."""
     total: Callable[[Limit, Collection[str]], Total] = lambda limit, group_keys: Total()
     """What counts against a limit, in these of its totals together."""
+    currencies: Callable[[Limit], Collection[str]] = lambda limit: ()
+    """Those in which a limit has counted."""
     unknowns: Callable[[], Mapping[str, Json]] = dict
     """The arguments of each call of this tool whose outcome is unknown and still open, by its id."""
     restored_at: Callable[[], float | None] = lambda: None
@@ -220,26 +220,20 @@ class _Case:
             self._check_roles_are_known(limit)
             if not (self.policy.applies_to(limit, self.call.requester) and self._scope.holds(limit.when)):
                 return verdict
-            per, amount = self._scope.key(limit.per), self._scope.amount(limit.sum)
+            group = self._scope.key(limit.per)
+            amount = self._scope.amount(limit.sum)
             # A person's total follows their accounts.
             others = self.policy.accounts_of(self.call.requester) - {self.call.requester}
-            group_keys = {per, *(self._scope.as_user(account).key(limit.per) for account in others)}
+            groups = {group, *(self._scope.as_user(account).key(limit.per) for account in others)}
         except ExpressionError as error:
             refusal = f"{limit.label} could not be applied ({error})"
             return Verdict(refusal=refusal, rule=verdict.rule, skipped_rules=verdict.skipped_rules)
-        currencies, unit = self._money_under(limit)
-        if unit and currencies is Currencies.EACH:
-            # What was counted without a currency still counts, against each.
-            group_keys |= {key_in(unit.currency, key) for key in group_keys}
-            per = key_in(unit.currency, per)
-        so_far = self.facts.total(limit, group_keys)
-        total = reduce(EXACT.add, so_far, amount)
-        charge = Charge(limit.counter, per, amount, limit.name, total, limit.max, limit.window, unit, so_far.waiting)
+        charge = self._charge(limit, amount, group, groups)
         verdict = replace(verdict, charges=(*verdict.charges, charge))
         restored_at = self.facts.restored_at()
         if restored_at and self.facts.now < restored_at + seconds(limit.window):
             verdict = replace(verdict, limits_in_doubt=(*verdict.limits_in_doubt, limit.name))
-        if total <= limit.max:
+        if charge.total <= limit.max:
             return verdict
         exceeded = (*verdict.limits_exceeded, limit.name)
         if limit.approve:
@@ -255,14 +249,24 @@ class _Case:
             skipped_rules=verdict.skipped_rules,
         )
 
-    def _money_under(self, limit: Limit) -> tuple[Currencies, Money | None]:
-        """What the limit's totals are made of, and what 1 is worth in this call's, if that is money."""
+    def _charge(self, limit: Limit, amount: Decimal, group: str, groups: Collection[str]) -> Charge:
+        """What the call adds to the total of its group, and what that makes together with these groups."""
         option = titles.money_option(self.call, self.policy, self.facts.tool)
-        if not option or not sums(limit, option):
-            return Currencies.NONE, None
-        currencies = currencies_of(limit, self.policy, self.facts.tools())
-        is_money = currencies in (Currencies.ONE, Currencies.EACH)
-        return currencies, titles.unit_of(self._arguments, option) if is_money else None
+        currency = currencies.currency_under(limit, option, self._arguments)
+        counted = currencies.counted_against(
+            currency,
+            is_shared=bool(currency and option and option.shares_limits),
+            currencies=lambda: self.facts.currencies(limit) if limit.sum else (),
+            total=lambda among: self.facts.total(limit, {key_in(each, group) for each in among for group in groups}),
+        )
+        unit = None
+        if counted.currency:
+            options = currencies.money_under(limit, self.policy, self.facts.tools())
+            unit = currencies.unit_of_total(limit, options, counted.currency)
+        total = reduce(EXACT.add, counted.total, amount)
+        key = key_in(currency, group)
+        waiting = counted.total.waiting
+        return Charge(limit.counter, key, amount, limit.name, total, limit.max, limit.window, unit, waiting)
 
     # What comes on top of the rules and limits
 

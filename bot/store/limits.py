@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import reduce
 
 from bot.core.records import Call
-from bot.core.totals import EXACT, Total
+from bot.core.totals import EXACT, Total, split_key
 from bot.store import audit
 from bot.store.base import Transaction
 
@@ -28,6 +28,12 @@ def total(tx: Transaction, call: str, counter: str, group_keys: Collection[str],
         ):
             (waiting if state == "waiting" else started).append(Decimal(amount))
     return Total(reduce(EXACT.add, started, Decimal(0)), reduce(EXACT.add, waiting, Decimal(0)))
+
+
+def currencies(tx: Transaction, counter: str) -> list[str]:
+    """The currencies in which a limit has ever counted. No other is added before the commit."""
+    audit.lock(tx)
+    return [currency for (currency,) in tx.rows("SELECT currency FROM limit_currencies WHERE counter = ?", counter)]
 
 
 def spent_by_group(tx: Transaction, counter: str, window: float, start: str) -> dict[str, Decimal]:
@@ -57,6 +63,9 @@ def hold(tx: Transaction, call: Call) -> None:
             " ON CONFLICT (call, counter) DO UPDATE SET per = excluded.per, amount = excluded.amount",
             *(call.id, charge.counter, charge.per, str(charge.amount)),
         )
+        _, currency = split_key(charge.per)
+        if currency:
+            tx.run("INSERT INTO limit_currencies VALUES (?, ?) ON CONFLICT DO NOTHING", charge.counter, currency)
 
 
 def start(tx: Transaction, call: str) -> None:

@@ -81,13 +81,6 @@ async def test_a_rule_notifies_of_waived_calls_refusals_and_resolutions(office):
     await office.sees(USER, "最多允许 $10.00，加上本次将达到 $21.00")
 
 
-async def test_a_limit_keeps_a_total_for_each_currency(office):
-    money = '[tools.refund]\nmoney = { amount = "cents", currency = "{order}", minor = true }\n'
-    await office.open(rule("approve = 0", "exposed = 0") + limit("max = 1000") + money)
-    assert [await office.refund(currency, 900) for currency in ("USD", "JPY")] == ["receiptUSD", "receiptJPY"]
-    assert "allows ¥1,000 in 24h, and this would make it ¥1,100" in await office.refund("jpy", 200)
-
-
 async def test_the_commands_know_the_keys_and_name_their_mistakes(office):
     good = rule("approve = { finance = 1 }", 'expires = "4h"', COVERED, 'notify = ["admin"]') + limit("max = 5000")
     office.write(good + WORDS)

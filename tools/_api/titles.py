@@ -19,6 +19,9 @@ class MoneyOption:
     """A code such as `USD`, or an argument's name in braces."""
     minor: bool = False
     """The amount counts the currency's smallest unit, such as cents."""
+    shares_limits: bool = False
+    """A limit's `max` holds for all the currencies together. Only a built-in tool says so, as its `money` is nobody's
+    choice, and a `max` for each currency would allow more than the policy's author meant."""
 
     @property
     def currency_argument(self) -> str | None:

@@ -14,6 +14,7 @@ from tools._api import http
 from tools._api.schema import Currency, Json
 from tools._api.settings import Off, Settings, Url, require
 from tools._api.threads import in_own_thread
+from tools._api.titles import MoneyOption
 from tools._api.tool import OutcomeUnknown, Tool, TurnedAway, built
 
 SECONDS = 45
@@ -70,7 +71,6 @@ def provide() -> Iterator[Tool | Off]:
         destinations=["destination"],
         timeout=SECONDS + 30,
         title="Transfer {amount} to {destination}",
-        money={"amount": "amount", "currency": "{currency}"},
     )
     async def transfer_money(destination: Account, amount: Amount, currency: Currency, context: Context) -> str:
         """Send money to a connected Stripe account.
@@ -91,7 +91,8 @@ def provide() -> Iterator[Tool | Off]:
         amount = _within_limit(Decimal(valid["amount"]), valid["currency"], settings.bot_transfer_limit)
         return valid | {"amount": str(amount)}
 
-    yield dataclasses.replace(plain, validate=validate)
+    money = MoneyOption("amount", "{currency}", shares_limits=True)
+    yield dataclasses.replace(plain, validate=validate, money=money)
 
 
 def _within_limit(amount: Decimal, currency: str, limits: dict[str, Decimal]) -> Decimal:

@@ -4,20 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
+from functools import partial, reduce
 from heapq import nlargest
 
 from bot.core.credentials import masked
 from bot.core.durations import seconds
-from bot.core.money import Money
-from bot.core.totals import EXACT
+from bot.core.totals import EXACT, NO_CURRENCY, key_in, split_key
 from bot.core.visible import excerpt, visible
-from bot.policy.currencies import key_in, split_key, unit_of_total
+from bot.policy.currencies import money_under, only_currency, unit_of_total
 from bot.policy.file import Limit
 from bot.policy.policy import Policy
 from bot.store import limits
 from bot.store.base import Store
-from tools._host import Tool
+from tools._host import MoneyOption, Tool
 
 _MOST_SHOWN = 10
 
@@ -44,9 +43,11 @@ class LimitRoom:
 
 async def read_room(store: Store, policy: Policy, tools: Sequence[Tool], limit: Limit) -> LimitRoom:
     """The limit's fullest totals. One that nothing counts against has a single, empty one."""
-    totals = _as_judged(await _stored_totals(store, limit), policy, limit) or {"": Decimal(0)}
+    options = money_under(limit, policy, tools)
+    is_shared = any(option.shares_limits for option in options)
+    totals = _as_judged(await _stored_totals(store, limit), policy, limit, is_shared) or {"": Decimal(0)}
     fullest = nlargest(_MOST_SHOWN, totals, key=totals.__getitem__)
-    rooms = [_room(limit, key, totals[key], unit_of_total(limit, policy, tools, key)) for key in fullest]
+    rooms = [_room(limit, options, key, totals[key]) for key in fullest]
     return LimitRoom(limit.window, rooms, len(totals) - len(rooms))
 
 
@@ -62,7 +63,7 @@ async def _stored_totals(store: Store, limit: Limit) -> dict[str, Decimal]:
     return totals
 
 
-def _as_judged(stored: Mapping[str, Decimal], policy: Policy, limit: Limit) -> dict[str, Decimal]:
+def _as_judged(stored: Mapping[str, Decimal], policy: Policy, limit: Limit, is_shared: bool) -> dict[str, Decimal]:
     """The totals as a verdict adds them up: a person's accounts as one, and what has no currency against each."""
     accounts = policy.named_accounts if (limit.per or "").strip() == "user" else ()
     persons = {account.casefold(): "+".join(sorted(policy.accounts_of(account))) for account in accounts}
@@ -71,18 +72,25 @@ def _as_judged(stored: Mapping[str, Decimal], policy: Policy, limit: Limit) -> d
         group, currency = split_key(key)
         amounts = by_currency[persons.get(group, group)]
         amounts[currency] = EXACT.add(amounts.get(currency, 0), amount)
-    return {
-        key_in(currency, group).rstrip(): EXACT.add(amount, amounts.get("", 0)) if currency else amount
-        for group, amounts in by_currency.items()
-        for currency, amount in amounts.items()
-    }
+    totals = {}
+    for group, amounts in by_currency.items():
+        without_currency = amounts.pop(NO_CURRENCY, Decimal(0))
+        if not amounts or (is_shared and len(amounts) > 1):
+            totals[group] = reduce(EXACT.add, amounts.values(), without_currency)
+        else:
+            totals |= {key_in(each, group): EXACT.add(amount, without_currency) for each, amount in amounts.items()}
+    return totals
 
 
-def _room(limit: Limit, key: str, used: Decimal, unit: Money | None) -> Room:
+def _room(limit: Limit, options: Sequence[MoneyOption], key: str, used: Decimal) -> Room:
+    group, currency = split_key(key)
+    unit = unit_of_total(limit, options, currency or only_currency(options))
+    label = group if unit else key  # Figures that are money name their currency themselves.
+
     def in_words(figure: Decimal) -> str:
         return str(unit.times(figure)) if unit else f"{figure:,f}"
 
     left = max(EXACT.subtract(limit.max, used), Decimal(0))
-    name = f"{visible(limit.name)}: {excerpt(masked(key), 60)}" if key else visible(limit.name)
+    name = f"{visible(limit.name)}: {excerpt(masked(label), 60)}" if label else visible(limit.name)
     share = float(max(used, Decimal(0)) / limit.max) if left and limit.max else 1
     return Room(name, in_words(limit.max), in_words(used), in_words(left), share)
