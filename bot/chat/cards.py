@@ -117,7 +117,8 @@ def _request(call: Call, say: English) -> str:
 
 def _asker(call: Call, say: English) -> str:
     asker = say.card_program if call.origin.abilities.needs_key else say.card_asker
-    return asker.format(person=who(call.origin.sender), place=place_of(call.origin.route, say))
+    room = replace(call.origin.route, thread="")  # A thread's id means nothing to people.
+    return asker.format(person=who(call.origin.sender), place=place_of(room, say))
 
 
 def _on_behalf_of(standing: Standing, say: English) -> list[str]:
@@ -260,13 +261,9 @@ def _waiting_status(standing: Standing, card: Card, platform: Capabilities, say:
         say.card_missing.format(roles=roles),
     ]
     lines += _awaited(standing, card, say)
-    if call.cover and call.latest.escalation:
-        lines.append(say.card_escalated.format(duration=call.latest.escalation.after, role=visible(call.cover)))
-    elif call.escalates_at:
-        time = local_time(call.escalates_at, standing.policy.settings.bot_timezone)
-        lines.append(say.card_escalates.format(time=time, role=visible(call.with_cover.cover)))
     if standing.voters:
         lines.append(say.card_votes.format(people=", ".join(map(who, standing.voters))))
+    lines += _cover(standing, say)
     if _offers_grant(standing, card):
         lines.append(say.card_grant.format(duration=call.latest.offers_grant, tool=call.tool))
     takes_replies = platform.replies == "to_message" or (platform.replies == "in_thread" and not card.route.thread)
@@ -289,6 +286,21 @@ def _awaited(standing: Standing, card: Card, say: English) -> list[str]:
     names = ", ".join(who(person) if person.name else person.account for person in standing.awaited)
     line = say.card_awaited_and_more if standing.more_awaited else say.card_awaited
     return [line.format(people=names, count=standing.more_awaited)]
+
+
+def _cover(standing: Standing, say: English) -> list[str]:
+    """The line about the rule's cover, while a seat is empty that a cover could fill."""
+    call = standing.call
+    escalation = call.latest.escalation
+    if not escalation or not any(
+        seats.cover and seats.role in standing.tally.missing for seats in call.with_cover.seats
+    ):
+        return []
+    role = visible(escalation.to)
+    if call.escalates_at:
+        time = local_time(call.escalates_at, standing.policy.settings.bot_timezone)
+        return [say.card_escalates.format(time=time, role=role)]
+    return [say.card_escalated.format(duration=escalation.after, role=role)]
 
 
 def _later_status(call: Call, card: Card, say: English) -> list[str]:

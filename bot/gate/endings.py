@@ -1,7 +1,7 @@
 """Notices of how calls ended: to a requester whose calls were turned away, and to those whom a rule notifies."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +15,7 @@ from bot.gate import cards, trail
 from bot.policy.policy import Policy
 from bot.policy.verdict import limit_refusal
 from bot.store import calls, outbox
+from bot.store import cards as stored_cards
 from bot.store.base import Transaction
 
 _REASON_LENGTH = 700
@@ -78,7 +79,9 @@ def notify_of_end(tx: Transaction, policy: Policy, call: Call) -> None:
         named = title_with_id(call, language)
         return "\n".join(filter(None, [named, outcome, approval]))
 
-    _notify(tx, policy, call, wording)
+    # Wherever a card is, `notices.report_unknown` says the same, and what to do about it.
+    told = stored_cards.sent(tx, call.id) if call.state is CallState.UNKNOWN else []
+    _notify(tx, policy, call, wording, but={card.route.chat for card in told})
 
 
 def _first_tries(tx: Transaction, turned_away: Sequence[TurnedAway]) -> list[TurnedAway]:
@@ -98,10 +101,14 @@ def _list_of_refused(alike: Sequence[TurnedAway], language: str) -> str:
     return "\n".join([say.refused_each, *(f"{title}\n{reason}" for title, reason in zip(titles, reasons, strict=True))])
 
 
-def _notify(tx: Transaction, policy: Policy, call: Call, wording: Callable[[str], str]) -> None:
+def _notify(
+    tx: Transaction, policy: Policy, call: Call, wording: Callable[[str], str], but: Collection[str] = ()
+) -> None:
     """Send a text, in each reader's language, with a line that says who asked and why they are told."""
     verdict = call.latest if call.latest.rule else call.verdict
     for route in _routes(policy, verdict.notify):
+        if route.chat in but:
+            continue
         language = cards.language_of(tx, policy, route.chat)
         say = words(language)
         asker = who(call.origin.sender)

@@ -14,8 +14,8 @@ from bot.gate import cards
 from bot.policy import votes
 from bot.policy.file import ADMIN
 from bot.policy.policy import Policy
+from bot.store import calls, outbox, told
 from bot.store import cards as stored_cards
-from bot.store import outbox, told
 from bot.store.base import Transaction
 
 _LATE_RESULT_LENGTH = 2000
@@ -36,8 +36,13 @@ def tell_admins(tx: Transaction, policy: Policy, wording: Callable[[English], st
 
 
 def remind_approvers(tx: Transaction, policy: Policy, call: Call) -> None:
+    """Remind each chat that has a card to decide on, but nobody in private who has done their part."""
     time = local_time(call.expires_at, policy.settings.bot_timezone)
+    voters = calls.voters(tx, call.id)
     for card in {card.route.chat: card for card in cards.delivered(tx, call) if card.can_decide}.values():
+        reader = cards.only_reader(call, card)
+        if reader and not votes.seats_left_to(policy, call, reader, voters):
+            continue
         text = words(card.language).card_reminder
         text = text.format(request=title_with_id(call, card.language), person=who(call.origin.sender), time=time)
         outbox.add(tx, card.route, notice(text), call.requester)
@@ -92,7 +97,12 @@ def report_unknown(tx: Transaction, call: Call) -> None:
         text = say.unknown_action if call.is_action else say.unknown_outcome
         result = excerpt(masked_call(call).result, _DOUBT_LENGTH)
         text = text.format(request=title_with_id(call, language), key=call.requester, result=result)
-        advice = say.unknown_to_resolve if call.awaits_resolution else say.unknown_to_check
+        if not call.awaits_resolution:
+            advice = say.unknown_to_check
+        elif route.chat == call.chat:
+            advice = say.unknown_to_resolve
+        else:
+            advice = say.unknown_to_answer
         outbox.add(tx, route, notice(f"{text}\n{advice}"), call.requester)
 
 

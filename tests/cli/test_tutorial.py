@@ -14,7 +14,8 @@ from tests.support import fake_telegram
 from tests.support.fake_model import API_KEY, Reply, content
 from tests.support.program import free_address
 
-PAGE = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
 ANN, CODE = 42, "c0de1234"
 SHOP_PORT = "8770"
 
@@ -93,9 +94,13 @@ async def test_the_tutorial_goes_as_it_says(servers, ann):
     servers.model.override = refund_as_asked
 
     ann.writes()
-    await ann.sees()
+    card = await servers.card("10000", ANN)
+    printed = ann.shown.pop(0)
+    buttons = " ".join(f"[{label}]" for label in card.buttons)
+    assert steady(printed) == steady(f"{card.text}\n{buttons}")
+    assert f"```text\n{printed}\n```" in (ROOT / "README.md").read_text(encoding="utf-8")
     await servers.restart()
-    await servers.press(ANN, await servers.card("10000", ANN), "approve")
+    await servers.press(ANN, card, "approve")
     await ann.sees()
     await servers.sees(ANN, 'The tool said: {"refunded":10000')
 

@@ -52,7 +52,7 @@ async def test_a_cover_that_a_reload_adds_gives_no_grant_and_fills_no_seat_of_a_
     await office.open(rule(*terms) + past)
     office.propose(refund("Small"), refund("Large", 5000))
     office.propose(refund("Own", 0), user=SUE)
-    assert "$50.00 more makes $51.00, and it allows $10.00 in 24h." in (await office.card("Large", ADMIN)).text
+    assert "It allows $10.00 in 24h. With this $50.00, the total is $51.00." in (await office.card("Large", ADMIN)).text
     assert "Allow for 1h" in (await office.card("Small", FAY)).buttons
     own = await office.card("Own", FAY)
     office.skip(3600)
@@ -62,6 +62,22 @@ async def test_a_cover_that_a_reload_adds_gives_no_grant_and_fills_no_seat_of_a_
     await office.sees(ADMIN, "Still needed: admin × 1.")
     assert await office.press(SUE, own, "approve") == "You do not hold a role that this request needs."
     assert office.ledger() == []
+
+
+async def test_nobody_hears_a_thing_twice_or_is_asked_for_what_they_have_done(office):
+    terms = rule("approve = { finance = 1 }", 'expires = "4h"', COVERED, 'notify = ["finance"]')
+    await office.open(terms + limit("max = 50", "approve = 1"))
+    office.propose(refund("Lost"))
+    admins = await office.card("Lost", ADMIN)
+    assert "it also goes to security" in admins.text
+    await office.approve("Lost", FAY)
+    await office.until(lambda: "security" not in admins.text, "the card to drop a cover who has no seat to fill")
+    office.skip(3.5 * 3600)
+    await office.sees(ADMIN, "still waits, and expires")
+    await office.approve("Lost", ADMIN)
+    await office.sees(USER, "Do not repeat it until an approver has checked")
+    await office.sees(FAY, "Check whether it happened, and answer on its card.")
+    assert len(office.telegram.seen(FAY)) == 2  # The card, and that.
 
 
 async def test_a_rule_notifies_of_waived_calls_refusals_and_resolutions(office):

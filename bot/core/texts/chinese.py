@@ -108,6 +108,7 @@ class Chinese(English):
     unknown_outcome = "{request}\n我不知道它是否已经生效：{result}"
     unknown_to_check = "我不会重试。再次操作前请先核实。"
     unknown_to_resolve = "我不会重试。在审批人核实并在卡片上确认之前，请不要重复发起。用 /pending 可查看该卡片。"
+    unknown_to_answer = "请核实它是否已生效，并在卡片上确认。用 /pending 可查看该卡片。"
     resolved_as_done = "{request}\n它确已生效，{person} 已核实。"
     resolved_as_failed = "{request}\n它没有生效，可以重新发起。{person} 已核实。"
 

@@ -111,6 +111,7 @@ class English:
         "I will not try it again. Do not repeat it until an approver has checked whether it happened, "
         "and answered on its card. /pending shows the card."
     )
+    unknown_to_answer = "Check whether it happened, and answer on its card. /pending shows the card."
     resolved_as_done = "{request}\nIt did take effect. {person} has checked."
     resolved_as_failed = "{request}\nIt had no effect, so it can be asked for again. {person} has checked."
 
@@ -234,14 +235,14 @@ class English:
     limit_refusal = 'limit "{name}" allows {maximum} in {window}, and this would make it {total}'
     limit_refusal_waiting = ", of which {waiting} only waits for approval"
     refused_each = "These were refused, and nothing was run:"
-    card_limit_figures = "{amount} more makes {total}, and it allows {maximum} in {window}."
+    card_limit_figures = "It allows {maximum} in {window}. With this {amount}, the total is {total}."
     card_awaited = "Waits for {people}."
     card_awaited_and_more = "Waits for {people} and {count} more."
     card_escalates = "If it still waits at {time}, it also goes to {role}."
     card_escalated = "⏫ It has waited {duration}, so {role} may approve too."
     card_thread = "Open the conversation that asked"
     asker_on_behalf = "{program} on behalf of {account}"
-    notified = "Asked by {person}. The rule {rule} has me tell you."
+    notified = "Asked by {person}.\nRule: {rule}"
     ended_done = "✅ Done."
     ended_failed = "Failed, without effect."
     ended_denied = "❌ Denied by {people}."
