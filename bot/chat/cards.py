@@ -292,9 +292,8 @@ def _cover(standing: Standing, say: English) -> list[str]:
     """The line about the rule's cover, while a seat is empty that a cover could fill."""
     call = standing.call
     escalation = call.latest.escalation
-    if not escalation or not any(
-        seats.cover and seats.role in standing.tally.missing for seats in call.with_cover.seats
-    ):
+    covered_roles = {seats.role for seats in call.with_cover.seats if seats.cover}
+    if not escalation or covered_roles.isdisjoint(standing.tally.missing):
         return []
     role = visible(escalation.to)
     if call.escalates_at:

@@ -104,7 +104,7 @@ def _list_of_refused(alike: Sequence[TurnedAway], language: str) -> str:
 def _notify(
     tx: Transaction, policy: Policy, call: Call, wording: Callable[[str], str], but: Collection[str] = ()
 ) -> None:
-    """Send a text, in each reader's language, with a line that says who asked and why they are told."""
+    """Send a text, in each reader's language, with who asked and under which rule. The chats in `but` get none."""
     verdict = call.latest if call.latest.rule else call.verdict
     for route in _routes(policy, verdict.notify):
         if route.chat in but:
