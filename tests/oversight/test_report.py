@@ -253,9 +253,9 @@ async def test_a_limits_room_is_counted_as_its_verdicts_count_it(any_office, mon
 
     _, page = await report_for(office, ADMIN)
     assert rows_under(page, "Room left under each limit") == [
-        ["wires: telegram:101+telegram:102 EUR €50.00 in 24h", "€30.00", "€20.00"],
-        ["wires: telegram:101+telegram:102 JPY ¥5,000 in 24h", "¥2,000", "¥3,000"],
-        ["wires: telegram:1 EUR €50.00 in 24h", "€10.00", "€40.00"],
+        ["wires: telegram:101+telegram:102 €50.00 in 24h", "€30.00", "€20.00"],
+        ["wires: telegram:101+telegram:102 ¥5,000 in 24h", "¥2,000", "¥3,000"],
+        ["wires: telegram:1 €50.00 in 24h", "€10.00", "€40.00"],
         ["unused 3 in 24h", "0", "3"],
     ]
     assert "would make it €50.01" in await office.call("wire", OTHER_USER, amount=2001, currency="EUR")
