@@ -257,9 +257,14 @@ async def test_what_cannot_be_scheduled_gets_no_card(bot, monkeypatch):
     assert "already has 1 scheduled" in await bot.call("schedule_task", task="x", cron="0 9 * * *")
 
 
-async def test_a_task_with_nothing_to_report_is_silent_and_has_not_failed(servers, sql):
+@pytest.mark.parametrize("way", ["native", "prompt", "responses"])
+async def test_a_task_with_nothing_to_report_is_silent_and_has_not_failed(servers, sql, way):
+    servers.model.responses_only = way == "responses"
     await servers.start()
     await schedule(servers, text="Write only if there is news")
+    if way == "prompt":
+        await servers.stop()
+        await servers.start(BOT_TOOL_MODE="prompt")
     servers.model.override = lambda request: Reply("")
     shown = servers.shown(USER)
     move_to(servers, "05-01T09:00")
