@@ -9,13 +9,14 @@ from bot.core.records import Person, Reminder, Route, Turn, route_to
 from bot.core.texts import words
 from bot.core.timezones import local_time
 from bot.core.visible import who
-from bot.store import outbox
+from bot.store import outbox, told
 from bot.store.base import Transaction
 
 
 def report_cancelled(tx: Transaction, reminder: Reminder, by: Person) -> None:
     """In the chat in which it would have fired, with all that is needed to set it again."""
     message = _cancelled(reminder, by)
+    # The model reads of it in the result of its own call.
     outbox.add(tx, reminder.route, notifying(message), reminder.owner.account)
     if by.account != reminder.owner.account and not reminder.route.private:
         _tell_in_private(tx, reminder.owner, reminder.route, message)
@@ -56,5 +57,10 @@ def _cancelled(reminder: Reminder, by: Person) -> Notice:
 
 
 def _tell_in_private(tx: Transaction, person: Person, asked_at: Route, message: Notice) -> None:
-    if asked_at.asker or asked_at.private:  # An anonymous post has nobody behind it.
-        outbox.add(tx, asked_at if asked_at.private else route_to(person.account), message, person.account)
+    if not asked_at.asker and not asked_at.private:
+        return  # An anonymous post has nobody behind it.
+    route = asked_at if asked_at.private else route_to(person.account)
+    if message.was_erased:  # Its words must not stay in the store.
+        outbox.add(tx, route, message, person.account)
+    else:
+        told.send(tx, route, message, person.account, outside_text=True)  # It may name someone else.

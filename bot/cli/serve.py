@@ -20,7 +20,9 @@ from bot.runtime.sign_in import sign_in
 from bot.settings.config import Config
 from bot.store.base import Job
 from bot.store.connect import open_store
+from bot.store.erasure import rewrite_if_due
 from bot.store.lease import Lease
+from bot.store.sqlite import FILE_NAME
 from tools._host import SettingError
 
 log = logging.getLogger(__name__)
@@ -46,6 +48,8 @@ async def started(config: Config, rehearsal: bool = False) -> AsyncIterator[App]
         elif not config.process.database_url:
             stack.enter_context(exclusive_use(config.process.bot_data_dir, "server"))
         store = await stack.enter_async_context(open_store(config.process))
+        if not rehearsal and not config.process.database_url:
+            await asyncio.to_thread(rewrite_if_due, config.process.bot_data_dir / FILE_NAME)
         app = await stack.enter_async_context(lifecycle.open_app(config, store, platforms(config), stores_policy=True))
         if config.operations.listens:
             from bot.runtime.web import listening

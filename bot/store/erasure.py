@@ -4,8 +4,11 @@ A deleted row lives on in the log, and even with `secure_delete` in the slack of
 """
 
 import logging
+import shutil
 import sqlite3
 import time
+from contextlib import closing
+from pathlib import Path
 
 from bot.core.outgoing import REMOVE_LIVE_MESSAGE, Answer, File, LiveMessage, Notice, Prompt
 from bot.store import turns
@@ -16,7 +19,8 @@ log = logging.getLogger(__name__)
 _NOTED = "erased"
 _PAUSE_FACTOR = 10
 """After a rewrite, the store is left to its work for this many times as long."""
-_MOST_PAGES_IN_MEMORY = 16_000
+MOST_BYTES_REWRITTEN_IN_USE = 32_000_000
+"""A rewrite stops every chat. In a larger file the rows are overwritten at once, and the slack at the next start."""
 
 
 def threads_of(tx: Transaction, room: str) -> list[str]:
@@ -73,29 +77,55 @@ class Scrubber:
 
     def _scrub(self) -> bool:
         """False if a reader, such as a backup, still needs the old pages."""
-        execute = self._connection.execute
-        [(latest,)] = execute("SELECT MAX(at) FROM erasures")
-        if latest is None:
+        if not _is_due(self._connection):
             return True
-        if not self._empty_log():
-            return False
-        [(pages,)] = execute("PRAGMA page_count")
-        execute(f"PRAGMA temp_store={'FILE' if pages > _MOST_PAGES_IN_MEMORY else 'MEMORY'}")
-        try:
-            execute("VACUUM")
-        finally:
-            execute("PRAGMA temp_store=MEMORY")
-        if not self._empty_log():
-            return False
-        execute("DELETE FROM erasures WHERE at <= ?", [latest])
-        return True
+        if _size(self._connection) > MOST_BYTES_REWRITTEN_IN_USE:
+            return _empty_log(self._connection)
+        return _rewrite(self._connection)
 
-    def _empty_log(self) -> bool:
-        execute = self._connection.execute
-        [(patience,)] = execute("PRAGMA busy_timeout")
-        execute("PRAGMA busy_timeout=100")
-        try:
-            [(is_busy, _, _)] = execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        finally:
-            execute(f"PRAGMA busy_timeout={patience}")
-        return not is_busy
+
+def rewrite_if_due(path: Path) -> None:
+    """Rewrite a file of any size after an erasure. It is for start-up, when no chat waits yet. It never raises."""
+    try:
+        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            if not _is_due(connection):
+                return
+            # One copy is made in a temporary file, and one in the log.
+            if shutil.disk_usage(path).free < 3 * _size(connection):
+                log.warning("The disk is too full to rewrite the store, so scraps of what was erased may be left in it")
+                return
+            log.info("Rewriting the store without what was erased")
+            connection.executescript("PRAGMA fullfsync=ON; PRAGMA temp_store=FILE")
+            _rewrite(connection)
+    except (sqlite3.Error, OSError) as error:
+        log.warning("The store cannot be rewritten, so scraps of what was erased may be left in it: %s", error)
+
+
+def _is_due(connection: sqlite3.Connection) -> bool:
+    return bool(connection.execute("SELECT 1 FROM erasures LIMIT 1").fetchall())
+
+
+def _size(connection: sqlite3.Connection) -> int:
+    [(size,)] = connection.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    return int(size)
+
+
+def _rewrite(connection: sqlite3.Connection) -> bool:
+    [(latest,)] = connection.execute("SELECT MAX(at) FROM erasures")
+    if not _empty_log(connection):
+        return False
+    connection.execute("VACUUM")
+    if not _empty_log(connection):
+        return False
+    connection.execute("DELETE FROM erasures WHERE at <= ?", [latest])
+    return True
+
+
+def _empty_log(connection: sqlite3.Connection) -> bool:
+    [(patience,)] = connection.execute("PRAGMA busy_timeout")
+    connection.execute("PRAGMA busy_timeout=100")
+    try:
+        [(is_busy, _, _)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    finally:
+        connection.execute(f"PRAGMA busy_timeout={patience}")
+    return not is_busy

@@ -1,5 +1,6 @@
 """What people have stored does not end, or change, without their knowing. What they erase is gone."""
 
+import os
 import re
 import sqlite3
 from contextlib import closing
@@ -7,10 +8,12 @@ from contextlib import closing
 from bot.core.folders import prepare
 from bot.store import erasure
 from bot.store.sqlite import open_sqlite
+from tests.support.fake_model import transcript
 from tests.support.fake_slack import BOT_USER, JOINED
 from tests.support.fake_telegram import Refusal
 from tests.support.sqlite_only import sqlite_only  # noqa: F401
 from tests.support.stage import ADMIN, GROUP, OTHER_USER, SLACK_ADMIN, SLACK_USER, USER, pay
+from tools._builtin.files import folder
 
 WAITS = '''
 import pathlib, time
@@ -61,6 +64,14 @@ async def test_what_a_write_replaces_can_be_had_back_and_cannot_be_written_over(
     assert sent_files(bot) == [b"Kestrel,120\n"]
 
 
+def test_what_a_write_replaces_does_not_outlive_retention(tmp_path):
+    os.utime(folder.save(tmp_path, "book.csv", b"Kestrel"), (1000, 1000))
+    folder.save(tmp_path, "book.csv", b"Osprey")
+    assert files_with(tmp_path, "Kestrel")
+    folder.remove_older(tmp_path, 2000)
+    assert list(folder.sizes(tmp_path)) == ["book.csv"]
+
+
 async def test_a_file_is_sent_as_it_was_given_and_its_copy_is_then_deleted(bot):
     bot.telegram.refuse_next["sendDocument"] = [Refusal(429, "Too Many Requests", fault=False, retry_after=1)]
     await bot.ask([write("January")], [send()], [write("February")], [send()])
@@ -74,6 +85,8 @@ async def test_an_owner_hears_when_someone_else_ends_their_work(bot):
     await in_group(bot, OTHER_USER, [("cancel_reminder", {"reminder_id": first.split()[1]})])
     for chat in (GROUP, USER):
         await bot.sees(chat, f"(telegram:{OTHER_USER}): file the return")
+    question = await bot.ask(words="set that again")
+    assert "file the return" in transcript(bot.model.about(question)[0])
 
     bot.telegram.say(USER, f"/ask {bot.model.question([pay('Acme')]).text}", GROUP)
     await bot.card("Acme")
@@ -135,6 +148,26 @@ async def test_an_erasure_that_a_reader_put_off_is_made_up_for_at_the_next_start
     async with open_sqlite(path) as store:
         assert await store.transact(lambda tx: tx.value("SELECT COUNT(*) FROM seen")) == 500
         assert not files_with(tmp_path, "Kestrel")
+
+
+async def test_a_large_store_is_rewritten_only_when_the_bot_starts(stage, monkeypatch):
+    def fill_and_erase(tx):
+        tx.run("INSERT INTO seen VALUES (?, 0)", "Kestrel " * 50_000)
+        tx.run("DELETE FROM seen")
+        erasure.leave_no_trace(tx)
+
+    def free_pages():
+        with closing(sqlite3.connect(data / "countersign.db")) as reader:
+            return reader.execute("PRAGMA freelist_count").fetchone()[0]
+
+    monkeypatch.setattr(erasure, "MOST_BYTES_REWRITTEN_IN_USE", 1000)
+    prepare(data := stage.folder / "data")
+    async with open_sqlite(data / "countersign.db") as store:
+        await store.transact(fill_and_erase)
+        assert not files_with(data, "Kestrel")
+    assert free_pages() > 50
+    await stage.start()
+    assert free_pages() < 5
 
 
 async def test_what_is_stored_is_private_however_the_folder_came_to_be(stage):

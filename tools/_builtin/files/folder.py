@@ -84,7 +84,8 @@ def save_keeping(folder: Path, path: str, content: bytes, *, replace: bool = Tru
             limit = f"{MAX_BYTES / 1e6:g} MB and {MAX_FILES:,} files"
             raise ToolError(f"This chat's folder is full: it holds {limit}. Delete some files first.")
         if kept:
-            _write(root, resolve(folder, kept), old)
+            _write(root, earlier := resolve(folder, kept), old)
+            os.utime(earlier, (written := target.stat().st_mtime, written))  # Retention goes by the content's age.
         _write(root, target, content)
     return kept
 
