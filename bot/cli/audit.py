@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 
 from bot.cli import audit_csv
+from bot.cli.local_tools import loaded_when_asked
 from bot.cli.period_flags import parse_period_flags
 from bot.core.credentials import masked
 from bot.core.settings.process import ProcessSettings
@@ -35,12 +36,13 @@ async def run(arguments: Namespace) -> int:
         if account or only != Filter():
             raise SettingError("--verify: it checks the whole trail, so leave the filters out")
         return await _verify("" if arguments.verify is True else _parse_hash(arguments.verify))
-    async with open_store(ProcessSettings.load(), create=False) as store:
+    process = ProcessSettings.load()
+    async with open_store(process, create=False) as store:
         policy = Policy(settings, (), await store.transact(stored_policy.text) if account or arguments.csv else "")
         if account:
             only = replace(only, accounts=policy.accounts_of(account))
         if arguments.csv:
-            await audit_csv.write(store, policy, only, zone)
+            await audit_csv.write(store, policy, loaded_when_asked(process), only, zone)
             return 0
         if not arguments.json:
             print(_ROW.format("TIME", "CALL", "EVENT", "BY", "REQUESTER", "TOOL", "DETAIL"))

@@ -3,6 +3,7 @@
 import csv
 import re
 import sys
+from collections.abc import Callable, Sequence
 from datetime import datetime, tzinfo
 from functools import partial
 
@@ -15,6 +16,7 @@ from bot.store import audit_reading, people
 from bot.store.audit_calls import AuditedCall
 from bot.store.audit_reading import Entry, Filter
 from bot.store.base import Store
+from tools._host import Tool
 
 _COLUMNS = (
     *("requested_at", "call", "tool", "arguments", "requester", "requester_name", "chat"),
@@ -25,13 +27,13 @@ _COLUMNS = (
 _FORMULA = r"""(?=[ "]*[-=+@－＝＋＠])"""
 
 
-async def write(store: Store, policy: Policy, only: Filter, zone: tzinfo) -> None:
+async def write(store: Store, policy: Policy, tools: Callable[[], Sequence[Tool]], only: Filter, zone: tzinfo) -> None:
     """Print the CSV of the calls that pass the filter."""
     writer = csv.DictWriter(sys.stdout, _COLUMNS, quoting=csv.QUOTE_ALL)
     writer.writeheader()
     present_names: dict[str, str] = {}  # For those whom the entries do not name, such as the giver of a grant.
     async for entries in audit_reading.calls(store, only):
-        call = audited_call(entries, policy)
+        call = audited_call(entries, policy, tools)
         for account in {*(entry.actor for entry in entries), call.verdicts[0].granted_by} - present_names.keys():
             present_names[account] = await store.transact(partial(people.name_of, account=account))
         row = _row(call, present_names, zone)

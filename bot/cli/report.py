@@ -10,6 +10,7 @@ from pathlib import Path
 from bot.chat.report.period import Period
 from bot.chat.report.summary import summary_of
 from bot.chat.report.writing import write_report
+from bot.cli.local_tools import loaded_when_asked
 from bot.cli.period_flags import parse_period_flags
 from bot.core.settings.process import ProcessSettings
 from bot.core.texts import choose_language
@@ -19,7 +20,7 @@ from bot.policy.policy import Policy
 from bot.settings.chat import ChatSettings
 from bot.store import policy as stored_policy
 from bot.store.connect import open_store
-from tools._host import SettingError, load
+from tools._host import SettingError
 
 
 async def run(arguments: Namespace) -> int:
@@ -32,14 +33,12 @@ async def run(arguments: Namespace) -> int:
         raise SettingError(f"{target} exists, and a report replaces only an HTML file; name one, as in report.html")
     async with open_store(process, create=False) as store:
         policy = Policy(settings, (), await store.transact(stored_policy.text))
-        # A limit's figures read as money if a tool says that they are.
-        tools = load(process.bot_tools_dir, process.bot_tools_off).tools.values() if policy.file.limit else ()
         try:
             # Beside the target, so that the last step is a rename and the file is either whole or as it was.
             with tempfile.TemporaryDirectory(prefix=".countersign-report-", dir=target.parent) as scratch:
                 draft = Path(scratch, "report")
                 draft.touch(mode=0o600)
-                report = await write_report(store, policy, list(tools), period, say, draft)
+                report = await write_report(store, policy, loaded_when_asked(process), period, say, draft)
                 draft.replace(target)
         except OSError as error:
             raise SettingError(f"no report was written: {target}: {error.strerror or error}") from None

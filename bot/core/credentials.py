@@ -102,6 +102,8 @@ def _split(call: Call) -> tuple[str, list[str]]:
     finder = _Finder()
     given = json.loads(call.arguments)
     shown = finder.value(given)
+    for edit in call.edits:  # The message may still hold a credential that an edit has replaced.
+        finder.value(edit.before)
     arguments = call.arguments if shown == given else json.dumps(shown, ensure_ascii=False)
     # A value that also stands in the open is no secret, and to call it a password must not hide it.
     return arguments, [each for each in finder.found if len(each) >= _SHORTEST_ECHO and each not in arguments]

@@ -8,7 +8,7 @@ import json
 from dataclasses import replace
 from typing import NoReturn
 
-from bot.core.credentials import masked, masked_call
+from bot.core.credentials import masked_call, masked_echoes
 from bot.core.outgoing import Verb
 from bot.core.records import Call, CallState, Edit, Json, PendingEdit, Person, Route, new_id
 from bot.core.verdicts import Exposure
@@ -97,7 +97,8 @@ def refuse(gate: Gate, call_id: str, edit: PendingEdit, why: str, tx: Transactio
     if call := _still_waiting(tx, call_id, edit):
         call = replace(call, pending_edit=None, checks=0)
         calls.update(tx, call)
-        notices.report_refused_edit(tx, call, edit, masked(why))
+        why = masked_echoes(why, [call, replace(call, arguments=edit.arguments)])
+        notices.report_refused_edit(tx, call, edit, why)
         if gate.judge(tx).judge_again(call) == call:
             cards.update(tx, call)
 

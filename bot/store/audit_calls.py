@@ -13,6 +13,7 @@ from bot.store.audit_reading import Entry
 from bot.store.codec import EDITS, VERDICT
 
 _STATE_AFTER = {"approved": CallState.READY, "started": CallState.RUNNING}
+_JUDGED = ("requested", "judged_again")
 _ENDS = ("done", "failed", "denied", "expired", "withdrawn", "unknown")
 
 
@@ -122,7 +123,7 @@ def state_after(entry: Entry) -> CallState | None:
 
 def sum_up(entries: Sequence[Entry]) -> AuditedCall:
     """The story of a call, from all its entries in order."""
-    judged = [entry for entry in entries if entry.event in ("requested", "judged_again")] or [entries[0]]
+    judged = [entry for entry in entries if entry.event in _JUDGED] or [entries[0]]
     first_verdict, *later_verdicts = map(read_verdict, judged)
     state = CallState.READY
     approvers: list[str] = []
@@ -131,7 +132,7 @@ def sum_up(entries: Sequence[Entry]) -> AuditedCall:
             approvers.append(entry.actor)
         elif entry.event == "approved":
             approvers = list(entry.detail.get("by", ()))  # Without the votes that no longer counted.
-        elif entry in judged and entry.detail.get("needed"):
+        elif entry.event in _JUDGED and entry.detail.get("needed"):
             state = CallState.WAITING
         state = state_after(entry) or _STATE_AFTER.get(entry.event, state)
     end = next((entry for entry in reversed(entries) if entry.event in _ENDS), None)

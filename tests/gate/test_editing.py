@@ -51,6 +51,17 @@ def refund(order: str, cents: Annotated[int, Field(gt=0)]) -> str:
         ledger.write(f"refunded {order} {cents}\\n")
     return "receipt"
 '''
+LOGIN_TOOL = """
+def try_it(host, password):
+    if host == "down":
+        raise ToolError(f"{host} would not take {password}")
+    return "reachable"
+
+@tool(approval=True, preview=try_it)
+def connect(host: str, password: str) -> str:
+    "Connect to a host."
+    return "the right one" if password == "Second4Pass" else "another"
+"""
 
 
 async def answer_to(stage, user, message, text):
@@ -241,3 +252,30 @@ async def test_on_slack_a_form_edits_and_so_does_the_thread_that_asked(stage):
     await stage.sees(JOINED, question.answer)
     assert stage.ledger() == ["paid a@b.example 4000"]
     assert "too much" in stage.results(question)[1]
+
+
+async def test_an_edit_shows_no_credential_and_a_forms_refusal_goes_to_its_author_alone(servers):
+    stage = servers
+    stage.add_slack()
+    stage.add_tools(LOGIN_TOOL)
+    await stage.start()
+    slack = stage.slack
+    question = stage.model.question([("connect", {"host": "one", "password": "First7Pass"})])
+    asked, _ = await slack.say(SLACK_USER, f"<@{BOT_USER}> {question.text} with First7Pass", JOINED)
+    card = await stage.card('"one"', JOINED)
+
+    await slack.press(SLACK_ADMIN, card, card.button("edit"))
+    assert (await stage.until(lambda: slack.forms.get(SLACK_ADMIN))).values == {"host": "one"}
+    assert await slack.submit(SLACK_ADMIN, host="down") == {}
+    await stage.sees(f"D{SLACK_ADMIN}", "down would not take [secret]")
+    assert "would not take" not in stage.shown(JOINED)
+
+    for password, answer in (("[secret]", "a masked credential"), ("Second4Pass", "takes the place of")):
+        await slack.say(SLACK_ADMIN, f"edit password={password}", JOINED, thread_ts=asked["event"]["ts"])
+        await stage.sees(JOINED, answer)
+    for user in (SLACK_USER, SLACK_ADMIN):
+        card = await stage.card("→", JOINED)
+        await slack.press(user, card, card.button("approve"))
+    await stage.sees(JOINED, question.answer)
+    assert "the right one" in stage.results(question)[0]
+    assert "Pass" not in str(slack.calls)

@@ -127,22 +127,53 @@ async def test_who_gets_a_report_and_what_it_leaves_out(office):
     assert "Therapy" not in upload.content.decode()
 
 
-async def test_calls_of_an_earlier_release_get_their_money_from_the_present_policy(office):
+async def test_calls_of_an_earlier_release_get_their_money_from_the_policy_or_the_tool_or_are_counted_apart(office):
+    office.add_tools(TOOLS + WIRE + 'print("loading")\n')
     await office.open(free() + IN_WORDS)
-    old = {"arguments": {"order": "Old", "cents": 2500}, "needed": 1}
+    old = {"refund": {"order": "Old", "cents": 2500}, "wire": {"amount": 700, "currency": "EUR"}, "gone": {"cents": 1}}
 
-    def write_old_call(tx):
-        for event, detail in (("requested", old), ("done", {})):
-            content = tx.now, event, "", "telegram:101", "telegram:101", "refund", "oldcall", json.dumps(detail)
-            hashed = audit.hash_of(audit.last_entry(tx)[1], content)
-            tx.run(f"INSERT INTO audit ({audit.CONTENT}, hash) VALUES (?{', ?' * 8})", *content, hashed)
+    def write_old_calls(tx):
+        for tool, arguments in old.items():
+            for event, detail in (("requested", {"arguments": arguments, "needed": 1}), ("done", {})):
+                content = tx.now, event, "", "telegram:101", "telegram:101", tool, f"old{tool}", json.dumps(detail)
+                hashed = audit.hash_of(audit.last_entry(tx)[1], content)
+                tx.run(f"INSERT INTO audit ({audit.CONTENT}, hash) VALUES (?{', ?' * 8})", *content, hashed)
 
-    await in_store(office, write_old_call)
+    await in_store(office, write_old_calls)
     summary, page = await report_for(office, ADMIN)
-    assert "Done: 1 · $25.00" in summary
+    assert "Done: 3 · €7.00 · $25.00 · 1 with no amount" in summary
+    assert rows_under(page, "By outcome") == [["Done", "3", "€7.00 $25.00 1 with no amount"]]
     assert 'Refund $25.00 on order "Old"' in page.text_content()
-    (row,) = csv.DictReader(io.StringIO((await office.run("audit", "--csv"))[1]))
-    assert (row["amount"], row["currency"]) == ("25.00", "USD")
+    assert "Done: 3 · €7.00 · $25.00 · 1 with no amount" in (await office.run("report", "all.html"))[1]
+    printed = (await office.run("audit", "--csv"))[1].replace("loading\n", "")
+    amounts = [(row["amount"], row["currency"]) for row in csv.DictReader(io.StringIO(printed))]
+    assert amounts == [("25.00", "USD"), ("7.00", "EUR"), ("", "")]
+
+    office.add_tools("not python")
+    status, printed = await office.run("report", "all.html")
+    assert status == 0
+    assert "could not be loaded" in printed
+    assert "Done: 3 · $25.00 · 2 with no amount" in printed
+
+
+async def test_edited_resolved_and_private_calls_add_up_as_in_the_csv(office):
+    own = rule("own", "approve = { requester = 1 }", 'when = "args.cents == 300"')
+    await office.open(own + free("small", 'when = "args.cents <= 1000"') + rule("large", FINANCE) + IN_WORDS)
+    question = office.propose(refund("Therapy", 300), refund("Lost", 5000))
+    await office.approve("Therapy", USER)
+    await office.reply_to_card(FAY, await office.card("Lost", FAY), "edit cents=900")
+    await office.approve("5000 → 900", USER)
+    await office.sees(USER, question.answer)
+    listed = await office.command(ADMIN, "/pending", "Outcome unknown: 1 · $9.00")
+    await office.press(ADMIN, await office.card_from_list(ADMIN, listed, 1), "it happened")
+
+    summary, page = await report_for(office, SUE)
+    assert "Done: 2 · $12.00\nWithdrawn: 1 · $50.00" in summary
+    assert 'Refund $9.00 on order "Lost"' in page.text_content()
+    assert "Therapy" not in page.text_content()
+    rows = csv.DictReader(io.StringIO((await office.run("audit", "--csv"))[1]))
+    outcomes = [(row["outcome"], row["amount"]) for row in rows]
+    assert outcomes == [("done", "3.00"), ("withdrawn", "50.00"), ("done", "9.00")]
 
 
 async def test_a_report_survives_a_crash_holds_up_nobody_and_is_given_up_in_the_end(office, monkeypatch):

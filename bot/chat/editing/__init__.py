@@ -7,7 +7,7 @@ from bot.chat.editing.pairs import read_pairs, starts_with_pair
 from bot.chat.editing.values import Arguments, Unreadable
 from bot.core.forms import MOST_FIELDS, Field, Form, Mistake
 from bot.core.outgoing import Verb
-from bot.core.records import Call, Json, Person
+from bot.core.records import Call, Json, Person, route_to
 from bot.core.texts import English, words
 from bot.core.titles import title_of
 from bot.core.visible import excerpt, literal, visible
@@ -56,7 +56,7 @@ def open_form(tx: Transaction, gate: Gate, call_id: str, person: Person) -> str 
 
 
 def take_submission(tx: Transaction, gate: Gate, call_id: str, submission: Submission) -> str | Mistake:
-    """Begin the edit in a form. Its author is told in the chat once the tool and the policy have checked it."""
+    """Begin the edit in a form. Nobody else saw that, so its author is told in private once it is checked."""
     say = words(submission.sender.language)
     call = calls.lock(tx, call_id)
     if call is None:
@@ -69,7 +69,8 @@ def take_submission(tx: Transaction, gate: Gate, call_id: str, submission: Submi
         return Mistake(str(error), error.name)
     if not values:
         return Mistake(say.edit_nothing_changed)
-    edits.begin(tx, gate, call, submission.sender, submission.route, values)
+    route = submission.route if submission.route.private else route_to(submission.sender.account)
+    edits.begin(tx, gate, call, submission.sender, route, values)
     return ""
 
 
@@ -110,7 +111,8 @@ def _how_to_edit(call: Call, arguments: Arguments) -> str:
 
 def _example(arguments: Arguments) -> str:
     """A reply in the right form, with one of the call's own arguments. A number is the likeliest to need an edit."""
-    short: Json = {name: value for name, value in arguments.shown.items() if len(literal(value)) <= _LONGEST_EXAMPLE}
+    unmasked = {name: value for name, value in arguments.present.items() if value == arguments.shown[name]}
+    short: Json = {name: value for name, value in unmasked.items() if len(literal(value)) <= _LONGEST_EXAMPLE}
     numbers = [name for name, value in short.items() if type(value) in (int, float)]
     name = next(iter([*numbers, *short]), None)
     if name is None:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from math import ceil
 from pathlib import Path
 
@@ -94,7 +94,7 @@ class Reports:
         path = await asyncio.to_thread(make_chat_folder, self.data_dir, _FOLDER) / name
         await asyncio.to_thread(path.parent.mkdir, mode=0o700)
         await asyncio.to_thread(path.touch, mode=0o600)
-        report = await write_report(self.store, policy, self.gate.toolbox.governed(), period, say, path)
+        report = await write_report(self.store, policy, cache(self.gate.toolbox.governed), period, say, path)
         summary = notice(summary_of(report, say))
         size = (await asyncio.to_thread(path.stat)).st_size
         if size <= self.platforms[order.route.platform].largest_file:

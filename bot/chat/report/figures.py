@@ -12,8 +12,9 @@ from bot.chat.report.changes import Change
 from bot.chat.report.lines import Line
 from bot.chat.report.period import Period
 from bot.chat.report.room import LimitRoom
-from bot.core.money import Money, totals
+from bot.core.money import Money
 from bot.core.records import CallState
+from bot.core.texts.report import ReportWords
 from bot.core.totals import EXACT
 
 
@@ -23,15 +24,23 @@ class Sum:
 
     calls: int = 0
     amounts: dict[str, Decimal] = field(default_factory=dict)
+    without_amount: int = 0
 
     def add(self, money: Money | None) -> None:
         self.calls += 1
         if money:
             self.amounts[money.currency] = EXACT.add(self.amounts.get(money.currency, 0), money.amount)
+        else:
+            self.without_amount += 1
 
     @property
     def money(self) -> list[Money]:
         return [Money(self.amounts[currency], currency) for currency in sorted(self.amounts)]
+
+    def in_words(self, say: ReportWords) -> list[str]:
+        """Its money, and how many calls that leaves out. Empty if none of them has money."""
+        sums = [str(money) for money in self.money]
+        return [*sums, say.no_amount.format(count=self.without_amount)] if sums and self.without_amount else sums
 
 
 @dataclass
@@ -116,5 +125,8 @@ class Report:
     last_hash: str
 
     @property
-    def unknown_money(self) -> list[Money]:
-        return totals(line.money for line in self.unknowns)
+    def unknown_sum(self) -> Sum:
+        total = Sum()
+        for line in self.unknowns:
+            total.add(line.money)
+        return total

@@ -54,7 +54,8 @@ def line_of(call: AuditedCall, present_names: Mapping[str, str], say: ReportWord
         for account in accounts_in(call)
     }
     giver = call.verdicts[0].granted_by
-    is_private = needs_only_requester(
+    # An edit asks the requester where the policy would ask nobody, which makes nothing private.
+    is_private = not call.edits and needs_only_requester(
         seats for verdict in call.verdicts for quorum in verdict.quorums for seats in quorum
     )
     return Line(

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from bot.chat.report.charts import duration
 from bot.chat.report.figures import Figures, Group, Report, busiest_first
 from bot.chat.report.period import clock_time
-from bot.core.money import Money
 from bot.core.texts.report import ReportWords
 
 _MOST_ROWS = 5
@@ -14,21 +13,23 @@ _MOST_ROWS = 5
 def summary_of(report: Report, say: ReportWords) -> str:
     figures = report.figures
 
-    def row(name: str, what: str, money: Sequence[Money] = ()) -> str:
-        return say.summary_line.format(name=name, figures=" · ".join([what, *map(str, money)]))
+    def row(name: str, what: str, money: Sequence[str] = ()) -> str:
+        return say.summary_line.format(name=name, figures=" · ".join([what, *money]))
 
     def group_rows(groups: dict[str, Group], names: Mapping[str, str]) -> list[str]:
         return [
             row(
                 names.get(key, key),
                 say.done_of.format(done=group.done.calls, asked=group.asked.calls),
-                group.done.money,
+                group.done.in_words(say),
             )
             for key, group in busiest_first(groups)
             if group.asked.calls
         ]
 
-    outcomes = [row(say.outcomes[outcome], f"{total.calls:,}", total.money) for outcome, total in figures.outcomes()]
+    outcomes = [
+        row(say.outcomes[outcome], f"{total.calls:,}", total.in_words(say)) for outcome, total in figures.outcomes()
+    ]
     limits = [
         row(room.name, say.limit_room.format(left=room.left, most=room.most, window=limit.window))
         for limit in report.limits

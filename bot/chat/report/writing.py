@@ -6,7 +6,7 @@ temporary file until the figures that come before them are known, so the memory 
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, tzinfo
 from functools import partial
@@ -39,15 +39,15 @@ _PIECE = 1 << 20
 
 
 async def write_report(
-    store: Store, policy: Policy, tools: Sequence[Tool], period: Period, say: ReportWords, path: Path
+    store: Store, policy: Policy, tools: Callable[[], Sequence[Tool]], period: Period, say: ReportWords, path: Path
 ) -> Report:
     """Write the file, and return what it says. Entries that are added meanwhile are left out, as is their hash."""
     zone = parse_zone(policy.settings.bot_timezone)
     templates = _templates(zone, say)
     (last_entry, last_hash), now = await store.transact_retrying(lambda tx: (audit.last_entry(tx), tx.now))
-    reader = _LineReader(store, policy, say, last_entry)
+    reader = _LineReader(store, policy, tools, say, last_entry)
     unknowns = await reader.open_unknowns()
-    limits = [await read_room(store, policy, tools, limit) for limit in policy.file.limit]
+    limits = [await read_room(store, policy, tools(), limit) for limit in policy.file.limit]
     figures = Figures(zone)
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as tables:
         async for lines in reader.batches(period):
@@ -66,6 +66,7 @@ class _LineReader:
 
     store: Store
     policy: Policy
+    tools: Callable[[], Sequence[Tool]]
     say: ReportWords
     last_entry: int
     present_names: dict[str, str] = field(default_factory=dict)
@@ -91,7 +92,7 @@ class _LineReader:
         return lines
 
     async def _line(self, entries: Sequence[Entry]) -> Line:
-        call = audited_call(entries, self.policy)
+        call = audited_call(entries, self.policy, self.tools)
         for account in accounts_in(call):
             if account not in call.names and account not in self.present_names:
                 self.present_names[account] = await self.store.transact_retrying(

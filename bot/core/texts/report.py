@@ -69,6 +69,7 @@ class ReportWords:
     }
     nothing = "None."
     no_rule = "No rule"
+    no_amount = "{count:,} with no amount"
     done_of = "{done:,} of {asked:,} done"
     calls_chart = "Calls by {unit}"
     money_chart = "{currency} by {unit}"
@@ -171,6 +172,7 @@ class ChineseReportWords(ReportWords):
     }
     nothing = "无。"
     no_rule = "无规则"
+    no_amount = "另有 {count:,} 次无金额"
     done_of = "共 {asked:,} 次，完成 {done:,} 次"
     calls_chart = "每{unit}调用次数"
     money_chart = "每{unit} {currency} 金额"
