@@ -1,7 +1,7 @@
 """python -m benchmarks.groups [--members 1000] [--seconds 60] [--private-cards]: what following a user group costs.
 
 Ten requests wait for a role that is a Slack user group. Five times a second one member is replaced by another, and
-Slack says so. Meanwhile new people say hello to a real process.
+Slack says so. Meanwhile new people say hello to a real process, on Telegram and on Slack in turn.
 """
 
 import argparse
@@ -37,14 +37,23 @@ class _TimedCalls(list):
         return max((sum(start <= at < start + 60 for at in times) for start in times), default=0)
 
 
+async def hello(stage: Stage, person: int) -> None:
+    if person % 2:
+        await stage.ask(user=person)
+        return
+    question = stage.model.question()
+    await stage.slack.say(f"UHI{person}", question.text)
+    await stage.until(lambda: question.answer in stage.shown(f"DUHI{person}"), "an answer on Slack", 300)
+
+
 async def hellos(stage: Stage, people: Iterator[int], seconds: float) -> str:
     """How long new people wait for an answer, one after another."""
     waits = []
     end = time.monotonic() + seconds
     while (began := time.monotonic()) < end:
-        await stage.ask(user=next(people))
+        await hello(stage, next(people))
         waits.append(time.monotonic() - began)
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(0.2)
     return f"median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s, of {len(waits)}"
 
 
@@ -77,7 +86,7 @@ async def with_bot(members: int, seconds: float, private_cards: bool) -> None:
             rule = '[[rule]]\nname = "payments"\ntools = ["ledger_pay"]\napprove = { finance = 2 }\n'
             chat = "" if private_cards else f'chat = "slack:{JOINED}"\n'
             policy.write_text(f'[roles]\nfinance = ["slack:{_GROUP}"]\n{rule}{chat}')
-            stage.env |= {"BOT_POLICY": str(policy), "BOT_ALLOWED": "telegram:*"}
+            stage.env |= {"BOT_POLICY": str(policy), "BOT_ALLOWED": "telegram:*,slack:*"}
             process = await stage.spawn(stderr=asyncio.subprocess.DEVNULL)
             try:
                 await measure(stage, calls, seconds)

@@ -1,6 +1,7 @@
 """Keeping within a platform's rate limits, so that it rarely has to refuse us."""
 
 import asyncio
+import contextlib
 import time
 
 from cachetools import TLRUCache
@@ -10,6 +11,8 @@ from bot.platforms.base import Capabilities
 
 _CHAT_BURST = 5
 """Messages that may go to one room at once. The platforms limit the average, and allow a short burst."""
+_CARDS_IN_LINE = 3
+"""Cards that may wait ahead of another message. One request can have a card for each of a thousand people."""
 _EVERYWHERE, _LIVE_MESSAGES = "", "live messages"
 
 
@@ -19,13 +22,15 @@ class Pacer:
     def __init__(self, capabilities: Capabilities) -> None:
         self._capabilities = capabilities
         self._busy_until: TLRUCache[str, float] = TLRUCache(100_000, ttu=lambda key, until, now: until)
+        self._places_for_cards = asyncio.Semaphore(_CARDS_IN_LINE)
         self.waited = 0.0
         """Seconds that messages have spent waiting here."""
 
-    async def wait(self, route: Route) -> None:
+    async def wait(self, route: Route, is_card: bool = False) -> None:
         interval = self._capabilities.private_interval if route.private else self._capabilities.group_interval
         await self._take(route.room, interval, credit=interval * (_CHAT_BURST - 1))
-        await self._take(_EVERYWHERE, self._capabilities.overall_interval, credit=1)
+        async with self._places_for_cards if is_card else contextlib.nullcontext():
+            await self._take(_EVERYWHERE, self._capabilities.overall_interval, credit=1)
 
     def hold(self, route: Route, seconds: float) -> None:
         """The platform has asked for a pause, which keeps typing signs and live messages away too."""
