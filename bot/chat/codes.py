@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from typing import Literal
 
-from bot.chat import approvals
+from bot.chat import approvals, replies
 from bot.core.forms import Field, Form, Mistake
 from bot.core.outgoing import Deletion, Outgoing, Verb, notice
 from bot.core.records import Call, Card, Person, new_id, route_to
@@ -24,7 +25,7 @@ _FIELD = "code"
 _SIX_DIGITS = r"(?<![0-9])(?P<digits>[0-9](?:[\s-]?[0-9]){5})(?![0-9])"
 _APPROVE = r"(?:approve|批准|同意)"
 _PLAIN = re.compile(rf"(?P<word>{_APPROVE}[\s:,]*)?{_SIX_DIGITS}[.。!]?", re.IGNORECASE)
-_AMONG_WORDS = re.compile(rf"{_APPROVE}.*{_SIX_DIGITS}.*", re.IGNORECASE | re.DOTALL)
+_DENIAL = re.compile(rf"(?:deny|拒[绝絕])[\s:,]*{_SIX_DIGITS}[.。!]?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class TypedCode:
     """A message that is a code, and the button that it is for."""
 
     digits: str
-    button: tuple[approvals.Decision, str] | None
+    button: tuple[approvals.Decision | Literal[Verb.DENY], str] | None
     """Its verb and subject. None if the message answers no card or prompt that takes a code."""
 
 
@@ -68,18 +69,26 @@ def read(tx: Transaction, gate: Gate, message: Message) -> TypedCode | None:
     That never depends on whether the code is right, or a thief could guess without being counted.
     """
     text = _normal(f"approve {message.text}" if message.command == "approve" else message.text)
-    plain = _PLAIN.fullmatch(text)
-    found = plain or _AMONG_WORDS.fullmatch(text)
+    found = re.search(_SIX_DIGITS, text)
     if not found:
         return None
     policy = gate.policy(tx)
     account = message.sender.account
     digits = _digits(found["digits"])
+    plain = _PLAIN.fullmatch(text)
     ref = message.quote.ref if message.quote else ""
     call = calls.get(tx, stored_cards.call_at(tx, ref) or prompts.call_at(tx, ref))
-    if plain and call and (button := _button(tx, call, ref)) and gate.admits(tx, account, message.route):
+    button = _button(tx, call, ref) if call and gate.admits(tx, account, message.route) else None
+    if plain and button:
         return TypedCode(digits, button)
     if not second_factor.enrolment_of(tx, policy, account):
+        return None
+    if call and button and _DENIAL.fullmatch(text):  # A denial needs no code, which must not be kept as its reason.
+        return TypedCode(digits, (Verb.DENY, call.id))
+    answers_open_card = call and button and call.has_cards and message.route.private and not message.command
+    if answers_open_card and not replies.has_verb(text):  # A reason or an edit may hold six digits.
+        return TypedCode(digits, None)
+    if not plain and not re.match(_APPROVE, text, re.IGNORECASE):
         return None
     # Six digits alone may be an order's number, and "approve 104420 for Ann" a question.
     is_certain = call or (plain and plain["word"])
@@ -89,17 +98,28 @@ def read(tx: Transaction, gate: Gate, message: Message) -> TypedCode | None:
 
 
 def take(tx: Transaction, gate: Gate, code: TypedCode, message: Message) -> list[Outgoing]:
-    """Delete a typed code, and act on it if it was typed in the right place."""
-    sender = message.sender
-    say = words(sender.language)
+    """Delete a typed code, act on it if it was typed in the right place, and use it up whatever came of it.
+
+    A thief who has the account reads its private chat too.
+    """
     if message.deletable_ref:
         outbox.add(tx, message.route, Deletion(message.deletable_ref))
-    if not message.route.private:
-        second_factor.spoil_code(tx, gate.policy(tx), sender.account, code.digits)
-        return [notice(say.code_in_public)]
+    answer = _act_on(tx, gate, code, message)
+    second_factor.spoil_code(tx, gate.policy(tx), message.sender.account, code.digits)
+    return [notice(answer)]
+
+
+def _act_on(tx: Transaction, gate: Gate, code: TypedCode, message: Message) -> str:
+    sender = message.sender
+    say = words(sender.language)
     if code.button is None:
-        return [notice(say.code_misplaced)]
-    return [notice(approvals.in_words(approvals.decide(tx, gate, *code.button, sender, code.digits), say))]
+        return say.code_misplaced if message.route.private else say.code_in_public
+    verb, subject = code.button
+    if verb is Verb.DENY:
+        return approvals.vote(tx, gate, verb, subject, sender)
+    if not message.route.private:
+        return say.code_in_public
+    return approvals.in_words(approvals.decide(tx, gate, verb, subject, sender, code.digits), say)
 
 
 def _button(tx: Transaction, call: Call, ref: str) -> tuple[approvals.Decision, str] | None:

@@ -36,18 +36,26 @@ def take_event(tx: Transaction, gate: Gate, change: DirectoryChange) -> None:
         tx.facts.append(DirectoryStale(subject))
 
 
-def set_members(tx: Transaction, gate: Gate, group: str, members: frozenset[str], roles: Collection[str]) -> None:
-    """Store who is in a group. `roles` are those that hold it, perhaps in a policy that is about to come into force."""
+def set_members(
+    tx: Transaction, gate: Gate, group: str, members: frozenset[str] | None, roles: Collection[str]
+) -> None:
+    """Store who is in a group. `roles` are those that hold it, perhaps in a policy that is about to come into force.
+
+    A group that is gone has None. It counts as unread and not as empty, or its members would escape their rules.
+    """
     old = directory.lock(tx)
     if old.groups.get(group) == members:
         return
-    before = _store(tx, gate, replace(old, groups={**old.groups, group: members}))
-    joined = sorted(members - old.groups.get(group, frozenset()))
-    left = sorted(old.groups.get(group, frozenset()) - members)
+    others = {name: each for name, each in old.groups.items() if name != group}
+    before = _store(tx, gate, replace(old, groups=others if members is None else {**others, group: members}))
+    were_in = old.groups.get(group, frozenset())
+    are_in = members or frozenset()
+    joined = sorted(are_in - were_in)
+    left = sorted(were_in - are_in)
     audit.record_other(tx, "group_changed", platform_of(group), group=group, roles=[*roles], joined=joined, left=left)
 
     def announcement(say: English) -> str:
-        lines = [say.group_changed.format(group=group, roles=_in_words(roles), count=len(members))]
+        lines = [say.group_changed.format(group=group, roles=_in_words(roles), count=len(are_in))]
         if joined:
             lines.append(say.group_joined.format(people=_named(tx, joined, say)))
         if left:

@@ -82,6 +82,11 @@ def take(tx: Transaction, gate: Gate, reply: Reply, message: Message) -> list[Ou
     return [notice(answer)] if answer else []
 
 
+def has_verb(text: str) -> bool:
+    """Whether a text starts as a denial or an edit does."""
+    return _split(text)[0] is not None
+
+
 def _split(text: str) -> tuple[Verb | None, str]:
     """The verb whose word starts a text, and the rest."""
     for verb, pattern in _WORDS.items():

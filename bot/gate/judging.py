@@ -8,7 +8,7 @@ from functools import partial
 from bot.core.abilities import abilities_of
 from bot.core.durations import seconds
 from bot.core.records import Call, CallState, Json, Route
-from bot.core.verdicts import Verdict
+from bot.core.verdicts import Reason, Verdict
 from bot.core.visible import who
 from bot.gate import cards, endings, trail
 from bot.gate.endings import TurnedAway
@@ -92,6 +92,9 @@ class Judge:
     def judge_again(self, old: Call, checked: Checked | None = None) -> Call | None:
         """Judge a call that has not started by the present policy and people. None if that ended it."""
         call = self._with_latest_verdict(old, checked)
+        if old.quorums and self._refusal_hangs_on_unread_group(call):
+            # It waits, with its votes, and is judged again when the group is read.
+            return old if old.state is CallState.WAITING else self._ask_again(old, had_card=True)
         voters = calls.voters(self.tx, call.id) if call.quorums else []
         lacks_votes = bool(votes.tally_votes(self.policy, call, voters).missing)
         must_wait_again = lacks_votes and call.state is CallState.READY
@@ -155,6 +158,13 @@ class Judge:
             refusal = "it now needs approval, and was asked for anonymously"
             return replace(call, latest=replace(call.latest, refusal=refusal))
         return call
+
+    def _refusal_hangs_on_unread_group(self, call: Call) -> bool:
+        if Reason.NO_ACCESS in call.latest.reasons:
+            return self.policy.may_be_in_unread_group(call.requester)
+        return bool(call.latest.refusal) and self.policy.rules_hang_on_unread_group(
+            call.requester, call.tool, call.is_action
+        )
 
     def _ask_again(self, call: Call, had_card: bool) -> Call | None:
         """Put a ready call back to wait for votes.

@@ -45,7 +45,7 @@ def take_code(tx: Transaction, policy: Policy, account: str, code: str) -> Objec
 
 
 def spoil_code(tx: Transaction, policy: Policy, account: str, code: str) -> None:
-    """Use up a code that others have seen. It does not say whether the code was right, or guesses would be free."""
+    """Use up a code that others may have seen. It does not say if it was right, or guesses would be free."""
     audit.lock(tx)
     if (enrolment := enrolment_of(tx, policy, account)) and (step := _step_of(code, enrolment, tx.now)):
         enrolments.save(tx, replace(enrolment, last_step=max(step, enrolment.last_step)))
@@ -69,10 +69,13 @@ def unenrol(tx: Transaction, policy: Policy, account: str, host: str) -> bool:
 
 
 def after_restore(tx: Transaction, policy: Policy) -> None:
-    """A copy does not know which codes were used since it was made, nor who was enrolled again or locked out."""
-    enrolments.use_all_through(tx, int(tx.now // STEP_SECONDS))
-    if accounts := ", ".join(enrolments.accounts(tx)):
-        notices.tell_admins(tx, policy, lambda say: say.totp_restored.format(accounts=accounts))
+    """End every enrolment in a copy of the store. Any of its secrets may since have been stolen, and replaced."""
+    audit.lock(tx)
+    accounts = enrolments.remove_all(tx)
+    for account in accounts:
+        audit.record_other(tx, "totp_removed", "", account)
+    if accounts:
+        notices.tell_admins(tx, policy, lambda say: say.totp_restored.format(accounts=", ".join(accounts)))
 
 
 def _remove(tx: Transaction, policy: Policy, account: str) -> bool:

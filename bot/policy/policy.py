@@ -74,6 +74,16 @@ class Policy:
                     return group
         return None
 
+    def rules_hang_on_unread_group(self, account: str, name: str, action: bool) -> bool:
+        """Whether such a group is behind any rule or limit about this tool or action."""
+        limits = (limit for limit in self.file.limit if limit.covers(name, action))
+        return any(self.unread_group_behind(entry, account) for entry in (*self.rules_about(name, action), *limits))
+
+    def may_be_in_unread_group(self, account: str) -> bool:
+        """Whether this account's person could turn out to hold a role that they now seem not to."""
+        platforms = {platform_of(each) for each in self.accounts_of(account)}
+        return not self.has_left(account) and any(platform_of(group) in platforms for group in self.unread_groups)
+
     def accounts_of(self, account: str) -> frozenset[str]:
         """All the accounts of this account's person."""
         return self._people.get(account) or frozenset([account])

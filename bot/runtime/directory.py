@@ -102,14 +102,15 @@ class DirectoryReader:
 
     async def _read_group(self, group: str, roles: Collection[str]) -> None:
         stored = (await self._store.transact_retrying(directory.get)).groups.get(group)
+        members: frozenset[str] | None
         try:
             members = await self._sources[platform_of(group)].members(group)
         except UnreadableGroup as problem:
             log.warning("BOT_POLICY: the user group %s cannot be read: %s", group, problem)
             await self._store.transact_retrying(partial(self._report, group, str(problem)))
-            if not (stored and isinstance(problem, NoSuchGroup)):
+            if not isinstance(problem, NoSuchGroup):
                 return
-            members = frozenset()
+            members = None
 
         def store_unless_overtaken(tx: Transaction) -> bool:
             if directory.lock(tx).groups.get(group) not in (stored, members):

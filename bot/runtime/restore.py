@@ -15,7 +15,7 @@ from bot.core.timezones import local_time
 from bot.gate import cards, grants, notices, second_factor
 from bot.gate.gate import Gate
 from bot.settings.chat import ChatSettings
-from bot.store import audit, calls, chats, copies, directory, outbox, people, turns
+from bot.store import audit, calls, chats, copies, outbox, people, turns
 from bot.store import policy as stored_policy
 from bot.store.base import DirectoryStale, Transaction, TurnOutcome
 
@@ -40,8 +40,7 @@ class Restore:
             copies.note_bot_runs(tx, platform)
 
     def _close_copy(self, tx: Transaction, copied_at: float | None) -> None:
-        directory.keep_only_groups(tx, frozenset())  # Anyone may have left a group since the copy was made.
-        tx.facts.append(DirectoryStale())
+        tx.facts.append(DirectoryStale())  # Anyone may have joined or left since the copy was made.
         unfinished = copies.unfinished_chats(tx)
         for chat in unfinished:
             chats.lock(tx, chat)
@@ -67,7 +66,7 @@ class Restore:
         log.warning("The store was restored from a copy. Closing the unfinished work of %d chats", len(unfinished))
 
     def _take_back_permissions(self, tx: Transaction) -> None:
-        """Any grant, and anyone's access, may have been revoked since the copy was made."""
+        """Any grant, enrolment or access may have been revoked since the copy was made."""
         for grant in stored_policy.grants(tx):
             grants.end(tx, grant, "the store was restored")
         second_factor.after_restore(tx, self.gate.policy(tx))

@@ -35,10 +35,6 @@ def of_person(tx: Transaction, accounts: Collection[str]) -> Enrolment | None:
     return max(found, key=lambda enrolment: (enrolment.is_locked, enrolment.at), default=None)
 
 
-def accounts(tx: Transaction) -> list[str]:
-    return [account for (account,) in tx.rows("SELECT account FROM enrolments ORDER BY account")]
-
-
 def save(tx: Transaction, enrolment: Enrolment) -> None:
     tx.run(
         f"INSERT INTO enrolments ({_COLUMNS}) VALUES (?, ?, ?, ?, ?)"
@@ -51,6 +47,6 @@ def remove(tx: Transaction, account: str) -> bool:
     return bool(tx.row("DELETE FROM enrolments WHERE account = ? RETURNING 1", account))
 
 
-def use_all_through(tx: Transaction, step: int) -> None:
-    """Count everyone's codes up to this step as used."""
-    tx.run("UPDATE enrolments SET last_step = ? WHERE last_step < ?", step, step)
+def remove_all(tx: Transaction) -> list[str]:
+    """Returns the accounts that were enrolled."""
+    return sorted(account for (account,) in tx.rows("DELETE FROM enrolments RETURNING account"))

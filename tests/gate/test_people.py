@@ -99,22 +99,46 @@ async def test_moving_a_role_from_ids_to_a_group_ends_no_request(office):
     await office.sees("DUFAY", "receiptA1")
 
 
-async def test_a_restored_list_is_not_trusted_and_an_unread_group_lifts_no_rule(office):
+async def test_a_restored_list_holds_until_slack_answers(office):
+    await office.open(rule(), f'[roles]\nfinance = ["slack:{TEAM}"]\n')
+    await office.stop()
+    await in_store(office, copies.mark)
+    office.slack.groups[TEAM] = ["UNIA"]
+    office.slack.scopes = SCOPES.replace("usergroups:read,", "")
+    await office.start()
+    office.propose(refund("A1"))
+    await office.card("A1", "DUFAY")
+    office.slack.scopes = SCOPES
+    office.skip(reader.READ_EVERY)
+    await office.sees(ADMIN, "Left: slack:UFAY")
+    await office.card("A1", "DUNIA")
+
+
+async def test_a_group_that_is_gone_lifts_no_rule(office):
     office.slack.groups[INTERNS] = ["UUSER"]
     no_interns = '[[rule]]\nname = "not interns"\ntools = ["refund"]\nby = ["interns"]\ndeny = "ask a colleague"\n'
     await office.open(no_interns + rule(), f'{BY_GROUP}interns = "slack:{INTERNS}"\n')
-    await office.stop()
-    await in_store(office, copies.mark)
-    office.slack.refuse_next["usergroups.users.list"] = [Refusal("plan_upgrade_required") for _ in range(2)]
-    await office.start()
-    await office.sees(ADMIN, "need a paid plan")
-
+    del office.slack.groups[INTERNS]
+    await office.slack.announce("subteam_updated", subteam={"id": INTERNS, "date_delete": 1})
+    await office.sees(ADMIN, "Left: ")
     await office.slack.say("UUSER", office.model.question([refund("A1")]).text)
     await office.sees("DUUSER", f"the members of slack:{INTERNS} could not be read")
-    office.propose(refund("B2"))
-    assert "UFAY" not in (await office.card("B2", FINN)).text
-    await office.slack.say("UFAY", "hello")
-    await office.sees("DUFAY", "You can't use this bot")
+
+
+@pytest.mark.parametrize("requester", ["UUSER", "UNIA"], ids=["allowed anyway", "let in by the role"])
+async def test_a_request_waits_for_a_group_that_decides_its_rule(office, requester):
+    policy = rule(1, 'by = ["support"]') if requester == "UUSER" else rule()
+    await office.open(policy, f'{BY_GROUP}support = "slack:{requester}"\n')
+    await office.slack.say(requester, office.model.question([refund("A1")]).text)
+    await office.card("A1", FINN)
+    office.slack.groups[INTERNS] = [requester]
+    office.slack.scopes = SCOPES.replace("usergroups:read,", "")
+    await office.reload(policy, f'{BY_GROUP}support = "slack:{INTERNS}"\n')
+    await office.approve("A1", FINN)
+    assert await office.events() == ["requested", "voted"]
+    office.slack.scopes = SCOPES
+    office.skip(reader.READ_EVERY)
+    await office.sees(f"D{requester}", "receiptA1")
 
 
 async def test_a_leaver_loses_everything_on_every_account_and_gets_back_only_roles(any_office):

@@ -1,5 +1,6 @@
 """Approving with a TOTP code, and the ways round it that must not work."""
 
+import asyncio
 import base64
 import hmac
 import re
@@ -8,12 +9,19 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing
+from functools import partial
 
+import pyotp
 import pytest
 
 from bot.core.settings.process import ProcessSettings
+from bot.gate import second_factor
+from bot.policy.policy import Policy
+from bot.policy.votes import Objection
+from bot.settings.chat import ChatSettings
 from bot.store import copies
 from bot.store.connect import open_store
+from bot.store.postgres import open_postgres
 from tests.gate.office import FAY, FINN, SUE, refund
 from tests.support.stage import ADMIN, GROUP, USER
 
@@ -154,7 +162,8 @@ async def test_a_code_in_the_wrong_place_approves_nothing_and_stays_out_of_the_h
     await office.command(FAY, f"approve the refund, my code is {code}, thanks", "looks like a code")
     assert office.ledger() == []
 
-    typed.append(await reply(office, FAY, prompt, code, "Your approval is counted."))
+    await reply(office, FAY, prompt, code, "has been used")
+    typed.append(await reply(office, FAY, prompt, phone.next_code(), "Your approval is counted."))
     await office.ask(user=FAY, words=f"otpauth://totp/x?secret={phone.secret}")
     assert set(typed) <= set(deleted(office))
     with closing(sqlite3.connect(office.folder / "data/countersign.db")) as store:
@@ -227,17 +236,52 @@ async def test_giving_back_room_under_a_limit_with_a_second_factor_needs_a_code(
     assert "countersign totp" in await office.press(ADMIN, card, "did not")
 
 
-async def test_a_restore_brings_no_used_code_back(office):
+async def test_a_restore_brings_no_secret_back(office):
     await office.open(CODED, ROLES)
-    phone = await enrol(office)
+    stolen_since_the_backup = await enrol(office)
     await office.stop()
-    used_since_the_backup = phone.code()
     async with open_store(ProcessSettings.load(office.env)) as store:
         await store.transact(copies.mark)
     await office.start()
-    await office.sees(ADMIN, f"as they were at the backup: telegram:{FAY}")
+    await office.sees(ADMIN, f"countersign totp for each of: telegram:{FAY}")
     office.propose(refund("A1"))
     card = await office.card("A1", FAY)
-    await reply(office, FAY, card, used_since_the_backup, "has been used")
     office.skip(30)
-    await reply(office, FAY, card, phone.next_code(), "Your approval is counted.")
+    await reply(office, FAY, card, stolen_since_the_backup.next_code(), "not enrolled")
+    assert "totp_removed" in [entry.event for entry in await office.trail()]
+    await reply(office, FAY, card, (await enrol(office)).code(), "Your approval is counted.")
+
+
+async def test_a_code_that_stood_in_a_chat_is_no_use_to_a_thief_who_reads_along(office):
+    await office.open(CODED, ROLES)
+    phone = await enrol(office)
+    office.propose(refund("A1"), refund("Thief"))
+    card, thiefs = await office.card("A1", FAY), await office.card("Thief", FAY)
+    for words, answer in [("my code is {}", "looks like a code"), ("deny {}", "Denied."), ("approve {}", "already")]:
+        code = phone.next_code()
+        typed = await reply(office, FAY, card, words.format(code), answer)
+        await reply(office, FAY, thiefs, f"approve {code}", "has been used")
+        assert typed in deleted(office)
+        assert code not in str([[entry.detail for entry in await office.trail()], card.text, office.model.requests])
+    await reply(office, FAY, thiefs, "deny the same as order 104420", "Denied.")
+    await office.until(lambda: "order 104420" in str(office.model.requests), "the reason to reach the model")
+
+
+async def test_of_two_replicas_that_are_given_one_code_one_takes_it_and_each_wrong_one_counts(postgres_url):
+    account, secret = f"telegram:{FAY}", pyotp.random_base32()
+    policy = Policy(ChatSettings.load({}), ["telegram"])
+
+    def take(code, tx):
+        objection = second_factor.take_code(tx, policy, account, code)
+        time.sleep(0.1)  # Without a lock, the other would read the enrolment before this is committed.
+        return objection
+
+    async with open_postgres(postgres_url) as first, open_postgres(postgres_url) as second:
+        await first.transact(lambda tx: second_factor.enrol(tx, policy, account, secret, "server"))
+
+        async def race(code):
+            return set(await asyncio.gather(*(store.transact(partial(take, code)) for store in (first, second))))
+
+        assert await race(pyotp.TOTP(secret).now()) == {None, Objection.USED_CODE}
+        assert await race("wrong") == await race("wrong") == {Objection.WRONG_CODE}
+        assert await race("wrong") == {Objection.LOCKED_OUT}

@@ -370,7 +370,7 @@ class Chinese(English):
     used_code = "这个验证码已经用过，请等下一个。"
     locked_out = "验证码错误次数过多，你已被锁定。请让管理员用 countersign totp 重新为你登记。"
     code_in_public = "我只在私聊中接受验证码，这个验证码已作废。请按卡片上的按钮。"
-    code_misplaced = "这看起来是验证码，所以我没有保存。请按卡片上的按钮，然后只输入验证码。"
+    code_misplaced = "这看起来是验证码，所以已作废。请按卡片上的按钮，然后输入下一个验证码。"
     totp_enrolled = "{account} 已在主机 {host} 上登记了第二重验证。"
     totp_removed = "{account} 的第二重验证已在主机 {host} 上取消。"
     totp_locked = (
@@ -378,8 +378,8 @@ class Chinese(English):
         "请先与本人核实，再运行：countersign totp {account}"
     )
     totp_restored = (
-        "以下账号的第二重验证已回到备份时的状态：{accounts}\n"
-        "如果有人在那之后登记、取消或被锁定，请为其重新运行 countersign totp。"
+        "恢复备份后，所有第二重验证均已取消，因为密钥可能在备份之后更换过。\n"
+        "请为以下账号逐一运行 countersign totp：{accounts}"
     )
 
     through_api = "API"

@@ -391,7 +391,7 @@ class English:
     used_code = "That code has been used. Wait for the next one."
     locked_out = "You are locked out after too many wrong codes. Ask an admin to enrol you again with countersign totp."
     code_in_public = "I take codes only in private, so that one no longer counts. Press the card's button."
-    code_misplaced = "That looks like a code, so I have not kept it. Press the card's button, and give only the code."
+    code_misplaced = "That looks like a code, so it no longer counts. Press the card's button, and give your next one."
     totp_enrolled = "{account} was enrolled for a second factor, on the host {host}."
     totp_removed = "{account} is no longer enrolled for a second factor. That was done on the host {host}."
     totp_locked = (
@@ -399,8 +399,8 @@ class English:
         "Check with them, and then run: countersign totp {account}"
     )
     totp_restored = (
-        "These second factors are as they were at the backup: {accounts}\n"
-        "Run countersign totp again for anyone who has since been enrolled, removed or locked out."
+        "The restore has ended every second factor, as a secret may have been replaced since the backup.\n"
+        "Run countersign totp for each of: {accounts}"
     )
 
     # Other programs
