@@ -1,6 +1,7 @@
 """Where the copies of a call's card go. `bot.chat` words them."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 
 from bot.core.money import totals
 from bot.core.outgoing import Button, CardUpdate, NewCard, Verb, notice
@@ -95,9 +96,15 @@ def offer_all(tx: Transaction, call: Call) -> None:
         for card in delivered(tx, other):
             if card.can_decide:
                 cards_by_chat.setdefault(card.route.chat, {})[other.id] = other, card
+    by_id = {other.id: other for other in waiting}
+
+    @cache  # A thousand approvers may get the same offer.
+    def title(call_id: str, language: str) -> str:
+        return title_with_id(by_id[call_id], language)
+
     for cards_by_request in cards_by_chat.values():
         if len(cards_by_request) > 1:
-            _offer(tx, list(cards_by_request.values()))
+            _offer(tx, list(cards_by_request.values()), title)
 
 
 def is_routine(call: Call) -> bool:
@@ -204,14 +211,14 @@ def _approvers_routes(policy: Policy, call: Call, seats: Seats) -> list[tuple[Ro
     return routes + [(route_to(account), account) for account in others]
 
 
-def _offer(tx: Transaction, offered: list[tuple[Call, Card]]) -> None:
+def _offer(tx: Transaction, offered: list[tuple[Call, Card]], title: Callable[[str, str], str]) -> None:
     """Send one chat the button that approves all these calls, with their names and their total."""
     offer = new_id()
     for _, card in offered:
         cards.put_in_offer(tx, card.id, offer)
     last_call, last_card = offered[-1]
     say = words(last_card.language)
-    lines = [say.offer_all, *(f"• {title_with_id(call, last_card.language)}" for call, _ in offered)]
+    lines = [say.offer_all, *(f"• {title(call.id, last_card.language)}" for call, _ in offered)]
     if all(call.money for call, _ in offered):
         lines.append(say.offer_total.format(total=" + ".join(map(str, totals(call.money for call, _ in offered)))))
     button = Button(say.approve_all.format(count=len(offered)), Verb.APPROVE_ALL.on(offer), "primary")

@@ -116,12 +116,18 @@ def _approvers(policy: Policy, requester: str, seats: Seats) -> tuple[str, ...]:
 def awaited(policy: Policy, call: Call, voters: Sequence[Voter]) -> list[str]:
     """One account of each person who has not approved, and who could fill a seat that is still empty."""
     missing = tally_votes(policy, call, voters).missing
-    voted = {policy.accounts_of(voter.account) for voter in counted(policy, call, voters)}
+    people = _one_account_each(policy, call.requester, tuple(seats for seats in call.seats if seats.role in missing))
+    voted = {account for voter in counted(policy, call, voters) for account in policy.accounts_of(voter.account)}
+    return [account for account in people if account not in voted]
+
+
+@lru_cache(maxsize=32)  # As for `_approvers`.
+def _one_account_each(policy: Policy, requester: str, needed: tuple[Seats, ...]) -> tuple[str, ...]:
     people: dict[frozenset[str], str] = {}
-    for seats in call.seats:
-        for account in approvers(policy, call, seats) if seats.role in missing else ():
+    for seats in needed:
+        for account in _approvers(policy, requester, seats):
             people.setdefault(policy.accounts_of(account), account)
-    return [account for person, account in people.items() if person not in voted]
+    return tuple(people.values())
 
 
 def all_approvers(policy: Policy, call: Call) -> set[str]:
