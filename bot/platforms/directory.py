@@ -1,7 +1,7 @@
 """The ability of a platform to say who is in a user group, and whose account is deactivated."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from bot.platforms.base import Refused
 
@@ -14,14 +14,21 @@ class NoSuchGroup(UnreadableGroup):
     """The group never existed, or has been deleted or disabled."""
 
 
+class Profile(NamedTuple):
+    """What a platform says of an account."""
+
+    name: str
+    is_deactivated: bool
+
+
 class DirectorySource(Protocol):
     """Both methods keep within the platform's rate limits, and raise RetryLater in an outage."""
 
     async def members(self, group: str) -> frozenset[str]:
         """The accounts in a group, such as `slack:S1`. Raises UnreadableGroup."""
 
-    def deactivated(self, accounts: Sequence[str]) -> AsyncIterator[Mapping[str, bool]]:
-        """Whether each account is deactivated, in batches, the first ones first. Unknown accounts are left out."""
+    def profiles(self, accounts: Sequence[str]) -> AsyncIterator[Mapping[str, Profile]]:
+        """The profile of each account, in batches, the first ones first. Unknown accounts are left out."""
 
 
 @runtime_checkable

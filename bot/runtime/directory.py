@@ -11,10 +11,10 @@ from bot.core.retry import retrying
 from bot.gate import notices
 from bot.gate.gate import Gate
 from bot.platforms.base import Platform, RetryLater
-from bot.platforms.directory import HasDirectory, NoSuchGroup, UnreadableGroup
+from bot.platforms.directory import HasDirectory, NoSuchGroup, Profile, UnreadableGroup
 from bot.policy.policy import Policy
 from bot.runtime.runners.tasks import cancel
-from bot.store import directory, seen
+from bot.store import directory, people, seen
 from bot.store.base import DirectoryStale, Fact, Store, Transaction
 
 log = logging.getLogger(__name__)
@@ -36,6 +36,8 @@ class DirectoryReader:
         self._wanted: dict[str, _Reading] = {}
         """By its subject: a group, an account, or a platform for all its accounts."""
         self._running: dict[str, asyncio.Task[None]] = {}
+        self._named: set[str] = set()
+        """The accounts whose names this process has stored."""
 
     async def read_groups(self, policy: Policy) -> None:
         """Read a policy's groups before it comes into force, or their members would lose their requests and grants."""
@@ -136,11 +138,18 @@ class DirectoryReader:
 
         # Answers are compared with what was stored before they were asked for, so that none undoes a later event.
         accounts, deactivated = await self._store.transact_retrying(plan)
-        async for answers in self._sources[platform].deactivated(accounts):
-            for account, is_deactivated in answers.items():
+        async for profiles in self._sources[platform].profiles(accounts):
+            for account, (_, is_deactivated) in profiles.items():
                 if is_deactivated != (account in deactivated):
                     change = joiners_and_leavers.deactivate if is_deactivated else joiners_and_leavers.reactivate
                     await self._store.transact_retrying(partial(change, gate=self._gate, account=account))
+            await self._learn_names(profiles)
+
+    async def _learn_names(self, profiles: Mapping[str, Profile]) -> None:
+        names = {account: name for account, (name, _) in profiles.items() if name and account not in self._named}
+        if names:
+            await self._store.transact_retrying(partial(people.learn_names, names=names))
+            self._named.update(names)
 
 
 async def _for_a_while(readings: list[asyncio.Task[None]]) -> None:

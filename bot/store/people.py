@@ -1,5 +1,6 @@
-"""Who has written to the bot, and whether they were let in."""
+"""The people whom the bot has met, and whether they were let in."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 
 from bot.core.records import CallState, Person
@@ -22,6 +23,12 @@ def meet(tx: Transaction, person: Person) -> None:
         " WHERE people.name <> excluded.name OR people.language <> excluded.language",
         *(person.account, person.name, person.language),
     )
+
+
+def learn_names(tx: Transaction, names: Mapping[str, str]) -> None:
+    """Store the names of those who have never written, so that a card can say whom it waits for."""
+    for account, name in sorted(names.items()):
+        tx.run("INSERT INTO people (account, name, language) VALUES (?, ?, '') ON CONFLICT DO NOTHING", account, name)
 
 
 def access_of(tx: Transaction, account: str) -> Access:

@@ -21,6 +21,10 @@ REFUND = '''
 @tool(approval=True)
 def refund(order: str, cents: int) -> str:
     """Refund an order."""
+
+@tool(approval=True)
+def shop__createRefund(order: str, cents: int) -> str:
+    """The same, under the name that the tutorial's API gives it."""
 '''
 ROLES = '[roles]\nsupport = ["telegram:101+slack:U7"]\nfinance = ["telegram:2", "telegram:3"]\n'
 

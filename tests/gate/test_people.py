@@ -110,7 +110,7 @@ async def test_a_restored_list_holds_until_slack_answers(office):
     await office.card("A1", "DUFAY")
     office.slack.scopes = SCOPES
     office.skip(reader.READ_EVERY)
-    await office.sees(ADMIN, "Left: slack:UFAY")
+    await office.sees(ADMIN, "Left: UFAY (slack:UFAY)")
     await office.card("A1", "DUNIA")
 
 

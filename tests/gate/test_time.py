@@ -4,7 +4,8 @@ import pytest
 
 from bot.policy.file import parse
 from tests.gate.office import FAY, FINN, SUE, refund
-from tests.support.stage import ADMIN, USER
+from tests.support.fake_slack import BOT_USER, JOINED
+from tests.support.stage import ADMIN, SLACK_USER, USER
 
 WORDS = """
 [tools.refund]
@@ -62,6 +63,17 @@ async def test_a_cover_that_a_reload_adds_gives_no_grant_and_fills_no_seat_of_a_
     await office.sees(ADMIN, "Still needed: admin × 1.")
     assert await office.press(SUE, own, "approve") == "You do not hold a role that this request needs."
     assert office.ledger() == []
+
+
+async def test_a_card_names_an_approver_on_slack_who_has_never_written_and_the_channel_that_asked(office):
+    office.add_slack()
+    office.slack.users["UFAY"] = {"real_name": "Fay Oduya"}
+    await office.open(rule("approve = { finance = 1 }"), roles='[roles]\nfinance = ["slack:UFAY"]\n')
+    question = office.model.question([refund("A-1001")])
+    await office.slack.say(SLACK_USER, f"<@{BOT_USER}> {question.text}", JOINED)
+    card = await office.card("A-1001", "DUFAY")
+    assert "Waits for Fay Oduya (slack:UFAY)." in card.text
+    assert f"in #general (slack:{JOINED})\n" in card.text
 
 
 async def test_nobody_hears_a_thing_twice_or_is_asked_for_what_they_have_done(office):

@@ -10,6 +10,7 @@ from bot.agent.conversation import Response
 from bot.core.outgoing import Part
 from bot.llm.base import Completion, Failure, ModelError, ProposedCall
 from bot.platforms.base import Capabilities, Refused
+from bot.platforms.directory import Profile
 from bot.store.base import StoreUnavailable
 from tools import Context, ToolError, tool
 from tools._host import built
@@ -134,8 +135,8 @@ class Workspace:
         await asyncio.sleep(0.05)
         return members
 
-    async def deactivated(self, accounts):
-        answers = {account: account in self.leavers for account in accounts}
+    async def profiles(self, accounts):
+        answers = {account: Profile("", account in self.leavers) for account in accounts}
         await asyncio.sleep(0.05)
         yield answers
 

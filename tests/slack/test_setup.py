@@ -92,7 +92,7 @@ async def test_the_manifest_has_every_scope_and_event_that_the_bot_uses_and_no_o
     await slack.show_home("slack:U1", Part("Nothing waits."))
     workspace.groups["S1"] = [f"U{number}" for number in range(50)]
     members = sorted(await slack.directory.members("slack:S1"))
-    assert [account async for batch in slack.directory.deactivated(members) for account in batch] == members
+    assert [account async for batch in slack.directory.profiles(members) for account in batch] == members
 
     source = "".join(path.read_text() for path in Path(checks.__file__).parent.glob("*.py"))
     in_source = {name.replace("_", ".") for name in re.findall(r"\.web\.(\w+)", source) if "async_" not in name}

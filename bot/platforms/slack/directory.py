@@ -7,8 +7,9 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 
 from bot.core.records import Json
 from bot.platforms.base import DirectoryChange
-from bot.platforms.directory import NoSuchGroup, UnreadableGroup
+from bot.platforms.directory import NoSuchGroup, Profile, UnreadableGroup
 from bot.platforms.slack.api import Api, SlackError, Unavailable
+from bot.platforms.slack.lookups import name_of
 
 log = logging.getLogger(__name__)
 
@@ -59,15 +60,15 @@ class SlackDirectory:
             raise Unavailable("a reply without the members")
         return frozenset(f"slack:{user}" for user in reply["users"])
 
-    async def deactivated(self, accounts: Sequence[str]) -> AsyncIterator[Mapping[str, bool]]:
+    async def profiles(self, accounts: Sequence[str]) -> AsyncIterator[Mapping[str, Profile]]:
         replies = await asyncio.gather(*map(self._user, accounts[:MOST_ASKED_SINGLY]), return_exceptions=True)
-        yield _deactivated_by_account([reply for reply in replies if isinstance(reply, dict)])
+        yield _profiles_by_account([reply for reply in replies if isinstance(reply, dict)])
         for reply in replies:
             if isinstance(reply, BaseException):
                 raise reply
         if rest := set(accounts[MOST_ASKED_SINGLY:]):
             async for page in self._workspace():
-                yield {account: answer for account, answer in _deactivated_by_account(page).items() if account in rest}
+                yield {account: answer for account, answer in _profiles_by_account(page).items() if account in rest}
 
     async def _user(self, account: str) -> Json | None:
         await self._user_requests.take()
@@ -106,8 +107,8 @@ def as_change(event: Json, event_id: str) -> DirectoryChange | None:
     return None
 
 
-def _deactivated_by_account(users: Sequence[Json]) -> dict[str, bool]:
-    return {f"slack:{user['id']}": bool(user.get("deleted")) for user in users}
+def _profiles_by_account(users: Sequence[Json]) -> dict[str, Profile]:
+    return {f"slack:{user['id']}": Profile(name_of(user), bool(user.get("deleted"))) for user in users}
 
 
 def _is_outage(error: SlackError | Unavailable) -> bool:

@@ -161,8 +161,7 @@ class Lookups:
 
     async def _person(self, user: str) -> Person:
         found = await self._look_up(self._api.web.users_info, "user", user=user, include_locale=True)
-        name = found.get("profile", {}).get("display_name") or found.get("real_name") or found.get("name")
-        return Person(f"slack:{user}", name or user, found.get("locale", ""))
+        return Person(f"slack:{user}", name_of(found) or user, found.get("locale", ""))
 
     async def _file(self, file: Attachment, sender: str) -> Attachment:
         if not file.handle.startswith(content.STUB):
@@ -247,3 +246,8 @@ def _spelled_out(quote: Quote, names: Mapping[str, str]) -> Quote:
 
 def _indented(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.splitlines())
+
+
+def name_of(user: Json) -> str:
+    """The name under which Slack shows a user, or ""."""
+    return user.get("profile", {}).get("display_name") or user.get("real_name") or user.get("name") or ""
