@@ -92,6 +92,7 @@ class ChatCompletions(Wire):
         return [said, *results]
 
     def take(self, event: Json) -> None:
+        self.is_from_ollama |= event.get("system_fingerprint") == "fp_ollama"
         if usage := event.get("usage"):
             self._count(usage, "prompt_tokens")
         if not event.get("choices"):

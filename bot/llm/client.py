@@ -28,6 +28,7 @@ MOST_ERROR_BYTES = 1 << 20
 MOST_EVENT_BYTES = 8 << 20
 MOST_STREAM_BYTES = 64 << 20
 """Each token comes wrapped in some 300 bytes."""
+_PATIENCE_FOR_WINDOW = 2.0
 
 
 class Client:
@@ -118,6 +119,16 @@ class Client:
                 response = await self._openai.get("/models", cast_to=httpx2.Response)
             return [str(model["id"]) for model in response.json()["data"]]
         return []
+
+    async def ollama_window(self, model: str) -> int | None:
+        """The most tokens that Ollama gives a model that it has loaded. Old versions, and some proxies, do not say."""
+        with contextlib.suppress(openai.OpenAIError, TimeoutError, ValueError, LookupError, TypeError, AttributeError):
+            async with asyncio.timeout(_PATIENCE_FOR_WINDOW):
+                url = str(self._openai.base_url.join("../api/ps"))
+                response = await self._openai.get(url, cast_to=httpx2.Response)
+            windows = {each["model"].lower(): int(each["context_length"]) for each in response.json()["models"]}
+            return windows.get(model.lower()) or windows.get(f"{model.lower()}:latest") or None
+        return None
 
     def _explained(self, error: ProviderError, request: ModelRequest) -> ModelError:
         explained = error.as_model_error(self._api_key, request)

@@ -51,6 +51,7 @@ class Endpoint:
         if strict is None:
             strict = is_openai(base_url)
         self._target = Target(model, source, temperature, max_tokens, strict)
+        self._ollama_window: int | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -67,6 +68,7 @@ class Endpoint:
 
     async def _send_adapting(self, request: ModelRequest, meter: Meter, show: Show) -> Completion:
         """Send the request, and again at once in another form for as long as a refusal suggests one."""
+        self._refuse_if_ollama_would_cut(request)
         images = await self._images(request)
         max_tokens = self._target.max_tokens
         while True:
@@ -93,7 +95,16 @@ class Endpoint:
                         self._target = replace(self._target, quirks=target.quirks - {Quirk.LACKS_RESPONSES})
                     raise
             else:
+                if wire.is_from_ollama and not self._ollama_window:  # It tells only once the model is loaded.
+                    self._ollama_window = await self._client.ollama_window(target.model)
+                    self._refuse_if_ollama_would_cut(request)
                 return _completion(wire, asked)
+
+    def _refuse_if_ollama_would_cut(self, request: ModelRequest) -> None:
+        """Other servers refuse a request that is too long. Ollama drops its older messages, and says nothing."""
+        if self._ollama_window and request_tokens(request) > self._ollama_window:
+            why = f"Ollama reads only {self._ollama_window} tokens, which OLLAMA_CONTEXT_LENGTH can raise"
+            raise ModelError(Failure.TOO_LONG, why)
 
     async def _images(self, request: ModelRequest) -> dict[Path, str]:
         paths = [path for message in request.messages if isinstance(message, UserMessage) for path in message.images]

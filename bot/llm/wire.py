@@ -52,6 +52,7 @@ class Wire(ABC):
         """Characters of text, reasoning and calls so far."""
         self.finished = False
         self.cut_off = False
+        self.is_from_ollama = False
         self.tokens = self.input_tokens = self.cached_tokens = 0
         """As the provider counts them, if it does."""
 

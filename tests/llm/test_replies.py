@@ -6,7 +6,7 @@ import json
 import pytest
 
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
-from bot.llm.base import Failure, Force
+from bot.llm.base import Failure, Force, ModelError
 from tests.llm.samples import CALL, HELLO, Drafts, answered, ask, called, chat_only, deltas, failure, offered
 from tests.support.fake_model import Raw, Reply, transcript
 
@@ -170,3 +170,15 @@ async def test_many_requests_are_in_flight_at_once(server, endpoint):
             await asyncio.sleep(0.01)
     assert all(request.cancel() for request in requests)
     await asyncio.wait(requests)
+
+
+@chat_only
+async def test_a_request_that_ollama_would_cut_in_silence_is_too_long(server, endpoint):
+    server.ollama_window = 1000
+    server.will(Reply("Hello."))
+    for _ in range(2):
+        with pytest.raises(ModelError, match="only 1000 tokens") as raised:
+            await ask(endpoint, UserMessage("word " * 1000))
+        assert raised.value.failure is Failure.TOO_LONG
+    assert len(server.requests) == 1
+    assert (await ask(endpoint)).text == "Hello."
