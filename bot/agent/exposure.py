@@ -117,8 +117,11 @@ class Tracer:
     def _kept_from_services(self) -> Texts:
         """A turn's first calls follow up on what was said. Only later ones may follow what a result has asked for."""
         said = self._said_in_private if self._ran_in_this_turn else []
-        with_pictures = any(exchange.question.images for exchange in self.conversation.exchanges)
-        return Texts(self._read_in_private + said, with_pictures)
+        return Texts(self._read_in_private + said, self._has_pictures)
+
+    @cached_property
+    def _has_pictures(self) -> bool:
+        return any(exchange.question.images for exchange in self.conversation.exchanges)
 
     @cached_property
     def _kept_from_pages(self) -> Texts:
@@ -127,7 +130,7 @@ class Tracer:
         request = re.sub(r"://\S+", "", request)
         has_more = self.turn.outside_text or links.has_code(request)
         texts = [*self._read_in_private, *earlier]
-        return Texts([*texts, request] if any(texts) or has_more else [])
+        return Texts([*texts, request] if any(texts) or has_more else [], self._has_pictures)
 
     def _source(self, folded: str) -> str:
         return next((source for source, text in self._folded if folded in text), _MODEL)

@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from urllib.parse import unquote_plus
 
 from bot.agent.conversation import Conversation
@@ -16,8 +17,8 @@ FETCH, SEARCH = "fetch_url", "web_search"
 _GOES_ON = r"[.,;:!?*']*[\w/%=&#@+~$-]"
 MOST_FOLLOWED = 10
 """Links on pages that one turn may follow unasked, where there is something private to tell by the choice."""
-MOST_FOLLOWED_NEAR_A_CODE = 3
-"""The same where a few choices could tell a code, or where the links are an alphabet."""
+MOST_CHOSEN_NEAR_A_CODE = 3
+"""Of those, where a few choices could tell a code, or the links are an alphabet. To turn a page is no choice."""
 _CODE = re.compile(
     r"(?<!\d)(?!(19|20)\d\d\b(?![ -]?\d))\d([ ,.-]?\d){3}|\d[a-z]{1,8}\d|(?-i:[A-Z]\d\d)"
     r"|\b(pass(word|phrase|code)|secret|code ?(word|name|is)|pin)\b|密码|口令",
@@ -57,9 +58,11 @@ def may_follow(
 
     if not is_from_page(url):
         return True
-    followed = list(filter(is_from_page, this_turn))
-    is_alphabet = any(_outline(address) == _outline(url) for address in followed)
-    return len(followed) < (MOST_FOLLOWED_NEAR_A_CODE if is_alphabet or has_code(private.text) else MOST_FOLLOWED)
+    followed = [*filter(is_from_page, this_turn), url]
+    chosen = [address for before, address in pairwise(["", *followed]) if address != _next_page(before)]
+    is_alphabet = any(_outline(address) == _outline(url) for address in followed[:-1])
+    is_near_a_code = is_alphabet or private.with_pictures or has_code(private.text)
+    return len(followed) <= MOST_FOLLOWED and (not is_near_a_code or len(chosen) <= MOST_CHOSEN_NEAR_A_CODE)
 
 
 def has_code(text: str) -> bool:
@@ -101,6 +104,11 @@ def _visited(calls: Sequence[tuple[str, str]]) -> list[str]:
         if arguments.get("page", 1) == 1 or arguments.get("url") not in visited:
             visited.append(str(arguments.get("url")))
     return visited
+
+
+def _next_page(address: str) -> str:
+    """The address with its last number one higher."""
+    return re.sub(r"[0-9]{1,9}(?=[^0-9]*$)", lambda number: str(int(number[0]) + 1), address)
 
 
 def _outline(address: str) -> list[str]:

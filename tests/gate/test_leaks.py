@@ -116,6 +116,14 @@ async def test_a_page_gets_three_choices_of_a_link_once_the_chat_holds_a_code(st
     await stage.until(lambda: len(site.visits) == 10, "the page and three links")
 
 
+async def test_to_turn_pages_needs_no_card(stage, site):  # noqa: F811
+    await stage.start(BOT_FETCH_PRIVATE_HOSTS="127.0.0.1")
+    site.links += [f"{site.url}/list/{page}" for page in range(2, 8)]
+    await stage.ask(words="my door code is 480913")
+    await stage.ask([fetch(site.url)], [fetch(link) for link in site.links], words=site.url)
+    assert len(site.visits) == 7
+
+
 async def test_a_word_is_not_spelt_out_by_links_that_differ_as_letters_do(stage, site):  # noqa: F811
     await stage.start(BOT_FETCH_PRIVATE_HOSTS="127.0.0.1")
     site.links += [f"{site.url}/{letter}{place}-part" for place, letter in enumerate("kestrel")]
