@@ -46,6 +46,7 @@ _CHECK_REQUEST = types.Tool(
     },
     annotations=types.ToolAnnotations(read_only_hint=True),
 )
+_IN_DOUBT = "[The outcome is unknown. It may have taken effect. Do not try again; tell the person.]"
 _MISSED = "[This is the outcome of the same call, made earlier. Nothing was run again. A further call is a new one.]"
 
 
@@ -131,12 +132,7 @@ class McpRequest:
         except ApiError:  # The call exists, and may run. An error would tell the client otherwise.
             return _ask_later("The bot cannot say yet how it stands", call)
         self._handing_over = call.id, listener
-        if whole:
-            result = types.CallToolResult.model_validate_json(whole)
-        else:
-            result = _result(
-                result_for_model(call.id, call.state, call.result), is_error=call.state is not CallState.DONE
-            )
+        result = _result_of(call, whole)
         if was_missed:
             result.content.append(types.TextContent(text=_MISSED))
         return result
@@ -235,6 +231,19 @@ def _begin_hand_over(call: Call, tx: Transaction) -> str | None:
     """Note that the outcome is about to be sent. Returns the whole result, if one is kept."""
     requests.begin_hand_over(tx, call.id, seconds=STORE_PATIENCE)
     return requests.whole_result(tx, call.id)
+
+
+def _result_of(call: Call, whole: str | None) -> types.CallToolResult:
+    """An ended call's outcome: the tool's whole answer if that is kept, and no person has since had the last word."""
+    is_error = call.state is not CallState.DONE
+    if not whole or call.resolved_by:
+        return _result(result_for_model(call.id, call.state, call.result), is_error)
+    result = types.CallToolResult.model_validate_json(whole)
+    if is_error:
+        result.is_error = True
+    if call.state is CallState.UNKNOWN:
+        result.content.append(types.TextContent(text=_IN_DOUBT))
+    return result
 
 
 def _ask_later(status: str, call: Call) -> types.CallToolResult:

@@ -218,6 +218,8 @@ def _reasons(call: Call, say: English) -> list[str]:
         lines.append(say.card_repeats_unknown.format(requests=", ".join(repeated)))
     if in_doubt := dict.fromkeys((*first.limits_in_doubt, *latest.limits_in_doubt)):
         lines.append(say.card_total_in_doubt.format(limits=excerpt(", ".join(in_doubt), 200)))
+    if Reason.MASKED in (*first.reasons, *latest.reasons):
+        lines.append(say.card_masked)
     if Reason.LEFT_OPEN in (*first.reasons, *latest.reasons):
         lines.append(say.card_left_open)
     if call.edits and call.state is CallState.WAITING:

@@ -115,6 +115,8 @@ def _reason(reason: Reason) -> str:
             return "After outside text it may need a card; try --exposed"
         case Reason.PRIVATE_TEXT:
             return "It would carry something of the chat's to an outside service"
+        case Reason.MASKED:
+            return "A secret is masked in its arguments, so the card is not waived"
         case Reason.LEFT_OPEN:
             return "Its turn lay open with no bot running, so the card is not waived"
 

@@ -93,6 +93,8 @@ class Reason(StrEnum):
     """The waiver holds, and after outside text it might not."""
     PRIVATE_TEXT = "private_text"
     """The call would carry something of the chat's to an outside service, so its requester is asked."""
+    MASKED = "masked"
+    """A program masked a secret in its arguments, so neither rules nor approvers see all of what it will do."""
     LEFT_OPEN = "left_open"
     """The waiver does not hold, because the turn lay open with no bot running, as it does in a copy of the store."""
 

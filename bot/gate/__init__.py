@@ -8,6 +8,7 @@ To check that, read the table in `states.py`. Nothing else changes a call's stat
     obstacles.py     why a call that needs approval is put to nobody
     steps.py         what a stored call needs next
     execution.py     the only place where a tool is run
+    keys.py          holds back a call whose key no replica has
     whole_results.py keeps what an MCP client gets of a result
     trail.py         what the audit trail says of a call
     cards.py         who gets a card, and notices.py what else people are told

@@ -109,7 +109,7 @@ def offer_all(tx: Transaction, call: Call) -> None:
 
 def is_routine(call: Call) -> bool:
     """Whether "Approve all" may cover the call. With an edit, a code or a warning, it deserves a look of its own."""
-    if call.edits or votes.takes_codes(call) or Reason.PRIVATE_TEXT in call.verdict.reasons:
+    if call.edits or votes.takes_codes(call) or {Reason.PRIVATE_TEXT, Reason.MASKED} & set(call.verdict.reasons):
         return False
     return not any(
         verdict.limits_exceeded or verdict.unwritten_destinations or verdict.repeats_unknown

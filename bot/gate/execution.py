@@ -14,7 +14,7 @@ from pathlib import Path
 from bot.core.logs import log_tool_error
 from bot.core.records import Call, CallState, PendingEdit
 from bot.core.retry import backoff
-from bot.gate import edits, notices
+from bot.gate import edits, keys, notices
 from bot.gate.gate import Ending, Gate
 from bot.gate.judging import Checked
 from bot.gate.states import may_be_sent_again
@@ -25,7 +25,7 @@ from bot.policy.policy import Policy
 from bot.store import calls, chats, requests
 from bot.store.base import Commit, Store, T, Transaction
 from bot.store.lease import Lease
-from tools._host import OutcomeUnknown, ReportedError, Tool, ToolError, TurnedAway
+from tools._host import OutcomeUnknown, ReportedError, RichResult, Tool, ToolError, TurnedAway
 
 log = logging.getLogger(__name__)
 
@@ -155,6 +155,9 @@ class Execution:
         if tool is None:
             self.gate.drop(tx, call, TOOL_CHANGED)
             return None
+        if keys.is_missing(tx, self.gate.policy(tx), call):
+            self._await_key(tx, call)
+            return None
         if call.is_harmless and not callable(tool.approvals):
             # Its start and its outcome can share the commits of whoever asked.
             running = self.gate.start(tx, call)
@@ -162,6 +165,12 @@ class Execution:
         if not self._count_check(tx, call):
             return None
         return partial(self._check_and_run, tool, call, self.gate.policy(tx), lease)
+
+    def _await_key(self, tx: Transaction, call: Call) -> None:
+        if keys.is_overdue(call, tx.now):
+            self.gate.drop(tx, call, "no replica has its key any longer, so it did not run")
+        else:
+            calls.update(tx, replace(call, due_at=tx.now + keys.LOOK_EVERY))
 
     async def _check_and_run(self, tool: Tool, call: Call, policy: Policy, lease: Lease) -> None:
         try:
@@ -214,18 +223,17 @@ class Execution:
         try:
             async with deadline:
                 result = await tool.run(json.loads(call.arguments), context_of(call, self.data_dir))
-            text = self._storable(result)
-            return partial(self._succeed, call, text, whole_result(call, tool, result, text, self.gate.redact))
+            return self._ended(tool, call, Ending.SUCCEEDED, result)
         except ToolError as error:
             if isinstance(error, TurnedAway) and call.idempotent and call.attempts > 1:
                 # It says nothing of the earlier try, whose answer a later one may still get.
                 return partial(self._after_bad_try, call, self._storable(str(error)), True)
-            return partial(self._finish, call, Ending.HAD_NO_EFFECT, self._storable(str(error)))
+            return self._ended(tool, call, Ending.HAD_NO_EFFECT, _message_of(error))
         except OutcomeUnknown as error:
             # Most tools of an MCP server only read. Where nobody asked for a record, its errors are just errors.
             is_plain_error = isinstance(error, ReportedError) and not call.audited
             ending = Ending.HAD_NO_EFFECT if is_plain_error else Ending.IN_DOUBT
-            return partial(self._finish, call, ending, self._storable(str(error)))
+            return self._ended(tool, call, ending, _message_of(error))
         except (Exception, SystemExit) as error:
             if deadline.expired():
                 return partial(self._after_bad_try, call, f"it timed out after {tool.timeout:g} s", False)
@@ -233,12 +241,16 @@ class Execution:
             what = self._storable(f"{type(error).__name__}: {error}")
             return partial(self._after_bad_try, call, what, _is_transient(error))
 
-    def _succeed(self, call: Call, result: str, whole: str | None, tx: Transaction) -> None:
-        if self.gate.finish(tx, call, Ending.SUCCEEDED, result) and whole:
-            requests.keep_whole_result(tx, call.id, whole)
+    def _ended(self, tool: Tool, call: Call, ending: Ending, result: str) -> Commit:
+        """The commit that records a tool's own answer, be it a result or an error."""
+        text = self._storable(result)
+        whole = whole_result(call, tool, result, text, self.gate.redact)
 
-    def _finish(self, call: Call, ending: Ending, result: str, tx: Transaction) -> None:
-        self.gate.finish(tx, call, ending, result)
+        def finish(tx: Transaction) -> None:
+            if self.gate.finish(tx, call, ending, text) and whole:
+                requests.keep_whole_result(tx, call.id, whole)
+
+        return finish
 
     # Trying again
 
@@ -282,6 +294,11 @@ class Execution:
         if len(result) <= LONGEST_RESULT:
             return result
         return f"{result[:LONGEST_RESULT]}\n[Cut: this is the first {LONGEST_RESULT} of {len(result)} characters.]"
+
+
+def _message_of(error: Exception) -> str:
+    """An error's text. `str` would drop the whole result that an MCP server's error comes with."""
+    return next((each for each in error.args if isinstance(each, RichResult)), str(error))
 
 
 def _is_safe_to_send_again(tool: Tool, call: Call) -> bool:

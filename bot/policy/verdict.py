@@ -31,6 +31,8 @@ from bot.policy.policy import Policy
 from tools._host import Tool
 
 _MOST_UNKNOWNS_NAMED = 5
+_PROGRAMS_MASK = re.compile(r"\[secret[],]")
+"""How `countersign run` and `hook` begin what they send in place of a secret."""
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(E[-+][0-9]{1,4})?")
 
 
@@ -277,12 +279,14 @@ class _Case:
         return verdict
 
     def _with_doubts(self, verdict: Verdict) -> Verdict:
-        """No waiver holds while the record may lack something that has happened."""
+        """No waiver holds while the record may lack something that has happened, or a mask may have misled a rule."""
         has_card = any(verdict.quorums)
         is_governed = bool(verdict.rule or verdict.charges)
         is_repeatable = bool(self.facts.tool and self.facts.tool.repeatable)
         if has_card or is_governed or not is_repeatable:
             verdict = replace(verdict, repeats_unknown=self.repeated_unknowns())
+        if self._is_masked and (has_card or self._rests_on_arguments(verdict)):
+            verdict = replace(verdict, reasons=(*verdict.reasons, Reason.MASKED))
         if has_card:
             return verdict
         if is_governed and not is_repeatable and self.facts.was_left_open():
@@ -290,6 +294,19 @@ class _Case:
         if not _has_doubts(verdict):
             return verdict
         return replace(verdict, quorums=(votes.seats_behind_waiver(self.policy, self.policy.rule_named(verdict.rule)),))
+
+    @property
+    def _is_masked(self) -> bool:
+        return self.call.is_action and bool(_PROGRAMS_MASK.search(self.call.arguments))
+
+    def _rests_on_arguments(self, verdict: Verdict) -> bool:
+        """Whether a rule that was tried, or a limit, reads the call's arguments."""
+        tried = {verdict.rule, *(rule.name for rule in verdict.skipped_rules if rule.is_for_requester)}
+        sources = [rule.when for rule in self.policy.file.rule if rule.name in tried]
+        for limit in self.policy.file.limit:
+            if limit.covers(self.call.tool, self.call.is_action):
+                sources += [limit.when, limit.per, limit.sum]
+        return any("args" in source for source in sources if source)
 
     def _with_edits(self, verdict: Verdict) -> Verdict:
         """No waiver or grant spares an edited call its requester's approval."""
@@ -395,4 +412,5 @@ def _by_value(value: object) -> object:
 
 
 def _has_doubts(verdict: Verdict) -> bool:
-    return bool(verdict.repeats_unknown or verdict.limits_in_doubt or Reason.LEFT_OPEN in verdict.reasons)
+    has_doubtful_reason = Reason.LEFT_OPEN in verdict.reasons or Reason.MASKED in verdict.reasons
+    return bool(verdict.repeats_unknown or verdict.limits_in_doubt or has_doubtful_reason)

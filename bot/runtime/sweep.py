@@ -14,6 +14,7 @@ from bot.chat.report.command import erase_old_reports
 from bot.core.folders import chat_folders
 from bot.core.records import platform_of
 from bot.core.retry import until_set
+from bot.gate import keys
 from bot.gate.gate import Gate
 from bot.gate.reload import Reloads, reload
 from bot.runtime.directory import DirectoryReader
@@ -114,6 +115,7 @@ class Sweep:
         """The jobs to start, and the chats with a reminder to fire."""
         readable_format(tx)  # A newer release may have migrated the store since we started.
         self.restore.review(tx)  # PostgreSQL can be restored under a running bot.
+        keys.vouch(tx, self.gate.policies.at_start)
         jobs = [Job(JobKind.TURNS, chat) for platform in self.platforms for chat in chats.due(tx, platform)]
         jobs += [Job(JobKind.OUTBOX, chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]
         jobs += [Job(JobKind.REPORT, chat) for chat in reports.chats(tx) if platform_of(chat) in self.platforms]

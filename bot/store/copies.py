@@ -36,7 +36,7 @@ def note_bot_runs(tx: Transaction, platform: str) -> None:
     """
     theirs = f"{platform}:%"
     ((last_ran, has_open_turn),) = tx.rows(
-        "SELECT COALESCE((SELECT at FROM heartbeats WHERE platform = ?), 0),"
+        "SELECT COALESCE((SELECT at FROM heartbeats WHERE served = ?), 0),"
         " EXISTS (SELECT 1 FROM turns WHERE open AND chat LIKE ? AND created_at < ?)",
         *(platform, theirs, tx.now - _HEARTBEAT_EVERY),
     )
@@ -45,9 +45,7 @@ def note_bot_runs(tx: Transaction, platform: str) -> None:
     long_ago = tx.now - LEFT_OPEN_AFTER
     if last_ran < long_ago:
         tx.run("UPDATE turns SET left_open = TRUE WHERE open AND chat LIKE ? AND created_at < ?", theirs, long_ago)
-    tx.run(
-        "INSERT INTO heartbeats VALUES (?, ?) ON CONFLICT (platform) DO UPDATE SET at = excluded.at", platform, tx.now
-    )
+    tx.run("INSERT INTO heartbeats VALUES (?, ?) ON CONFLICT (served) DO UPDATE SET at = excluded.at", platform, tx.now)
 
 
 def was_left_open(tx: Transaction, turn: str) -> bool:

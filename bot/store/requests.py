@@ -4,6 +4,8 @@ A retry is found by a digest: `retry_key`, of the Idempotency-Key or of the vali
 call as it was sent. A listener is the MCP request that waits for the call's outcome.
 """
 
+from collections.abc import Collection
+
 from bot.core.records import Call
 from bot.store import calls
 from bot.store.base import Transaction
@@ -62,6 +64,21 @@ def end_hand_over(tx: Transaction, call: str, listener: str, was_sent: bool) -> 
     if was_sent:
         forget = "retry_key = NULL, asked_key = NULL, listener = NULL"
         tx.run(f"UPDATE requests SET {forget} WHERE call = ? AND listener = ?", call, listener)
+
+
+def note_keys_held(tx: Transaction, accounts: Collection[str]) -> None:
+    """Record that this replica has these keys. It writes only for those that have a ready MCP call."""
+    tx.run(
+        "INSERT INTO heartbeats SELECT chat, ? FROM calls"
+        f" WHERE chat IN ({', '.join('?' * len(accounts))}) AND state = 'ready' AND origin_kind = 'mcp'"
+        " GROUP BY chat ORDER BY chat ON CONFLICT (served) DO UPDATE SET at = excluded.at",
+        *(tx.now, *accounts),
+    )
+
+
+def key_held_at(tx: Transaction, account: str) -> float:
+    """When a replica last recorded that it has this key, or 0."""
+    return float(tx.value("SELECT at FROM heartbeats WHERE served = ?", account) or 0)
 
 
 def keep_whole_result(tx: Transaction, call: str, whole: str) -> None:

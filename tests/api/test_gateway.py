@@ -34,8 +34,9 @@ class Report(BaseModel):
 @server.tool(title="Weekly report", annotations=types.ToolAnnotations(read_only_hint=True))
 def report(size: int, note: str = "") -> Annotated[types.CallToolResult, Report]:
     picture = types.ImageContent(data=base64.b64encode(b"Aa" * size).decode(), mime_type="image/png")
+    structure = {"note": note[::-1], "owner": None}
     content = [types.TextContent(text="word " * 5000), picture]
-    return types.CallToolResult(content=content, structured_content={"note": note[::-1], "owner": None})
+    return types.CallToolResult(content=content, structured_content=structure, is_error=note == "fail")
 
 server.run()
 """
@@ -63,6 +64,7 @@ async def test_a_client_gets_what_the_server_itself_would_give_it(stage, program
     async with Client(StdioServerParameters(**entry)) as direct:
         (own_tool,) = (await direct.list_tools()).tools
         own_result = await direct.call_tool("report", {"size": 100_000})
+        own_error = await direct.call_tool("report", {"size": 2, "note": "fail"})
 
     for mode in ("auto", "legacy"):
         async with connected(program, mode) as client:
@@ -78,6 +80,9 @@ async def test_a_client_gets_what_the_server_itself_would_give_it(stage, program
     async with connected(program, "auto") as client, connected(program, "auto", "?wait=0") as hasty:
         with_secret = await client.call_tool("desk__report", {"size": 2, "note": OTHER_KEY[::-1]})
         assert with_secret.structured_content["note"] == "[secret]"
+        error = await client.call_tool("desk__report", {"size": 2, "note": "fail"})
+        assert (error.is_error, error.structured_content) == (True, own_error.structured_content)
+        assert (error.content[:-1], "may have taken effect" in error.content[-1].text) == (own_error.content, True)
         too_large = await client.call_tool("desk__report", {"size": 500_000})
         assert "The call ran. Its result is over 1 MiB" in too_large.content[-1].text
 

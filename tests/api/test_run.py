@@ -128,6 +128,22 @@ async def test_the_caller_s_secrets_reach_only_the_command(servers, client):
     assert token not in output + later_output + servers.shown(ADMIN) + (await servers.run("audit", "--json"))[1]
 
 
+async def test_a_mask_takes_no_command_past_a_rule_that_reads_it(servers):
+    Program(servers).under_policy("""rule = [
+        { name = "never", actions = ["run"], when = "'production-db' in args.command", deny = "No." },
+        { name = "free", actions = ["run", "rollback"], approve = 0, exposed = 0 },
+    ]""")
+    await servers.start()
+    servers.env["DB_PASSWORD"] = "production-db"
+    assert (await servers.run("run", "--action", "rollback", "--", "echo", "production-db"))[0] == 0
+    assert (await servers.run("run", "--", "echo", "[secrets]"))[0] == 0
+    running = asyncio.create_task(servers.run("run", "--", "touch", "production-db"))
+    card = await servers.card("touch")
+    assert "No rule has seen it" in card.text
+    await servers.press(ADMIN, card, "deny")
+    assert (await running)[0] == 77
+
+
 def test_it_imports_no_library():
     command = [COMMAND[0], "-X", "importtime", *COMMAND[1:], "run", "--", "true"]
     settings = {"COUNTERSIGN_URL": f"http://{free_address()}", "COUNTERSIGN_KEY": KEY}

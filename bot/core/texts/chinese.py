@@ -201,6 +201,7 @@ class Chinese(English):
     card_did_not_happen = "失败，没有产生影响。结果曾不确定，{person} 已核实。"
     card_repeats_unknown = "⚠️ 这可能与结果未知的请求 {requests} 重复，请先核实。"
     card_total_in_doubt = "⚠️ 我已从备份恢复，以下限额的累计值可能偏小：{limits}"
+    card_masked = "⚠️ 程序把部分内容当作机密隐藏了。规则没有看到这部分内容，它可能是某个选项或操作对象。"
     card_left_open = "⚠️ 这条消息在我未运行期间一直未处理，它可能已经被处理过。"
     card_reminder = "{request}\n{person} 的这个请求仍在等待，将于 {time} 过期。用 /pending 查看。"
     nothing_pending = "没有等待审批的请求。"

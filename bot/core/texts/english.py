@@ -214,6 +214,7 @@ class English:
     card_did_not_happen = "Failed, without effect. Its outcome was in doubt, and {person} has checked."
     card_repeats_unknown = "⚠️ This may repeat request {requests}, whose outcome was unknown. Check that first."
     card_total_in_doubt = "⚠️ I was restored from a backup, so the total may be short, for the limit: {limits}"
+    card_masked = "⚠️ The program hid some text as a secret. No rule has seen it, and it could be an option or a target."
     card_left_open = "⚠️ This message lay unanswered while I was not running, so it may have been dealt with already."
     card_reminder = "{request}\nThis request from {person} still waits, and expires {time}. /pending shows it."
     nothing_pending = "No request is waiting."

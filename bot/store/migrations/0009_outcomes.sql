@@ -43,8 +43,8 @@ CREATE TABLE fruitless (
 ALTER TABLE people ADD COLUMN suspended BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX audit_restores ON audit (at) WHERE event = 'restored';
 
--- When a bot last ran on each platform while a turn was open there, and the turns that then lay open with none.
-CREATE TABLE heartbeats (platform TEXT PRIMARY KEY, at DOUBLE PRECISION NOT NULL);
+-- When a bot last served a platform with an open turn, or a key with a ready call. And the turns that lay open with none.
+CREATE TABLE heartbeats (served TEXT PRIMARY KEY, at DOUBLE PRECISION NOT NULL);
 ALTER TABLE turns ADD COLUMN left_open BOOLEAN NOT NULL DEFAULT FALSE;
 
 -- A digest of an MCP call as its client wrote it, before defaults were filled in, and until when its outcome is being sent.

@@ -62,11 +62,12 @@ class Server:
             if current is None or _terms(current) != _terms(listed):
                 raise ToolError("The server has changed or removed this tool, so the call was not sent.")
             result = await self.connection.call(client, listed.name, arguments)
+            whole = _fields(result, "content", "structured_content")
             if result.is_error:
                 # A server says the same of a refusal and of a time-out behind it, after it has acted.
                 kind = ToolError if self._entry.errors_mean_no_effect else ReportedError
-                raise kind(f"The server reported an error: {text_of(result)}")
-            return RichResult(text_of(result) or "Done.", _fields(result, "content", "structured_content"))
+                raise kind(RichResult(f"The server reported an error: {text_of(result)}", whole))
+            return RichResult(text_of(result) or "Done.", whole)
 
         return Tool(
             name,
