@@ -152,12 +152,21 @@ def test_a_pdf_statement_keeps_each_amount_under_its_heading_however_it_was_draw
     assert (rent.index("500"), pay.index("900")) == (header.index("Debit"), header.index("Credit"))
 
 
+def test_a_wordy_statement_is_not_taken_for_prose_in_columns(convert):
+    address = [(x, y, "a b c d e") for x in (10, 110) for y in (90, 80)]
+    texts = [(10, 60, "paid to a b c"), (10, 50, "paid to d e f")]
+    page = pdf("", drawing=placed(*address, *texts, (150, 60, "5.00"), (150, 50, "7.00")))
+    assert [line.split()[-2:] for line in convert(page).splitlines()[-2:]] == [["c", "5.00"], ["f", "7.00"]]
+
+
 def test_prose_in_two_columns_is_read_one_column_after_the_other(convert):
     lines = [(x, y, f"a b c d {x} {y}") for x in (10, 110) for y in (80, 70)]
     assert convert(pdf("", drawing=placed(*lines))).splitlines()[1:] == [text for _, _, text in lines]
 
 
-@pytest.mark.parametrize("code", ["\x1b[1;31m", "\x1b[2K", "\x1b]8;;https://example.com\x1b\\", "\x1b(B\x1b[m"])
+@pytest.mark.parametrize(
+    "code", ["\x1b[1;31m", "\x1b[2K", "\x1b]8;;https://example.com\x1b\\", "\x1b(B\x1b[m", "\x1b7\x1b[m\x0f\a"]
+)
 def test_a_log_is_read_without_its_terminal_codes(convert, code):
     assert convert(f"{code}3 failed{code}\n".encode()) == "3 failed\n"
 

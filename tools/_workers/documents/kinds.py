@@ -11,9 +11,9 @@ MAX_UNPACKED = 300_000_000
 HAS_PASSWORD = "The file has a password. Send a copy without one."
 _MANIFEST = "META-INF/manifest.xml"
 _ENCODING_SAMPLE = 50_000_000  # An export's first accent may come late.
-_TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B(?=\x1b\[))"
+_TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B|[78=>])|[\x07\x0e\x0f]"
 TERMINAL_CODE = re.compile(_TERMINAL_CODE)
-"""The colours, cursor moves and links in a log."""
+"""The colours, cursor moves, links and bells in a log."""
 
 
 class Kind(Enum):
@@ -85,7 +85,9 @@ def guess_encoding(path: Path, notes: list[str]) -> str:
     from chardet import EncodingEra, detect
 
     with path.open("rb") as file:
-        sample = re.sub(_TERMINAL_CODE.encode(), b"", file.read(_ENCODING_SAMPLE))
+        sample = file.read(_ENCODING_SAMPLE)
+    if b"\x1b[" in sample or b"\x1b]" in sample:  # In other files, some of these bytes may be part of the encoding.
+        sample = re.sub(_TERMINAL_CODE.encode(), b"", sample).replace(b"\b", b"")
     guess = detect(sample, max_bytes=_ENCODING_SAMPLE, encoding_era=EncodingEra.MODERN_WEB, compat_names=False)
     if not (encoding := guess["encoding"]):
         raise Unreadable(

@@ -3,6 +3,7 @@
 A PDF has no tables, only letters at places. Without the places, a debit and a credit would read alike.
 """
 
+import re
 from dataclasses import dataclass
 from statistics import median
 from unicodedata import east_asian_width
@@ -11,6 +12,7 @@ from .markup import marked
 
 _WIDEST_LINE = 300
 _WORDS_OF_PROSE = 5
+_AMOUNT = re.compile(r"\D{0,4}\d[\d.,'\s]*[.,]\d\d\D{0,4}")
 
 
 @dataclass
@@ -96,6 +98,8 @@ def _phrase(run: list[Letter]) -> _Phrase:
 
 def _blocks(phrases: list[_Phrase]) -> list[list[_Phrase]]:
     """The whole page, unless it has prose in columns. Each of those is read to its end, as it was drawn."""
+    if 10 * sum(bool(_AMOUNT.fullmatch(phrase.text)) for phrase in phrases) > len(phrases):
+        return [phrases]  # A statement, however wordy. Each amount must stay in its row.
     blocks: list[list[_Phrase]] = []
     for phrase in phrases:
         if not blocks or phrase.middle > blocks[-1][-1].middle + phrase.height:
