@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.workbooks import ods, workbook, xls, xlsb, xlsx, zipped
+from tools._workers.documents.markup import Unreadable
 from tools._workers.tables.query import work
 
 
@@ -37,6 +38,13 @@ TOTALS = {
     "a firm": ("Shell,10 / BP,20 / Total,55", 85, "Kept, but may be a total"),
     "by chance": ("a,1 / b,2 / c,3", 6, "Kept, but may be a total"),
     "labelled once": ("N,10 / ,20 / ,30 / S,5", 65, "Kept, but may be a total"),
+    "spaced out": ("甲,1 / 乙,3 / 合\u3000计,4", 4, "Left out"),
+    "german compounds": ("a,10 / b,25 / Nettosumme,35 / MwSt,7 / Gesamtbetrag,42", 42, "Left out"),
+    "a firm that adds up": ("Shell,50 / Aral,30 / Total Energies,80 / BP,70", 230, "must skip: row 4"),
+    "a firm that repeats a figure": ("Shell,50 / Total,50 / BP,70", 170, "must skip: row 3"),
+    "a row without a name": ("a,10 / b,20 / ,30 / c,5", 65, "must skip: row 4"),
+    "two unknown words": ("a,10 / b,25 / North,35 / c,1 / d,7 / South,8", 86, "row 7 ('South | 8')"),
+    "an average": ("a,10 / b,40 / Durchschnitt,25", 75, "must skip: row 4"),
     "a wrong total": ("N,30 / a,10 / b,20 / Grand Total,30", 60, "is not the sum of the rows"),
 }
 
@@ -53,14 +61,22 @@ def test_one_figure_of_many_that_agrees_makes_no_total(query):
     assert query(rows)[0] == rows
 
 
+def test_a_ledgers_dated_totals_are_left_out(query):
+    january = "2030-01-05,甲,100 / 2030-01-06,乙,250 / 2030-01-31,本月合计,350 / 2030-01-31,本年累计,350"
+    february = "2030-02-05,丙,40 / 2030-02-28,本月合计,40 / 2030-02-28,本年累计,390"
+    assert query(f"日期,摘要,借方 / {january} / {february}", "SELECT sum(借方) AS s FROM t")[0] == "s / 390"
+
+
 TABLE = "Day,Item,Amount / 2030-01-05,Tea,5 / 2030-01-06,Cake,7"
 AROUND = {
     "summary": f"Summary,,Sum / Opening,,100 / In,,50 / Out,,20 / Closing,,130 /  / {TABLE}",
     "wide summary": f"Account,From,Opening,Closing / 123,2030-01-01,5,9 /  / {TABLE} / 2030-01-07,,",
+    "summary of the same form": f"From,Account,Amount / 2030-01-01,Cash,100 /  / {TABLE}",
     "labels": f"Account,12345 / Currency,EUR / Balance,100 / {TABLE}",
     "labels in pairs": f"Account:,12345,Owner:,Ann / {TABLE}",
     "remarks": f"{TABLE} /  / Closing balance,,12.50 / Prepared by:,Ann / Amounts are net",
     "remark right below": f"{TABLE} / Source: the till",
+    "several right below": f"{TABLE} / ----- / Spent:,12 / Exported by Ann",
     "table below": f"{TABLE} /  / Kind,Count / Drinks,1",
     "units": TABLE.replace("Amount", "Amount / ,,EUR"),
 }
@@ -93,6 +109,13 @@ def test_a_list_without_a_header_keeps_its_first_row(query, rows):
 @pytest.mark.parametrize("rows", ["Bo,pending / Al,5", "Al,5 / Bo,pending / Cy,6", "Al,5 / Cy,6 / Bo,NULL"])
 def test_a_row_without_its_figure_is_neither_a_header_nor_a_remark(query, rows):
     assert query(f"Name,Paid / {rows}")[0] == f"Name,Paid / {rows}"
+
+
+@pytest.mark.parametrize("rest", ["Food,300", "Food,300 / Gas,400 / Tax,2000"])
+def test_a_row_of_words_after_an_empty_one_starts_no_table(query, rest):
+    result, report = query(f"Item,Amount / Rent,100 / Car,200 /  / Insurance,pending / {rest}")
+    assert result == f"Item,Amount / Rent,100 / Car,200 / Insurance,pending / {rest}"
+    assert "'pending' in row 5 is not a number" in report
 
 
 def test_a_header_of_two_rows_names_each_column(query):
@@ -148,6 +171,26 @@ def test_each_kind_of_workbook_keeps_its_currencies_and_zeros(query, make):
     assert f'Column "net": in {shown[1]}' in report
 
 
+def test_a_cell_typed_as_text_is_not_given_the_unit_or_the_mark_of_its_neighbours(query):
+    rows = [["cost", "share", "rate"], [(10, '"$"0'), (0.1, "0%"), (1.5, "0.0")], ["€20", "5%", "1.234"]]
+    result, report = query(xlsx(rows))
+    assert result == "cost,share,rate / 10,0.100,1.500 / €20,0.050,1.234"
+    assert "mixes currencies or units: $, €" in report
+    assert "'1.234' in row 3 is text among numbers" in report
+
+
+def test_a_rate_above_the_table_makes_no_percentages_of_its_column(query):
+    assert "percentages" not in query(xlsx([["VAT", (0.19, "0%")], [], ["Item", "n"], ["a", (10, "0")]]))[1]
+
+
+def test_a_mark_that_is_taken_from_another_column_is_said(query):
+    assert "If it has thousands, give decimal=point" in query("a;b / 1,5;1,234")[1]
+
+
+def test_a_column_of_currencies_in_words_is_pointed_out(query):
+    assert "several currencies" in query("币种,金额 / 人民币,10 / 美元,20")[1]
+
+
 def test_formats_are_found_in_a_workbook_that_does_not_link_them(query):
     with zipfile.ZipFile(io.BytesIO(xlsx([["zip"], [(2134, "00000")]]))) as book:
         saved = {name: book.read(name).replace(b"relationships/styles", b"other") for name in book.namelist()}
@@ -168,6 +211,11 @@ def test_a_formula_marks_a_subtotal_whatever_its_label(query):
     with zipfile.ZipFile(io.BytesIO(workbook(S=[["Item", "n"], ["a", 1], ["b", 5], ["North", "=SUM(B2:B3)"]]))) as book:
         saved = {name: book.read(name).replace(b"</f><v>", b"</f><v>6") for name in book.namelist()}
     assert query(zipped(saved))[0] == "Item,n / a,1 / b,5"
+
+
+def test_too_many_lines_are_refused_before_they_are_read(query):
+    with pytest.raises(Unreadable, match="more than 3,000,000 lines"):
+        query(b"n\n" + b"1\n" * 3_000_000)
 
 
 def test_a_sheet_of_many_columns_keeps_each_row_together(query):

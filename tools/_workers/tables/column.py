@@ -13,7 +13,8 @@ _NAME_OF_A_CODE = re.compile(
     re.IGNORECASE,
 )
 _NAME_OF_AN_AMOUNT = re.compile(
-    r"amount|price|cost|total|sum|sales|value|balance|debit|credit|paid|fee|tax|rate|revenue|hours|weight|[金价费额]",
+    r"amount|price|cost|total|sum|sales|value|balance|debit|credit|paid|fee|tax|rate|revenue|hours|weight|[金价费额]"
+    r"|betrag|preis|kosten|umsatz|saldo",
     re.IGNORECASE,
 )
 
@@ -33,6 +34,8 @@ class Column:
     database: DuckDBPyConnection
     index: int
     name: str
+    unit: str
+    """The currency or unit that a workbook's format shows beside its numbers."""
     notes: list[str]
 
     @property
@@ -50,6 +53,10 @@ class Column:
     @property
     def is_named_as_amount(self) -> bool:
         return bool(_NAME_OF_AN_AMOUNT.search(self.name))
+
+    @property
+    def is_named_as_currency(self) -> bool:
+        return self.name.lower() in ("currency", "ccy", "währung", "waehrung", "币种", "币别", "货币")
 
     def find(self, condition: str) -> Found | None:
         """The first value that meets the condition."""

@@ -62,8 +62,8 @@ def _note_losses(column: Column, sheet: Sheet) -> None:
     """Says what the typed values no longer show."""
     if missing := column.one(f"SELECT line, {column.source} AS v FROM data WHERE v IN {MISSING} LIMIT 1"):
         column.note(f"values such as {Found(*missing)} are read as NULL")
-    if unit := sheet.units.get(column.index):
-        column.note("percentages are fractions, so 5% is 0.05" if unit == "%" else f"in {unit}")
+    if column.unit:
+        column.note("percentages are fractions, so 5% is 0.05" if column.unit == "%" else f"in {column.unit}")
     area = next((area for area in sheet.merged if area.left == column.index and area.bottom > area.top), None)
     if area and column.one(f"FROM data WHERE line = {area.bottom + 1} AND {column.source} IS NULL"):
         column.note(f"a number merged over several rows, as in row {area.top + 1}, stands only in the first")
@@ -79,7 +79,7 @@ def _explain_text(column: Column, dates: list[str]) -> None:
     elif max(found) >= 0.5:
         kind, condition = kinds[found.index(max(found))]
         column.note(f"stays text, as {column.find(f'NOT ({condition})')} is not a {kind} like the others")
-    elif column.all(matches(CURRENCY)) and column.aggregate("min(v) != max(v)")[0]:
+    elif (column.is_named_as_currency or column.all(matches(CURRENCY))) and column.aggregate("min(v) != max(v)")[0]:
         column.note("holds several currencies. Sum each apart")
     elif column.all(matches(r"-?\d[\d.,]* \D{1,8}")):
         column.note(f"stays text, as {column.find('true')} has a currency or unit. Sum each unit apart")

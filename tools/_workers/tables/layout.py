@@ -3,6 +3,7 @@
 A proposal is never silent: a note lists each row that it leaves out, and each that it keeps in doubt.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -83,39 +84,71 @@ def _words_for_figures(shape: str, other: str) -> int:
     return sum(holds in (Holds.WORDS, Holds.LABEL) and others in _FIGURES for holds, others in pairs)
 
 
+def _next_figures(grid: Grid, line: int) -> str:
+    """The shape of the next row that has figures, if one is near."""
+    return next(filter(has_figures, grid.shapes[line + 1 : line + _LOOK_AHEAD]), "")
+
+
+@lru_cache(1000)
+def _figures(shape: str) -> set[tuple[int, bool]]:
+    """The columns in which a row has figures, and whether each is a date."""
+    return {(column, holds == Holds.DATE) for column, holds in enumerate(shape) if holds in _FIGURES}
+
+
 def _names_figures(grid: Grid, line: int) -> bool:
     """Whether a row has words where the next row with figures has those. Several years or dates can be names too."""
     shape = grid.shapes[line]
     if _is_labelled_value(shape) and grid.width > 1:
         return False
-    below = next(filter(has_figures, grid.shapes[line + 1 : line + _LOOK_AHEAD]), "")
+    below = _next_figures(grid, line)
     pairs = list(zip(shape, below, strict=False))
     periods = sum(upper in (Holds.YEAR, Holds.DATE) and lower == Holds.NUMBER for upper, lower in pairs)
     like_data = shape.count(Holds.NUMBER) + sum(upper == lower == Holds.DATE for upper, lower in pairs)
     return _words_for_figures(shape, below) > like_data or (periods > 1 and not like_data)
 
 
-def _largest_part(grid: Grid, lines: list[int]) -> list[int]:
-    """The rows of the sheet's largest table. One starts at each new header that is set off from what is above it."""
-    shapes = grid.shapes
-    narrowest = min(2, max(map(filled, set(shapes))))
-    starts = []
+def _possible_headers(grid: Grid, lines: list[int], narrowest: int) -> dict[int, list[str]]:
+    """By row, the cells of those that name figures and are set off from what is above them."""
+    found = []
     fullest = 0
-    for index, line in enumerate(lines):
-        cells = filled(shapes[line])
-        above = shapes[line - 1]
+    for line in lines:
+        cells = filled(grid.shapes[line])
+        above = grid.shapes[line - 1]
         is_set_off = cells > filled(above) and (not has_figures(above) or cells > fullest)
         if is_set_off and cells >= narrowest and _names_figures(grid, line):
-            starts.append(index)
+            found.append(line)
             fullest = 0
         fullest = max(fullest, cells)
-    headers = grid.rows(lines[index] for index in starts)
-    seen = set()
-    bounds = [0]
-    for index in starts:
-        if (header := tuple(headers[lines[index]])) not in seen:
-            seen.add(header)
-            bounds.append(index)
+    return grid.rows(found)
+
+
+def _table_starts(grid: Grid, headers: dict[int, list[str]]) -> list[int]:
+    """The headers that start a table. One that was seen before does not.
+
+    Nor does a row such as `Insurance | pending`: it shares no name with the header above, and that table goes on.
+    """
+    starts = list(headers)[:1]
+    seen = {tuple(headers[line]) for line in starts}
+    table: set[str] = set()
+    for previous, line in pairwise(headers):
+        table.update(grid.shapes[previous:line])
+        cells = tuple(headers[line])
+        shares_a_name = any(set(cells).intersection(headers[starts[-1]]))
+        fits = len(grid.shapes[line]) <= len(grid.shapes[starts[-1]])
+        goes_on = fits and _figures(_next_figures(grid, line)) in map(_figures, table)
+        if cells not in seen and (shares_a_name or not goes_on):
+            starts.append(line)
+            seen.add(cells)
+            table.clear()
+    return starts
+
+
+def _largest_part(grid: Grid, lines: list[int]) -> list[int]:
+    """The rows of the sheet's largest table."""
+    shapes = grid.shapes
+    narrowest = min(2, max(map(filled, set(shapes))))
+    headers = _possible_headers(grid, lines, narrowest)
+    bounds = [0, *(bisect_left(lines, line) for line in _table_starts(grid, headers))]
     parts = [lines[start:end] for start, end in pairwise([*bounds, len(lines)]) if start < end]
     # A row's first cell is not counted, so that a long list of labels does not win over a short table.
     sizes = {shape: 0 if _is_labelled_value(shape) else filled(shape) - narrowest + 1 for shape in set(shapes)}
@@ -219,7 +252,7 @@ def _end_of_data(grid: Grid, rows: list[int]) -> int:
         is_sentence = is_short and shape.strip() == Holds.WORDS
         if shape == usual or not (is_sentence or _is_labelled_value(shape) or (is_short and words_for_figure)):
             break
-        if not grid.shapes[rows[index] - 1] or (is_sentence and words_for_figure and end == index + 1):
+        if not grid.shapes[rows[index] - 1] or (is_sentence and words_for_figure):
             end = index
     return end
 

@@ -98,7 +98,11 @@ class Loader:
         names: list[str] = []
         for index, name in zip(layout.columns, layout.names, strict=True):
             names.append(_unique(name or f"column{index + 1}", names))
-        columns = [Column(self._database, *each, grid.sheet.notes) for each in zip(layout.columns, names, strict=True)]
+        units = grid.sheet.units_in(layout.rows)
+        columns = [
+            Column(self._database, index, name, units.get(index, ""), grid.sheet.notes)
+            for index, name in zip(layout.columns, names, strict=True)
+        ]
         holder = "TABLE" if len(columns) > _COLUMNS_AT_ONCE else "VIEW"
         condition = grid.only(layout.rows)
         parts = []

@@ -1,7 +1,7 @@
 """Reads a column as numbers, if that is all that its values can be."""
 
 from .column import Column, Found
-from .grid import CURRENCY, matches
+from .grid import CURRENCY, literal, matches
 from .sheets import Sheet
 
 _SPACE = r"[ \x{a0}\x{202f}]"
@@ -28,16 +28,23 @@ def decimal_mark(column: Column, marks: list[str], sheet: Sheet, shown: set[str]
 
     One column proves nothing about another. So what the rest of the file shows never makes 1.250 a thousand times more.
     """
-    if len(marks) == 1 or column.index in sheet.stored_fractions:
+    if column.index in sheet.stored_fractions:
+        if (text := sheet.unclear_texts.get(column.index)) and (found := column.find(f"v = {literal(text.strip())}")):
+            column.note(f"{found} is text among numbers, and is read with a point as the decimal mark")
+        return marks[0]
+    if len(marks) == 1:
         return marks[0]
     if not (found := column.find("regexp_matches(v, '[.,]')")):
         return marks[0]
     written = "." if "." in found.value else ","
-    if shown == {written} or (sheet.separator == "," and shown <= {"."}):
-        mark = "." if sheet.separator == "," and shown <= {"."} else written
-        if mark != written or not shown:
+    if sheet.separator == "," and shown <= {"."}:
+        if shown != {written}:
             column.note(f"{found} is read with a point as the decimal mark. If it is a comma, give decimal=comma")
-        return mark
+        return "."
+    if shown == {written}:
+        other = "comma" if written == "." else "point"
+        column.note(f"{found} is read with decimals, as other columns are. If it has thousands, give decimal={other}")
+        return written
     column.note(f"stays text, as the mark in {found} may set off decimals or thousands. Give decimal=point or comma")
     return None
 
@@ -48,15 +55,17 @@ def number_reading(column: Column, mark: str) -> str | None:
         return None
     size = "v"
     sign = ""
-    units = []
+    written = []
     if not column.all(matches(r"-?[\d.,]+")):
         size = rf"regexp_replace(regexp_replace(v, '{CURRENCY}|[^-+\d.,eE]', '', 'g'), '^[-+]|-$', '')"
         sign = r"CASE WHEN regexp_matches(v, '^\D*[-−(]|-$') THEN '-' ELSE '' END || "
-        (units,) = column.aggregate(f"list(DISTINCT regexp_extract(v, '{CURRENCY}|%'))")
-    named = sorted(filter(None, units))
-    if len(named) > 1 or ("%" in units and "" in units):
+        (written,) = column.aggregate(f"list(DISTINCT regexp_extract(v, '{CURRENCY}|%'))")
+    named = sorted(filter(None, written))
+    units = {unit or column.unit for unit in written}
+    if len(units - {""}) > 1 or {"%", ""} <= units:
         mixed = ", ".join(sorted(unit or "none" for unit in units)[:5])
-        column.note(f"stays text, as it mixes currencies or units: {mixed}. Sum each apart")
+        bare = f". A bare number is in {column.unit}" if column.unit else ""
+        column.note(f"stays text, as it mixes currencies or units: {mixed}. Sum each apart{bare}")
         return None
     plain = f"replace({size}, ',', '')" if mark == "." else f"replace(replace({size}, '.', ''), ',', '.')"
     whole, places, powers = column.one(
@@ -72,8 +81,8 @@ def number_reading(column: Column, mark: str) -> str | None:
         number = f"try_cast({sign}{plain} AS BIGINT)"
     if named == ["%"]:
         column.note("percentages are read as fractions, so 5% is 0.05")
-        return f"{number} * 0.01"
-    if named:
+        return f"{number} * CASE WHEN contains(v, '%') THEN 0.01 ELSE 1 END"  # A workbook stores the fraction.
+    if named and not column.unit:
         column.note(f"in {named[0]}")
     return number
 

@@ -20,8 +20,10 @@ from ..sql.rows import hours
 from .choices import SEPARATORS, Choices
 
 MAX_CELL = 1_000_000
+MAX_LINES = 3_000_000  # Three times what Excel opens. More would not fit in a query's memory.
 _SAMPLE_LINES = 100
 _NUMBER = re.compile(r"[-+−($€£¥ ]*(\d[\d.' \xa0\u202f]*(,\d+)?|\d{1,3}(,\d\d\d?)+(\.\d+)?)[-)%$€£¥ ]*")
+_UNCLEAR_NUMBER = re.compile(r"\W*[1-9]\d?\d?[.,]\d{3}\W*")
 
 
 @dataclass
@@ -33,11 +35,20 @@ class Sheet:
     """Empty for a workbook."""
     merged: list[Area] = field(default_factory=list)
     summing_rows: set[int] = field(default_factory=set)
+    codes: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """The number formats, by row from 0."""
     units: dict[int, str] = field(default_factory=dict)
-    """For each column that has one, the currency or unit in its format."""
+    """For each column whose formats show just one currency or unit, that one. Its cells are written without it."""
     stored_fractions: set[int] = field(default_factory=set)
     """The columns in which the rows read so far had a stored number with a point, which is beyond doubt."""
+    unclear_texts: dict[int, str] = field(default_factory=dict)
+    """By column, a cell of a workbook that holds text such as 1.234, whose mark may set off thousands."""
     notes: list[str] = field(default_factory=list)
+
+    def units_in(self, lines: list[int]) -> dict[int, str]:
+        """Those of `units` that these rows show. A rate above the table says nothing of the column below it."""
+        shown = _units({self.codes.get(line - 1, ()) for line in lines}) if self.units else {}
+        return {column: unit for column, unit in self.units.items() if column in shown}
 
 
 def read_sheets(path: Path, choices: Choices, notes: list[str]) -> Iterator[Sheet]:
@@ -46,6 +57,8 @@ def read_sheets(path: Path, choices: Choices, notes: list[str]) -> Iterator[Shee
         raise Unreadable("This is a document, not a CSV file or a workbook. read_file reads it.")
     if kind is not Kind.TEXT:
         yield from map(_from_worksheet, worksheets(path, kind, notes))
+    elif path.read_bytes().count(b"\n") > MAX_LINES:
+        raise Unreadable(f"The file has more than {MAX_LINES:,} lines. Ask for it in smaller parts.")
     elif path.stat().st_size:
         with path.open(encoding=choices.encoding or guess_encoding(path, notes), errors="replace") as file:
             # Without NFC, é spelt in two ways would be two groups.
@@ -92,14 +105,20 @@ def _csv_rows(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
         raise Unreadable(f"Line {finished + 1} has a stray quotation mark, or too long a cell ({error}).") from None
 
 
-def _from_worksheet(worksheet: Worksheet) -> Sheet:
-    formatting = worksheet.formatting
+def _units(rows_of_codes: set[tuple[str, ...]]) -> dict[int, set[str]]:
     units: defaultdict[int, set[str]] = defaultdict(set)
-    for codes in set(formatting.codes.values()):
+    for codes in rows_of_codes:
         for column, code in enumerate(codes):
             if unit := unit_of(code):
                 units[column].add(unit)
+    return units
+
+
+def _from_worksheet(worksheet: Worksheet) -> Sheet:
+    formatting = worksheet.formatting
+    units = _units(set(formatting.codes.values()))
     sheet = Sheet(iter(()), worksheet.title, merged=formatting.merged, summing_rows=formatting.summing_rows)
+    sheet.codes = formatting.codes
     sheet.units = {column: min(found) for column, found in units.items() if len(found) == 1}
     sheet.rows = _worksheet_rows(worksheet, sheet)
     if formatting.hidden_rows:
@@ -128,15 +147,15 @@ def _worksheet_rows(worksheet: Worksheet, sheet: Sheet) -> Iterator[list[str]]:
 def _text(value: object, code: str, column: int, sheet: Sheet) -> str:
     match value:
         case str():
+            if _UNCLEAR_NUMBER.fullmatch(value):
+                sheet.unclear_texts.setdefault(column, value)
             return normalize("NFC", value)
         case bool():
             return str(value).upper()
         case int() | float() if is_code_format(code) and value == int(value):
             return formatted(value, code)
         case int() | float():
-            unit = (
-                "" if column in sheet.units else unit_of(code)
-            )  # Where the column has several, each cell shows its own.
+            unit = "" if column in sheet.units else unit_of(code)
             number = value * 100 if unit == "%" else value
             if number % 1:
                 sheet.stored_fractions.add(column)

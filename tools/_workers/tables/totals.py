@@ -15,13 +15,16 @@ from .layout import Layout, filled, has_figures, indent
 
 _ONLY_A_TOTAL = (
     r"grand[- ]?total|(?:sub|sous)[- ]?tota+le?|total g[eé]n[eé]ral|(?:gesamt|zwischen|end)summe|gesamtergebnis"
-    r"|итого|[合总總小総][计計]"
+    "|итого|[合总總小総][ \u3000]*[计計]"
 )
 _MAYBE_A_TOTAL = (
     r"totals?|totale|totaal|totalt|totaux|sum|summe|summa|suma|soma|somme|gesamt|insgesamt|ergebnis|razem|celkem|toplam"
     r"|yhteensä|összesen|всего|итог|합계|소계"
 )
-_NAMES_A_TOTAL = rf"(?i)(?:^|\PL)(?:{_ONLY_A_TOTAL}|{_MAYBE_A_TOTAL})(?:\PL|$)|[合总總小総][计計]|汇总|集計"
+_AVERAGE = "average|avg|mean|durchschnitt|mittelwert|moyenne|平均值?"
+_IN_A_WORD = r"(?:summe|[累共][计計])(?:\PL|$)|(?:^|\PL)gesamt|[合总總小総][计計]|汇总|集計"
+_NAMES_A_TOTAL = rf"(?i)(?:^|\PL)(?:{_ONLY_A_TOTAL}|{_MAYBE_A_TOTAL}|{_AVERAGE})(?:\PL|$)|{_IN_A_WORD}"
+_ENDS_AS_A_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL}|累[计計])\W*$", re.IGNORECASE)
 _IS_A_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL})\W*", re.IGNORECASE)
 _SAYS_ONLY_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL}|{_MAYBE_A_TOTAL})\W*", re.IGNORECASE)
 _CENT = 0.01
@@ -55,6 +58,9 @@ class _Sums:
     def start_group(self) -> None:
         self._before_group = self.sums
         self.group_start = self.count
+        self.allow_start()
+
+    def allow_start(self) -> None:
         for starts, total in zip(self._starts, self.sums, strict=True):
             starts.setdefault(round(total, 4), self.count)
 
@@ -86,6 +92,7 @@ class _Search:
         self._sums = _Sums(columns)
         self._first: _Row | None = None
         self._unlabelled_totals: list[int] = []
+        self._has_plain_total = False
         self._has_unlabelled_data = False
         self.totals: list[int] = []
         self.doubtful: list[int] = []
@@ -101,6 +108,8 @@ class _Search:
             self._sums.start_group()
         else:
             self._sums.add(row.figures)
+            if self.doubtful[-1:] == [row.line]:  # If it is a total, the next one sums the rows from here on.
+                self._sums.allow_start()
 
     def _is_total(self, row: _Row) -> bool:
         if row.label or row.line - 1 in self._grid.sheet.summing_rows:
@@ -119,29 +128,37 @@ class _Search:
     def _is_named_total(self, row: _Row) -> bool:
         adds_up = self._sums.add_up_to(row.figures)
         has_formula = row.line - 1 in self._grid.sheet.summing_rows
-        if row.shape.lstrip()[0] in (Holds.DATE, Holds.NUMBER) and not (
-            has_formula or _SAYS_ONLY_TOTAL.fullmatch(row.label)
-        ):
+        says_only_total = bool(_SAYS_ONLY_TOTAL.fullmatch(row.label))
+        is_plainly_named = has_formula or says_only_total or _ENDS_AS_A_TOTAL.search(row.label)
+        if row.shape.lstrip()[0] in (Holds.DATE, Holds.NUMBER) and not is_plainly_named:
             self.doubtful += [row.line] if adds_up else []  # Such as a dated or numbered payment to Total Wine.
             return False
-        is_empty_total = _SAYS_ONLY_TOTAL.fullmatch(row.label) and not any(row.figures)
+        is_empty_total = says_only_total and not any(row.figures)
         is_certain = _IS_A_TOTAL.fullmatch(row.label) or (has_formula and row.label) or is_empty_total
         if not (adds_up or is_certain):
             self.doubtful.append(row.line)
             return False
         if row.line == self._last and any(row.figures) and not adds_up:
             self.wrong_total = row.line
+        sums_several = max(self._sums.rows_summed(row.figures)) > 1
+        self._has_plain_total |= bool(is_certain or has_formula or (is_plainly_named and sums_several))
         self.totals.append(row.line)
         return True
 
     def finish(self) -> None:
         # Where rows of data lack a label too, one that adds up may do so by chance.
         (self.doubtful if self._has_unlabelled_data else self.totals).extend(self._unlabelled_totals)
+        # One row in the midst of the data, such as Total Energies, may add up by chance too.
+        if len(self.totals) == 1 and not self._has_plain_total and self._has_figures_below(self.totals[0]):
+            self.doubtful.append(self.totals.pop())
         if self._first and self._first.line in self.doubtful and self._sums.count > 2:  # A total above its rows.
             pairs = zip(self._first.figures, self._sums.sums, strict=True)
             if any(figure and abs(total - 2 * figure) < _CENT / 2 for figure, total in pairs):
                 self.totals.append(self._first.line)
         self.totals.sort()
+
+    def _has_figures_below(self, line: int) -> bool:
+        return line < self._last and has_figures(self._grid.shapes[line + 1])
 
 
 def without_totals(grid: Grid, layout: Layout, notes: list[str]) -> list[int]:
