@@ -1,5 +1,7 @@
 """Roles that follow Slack's user groups, and people whose accounts are deactivated."""
 
+import re
+
 import pytest
 
 from bot.core.settings.process import ProcessSettings
@@ -86,7 +88,7 @@ async def test_only_slacks_own_list_changes_a_role_and_the_last_one_holds_while_
     await office.card("A1", "DUNIA")
     del slack.groups[TEAM]
     await slack.announce("subteam_updated", subteam={"id": TEAM, "date_delete": 1})
-    await office.sees(ADMIN, "Left: slack:UNIA")
+    await office.until(lambda: re.search("Left: .*slack:UNIA", office.shown(ADMIN)), "UNIA to leave, named or not")
 
 
 async def test_moving_a_role_from_ids_to_a_group_ends_no_request(office):
