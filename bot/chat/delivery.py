@@ -168,7 +168,7 @@ class Delivery:
             return Progress()
         if body == REMOVE_LIVE_MESSAGE:
             return Progress()
-        await self.pacers[platform.name].wait(item.route, is_card=copy is not None)
+        await self.pacers[platform.name].wait(item.route, is_unasked=item.account != item.route.asker)
         # A replica that was paused in that wait would send something old after what another has sent since.
         await lease.confirm()
         if isinstance(body, LiveMessage):

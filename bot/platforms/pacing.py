@@ -11,8 +11,11 @@ from bot.platforms.base import Capabilities
 
 _CHAT_BURST = 5
 """Messages that may go to one room at once. The platforms limit the average, and allow a short burst."""
-_CARDS_IN_LINE = 3
-"""Cards that may wait ahead of another message. One request can have a card for each of a thousand people."""
+_UNASKED_IN_LINE = 3
+"""Messages that their readers did not ask for, and that may wait ahead of one that was asked for.
+
+One request can send a card, and later a reminder, to each of a thousand people.
+"""
 _EVERYWHERE, _LIVE_MESSAGES = "", "live messages"
 
 
@@ -22,14 +25,14 @@ class Pacer:
     def __init__(self, capabilities: Capabilities) -> None:
         self._capabilities = capabilities
         self._busy_until: TLRUCache[str, float] = TLRUCache(100_000, ttu=lambda key, until, now: until)
-        self._places_for_cards = asyncio.Semaphore(_CARDS_IN_LINE)
+        self._places_for_unasked = asyncio.Semaphore(_UNASKED_IN_LINE)
         self.waited = 0.0
         """Seconds that messages have spent waiting here."""
 
-    async def wait(self, route: Route, is_card: bool = False) -> None:
+    async def wait(self, route: Route, is_unasked: bool = False) -> None:
         interval = self._capabilities.private_interval if route.private else self._capabilities.group_interval
         await self._take(route.room, interval, credit=interval * (_CHAT_BURST - 1))
-        async with self._places_for_cards if is_card else contextlib.nullcontext():
+        async with self._places_for_unasked if is_unasked else contextlib.nullcontext():
             await self._take(_EVERYWHERE, self._capabilities.overall_interval, credit=1)
 
     def hold(self, route: Route, seconds: float) -> None:

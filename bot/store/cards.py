@@ -1,10 +1,14 @@
 """Where the copies of each approval card are."""
 
+from functools import lru_cache
+
 from bot.core.records import Card
 from bot.store.base import Row, Transaction
 from bot.store.codec import ROUTE
 
 _COLUMNS = "id, route, language, can_decide, can_cancel, undelivered"
+_load_route = lru_cache(maxsize=5000)(ROUTE.load)
+"""Each waiting request may have a card for each member of a large group, and all are read when that changes."""
 
 
 def add(tx: Transaction, call: str, card: Card) -> None:
@@ -74,4 +78,4 @@ def drop_orphans(tx: Transaction) -> None:
 
 def _card(row: Row) -> Card:
     card, route, language, *flags = row
-    return Card(card, ROUTE.load(route), language, *map(bool, flags))
+    return Card(card, _load_route(route), language, *map(bool, flags))

@@ -187,7 +187,7 @@ async def test_the_pacer_allows_a_burst_then_spaces_one_chat_and_no_other(monkey
 
 async def test_an_answer_does_not_wait_for_the_cards_of_a_large_group():
     pacer = Pacer(Capabilities(4000, private_interval=0, group_interval=0, overall_interval=0.1, live_interval=0))
-    cards = [asyncio.create_task(pacer.wait(Route("slack", f"U{number}"), is_card=True)) for number in range(50)]
+    cards = [asyncio.create_task(pacer.wait(Route("slack", f"U{number}"), is_unasked=True)) for number in range(50)]
     await asyncio.sleep(0)
     await pacer.wait(Route("slack", "UASKER"))
     unsent = [card for card in cards if card.cancel()]
