@@ -45,6 +45,9 @@ TOTALS = {
     "a row without a name": ("a,10 / b,20 / ,30 / c,5", 65, "must skip: row 4"),
     "two unknown words": ("a,10 / b,25 / North,35 / c,1 / d,7 / South,8", 86, "row 7 ('South | 8')"),
     "an average": ("a,10 / b,40 / Durchschnitt,25", 75, "must skip: row 4"),
+    "above each group": ("N,30 / a,10 / b,20 / S,5 / c,5", 70, "must skip: row 2 ('N | 30'), row 5 ('S | 5')."),
+    "a part": ("Personal,300 / davon Löhne,200 / Miete,50", 550, "must skip: row 3"),
+    "dated": ("2030-01-05,10 / 2030-01-06,25 / 2030-01-31,35", 70, "must skip: row 4"),
     "a wrong total": ("N,30 / a,10 / b,20 / Grand Total,30", 60, "is not the sum of the rows"),
 }
 
@@ -169,6 +172,29 @@ def test_each_kind_of_workbook_keeps_its_currencies_and_zeros(query, make):
     assert result == "zip,cost,net / 02134,1.5 {},1.005 / 02135,100 {},2.000".format(*shown)
     assert "mixes currencies" in report
     assert f'Column "net": in {shown[1]}' in report
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "units"),
+    [
+        ("[$$-409]0", "[$$-2C0A]0", "$, AR$"),
+        ("[$$-en-CA]0", "[$$-en-AU]0", "AU$, CA$"),
+        ("[$¥-ja-JP]0", "[$¥-804]0", "CN¥, ¥"),
+        ("0 [$kr-41D]", "0 [$kr.-da-DK]", "DKK, SEK"),
+        ('#,##0,"k EUR"', '#,##0,"k USD"', "EUR, USD"),
+    ],
+)
+def test_currencies_that_look_alike_are_told_apart(query, one, other, units):
+    assert f"mixes currencies or units: {units}." in query(xlsx([["cost"], [(10, one)], [(20, other)]]))[1]
+
+
+def test_a_telephone_number_keeps_the_zero_of_its_format(query):
+    assert query(xlsx([["a"], [(612345678, '0#" "##" "##" "##" "##')]]))[0] == "a / 06 12 34 56 78"
+
+
+@pytest.mark.parametrize("codes", ["2030.1 / 2030.10", "2030.9 / 2030.10", '"1,1" / "1,10"'])
+def test_months_and_numberings_stay_as_written(query, codes):
+    assert query(f"a / {codes}")[0] == f"a / {codes}"
 
 
 def test_a_cell_typed_as_text_is_not_given_the_unit_or_the_mark_of_its_neighbours(query):

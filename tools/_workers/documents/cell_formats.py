@@ -5,6 +5,7 @@ import re
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
+from locale import windows_locale
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS as BUILTIN_FORMATS
 
@@ -22,9 +23,7 @@ _DIGITS = {"0", "#", "?"}
 _DATE_PARTS = {"yy": "{0:%y}", "yyyy": "{0.year}", "m": "{0.month}", "mm": "{0:%m}", "mmm": "{0:%b}", "mmmm": "{0:%B}"}
 _DATE_PARTS |= {"d": "{0.day}", "dd": "{0:%d}", "ddd": "{0:%a}", "dddd": "{0:%A}"}
 _CURRENCY_SIGN = "[$¢-¥₠-₿฿￡￥]"
-# Currencies that share a sign differ in the number of their country.
-_CURRENCIES = {"[$$-1009]": "CAD", "[$$-C0C]": "CAD", "[$$-C09]": "AUD", "[$$-1409]": "NZD", "[$$-1004]": "SGD"}
-_CURRENCIES |= {"[$$-80A]": "MXN", "[$¥-804]": "CNY", "[$KR-41D]": "SEK", "[$KR-414]": "NOK", "[$KR.-406]": "DKK"}
+_KRONER = {"SE": "SEK", "NO": "NOK", "DK": "DKK"}
 Section = list[str]
 
 
@@ -59,7 +58,7 @@ def is_code_format(code: str) -> bool:
     """Whether it pads with zeros or puts signs between the digits, as for a postcode or a telephone number."""
     pattern = "".join(token if token in _DIGITS else _literal(token) for token in _sections(code)[0])
     is_amount = re.search(r"[,%/]|E[-+]|^[^.]*\.[^.]*$", pattern, re.IGNORECASE)
-    return not is_amount and bool(re.search(r"00|[0#][-.)]+ ?[0#]{3}", pattern))
+    return not is_amount and bool(re.search(r"00|^0#|[0#][-.)]+ ?[0#]{3}", pattern))
 
 
 @lru_cache(1000)
@@ -71,10 +70,21 @@ def unit_of(code: str) -> str:
     if "%" in section:
         return "%"
     if re.search(r"[0#],(?![0#?])", code):  # In thousands: its "k" is not the unit of the stored value.
-        return "".join(re.findall(_CURRENCY_SIGN, "".join(map(_literal, section))))
+        return "".join(re.findall(f"{_CURRENCY_SIGN}|USD|EUR|GBP|CHF|CNY|JPY", "".join(map(_literal, section))))
     tokens = (token for token in section if token.lower() not in ("general", "e+", "e-"))
-    words = "".join(_CURRENCIES.get(token.upper()) or _literal(token) for token in tokens)
+    words = "".join(map(_with_country, tokens))
     return re.sub(r"[-+#?\d.,/()\s\u200e\u200f]", "", words) if re.search(rf"[^\W\d]|{_CURRENCY_SIGN}", words) else ""
+
+
+def _with_country(token: str) -> str:
+    """Currencies that share a sign differ in their country: `[$$-1009]` and `[$$-en-CA]` are both CA$."""
+    if not (found := re.fullmatch(r"\[\$([$¥￥]|kr\.?)-(?:([0-9A-F]+)|.*-([A-Z]{2}))]", token, re.IGNORECASE)):
+        return _literal(token)
+    sign, number, country = found.groups()
+    country = country or windows_locale.get(int(number, 16), "").rpartition("_")[2]
+    if sign.lower().startswith("kr"):
+        return _KRONER.get(country, sign)
+    return sign if country + sign in ("US$", "JP¥") else country + sign
 
 
 @lru_cache(1000)
@@ -144,7 +154,8 @@ def _digits(size: Decimal, pattern: Section) -> str:
     left, right = pattern[:point], [token for token in pattern[point:] if token in _DIGITS]
     with localcontext(rounding=ROUND_HALF_UP):
         whole, _, fraction = f"{size:.{len(right)}f}".partition(".")
-    whole, fraction = whole.lstrip("0").zfill(left.count("0")), fraction.rstrip("0").ljust(right.count("0"), "0")
+    least = len("".join(token for token in left if token in _DIGITS).lstrip("#?"))  # From the first 0 on.
+    whole, fraction = whole.lstrip("0").zfill(least), fraction.rstrip("0").ljust(right.count("0"), "0")
     if "," in left:
         whole = re.sub(r"(?<=\d)(?=(\d{3})+$)", ",", whole)
     else:  # Other signs may stand between the digits, as in a telephone number.

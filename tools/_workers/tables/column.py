@@ -9,7 +9,8 @@ from duckdb import DuckDBPyConnection
 from .grid import MISSING, quoted
 
 _NAME_OF_A_CODE = re.compile(
-    r"(?<![a-z])(id|code|version|release|section|clause|chapter|wbs|sku|ref|(tele)?phone|tel|mobile|fax|ip|zip|postcode)$|编号|版本|电话",
+    r"(?<![a-z])(id|code|version|release|section|clause|chapter|wbs|sku|ref|(tele)?phone|tel|mobile|fax|ip|zip|postcode|nr)\.?$"
+    r"|编号|序号|编码|代码|版本|电话",
     re.IGNORECASE,
 )
 _NAME_OF_AN_AMOUNT = re.compile(

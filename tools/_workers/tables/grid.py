@@ -129,6 +129,8 @@ def _write(rows: Iterator[list[str]], scratch: Path) -> list[str]:
 def _holds(cell: str) -> Holds:
     if not cell:
         return Holds.NOTHING
+    if len(cell) != 4 and cell.replace(".", "", 1).isdecimal():  # Spares most figures the slow way.
+        return Holds.NUMBER
     if cell in _NO_VALUES:
         return Holds.NO_VALUE
     if len(cell) <= _LONGEST_FIGURE and (figure := _FIGURE.fullmatch(cell)):

@@ -14,6 +14,7 @@ IS_WHOLE = matches(r"0|-?[1-9]\d{0,14}")
 _CODE = rf"[(+]?0\d.*|\d{{16,}}|\+\d{{8,}}|\+\d+(?:(?:{_SPACE}|\.)\d+){{2,}}"  # Postcodes, card and telephone numbers.
 _IN_GROUPS = rf"\d+(?:(?:{_SPACE}|\.)\d{{3}}){{2,}}"
 _DIALLED_OR_ADDRESS = rf"\+\d+(?:{_SPACE}\d+)*|[12]?\d?\d(?:\.[12]\d\d){{3}}"
+_NUMBERING = r"(?:\d{1,3}|(?:19|20)\d\d)\.[1-9]\d*0"
 _ALL_AS_LONG = "min(length(v)) = max(length(v)) AND min(length(v)) > 10"
 
 
@@ -50,7 +51,7 @@ def decimal_mark(column: Column, marks: list[str], sheet: Sheet, shown: set[str]
 
 
 def number_reading(column: Column, mark: str) -> str | None:
-    if code := _code(column):
+    if code := _code(column, mark):
         column.note(f"stays text, as {code} may be a code. To calculate with it, use a cast")
         return None
     size = "v"
@@ -87,7 +88,7 @@ def number_reading(column: Column, mark: str) -> str | None:
     return number
 
 
-def _code(column: Column) -> Found | None:
+def _code(column: Column, mark: str) -> Found | None:
     """A value that would lose something as a number."""
     if found := column.find(matches(_CODE)):
         return found
@@ -95,8 +96,12 @@ def _code(column: Column) -> Found | None:
         return column.find("true")
     if column.all(matches(_IN_GROUPS)) and column.aggregate(_ALL_AS_LONG)[0]:
         return column.find("true")
-    # A program writes amounts with the same places, or with no zero at the end. 1.10 beside 1.9 may be a numbering.
-    if column.is_named_as_amount or not column.all(matches(r"\d+(?:\.\d+)?")):
+    if column.is_named_as_amount or not column.all(matches(rf"\d+(?:[{mark}]\d+)?")):
         return None
+    # As numbers, 2030.1 and 2030.10 would be one month.
+    ends_in_zero = matches(rf"\d+[{mark}]\d*[1-9]0+")
+    if found := column.find(f"{ends_in_zero} AND rtrim(v, '0') IN (SELECT v FROM {column.values})"):
+        return found
+    # A program writes amounts with the same places, or with no zero at the end. 1.10 beside 1.9 may be a numbering.
     (fewest,) = column.aggregate("min(strlen(split_part(v, '.', 2))) FILTER (contains(v, '.'))")
-    return column.find(f"{matches('[0-9]{1,3}[.][1-9][0-9]*0')} AND strlen(split_part(v, '.', 2)) > {fewest or 0}")
+    return column.find(f"{matches(_NUMBERING)} AND strlen(split_part(v, '.', 2)) > {fewest or 0}")

@@ -7,7 +7,7 @@ A formula that sums its own column counts as a name.
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from operator import add
+from operator import add, sub
 from typing import NamedTuple
 
 from .grid import Grid, Holds, literal, matches
@@ -22,8 +22,9 @@ _MAYBE_A_TOTAL = (
     r"|yhteensä|összesen|всего|итог|합계|소계"
 )
 _AVERAGE = "average|avg|mean|durchschnitt|mittelwert|moyenne|平均值?"
+_A_PART = "of which|thereof|davon|darunter|其中"
 _IN_A_WORD = r"(?:summe|[累共][计計])(?:\PL|$)|(?:^|\PL)gesamt|[合总總小総][计計]|汇总|集計"
-_NAMES_A_TOTAL = rf"(?i)(?:^|\PL)(?:{_ONLY_A_TOTAL}|{_MAYBE_A_TOTAL}|{_AVERAGE})(?:\PL|$)|{_IN_A_WORD}"
+_NAMES_A_TOTAL = rf"(?i)(?:^|\PL)(?:{_ONLY_A_TOTAL}|{_MAYBE_A_TOTAL}|{_AVERAGE}|{_A_PART})(?:\PL|$)|{_IN_A_WORD}"
 _ENDS_AS_A_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL}|累[计計])\W*$", re.IGNORECASE)
 _IS_A_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL})\W*", re.IGNORECASE)
 _SAYS_ONLY_TOTAL = re.compile(rf"(?:{_ONLY_A_TOTAL}|{_MAYBE_A_TOTAL})\W*", re.IGNORECASE)
@@ -90,7 +91,7 @@ class _Search:
         self._last = rows[-1]
         self._first_column = min(map(indent, {grid.shapes[line] for line in rows}))
         self._sums = _Sums(columns)
-        self._first: _Row | None = None
+        self._top: list[_Row] = []
         self._unlabelled_totals: list[int] = []
         self._has_plain_total = False
         self._has_unlabelled_data = False
@@ -103,7 +104,8 @@ class _Search:
             self._sums.start_group()
         if not has_figures(row.shape):
             return
-        self._first = self._first or row
+        if len(self._top) < _CHECKED_ROWS:
+            self._top.append(row)
         if self._is_total(row):
             self._sums.start_group()
         else:
@@ -120,8 +122,9 @@ class _Search:
                 return True
             self._has_unlabelled_data = True
             return False
-        is_checked = row.line == self._last or self._sums.count < _CHECKED_ROWS
-        if is_checked and row.shape[self._first_column] == Holds.WORDS and min(self._sums.rows_summed(row.figures)) > 1:
+        is_named = row.shape[self._first_column] == Holds.WORDS
+        is_checked = row.line == self._last or (is_named and self._sums.count < _CHECKED_ROWS)
+        if is_checked and min(self._sums.rows_summed(row.figures)) > 1:
             self.doubtful.append(row.line)
         return False
 
@@ -151,14 +154,29 @@ class _Search:
         # One row in the midst of the data, such as Total Energies, may add up by chance too.
         if len(self.totals) == 1 and not self._has_plain_total and self._has_figures_below(self.totals[0]):
             self.doubtful.append(self.totals.pop())
-        if self._first and self._first.line in self.doubtful and self._sums.count > 2:  # A total above its rows.
-            pairs = zip(self._first.figures, self._sums.sums, strict=True)
+        if self._top and self._top[0].line in self.doubtful and self._sums.count > 2:  # A total above its rows.
+            pairs = zip(self._top[0].figures, self._sums.sums, strict=True)
             if any(figure and abs(total - 2 * figure) < _CENT / 2 for figure, total in pairs):
-                self.totals.append(self._first.line)
+                self.totals.append(self._top[0].line)
+        self.doubtful += _heads_of_groups([row for row in self._top if row.line not in self.totals])
         self.totals.sort()
 
     def _has_figures_below(self, line: int) -> bool:
         return line < self._last and has_figures(self._grid.shapes[line + 1])
+
+
+def _heads_of_groups(rows: list[_Row]) -> list[int]:
+    """From the top on, the rows that are each the sum of those below them, as in a pivot table."""
+    heads: list[int] = []
+    below = iter(rows)
+    for head in below:
+        rest = head.figures
+        for count, row in enumerate(below, 1):
+            rest = list(map(sub, rest, row.figures))
+            if max(map(abs, rest)) < _CENT / 2 and any(head.figures) and (heads or count > 1):
+                heads.append(head.line)
+                break
+    return heads
 
 
 def without_totals(grid: Grid, layout: Layout, notes: list[str]) -> list[int]:
