@@ -1,7 +1,7 @@
 """python -m benchmarks.groups [--members 1000] [--seconds 60] [--private-cards]: what following a user group costs.
 
 Ten requests wait for a role that is a Slack user group. Five times a second one member is replaced by another, and
-Slack says so. Meanwhile new people say hello to a real process, on Telegram and on Slack in turn.
+Slack says so. Meanwhile people say hello to a real process, on Telegram and on Slack in turn.
 """
 
 import argparse
@@ -41,13 +41,14 @@ async def hello(stage: Stage, person: int) -> None:
     if person % 2:
         await stage.ask(user=person)
         return
+    user = f"UHI{person % 20}"  # Each new person on Slack would add a request for their name.
     question = stage.model.question()
-    await stage.slack.say(f"UHI{person}", question.text)
-    await stage.until(lambda: question.answer in stage.shown(f"DUHI{person}"), "an answer on Slack", 300)
+    await stage.slack.say(user, question.text)
+    await stage.until(lambda: question.answer in stage.shown(f"D{user}"), "an answer on Slack", 300)
 
 
 async def hellos(stage: Stage, people: Iterator[int], seconds: float) -> str:
-    """How long new people wait for an answer, one after another."""
+    """How long people wait for an answer, one after another."""
     waits = []
     end = time.monotonic() + seconds
     while (began := time.monotonic()) < end:

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from bot.core.records import Card
+from bot.store import outbox
 from bot.store.base import Row, Transaction
 from bot.store.codec import ROUTE
 
@@ -68,12 +69,11 @@ def calls_in_offer(tx: Transaction, offer: str) -> list[str]:
 
 def drop_orphans(tx: Transaction) -> None:
     """Delete the cards whose call was erased, once their last edit has left the outbox."""
-    tx.run(
-        "DELETE FROM cards WHERE NOT EXISTS (SELECT 1 FROM calls WHERE calls.id = cards.call)"
-        " AND NOT EXISTS (SELECT 1 FROM outbox WHERE body LIKE ? || cards.id || ?)",
-        "%",
-        "%",
-    )
+    orphans = tx.rows("SELECT id FROM cards WHERE NOT EXISTS (SELECT 1 FROM calls WHERE calls.id = cards.call)")
+    waiting = outbox.cards_to_edit(tx) if orphans else set()
+    for (card,) in orphans:
+        if card not in waiting:
+            remove(tx, card)
 
 
 def _card(row: Row) -> Card:

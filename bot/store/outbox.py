@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.core.abilities import abilities_of
-from bot.core.outgoing import File, Notice, Outgoing
+from bot.core.outgoing import CardUpdate, File, Notice, Outgoing
 from bot.core.records import Route
 from bot.store import erasure
 from bot.store.base import Job, JobKind, Transaction
@@ -72,6 +72,12 @@ def held_copies(tx: Transaction) -> set[str]:
     """The keys of the copies that the waiting files will be sent from."""
     rows = tx.rows("SELECT body FROM outbox WHERE body LIKE ?", '%"kind":"file"%')
     return {body.copy for (stored,) in rows if isinstance(body := OUTGOING.load(stored), File)}
+
+
+def cards_to_edit(tx: Transaction) -> set[str]:
+    """The ids of the cards that have an edit waiting."""
+    rows = tx.rows("SELECT body FROM outbox WHERE body LIKE ?", '%"kind":"card_edit"%')
+    return {body.card for (stored,) in rows if isinstance(body := OUTGOING.load(stored), CardUpdate)}
 
 
 def remove(tx: Transaction, item: Item) -> bool:
