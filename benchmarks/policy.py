@@ -14,7 +14,8 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from bot.core.records import Call, CallState, Origin, Person, route_to
+from bot.core.call import Call, CallState, Origin
+from bot.core.records import Person, route_to
 from bot.gate import reload
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies

@@ -8,9 +8,10 @@ from pathlib import Path
 from benchmarks.tasks.scoring import Ending, Task
 from bot.agent.conversation import Responder
 from bot.cli.chat import chat_status
+from bot.core.call import Call
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Part
-from bot.core.records import Attachment, Call, new_id
+from bot.core.records import Attachment, new_id
 from bot.platforms.base import Press, Quote, Receive
 from bot.platforms.terminal.base import NAME, OpenCard, Terminal
 from bot.runtime import lifecycle

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bot.core.records import Call
+from bot.core.call import Call
 
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)", re.ASCII)
 _LASTING = "^done (set_timezone|remember|set_reminder|cancel_reminder|schedule_task) "

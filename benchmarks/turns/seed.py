@@ -6,8 +6,9 @@ from pathlib import Path
 
 from benchmarks.turns.servers import answer_for
 from benchmarks.turns.subject import FIRST_CHAT, SETTINGS
+from bot.core.call import Call, CallState, Origin
 from bot.core.folders import prepare
-from bot.core.records import Call, CallState, Origin, Person, Route, Turn, new_id, new_turn_id
+from bot.core.records import Person, Route, Turn, new_id, new_turn_id
 from bot.core.redaction import Redactor
 from bot.gate.gate import Gate
 from bot.gate.policies import Policies

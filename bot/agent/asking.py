@@ -12,9 +12,10 @@ from bot.agent import exposure, silence
 from bot.agent.activities import Activity
 from bot.agent.conversation import WITHDRAW_TOOL, Background, Conversation, Responder, Response
 from bot.agent.prompts import result_for_model, system_prompt
+from bot.core.call import Call, CallState, Origin
 from bot.core.folders import chat_folder
 from bot.core.outgoing import Answer, notice
-from bot.core.records import ANY_TOOL, Call, CallState, Origin, Turn
+from bot.core.records import ANY_TOOL, Turn
 from bot.core.texts import words
 from bot.core.titles import title_of
 from bot.core.verdicts import Exposure
@@ -187,8 +188,8 @@ class Asking:
             chats.summarise(tx, turn.chat, prepared.conversation.summary, summary)
         if text.strip():
             outbox.add(tx, turn.route, Answer(text))
-        self.gate.submit(tx, *proposed)
         if proposed:
+            self.gate.submit(tx, *proposed)
             turns.clear_attempts(tx, turn.id)
         elif not prepared.conversation.may_call:
             _end_with_notice(turn, say.step_limit.format(count=prepared.rounds), tx, TurnOutcome.CUT_SHORT)

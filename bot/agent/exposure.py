@@ -9,8 +9,9 @@ from functools import cached_property
 from bot.agent import links
 from bot.agent.conversation import Background, Conversation
 from bot.agent.outflow import Texts, private_parts
+from bot.core.call import Call, CallState
 from bot.core.history import AnsweredCall, Exchange
-from bot.core.records import Call, CallState, Chat, Turn
+from bot.core.records import Chat, Turn
 from bot.core.verdicts import Exposure
 from bot.gate.gate import Gate
 from bot.policy import guard

@@ -9,8 +9,8 @@ from urllib.parse import unquote_plus
 
 from bot.agent.conversation import Conversation
 from bot.agent.outflow import Texts
+from bot.core.call import Call, CallState
 from bot.core.history import AnsweredCall, Exchange
-from bot.core.records import Call, CallState
 from bot.policy import guard
 
 FETCH, SEARCH = "fetch_url", "web_search"

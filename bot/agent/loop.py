@@ -9,7 +9,7 @@ from bot.agent.asking import Asking
 from bot.agent.live import LiveReplies, remove_live_message
 from bot.agent.steps import Step, TurnAction, TurnStep, active_turn, next_deadline, next_steps
 from bot.agent.uploads import Uploads
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.core.retry import until_set
 from bot.gate.execution import Execution
 from bot.gate.steps import CallStep

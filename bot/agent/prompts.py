@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from datetime import datetime
 
-from bot.core.records import CallState, Edit, Turn
+from bot.core.call import CallState, Edit
+from bot.core.records import Turn
 from bot.core.timezones import parse_zone
 from bot.core.visible import excerpt
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
+from bot.core.call import CallState
 from bot.core.history import AnsweredCall, Exchange
-from bot.core.records import CallState, Turn
+from bot.core.records import Turn
 from tools._host import Tool
 
 NOTE = "\n[This was dealt with, and needed no reply.]"

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from bot.core.records import Call, CallState, Turn
+from bot.core.call import Call, CallState
+from bot.core.records import Turn
 from bot.gate.steps import CallStep, call_steps, deadlines_of
 
 

@@ -22,7 +22,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from bot.agent.prompts import result_for_model
 from bot.api.asgi import Relay
 from bot.api.requests import STORE_PATIENCE, ApiError, Requests, digest, origin_of, own_call
-from bot.core.records import UNSETTLED, Call, CallState, Json
+from bot.core.call import UNSETTLED, Call, CallState
+from bot.core.records import Json
 from bot.core.retry import retrying
 from bot.core.verdicts import Exposure
 from bot.gate.validation import validate

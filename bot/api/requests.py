@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Literal
 
 from bot.api.watcher import Watcher
-from bot.core.records import Call, CallState, Json, Origin, Person, Terms, new_id, route_to
+from bot.core.call import Call, CallState, Origin, Terms
+from bot.core.records import Json, Person, new_id, route_to
 from bot.core.verdicts import Exposure
 from bot.gate.gate import Ending, Gate
 from bot.store import calls, chats, requests

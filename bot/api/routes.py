@@ -19,7 +19,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from bot.api.bodies import read_json, validated
 from bot.api.origins import is_among, own_origins
 from bot.api.requests import ApiError, Report, Requests
-from bot.core.records import UNSETTLED, Call, CallState, Json, Terms
+from bot.core.call import UNSETTLED, Call, CallState, Terms
+from bot.core.records import Json
 from bot.core.settings.process import OperationsSettings
 from bot.gate.execution import LONGEST_RESULT
 from bot.policy.file import parse_any_account

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 
-from bot.core.records import CallState
+from bot.core.call import CallState
 from bot.core.retry import until_set
 from bot.store import calls
 from bot.store.base import Store, Transaction

@@ -3,8 +3,9 @@
 import json
 
 from bot.chat.withdrawal import end_turns
+from bot.core.call import Call, CallState, Origin
 from bot.core.outgoing import Button, Notice, Verb, notice
-from bot.core.records import Call, CallState, Origin, Person, new_id
+from bot.core.records import Person, new_id
 from bot.core.texts import English, words
 from bot.core.visible import who
 from bot.gate.gate import Gate

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.core.abilities import API
+from bot.core.call import UNSETTLED, Call, CallState, Card
 from bot.core.credentials import masked_call
 from bot.core.outgoing import Button, ChatLink, Part, Verb, pieces
-from bot.core.records import UNSETTLED, Call, CallState, Card, Person, Route, Voter
+from bot.core.records import Person, Route, Voter
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.titles import title_of

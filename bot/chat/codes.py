@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.chat import approvals, replies
+from bot.core.call import Call, Card
 from bot.core.forms import Field, Form, Mistake
 from bot.core.outgoing import Deletion, Outgoing, Verb, notice
-from bot.core.records import Call, Card, Person, new_id, route_to
+from bot.core.records import Person, new_id, route_to
 from bot.core.texts import words
 from bot.core.titles import title_of
 from bot.gate import cards, second_factor

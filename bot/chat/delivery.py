@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 from bot.chat import files, pending
 from bot.chat.cards import Standing, lay_out, place_of, read_standing
 from bot.chat.formulas import as_plain_text
+from bot.core.call import Card
 from bot.core.outgoing import (
     REMOVE_LIVE_MESSAGE,
     Answer,
@@ -27,7 +28,7 @@ from bot.core.outgoing import (
     Verb,
     notice,
 )
-from bot.core.records import Card, platform_of, route_to
+from bot.core.records import platform_of, route_to
 from bot.core.retry import backoff
 from bot.core.texts import words
 from bot.gate.gate import Gate

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from bot.chat import endings
 from bot.chat.withdrawal import end_turns
-from bot.core.records import Call, Turn, new_turn_id
+from bot.core.call import Call
+from bot.core.records import Turn, new_turn_id
 from bot.gate.gate import Gate
 from bot.platforms.base import Message
 from bot.store import chats, erasure, reminders, turns

@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from bot.chat.withdrawal import end_turns
+from bot.core.call import Call
 from bot.core.directory import Directory
-from bot.core.records import Call, Person, platform_of
+from bot.core.records import Person, platform_of
 from bot.core.texts import English
 from bot.core.titles import title_of
 from bot.core.visible import excerpt, who

@@ -7,9 +7,10 @@ from functools import partial
 from math import ceil
 
 from bot.core.abilities import abilities_of
+from bot.core.call import Call, Card
 from bot.core.money import Money, totals
 from bot.core.outgoing import PLAIN_LENGTH, Button, Notice, Part, PendingList, Verb, notice
-from bot.core.records import Call, Card, Person, Route, new_id
+from bot.core.records import Person, Route, new_id
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.titles import title_of

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from bot.chat.recap import with_recap
+from bot.core.call import Call
 from bot.core.outgoing import Notice, notice
-from bot.core.records import Call, Turn, new_turn_id
+from bot.core.records import Turn, new_turn_id
 from bot.core.texts import words
 from bot.core.visible import excerpt
 from bot.platforms.base import Message, Quote

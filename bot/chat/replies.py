@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from bot.chat import approvals, editing
 from bot.chat.editing.pairs import starts_with_pair
+from bot.core.call import Call, CallState
 from bot.core.forms import Mistake
 from bot.core.outgoing import Outgoing, Part, Prompt, Verb, notice
-from bot.core.records import Call, CallState
 from bot.core.texts import words
 from bot.core.titles import title_of
 from bot.gate.gate import Gate

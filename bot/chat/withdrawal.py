@@ -3,8 +3,9 @@
 from collections.abc import Collection
 
 from bot.chat import endings
+from bot.core.call import Call
 from bot.core.outgoing import notice
-from bot.core.records import Call, Person, Turn
+from bot.core.records import Person, Turn
 from bot.core.texts import words
 from bot.core.titles import title_of
 from bot.gate.gate import Gate

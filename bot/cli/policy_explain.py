@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from bot.cli.policy_words import askers, needs, times
 from bot.core.abilities import abilities_of
-from bot.core.records import Call, CallState, Origin, Person, new_id, route_to
+from bot.core.call import Call, CallState, Origin
+from bot.core.records import Person, new_id, route_to
 from bot.core.titles import title_of
 from bot.core.totals import split_key
 from bot.core.verdicts import Exposure, Reason, Verdict

@@ -11,8 +11,9 @@ from decimal import Decimal
 from functools import reduce
 
 from bot.cli.policy_words import needs, times
+from bot.core.call import Call, CallState, Grant, Origin
 from bot.core.durations import seconds
-from bot.core.records import Call, CallState, Grant, Origin, Person, route_to
+from bot.core.records import Person, route_to
 from bot.core.timezones import parse_zone
 from bot.core.totals import EXACT, Total, split_key
 from bot.core.verdicts import Charge, Exposure, Reason, Verdict

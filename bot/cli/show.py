@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from functools import partial
 
+from bot.core.call import CallState
 from bot.core.credentials import masked_call, masked_echoes
 from bot.core.prices import dollars, price_of
-from bot.core.records import CallState, Usage
+from bot.core.records import Usage
 from bot.core.settings.process import ProcessSettings
 from bot.core.timezones import parse_zone
 from bot.core.titles import title_of

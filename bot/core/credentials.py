@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.core.secrets import ISSUED, is_words
 from bot.core.verdicts import Verdict
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.core.records import CallState, Json
+from bot.core.call import CallState
+from bot.core.records import Json
 
 MOST_EXCHANGES = 200
 """The most that the loop reads, so older ones must be in the summary by then."""

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from itertools import islice
 from string import Formatter
 
+from bot.core.call import Call
 from bot.core.credentials import masked
-from bot.core.records import Call, Json
+from bot.core.records import Json
 from bot.core.texts import words
 from bot.core.visible import excerpt, literal
 

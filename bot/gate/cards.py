@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 
+from bot.core.call import Call, CallState, Card
 from bot.core.money import totals
 from bot.core.outgoing import Button, CardUpdate, NewCard, Verb, notice
-from bot.core.records import Call, CallState, Card, Route, new_id, route_to
+from bot.core.records import Route, new_id, route_to
 from bot.core.texts import choose_language, words
 from bot.core.titles import title_with_id
 from bot.core.verdicts import REQUESTER, Reason, Seats

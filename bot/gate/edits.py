@@ -8,9 +8,10 @@ import json
 from dataclasses import replace
 from typing import NoReturn
 
+from bot.core.call import Call, CallState, Edit, PendingEdit
 from bot.core.credentials import masked_call, masked_echoes
 from bot.core.outgoing import Verb
-from bot.core.records import Call, CallState, Edit, Json, PendingEdit, Person, Route, new_id
+from bot.core.records import Json, Person, Route, new_id
 from bot.core.verdicts import Exposure
 from bot.core.visible import who
 from bot.gate import cards, notices

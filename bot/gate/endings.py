@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from bot.core.call import Call, CallState
 from bot.core.credentials import masked
 from bot.core.outgoing import notice
-from bot.core.records import Call, CallState, Route, route_to
+from bot.core.records import Route, route_to
 from bot.core.texts import English, words
 from bot.core.titles import title_of, title_with_id
 from bot.core.visible import excerpt, visible, who

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from bot.core.call import Call, CallState, PendingEdit
 from bot.core.logs import log_tool_error
-from bot.core.records import Call, CallState, PendingEdit
 from bot.core.retry import backoff
 from bot.gate import edits, keys, notices
 from bot.gate.gate import Ending, Gate

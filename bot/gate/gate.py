@@ -9,9 +9,10 @@ from enum import Enum, auto
 from typing import Literal, assert_never
 
 from bot.core.abilities import abilities_of
+from bot.core.call import Call, CallState
 from bot.core.credentials import masked_call
 from bot.core.outgoing import Verb
-from bot.core.records import Call, CallState, Person, Route
+from bot.core.records import Person, Route
 from bot.core.redaction import Redactor
 from bot.core.visible import who
 from bot.gate import cards, endings, notices, second_factor, trail

@@ -2,9 +2,10 @@
 
 from enum import Enum, auto
 
+from bot.core.call import Grant
 from bot.core.durations import seconds
 from bot.core.outgoing import Verb
-from bot.core.records import Grant, Person, new_id
+from bot.core.records import Person, new_id
 from bot.gate.gate import Gate
 from bot.policy.policy import Policy
 from bot.policy.verdict import is_valid

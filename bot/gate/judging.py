@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bot.core.abilities import abilities_of
+from bot.core.call import Call, CallState
 from bot.core.durations import seconds
-from bot.core.records import Call, CallState, Json, Route
+from bot.core.records import Json, Route
 from bot.core.verdicts import Reason, Verdict
 from bot.core.visible import who
 from bot.gate import cards, endings, trail

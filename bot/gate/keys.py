@@ -3,7 +3,7 @@
 A replica that lacks a key cannot tell whether it was revoked or is being rolled out. So those that have it say so.
 """
 
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.policy.policy import Policy
 from bot.store import requests
 from bot.store.base import Transaction

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from bot.core.abilities import abilities_of
+from bot.core.call import Call, CallState, PendingEdit
 from bot.core.credentials import masked_call
 from bot.core.outgoing import Notice, Part, Prompt, Verb, notice, notifying
-from bot.core.records import Call, CallState, PendingEdit, route_to
+from bot.core.records import route_to
 from bot.core.texts import English, words
 from bot.core.timezones import local_time
 from bot.core.titles import title_with_id

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from bot.core.records import Call, CallState
+from bot.core.call import Call, CallState
 from bot.core.texts import English, words
 from bot.gate import trail
 from bot.policy import votes

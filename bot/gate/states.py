@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from bot.core.records import UNSETTLED, Call, CallState, Person
+from bot.core.call import UNSETTLED, Call, CallState
+from bot.core.records import Person
 from bot.gate import cards, endings, notices, trail
 from bot.policy import votes
 from bot.policy.policy import Policy

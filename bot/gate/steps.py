@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from bot.core.records import Call, CallState
+from bot.core.call import Call, CallState
 
 
 class CallAction(StrEnum):

@@ -5,9 +5,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 
+from bot.core.call import UNSETTLED, Call, CallState
 from bot.core.credentials import masked, masked_call
 from bot.core.outgoing import Verb
-from bot.core.records import UNSETTLED, Call, CallState, Json, Person
+from bot.core.records import Json, Person
 from bot.core.titles import title_of
 from bot.policy import votes
 from bot.policy.policy import Policy

@@ -4,8 +4,9 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from bot.core.call import Call, Origin
 from bot.core.credentials import masked
-from bot.core.records import Call, Origin, Person, route_to
+from bot.core.records import Person, route_to
 from bot.core.titles import title_of
 from bot.policy.policy import Policy
 from bot.policy.titles import titled

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from pydantic_core import from_json
 
+from bot.core.call import APPROVAL_FAILED, Call, CallState, Origin
 from bot.core.folders import make_chat_folder
-from bot.core.records import APPROVAL_FAILED, Call, CallState, Json, Origin, new_id
+from bot.core.records import Json, new_id
 from bot.core.redaction import Redactor
 from bot.policy.policy import Policy
 from tools._host import Context, Tool, ToolError, in_own_thread, meaning_of

@@ -2,7 +2,8 @@
 
 import json
 
-from bot.core.records import Call, Json
+from bot.core.call import Call
+from bot.core.records import Json
 from bot.core.redaction import Redactor
 from tools._host import RichResult, Tool
 

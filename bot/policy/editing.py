@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.core.verdicts import REQUESTER, Quorum, Seats
 from bot.policy import votes
 from bot.policy.file import ADMIN

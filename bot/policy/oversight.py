@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from bot.core.abilities import abilities_of
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.core.verdicts import REQUESTER, Seats
 from bot.policy import votes
 from bot.policy.policy import Policy

@@ -8,9 +8,10 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
+from bot.core.call import Call, Title
 from bot.core.credentials import masked
 from bot.core.money import Money
-from bot.core.records import Call, Json, Title
+from bot.core.records import Json
 from bot.core.titles import quoted
 from bot.policy.policy import Policy
 from tools._host import MoneyOption, Tool, currency_digits, names_in

@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cached_property, reduce
 
+from bot.core.call import Call, Grant
 from bot.core.durations import seconds
-from bot.core.records import Call, Grant, Json
+from bot.core.records import Json
 from bot.core.texts import words
 from bot.core.totals import EXACT, Total, key_in
 from bot.core.verdicts import (

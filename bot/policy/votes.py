@@ -7,7 +7,8 @@ from enum import StrEnum
 from functools import lru_cache
 
 from bot.core.abilities import abilities_of
-from bot.core.records import Call, CallState, Voter
+from bot.core.call import Call, CallState
+from bot.core.records import Voter
 from bot.core.verdicts import REQUESTER, Quorum, Seats
 from bot.policy.file import ADMIN, Rule
 from bot.policy.policy import Policy

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from bot.core.records import Call, CallState
+from bot.core.call import Call, CallState
 from bot.store import vitals
 from bot.store.base import CallEnded, Fact, TokensSpent, TurnEnded, TurnOutcome, TurnTimed
 

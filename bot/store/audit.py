@@ -3,7 +3,8 @@
 import hashlib
 import json
 
-from bot.core.records import Call, Json
+from bot.core.call import Call
+from bot.core.records import Json
 from bot.store.base import Row, Transaction
 
 PAGE = 250

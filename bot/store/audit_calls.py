@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from bot.core.call import CallState, Edit, OriginKind
 from bot.core.money import Money
-from bot.core.records import CallState, Edit, Json, OriginKind
+from bot.core.records import Json
 from bot.core.titles import plain_title
 from bot.core.verdicts import Seats, Verdict
 from bot.store.audit_reading import Entry

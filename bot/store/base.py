@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.core.retry import Outage, retrying
 
 log = logging.getLogger(__name__)

@@ -4,8 +4,9 @@ import json
 from decimal import Decimal
 from operator import attrgetter
 
+from bot.core.call import Call, CallState, Origin
 from bot.core.money import Money
-from bot.core.records import Call, CallState, Json, Origin, Person, Voter
+from bot.core.records import Json, Person, Voter
 from bot.store import chats
 from bot.store.base import Row, Transaction
 from bot.store.codec import EDITS, EXPOSURE, PENDING_EDIT, PERSON, ROUTE, TERMS, TITLE, VERDICT

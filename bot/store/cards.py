@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from bot.core.records import Card
+from bot.core.call import Card
 from bot.store import outbox
 from bot.store.base import Row, Transaction
 from bot.store.codec import ROUTE

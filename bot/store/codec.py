@@ -4,8 +4,9 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field, TypeAdapter
 
+from bot.core.call import Edit, Grant, PendingEdit, Terms, Title
 from bot.core.outgoing import Outgoing
-from bot.core.records import Attachment, Edit, Grant, PendingEdit, Person, Route, Task, Terms, Title
+from bot.core.records import Attachment, Person, Route, Task
 from bot.core.verdicts import Exposure, Verdict
 
 T = TypeVar("T")

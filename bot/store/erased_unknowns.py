@@ -6,7 +6,8 @@ so that it can be resolved.
 
 import json
 
-from bot.core.records import Call, CallState, Origin, Person, route_to
+from bot.core.call import Call, CallState, Origin
+from bot.core.records import Person, route_to
 from bot.store import audit_reading, calls, chats
 from bot.store.audit_calls import read_requested, sum_up
 from bot.store.base import Transaction

@@ -6,8 +6,9 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
+from bot.core.call import CallState, Edit
 from bot.core.history import MOST_EXCHANGES, AnsweredCall, AssistantMessage, Exchange, UserMessage
-from bot.core.records import CallState, Chat, Edit
+from bot.core.records import Chat
 from bot.store.base import Row, Transaction
 from bot.store.codec import EDITS
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from functools import reduce
 
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.core.totals import EXACT, Total, split_key
 from bot.store import audit
 from bot.store.base import Transaction

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from bot.core.records import Call, Person, Usage, Voter
+from bot.core.call import Call
+from bot.core.records import Person, Usage, Voter
 from bot.store import calls, usage
 from bot.store.base import Transaction
 from bot.store.codec import PERSON

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from enum import StrEnum
 
-from bot.core.records import CallState, Person
+from bot.core.call import CallState
+from bot.core.records import Person
 from bot.store.base import Transaction
 
 

@@ -1,6 +1,6 @@
 """The policy in force, and the grants that were given under it."""
 
-from bot.core.records import Grant
+from bot.core.call import Grant
 from bot.store.base import Transaction
 from bot.store.codec import GRANT
 

@@ -6,7 +6,7 @@ call as it was sent. A listener is the MCP request that waits for the call's out
 
 from collections.abc import Collection
 
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.store import calls
 from bot.store.base import Transaction
 

@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from operator import attrgetter
 
+from bot.core.call import APPROVAL_FAILED
 from bot.core.history import MOST_EXCHANGES
-from bot.core.records import APPROVAL_FAILED, Json, Turn
+from bot.core.records import Json, Turn
 from bot.store.base import Row, Transaction, TurnEnded, TurnOutcome
 from bot.store.codec import ATTACHMENTS, PERSON, ROUTE
 

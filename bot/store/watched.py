@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.store import vitals
 from bot.store.base import CallEnded, Fact, Job, Store, T, Transaction, TurnEnded, TurnOutcome, TurnTimed
 

@@ -148,7 +148,7 @@ async def test_a_repeatable_call_is_run_again_after_a_crash_but_three_times_at_m
 
 async def test_the_history_tells_a_call_that_was_not_valid_from_one_that_failed_as_it_ran(bot):
     await bot.ask([("set_reminder", {"text": "x", "when": when}) for when in ("soon", "2020-01-01T10:00", "PT1H")])
-    reader = HistoryReader(lambda call, state, result: result)
+    reader = HistoryReader(lambda call, state, result, *more: result)
     async with open_store(ProcessSettings.load(bot.env)) as store:
         (turn,) = await store.transact(lambda tx: reader.exchanges(tx, chats.lock(tx, f"telegram:{USER}"), bot.folder))
     ends = [(call.state, call.invalid) for call in turn.replies[0].calls]

@@ -3,7 +3,8 @@
 import pytest
 
 from bot.agent.steps import TurnAction, TurnStep, next_deadline, next_steps
-from bot.core.records import Attachment, Call, CallState, Origin, Person, Route, Turn
+from bot.core.call import Call, CallState, Origin
+from bot.core.records import Attachment, Person, Route, Turn
 from bot.gate.steps import CallStep
 
 NOW = 100

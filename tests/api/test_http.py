@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 
 from bot.api import routes
-from bot.core.records import CallState
+from bot.core.call import CallState
 from bot.settings.config import Config
 from tests.support.program import KEY, OTHER_KEY, Program, openapi
 from tests.support.stage import ADMIN

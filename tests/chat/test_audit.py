@@ -21,8 +21,9 @@ async def trail():
 async def test_the_whole_story_of_a_call_is_kept_whatever_the_chat_erases(stage, command):
     await stage.start(BOT_ADMINS=TWO_ADMINS, BOT_APPROVALS="ledger_pay:2")
     question, card = await stage.request(pay("Ann"), "Ann")
+    approve = card.button("approve")
     for user in (OTHER_USER, ADMIN, ADMIN, SECOND_ADMIN):
-        await stage.press(user, card, "approve")
+        await stage.press(user, card, data=approve)
     await stage.sees(USER, question.answer)
     stage.telegram.say(USER, command)
     await stage.ask([("calculator", {"expression": "1"})])

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.chat.cards import Standing, lay_out
-from bot.core.records import Call, CallState, Card, Origin, Person, Route, Voter
+from bot.core.call import Call, CallState, Card, Origin
+from bot.core.records import Person, Route, Voter
 from bot.core.verdicts import Seats, Verdict
 from bot.core.visible import literal, visible
 from bot.platforms.slack.adapter import Slack

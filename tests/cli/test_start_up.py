@@ -36,6 +36,7 @@ WRONG = {
     "BOT_LOG_FORMAT": "xml",
     "BOT_LOG_LEVEL": "loud",
     "BOT_MAX_STEPS": "many",
+    "BOT_MAX_WAITING": "many",
     "BOT_MAX_TOOLS": "1000",
     "BOT_MCP_CONFIG": "missing.json",
     "BOT_MCP_WAIT": "50s",

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from bot.core.call import CallState
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
-from bot.core.records import CallState
 from bot.llm.base import Completion, Failure, Force, Meter, ModelError, ModelRequest, ProposedCall
 from bot.llm.embedded import StepwiseModel
 from tools._host import ToolSpec

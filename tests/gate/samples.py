@@ -3,7 +3,8 @@
 import json
 from decimal import Decimal
 
-from bot.core.records import Call, CallState, Origin, Person, route_to
+from bot.core.call import Call, CallState, Origin
+from bot.core.records import Person, route_to
 from bot.gate.policies import Policies
 from bot.policy.policy import Policy
 from bot.settings.chat import ChatSettings

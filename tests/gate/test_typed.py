@@ -7,8 +7,9 @@ from pydantic import BaseModel
 
 from bot.agent.conversation import Conversation
 from bot.agent.links import was_linked
+from bot.core.call import CallState
 from bot.core.history import AnsweredCall, AssistantMessage, Exchange, UserMessage
-from bot.core.records import CallState, Summary
+from bot.core.records import Summary
 from bot.core.verdicts import Exposure
 from bot.policy import guard
 

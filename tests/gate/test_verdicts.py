@@ -6,7 +6,8 @@ from decimal import Decimal
 
 import pytest
 
-from bot.core.records import Grant, Person
+from bot.core.call import Grant
+from bot.core.records import Person
 from bot.core.totals import Total
 from bot.core.verdicts import Exposure
 from bot.policy.verdict import Facts, judge

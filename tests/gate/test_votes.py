@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.core.records import CallState
+from bot.core.call import CallState
 from bot.policy import votes
 from bot.policy.verdict import Facts, judge
 from bot.policy.votes import Objection

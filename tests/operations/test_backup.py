@@ -10,6 +10,7 @@ import pytest
 
 from bot.cli import mark_restored
 from bot.cli.backup import back_up
+from bot.cli.serve import platforms
 from bot.core.records import Person, Route
 from bot.core.settings.process import ProcessSettings
 from bot.platforms.base import Press
@@ -96,7 +97,7 @@ async def test_a_press_that_comes_before_the_first_sweep_approves_nothing(bot, b
     await backup()
     await restore()
     config = Config.load(bot.env)
-    async with open_store(config.process) as store, open_app(config, store, {}) as app:
+    async with open_store(config.process) as store, open_app(config, store, platforms(config)) as app:
         await begin_serving(app)
         assert await app.intake.receive(press) == "This request is already decided."
 

@@ -24,6 +24,7 @@ SMALL = {
 def scans(watched, allowed=()):
     assert watched.plans
     found = ((sql, step) for sql, plan in watched.plans.items() for step in plan)
+    found = ((sql, step) for sql, step in found if "requests_with_whole_result" not in step)  # It has a day's only.
     walks = ((sql, step) for sql, step in found if re.match("SCAN (?!CONSTANT)", step) or "AUTOMATIC" in step)
     return {sql: step for sql, step in walks if step.split()[1] not in (*SMALL, *allowed)}
 

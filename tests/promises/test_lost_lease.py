@@ -38,7 +38,7 @@ class Pause:
     def __init__(self, meanwhile=None):
         self.meanwhile = meanwhile
 
-    async def wait(self, route):
+    async def wait(self, route, is_unasked):
         if self.meanwhile:
             await self.meanwhile()
 

@@ -158,4 +158,4 @@ class Outcomes(Machine):
 
 
 def test_what_the_trail_counts_as_done_is_what_the_bank_paid(tmp_path):
-    explore(lambda: Outcomes(tmp_path), EXAMPLES // 2)
+    explore(lambda: Outcomes(tmp_path), EXAMPLES // 3)

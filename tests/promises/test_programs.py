@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from bot.api.requests import ApiError
+from bot.core.call import Terms
 from bot.platforms.base import Press
 from tests.promises.machinery import Fault
 from tests.promises.outside import call_of
@@ -65,7 +66,7 @@ class Programs(RuleBasedStateMachine):
 
     def asking(self, version, key):
         async def ask(requests):
-            call = await requests.ask(PROGRAM, "pay", {"version": version}, "", key)
+            call = await requests.ask(PROGRAM, "pay", {"version": version}, "", Terms(), key)
             assert not key or self.by_key.setdefault(key, call.id) == call.id, "a retry made a second request"
             assert self.asked.setdefault(call.id, Asked(version)).version == version, "a retry got another request"
 

@@ -6,8 +6,9 @@ from functools import partial
 
 import pytest
 
+from bot.core.call import Card
 from bot.core.outgoing import CardUpdate
-from bot.core.records import Card, Person, Route, Turn, Usage, route_to
+from bot.core.records import Person, Route, Turn, Usage, route_to
 from bot.core.settings.process import ProcessSettings
 from bot.store import cards, chats, migrate, outbox, seen, turns, usage
 from bot.store.base import Job

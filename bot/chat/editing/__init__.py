@@ -5,9 +5,10 @@ import json
 from bot.chat.approvals import explain
 from bot.chat.editing.pairs import read_pairs, starts_with_pair
 from bot.chat.editing.values import Arguments, Unreadable
+from bot.core.call import Call
 from bot.core.forms import MOST_FIELDS, Field, Form, Mistake
 from bot.core.outgoing import Verb
-from bot.core.records import Call, Json, Person, route_to
+from bot.core.records import Json, Person, route_to
 from bot.core.texts import English, words
 from bot.core.titles import title_of
 from bot.core.visible import excerpt, literal, visible

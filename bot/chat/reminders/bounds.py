@@ -1,6 +1,6 @@
 """How much one chat may have kept for later, reminders and tasks together."""
 
-from bot.core.records import Call
+from bot.core.call import Call
 from bot.store import reminders
 from bot.store.base import Transaction
 from tools._host import ToolError

@@ -5,9 +5,10 @@ from dataclasses import replace
 from bot.chat import endings, questions
 from bot.chat.recap import with_recap
 from bot.chat.reminders.bounds import check_room
+from bot.core.call import Call, CallState
 from bot.core.cron import in_words, next_time
 from bot.core.outgoing import Button, Verb, notice, notifying
-from bot.core.records import Call, CallState, Person, Reminder, Task, Turn, new_turn_id
+from bot.core.records import Person, Reminder, Task, Turn, new_turn_id
 from bot.core.texts import words
 from bot.core.timezones import local_time
 from bot.core.visible import excerpt

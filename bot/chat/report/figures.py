@@ -12,8 +12,8 @@ from bot.chat.report.changes import Change
 from bot.chat.report.lines import Line
 from bot.chat.report.period import Period
 from bot.chat.report.room import LimitRoom
+from bot.core.call import CallState
 from bot.core.money import Money
-from bot.core.records import CallState
 from bot.core.texts.report import ReportWords
 from bot.core.totals import EXACT
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from bot.core.call import CallState
 from bot.core.credentials import masked
 from bot.core.money import Money
-from bot.core.records import CallState, Person
+from bot.core.records import Person
 from bot.core.texts.report import ReportWords
 from bot.core.visible import excerpt, literal, visible, who
 from bot.policy.oversight import needs_only_requester

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bot.core.records import CallState
+from bot.core.call import CallState
 
 
 class ReportWords:

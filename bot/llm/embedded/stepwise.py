@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from bot.core.call import CallState
 from bot.core.history import AnsweredCall, AssistantMessage, UserMessage
-from bot.core.records import CallState
 from bot.llm.base import Completion, Failure, Meter, Model, ModelError, ModelRequest, ProposedCall, Show, show_nothing
 from bot.llm.prompted.prompt import followed_by
 

@@ -10,9 +10,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bot.core.call import Call
 from bot.core.credentials import masked_call
 from bot.core.outgoing import Part, Verb
-from bot.core.records import Attachment, Call, Person, Route, new_id
+from bot.core.records import Attachment, Person, Route, new_id
 from bot.core.visible import excerpt
 from bot.platforms.base import Capabilities, Message, Quote, Receive, Refused
 from tools._host import in_own_thread
