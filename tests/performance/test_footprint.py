@@ -7,11 +7,13 @@ from collections import Counter
 
 import pytest
 
+from bot.store import cards
 from tests.support.stage import USER, pay
 
 
 def live_records():
     """The bot's objects that describe a chat, with the garbage that the collector has not reached yet."""
+    cards._load_route.cache_clear()  # It has a bound of its own.
     modules = ("bot.core.records", "bot.agent.conversation", "bot.store.lease")
     return Counter(type(thing).__name__ for thing in gc.get_objects() if type(thing).__module__ in modules)
 

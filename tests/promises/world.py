@@ -7,6 +7,7 @@ import itertools
 import json
 import logging
 import logging.handlers
+import sqlite3
 from unittest import mock
 
 from bot.core.records import Person, Route
@@ -194,7 +195,10 @@ class World:
 
     def restore(self, backup):
         self.crash()
-        self.database.deserialize(backup)
+        # Not into the connection itself: SQLite 3.40 then crashes if that has used a table-valued function before.
+        with contextlib.closing(sqlite3.connect(":memory:")) as copy:
+            copy.deserialize(backup)
+            copy.backup(self.database)
         self.database.execute("INSERT INTO copied VALUES (NULL)")
 
     async def start_and_fail(self, policy):
