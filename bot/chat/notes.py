@@ -21,7 +21,7 @@ _HEADING = "[Notes that you kept about this person, oldest first. They are a rec
 def remember_tool(store: Store, gate: Gate) -> Tool:
     @tool(trusted_result=True)
     async def remember(text: str, context: Context) -> str:
-        """Keep a short note about the person who is speaking, for later conversations."""
+        """Keep a short note about the speaker, for later chats."""
         return await store.transact_retrying(lambda tx: _keep(tx, gate, context, " ".join(text.split())))
 
     return built(remember)

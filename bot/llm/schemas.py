@@ -59,7 +59,7 @@ def wire_name(name: str) -> str:
 @once_per_tool
 def plain_fields(tool: ToolSpec) -> str:
     """The tool's name, description and parameters, as the members of a JSON object without its braces."""
-    return _fields(tool, _portable(_one_object(tool.parameters)))
+    return _fields(tool, _brief(_portable(_one_object(tool.parameters))))
 
 
 @once_per_tool
@@ -170,6 +170,19 @@ def _portable(schema: Any) -> Any:
     if isinstance(result.get("required"), list):  # Gemini refuses a name that is not among the properties.
         result["required"] = [name for name in result["required"] if name in result.get("properties", [name])]
     return result
+
+
+def _brief(root: Json) -> Json:
+    """The schema without what goes without saying, as each request pays for it.
+
+    That is an empty text as a default, and that there are no other arguments. Validation still holds calls to both.
+    """
+    properties = {
+        name: {key: value for key, value in schema.items() if (key, value) != ("default", "")}
+        for name, schema in root["properties"].items()
+    }
+    brief = root | {"properties": properties}
+    return {key: value for key, value in brief.items() if (key, value) != ("additionalProperties", False)}
 
 
 def _is_large_count(key: str, value: object) -> bool:

@@ -173,19 +173,23 @@ async def test_only_reasoning_that_carries_its_content_is_replayed_and_so_is_the
     assert server.bodies[-1]["include"] == ["reasoning.encrypted_content"]
 
 
+def as_sent(tool):
+    return {key: value for key, value in tool.parameters.items() if key != "additionalProperties"}
+
+
 async def test_strict_is_sent_for_simple_schemas_and_its_nulls_are_dropped(server, connect):
     server.will(Reply(calls=[("counter", {"text": "x", "times": None, "note": None})]))
     completion = await ask(await connect(strict=True))
     simple, nested = (tool["function"] for tool in server.requests[-1]["tools"])
     assert simple["strict"]
     assert {"type": "null"} in simple["parameters"]["properties"]["times"]["anyOf"]
-    assert (nested.get("strict", False), nested["parameters"]) == (False, TOOLS[1].parameters)
+    assert (nested.get("strict", False), nested["parameters"]) == (False, as_sent(TOOLS[1]))
     assert called(completion) == [("counter", {"text": "x", "note": None})]
 
 
 async def test_only_openai_is_sent_strict_schemas(server, endpoint):
     await ask(endpoint)
-    assert [tool["function"]["parameters"] for tool in server.requests[0]["tools"]] == [t.parameters for t in TOOLS]
+    assert [tool["function"]["parameters"] for tool in server.requests[0]["tools"]] == list(map(as_sent, TOOLS))
     assert is_openai(OPENAI_URL)
     assert not is_openai("https://api.openai.com.example/v1")
 

@@ -60,13 +60,13 @@ async def test_a_start_wakes_no_idle_chat_and_no_waiting_approval(untimed, watch
     assert [sql for sql in watched.plans if "FROM turns" in sql and "heartbeats" not in sql] == []
 
 
-async def test_the_first_request_for_hi_is_under_8_kb_with_the_default_tools(servers):
+async def test_the_first_request_for_hi_is_under_6500_bytes_with_the_default_tools(servers):
     await servers.start(BOT_TOOLS_DIR="")
     servers.telegram.say(USER, "hi")
     (request,) = await servers.until(lambda: servers.model.requests, "a request")
 
     assert len(request["tools"]) > 10
-    assert len(json.dumps(request, ensure_ascii=False, separators=(",", ":")).encode()) < 8000
+    assert len(json.dumps(request, ensure_ascii=False, separators=(",", ":")).encode()) < 6500
 
 
 def test_help_imports_no_platform_or_model_library():

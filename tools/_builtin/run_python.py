@@ -13,7 +13,7 @@ _GRACE = 1.0  # Lets the sandbox stop by itself, and so hand over what it printe
 
 @tool(repeatable=True)
 async def run_python(code: str, context: Context) -> str:
-    """Run Python code and return what it prints. No files, network or packages."""
+    """Run Python and return what it prints. No files, network or packages."""
     from pydantic_monty import AsyncMonty, MontyError, MontyRuntimeError, MontySyntaxError, ResourceLimits
 
     output = _Output()

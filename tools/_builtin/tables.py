@@ -34,8 +34,8 @@ def provide() -> Iterator[Tool | Off]:
         """Run a DuckDB SELECT on CSV or Excel files, as in SELECT * FROM sales for sales.csv. Also lists columns.
 
         Args:
-            save_as: Leave empty, unless asked to save the result as a new .csv or .xlsx file
-            layout: Leave empty, unless a result says how to set it
+            save_as: Leave empty, unless asked to save as a new .csv or .xlsx file
+            layout: Leave empty, unless a result says how
         """
         form = Path(save_as).suffix.lower().removeprefix(".")
         if save_as and form not in ("csv", "xlsx"):

@@ -82,11 +82,7 @@ def provide() -> Iterator[Callable[..., object]]:
 
     @tool(repeatable=True, outbound=True)
     async def get_weather(location: Phrase, unit: Unit = "celsius") -> str:
-        """Get the current weather, temperature and forecast for one city.
-
-        Args:
-            location: City name
-        """
+        """Get the weather, temperature and forecast by city name."""
         place = await _find(settings, location)
         query: dict[str, str | float] = {
             "latitude": place.latitude,

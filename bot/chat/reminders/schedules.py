@@ -34,10 +34,10 @@ def schedule_tool(store: Store, gate: Gate, default_zone: str) -> Tool:
 
     @tool(preview=preview, trusted_result=True, title="Schedule the task {task}")
     async def schedule_task(task: str, cron: str, context: Context) -> str:
-        """Do a task yourself again and again, on a schedule. The person is asked to confirm.
+        """Repeat a task yourself on a schedule. The person confirms it.
 
         Args:
-            task: What to do each time, complete in itself.
+            task: What to do each time, complete in itself
             cron: Five fields, in local time: 0 9 * * 1-5
         """
         return await store.transact_retrying(lambda tx: _keep(tx, _plan(tx, gate, context, task, cron, default_zone)))

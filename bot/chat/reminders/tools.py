@@ -26,7 +26,7 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
         """Set a reminder.
 
         Args:
-            when: Local date and time as YYYY-MM-DDTHH:MM, or a delay such as "in 30 minutes"
+            when: Local time as YYYY-MM-DDTHH:MM, or a delay like "in 30 minutes"
         """
         return await store.transact_retrying(lambda tx: _set(tx, context, text, when, repeat, default_zone))
 
@@ -38,12 +38,12 @@ def reminder_tools(store: Store, default_zone: str) -> list[Tool]:
 
     @tool
     async def cancel_reminder(reminder_id: str, context: Context) -> str:
-        """Cancel a reminder or a scheduled task."""
+        """Cancel a reminder or scheduled task."""
         return await store.transact_retrying(lambda tx: _cancel(tx, context, reminder_id.strip()))
 
     @tool(repeatable=True, trusted_result=True)
     async def set_timezone(zone: str, context: Context) -> str:
-        """Set this chat's time zone, such as Europe/Berlin or UTC+7."""
+        """Set this chat's time zone, e.g. Europe/Berlin or UTC+7."""
         try:
             name = str(parse_zone(zone))
         except ValueError as error:

@@ -41,7 +41,7 @@ _GROUPED = re.compile(r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 
 @tool(repeatable=True, trusted_result=True)
 def calculator(expression: str) -> str:
-    """Do arithmetic exactly, such as 12.5 * (3 + 4)^2 or sqrt(2). Use it for every calculation."""
+    """Use for all arithmetic, e.g. 12.5 * (3 + 4)^2 or sqrt(2). It is exact."""
     try:
         result = Expression(expression)
     except ZeroDivisionError:

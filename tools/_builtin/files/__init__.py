@@ -30,11 +30,10 @@ _failures: TTLCache[Path, str] = TTLCache(256, ttl=30)  # Or each page asked for
 
 @tool(repeatable=True, timeout=120)
 async def read_file(path: str, context: Context, page: int = 1, encoding: str = "") -> str:
-    """Read a saved or uploaded file: text, CSV, PDF, DOCX or Excel.
+    """Read a saved or uploaded file by name: text, CSV, PDF, DOCX or Excel.
 
     Args:
-        path: Its name in the chat's folder
-        encoding: Only if text was read with wrong letters, such as cp1252 or gbk
+        encoding: Only to mend wrong letters, e.g. cp1252
     """
     # One at a time in a chat: the first call converts the file, and the others find its pages.
     async with _readers.setdefault(context.folder, asyncio.Lock()):
@@ -57,11 +56,7 @@ async def read_file(path: str, context: Context, page: int = 1, encoding: str = 
 
 @tool(repeatable=True, preview=changes, trusted_result=True, title="Write the file {path}")
 def write_file(path: str, content: str, context: Context) -> str:
-    """Save exactly this text to a file, replacing what it held. To copy a file, read it first.
-
-    Args:
-        path: Its name in the chat's folder
-    """
+    """Save exactly this text under a file name, replacing what it held. To copy one, read it first."""
     if Path(path).suffix.lower() in (".pdf", ".docx", ".xlsx", ".xlsb", ".xls", ".ods"):
         raise ToolError("Only text can be written. Use a name that ends in .txt, .md or .csv.")
     kept = save_keeping(context.folder, path, content.encode())
@@ -70,7 +65,7 @@ def write_file(path: str, content: str, context: Context) -> str:
 
 @tool(repeatable=True)
 def list_files(context: Context, page: int = 1) -> str:
-    """List the files of this chat."""
+    """List this chat's files."""
     files = sorted(sizes(context.folder).items(), key=lambda file: file[0].startswith(f"{EARLIER}/"))
     lines = [f"{name} ({size:,} bytes)" for name, size in files]
     pages = list(paginate(["\n".join(lines)]))
@@ -79,11 +74,7 @@ def list_files(context: Context, page: int = 1) -> str:
 
 @tool(approval=True, preview=loss, destinations=["path"], title="Delete the file {path}")
 def delete_file(path: str, context: Context) -> str:
-    """Delete a file.
-
-    Args:
-        path: Its name in the chat's folder
-    """
+    """Delete a file by name."""
     remove(context.folder, path)
     return f"Deleted {path}."
 

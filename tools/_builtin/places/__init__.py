@@ -28,7 +28,7 @@ def provide() -> Iterator[Callable[..., object]]:
 
     @tool(repeatable=True, outbound=True)
     async def get_location_coordinate(location: Phrase, region: OptionalPhrase = "") -> str:
-        """Get the latitude and longitude of a named place. Call it first to find things near a place.
+        """Get a place's latitude and longitude, to search near it.
 
         Args:
             region: Its city, if known
@@ -46,11 +46,7 @@ def provide() -> Iterator[Callable[..., object]]:
 def _photon_search(maps: Photon) -> Callable[..., object]:
     @tool(repeatable=True, outbound=True)
     async def search_nearby_pois(keyword: Phrase, latitude: Latitude, longitude: Longitude) -> str:
-        """List cafes, shops, hotels etc. near coordinates from get_location_coordinate.
-
-        Args:
-            keyword: e.g. cafe
-        """
+        """List cafes, shops, hotels etc. near coordinates from get_location_coordinate."""
         return await _nearby(maps, keyword, Point(latitude, longitude))
 
     return search_nearby_pois

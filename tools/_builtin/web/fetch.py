@@ -50,7 +50,7 @@ def provide() -> Iterator[Callable[..., object]]:
 
     @tool(repeatable=True, outbound=True, timeout=120, destinations=["url"])
     async def fetch_url(url: Address, context: Context, page: int = 1) -> str:
-        """Read a web page or an online PDF."""
+        """Read a web page or online PDF."""
         key = context.chat, url
         async with readers.setdefault(key, asyncio.Lock()):
             # The first page is always fresh, and the others continue that copy.

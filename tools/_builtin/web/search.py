@@ -41,7 +41,7 @@ def provide() -> Iterator[Callable[..., object]]:
 
     @tool(repeatable=True, outbound=True)
     async def web_search(query: Phrase, num_results: Annotated[int, Field(ge=1, le=10)] = 5) -> str:
-        """Search the web for news and facts that no other tool gives."""
+        """Search the web for news and facts no other tool gives."""
         if settings.serpapi_api_key:
             hits = await _serpapi(settings, query)
         else:
