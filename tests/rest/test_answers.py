@@ -1,8 +1,10 @@
 """What each answer means, and what is shown of it."""
 
+import asyncio
 import base64
 import html
 import json
+import threading
 import time
 from email.utils import formatdate
 from urllib.parse import quote
@@ -11,9 +13,11 @@ import pytest
 from aiohttp import web
 
 from tests.rest.shop import REFUND, TOKEN, drops, hangs, says
+from tests.support.loopback import until
 from tests.support.program import free_address
 from tools import ToolError
 from tools._host import OutcomeUnknown, TurnedAway
+from tools._remote.rest import client
 
 
 async def stops_midway(request):
@@ -117,3 +121,25 @@ async def test_a_preview_shows_its_fields_and_tells_the_model_nothing_of_the_ans
     assert shop.requests[0].line == "GET /api/orders/A-1"
     with pytest.raises(ToolError, match=r"HTTP 404$"):
         await preview(REFUND, shop.context)
+
+
+async def test_only_a_few_large_answers_are_read_at_a_time_and_small_ones_pass_them(shop, monkeypatch):
+    read, go_on, large = [], threading.Event(), json.dumps(["x"] * 100_000)
+
+    def as_text(body, encoding, usual=client._as_text):
+        if len(body) > client.LARGE:
+            read.append(body)
+            go_on.wait()
+        return usual(body, encoding)
+
+    monkeypatch.setattr(client, "_as_text", as_text)
+    shop.load()
+    shop.answers = [says(text=large)] * 5
+    calls = asyncio.gather(*(shop.call("getOrder", order="A-1") for _ in range(5)))
+    try:
+        await until(lambda: len(shop.requests) == 5 and len(read) >= 2)
+        assert await shop.call("getOrder", order="A-1") == "{}"
+        assert len(read) == 2
+    finally:
+        go_on.set()
+    assert await calls == [large] * 5

@@ -8,8 +8,8 @@ import email.utils
 import json
 import re
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -23,6 +23,10 @@ from tools._remote.rest.secrets import Concealer, secrets_in
 _OWN_HEADERS = {"User-Agent": "countersign-bot", "Accept": "application/json, */*;q=0.5"}
 _BEFORE_SENDING = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 _STRING_OR_SPACE = re.compile(r'"(?:[^"\\]++|\\.)*+"|\s+')
+LARGE = 200_000
+"""Bytes. The model reads only the start of such an answer."""
+MOST_LARGE_AT_ONCE = 2
+"""For each API. One reply can ask for 32 answers of 4 MB, and each is copied several times on its way."""
 
 
 class NotSent(Exception):
@@ -52,6 +56,7 @@ class Client:
         self.secrets = secrets_in(headers)
         self._headers = headers
         self.conceal = Concealer(self.secrets)
+        self._room_for_large = asyncio.Semaphore(MOST_LARGE_AT_ONCE)
 
     async def send(self, request: Request, more_headers: Mapping[str, str] | None = None) -> Answer:
         """The API's answer. Raises NotSent, or else TimeoutError or ConnectionError if it may have got the request."""
@@ -70,7 +75,8 @@ class Client:
                 # Without its message, which may quote part of a secret from a broken answer.
                 raise ConnectionError(f"the API's answer was lost ({type(error).__name__})") from None
             try:
-                return await self._read(response, deadline)
+                async with AsyncExitStack() as held:
+                    return await self._read(response, self._chunks(response, held), deadline)
             finally:
                 await response.aclose()
 
@@ -93,13 +99,22 @@ class Client:
         except (httpx2.InvalidURL, UnicodeError):
             raise NotSent("the API's URL is invalid") from None
 
-    async def _read(self, response: httpx2.Response, deadline: float) -> Answer:
+    async def _chunks(self, response: httpx2.Response, held: AsyncExitStack) -> AsyncIterator[bytes]:
+        """The body. Once it turns out to be large, the rest waits for room, which is then `held`."""
+        size = 0
+        async for chunk in response.aiter_bytes():
+            if size <= LARGE < size + len(chunk):
+                await held.enter_async_context(self._room_for_large)
+            size += len(chunk)
+            yield chunk
+
+    async def _read(self, response: httpx2.Response, chunks: AsyncIterator[bytes], deadline: float) -> Answer:
         """The status stands even if the body is lost. Part of a body is never shown: it may end in half a secret."""
         status = response.status_code
         retry_after = _seconds(response.headers.get("Retry-After", ""))
         try:
             async with asyncio.timeout_at(deadline):
-                body = await read(response.aiter_bytes())
+                body = await read(chunks)
         except OverflowError as error:
             return Answer(status, f"[{error}, which is too long to read]", False, retry_after)
         except (TimeoutError, httpx2.HTTPError):
@@ -112,10 +127,15 @@ class Client:
 
 
 def _as_text(body: bytes, encoding: str) -> str:
-    """A body as the model reads it. JSON loses its layout and its escapes, but its numbers stay as written."""
+    """A body as the model reads it. JSON loses its layout and its escapes, but its numbers stay as written.
+
+    A large body stays as it is, since rewriting it would take seconds from every chat.
+    """
     text = body.decode(encoding, "replace").removeprefix("\ufeff").strip()
     if "\0" in text:
         return f"[{len(body):,} bytes that are not text]"
+    if len(body) > LARGE:
+        return text
     try:
         json.loads(text)
     except (ValueError, RecursionError):
@@ -124,7 +144,9 @@ def _as_text(body: bytes, encoding: str) -> str:
 
 
 def _plain_token(token: re.Match[str]) -> str:
-    return json.dumps(json.loads(token[0]), ensure_ascii=False) if token[0].startswith('"') else ""
+    if not token[0].startswith('"'):
+        return ""
+    return json.dumps(json.loads(token[0]), ensure_ascii=False) if "\\" in token[0] else token[0]
 
 
 def _seconds(retry_after: str) -> float | None:
