@@ -169,7 +169,7 @@ class Delivery:
             return Progress()
         if body == REMOVE_LIVE_MESSAGE:
             return Progress()
-        await self.pacers[platform.name].wait(item.route, is_unasked=item.account != item.route.asker)
+        await self.pacers[platform.name].wait(item.route, item.is_unasked)
         # A replica that was paused in that wait would send something old after what another has sent since.
         await lease.confirm()
         if isinstance(body, LiveMessage):

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +9,7 @@ from typing import TypeVar, assert_never
 
 from bot.chat import access, codes, joiners_and_leavers, questions, replies
 from bot.chat.commands import NAMES, Commands
+from bot.chat.strangers import Strangers
 from bot.core.forms import Form, Reaction
 from bot.core.outgoing import Outgoing, Part, Prompt, ReplyWanted, Verb, notice
 from bot.core.records import Person, Route, route_to
@@ -29,11 +29,6 @@ _MOST_IN_BURST = 100
 """Events of one chat that share a transaction."""
 _MOST_UNSENT = 50
 """Past this many unsent messages to a chat, a flood gets no more notices and lists there."""
-_MOST_REFUSALS, _REFUSAL_SECONDS = 20, 10
-"""At most so many refusals in so many seconds, to all strangers together.
-
-More would use up the platform's rate limit, which members' answers need.
-"""
 _QUESTION_COMMANDS = ("", "ask", "use")
 """The empty one is a message without a command."""
 _ALWAYS_OBEYED = (*_QUESTION_COMMANDS, "stop", "reset", "forget")
@@ -56,7 +51,7 @@ class Intake:
         self._commands = commands
         self._language = language
         self._queues: dict[str, _ChatQueue] = {}
-        self._refused_at = deque([0.0], maxlen=_MOST_REFUSALS)
+        self._strangers = Strangers(store, gate)
 
     async def receive(self, event: Event) -> Reaction:
         """Store an event. Returns what to show at once to whoever pressed a button or submitted a form.
@@ -90,6 +85,8 @@ class Intake:
     async def _store_burst(self, events: list[Event]) -> list[Reaction]:
         """Store events in one transaction. If that fails, store them one by one, to find the one at fault."""
         try:
+            if await self._strangers.can_ignore(events):
+                return [""] * len(events)
             return await self._store.transact(partial(self._take_all, events))
         except StoreUnavailable:
             raise
@@ -161,11 +158,11 @@ class Intake:
     def _refuse(self, tx: Transaction, message: Message) -> None:
         """Tell a stranger that they may not use the bot. Most of a flood writes nothing to the store."""
         route = message.route
-        if tx.now - self._refused_at[0] < _REFUSAL_SECONDS or not _is_new(tx, message):
+        if not self._strangers.may_be_told(tx.now) or not _is_new(tx, message):
             return
         # In a group, each refusal would hold up the members' answers.
         if route.private or seen.first_time(tx, f"refused:{route.chat}:{message.sender.account}:{tx.now // 3600}"):
-            self._refused_at.append(tx.now)
+            self._strangers.note_refusal(tx.now)
             _say(tx, route, [access.refusal(tx, self._gate, message)])
 
     def _take_press(self, tx: Transaction, press: Press) -> Reaction:

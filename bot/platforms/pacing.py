@@ -12,10 +12,7 @@ from bot.platforms.base import Capabilities
 _CHAT_BURST = 5
 """Messages that may go to one room at once. The platforms limit the average, and allow a short burst."""
 _UNASKED_IN_LINE = 3
-"""Messages that their readers did not ask for, and that may wait ahead of one that was asked for.
-
-One request can send a card, and later a reminder, to each of a thousand people.
-"""
+"""Messages that their readers did not ask for, and that may wait ahead of one that was asked for."""
 _EVERYWHERE, _LIVE_MESSAGES = "", "live messages"
 
 

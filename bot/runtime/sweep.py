@@ -117,7 +117,7 @@ class Sweep:
         self.restore.review(tx)  # PostgreSQL can be restored under a running bot.
         keys.vouch(tx, self.gate.policies.at_start)
         jobs = [Job(JobKind.TURNS, chat) for platform in self.platforms for chat in chats.due(tx, platform)]
-        jobs += [Job(JobKind.OUTBOX, chat) for chat in outbox.due(tx) if platform_of(chat) in self.platforms]
+        jobs += [Job(JobKind.OUTBOX, chat) for chat in outbox.due(tx, self.platforms)]
         jobs += [Job(JobKind.REPORT, chat) for chat in reports.chats(tx) if platform_of(chat) in self.platforms]
         return jobs, [chat for platform in self.platforms for chat in reminders.chats_due(tx, platform)]
 

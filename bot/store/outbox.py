@@ -1,13 +1,21 @@
 """Messages that are committed but not yet sent, in order for each person in each chat."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 
 from bot.core.abilities import abilities_of
 from bot.core.outgoing import CardUpdate, File, Notice, Outgoing
-from bot.core.records import Route
+from bot.core.records import Route, platform_of
 from bot.store import erasure
 from bot.store.base import Job, JobKind, Transaction
 from bot.store.codec import OUTGOING, ROUTE
+
+MOST_UNASKED_AT_ONCE = 40
+"""The most chats on a platform that are started on at a time for messages that their readers did not ask for.
+
+One request can send a card to each of a thousand people, and answers must not queue behind a thousand jobs.
+"""
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,8 @@ class Item:
     """On whose behalf it is sent."""
     route: Route
     body: Outgoing
+    is_unasked: bool
+    """Its reader did not ask for it, as with a card."""
     parts_sent: int
     attempts: int
     live_ref: str
@@ -29,9 +39,11 @@ def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> Non
     """Queue a message. One to a program is dropped, as programs read none."""
     if not abilities_of(route.platform).reads_messages:
         return
-    values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body)
-    tx.run("INSERT INTO outbox (chat, account, route, body) VALUES (?, ?, ?, ?)", *values)
-    tx.jobs.append(Job(JobKind.OUTBOX, route.chat))
+    is_unasked = account not in ("", route.asker)
+    values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body), is_unasked
+    tx.run("INSERT INTO outbox (chat, account, route, body, is_unasked) VALUES (?, ?, ?, ?, ?)", *values)
+    if not is_unasked or len(tx.jobs) < MOST_UNASKED_AT_ONCE:  # The sweep finds the rest.
+        tx.jobs.append(Job(JobKind.OUTBOX, route.chat))
 
 
 def heads(tx: Transaction, chat: str) -> dict[str, int]:
@@ -42,12 +54,13 @@ def heads(tx: Transaction, chat: str) -> dict[str, int]:
 
 def get(tx: Transaction, item: int) -> Item | None:
     """None if /forget has just erased it."""
-    columns = "account, route, body, parts_sent, attempts, ref"
+    columns = "account, route, body, is_unasked, parts_sent, attempts, ref"
     row = tx.row(f"SELECT {columns} FROM outbox LEFT JOIN previews USING (chat) WHERE id = ?", item)
     if row is None:
         return None
-    account, route, body, parts_sent, attempts, live_ref = row
-    return Item(item, account, ROUTE.load(route), OUTGOING.load(body), parts_sent, attempts, live_ref or "")
+    account, route, body, is_unasked, parts_sent, attempts, live_ref = row
+    records = ROUTE.load(route), OUTGOING.load(body)
+    return Item(item, account, *records, bool(is_unasked), parts_sent, attempts, live_ref or "")
 
 
 def depth(tx: Transaction, chat: str, account: str = "") -> int:
@@ -55,9 +68,18 @@ def depth(tx: Transaction, chat: str, account: str = "") -> int:
     return int(tx.value("SELECT COUNT(*) FROM outbox WHERE chat = ? AND ? IN ('', account)", chat, account))
 
 
-def due(tx: Transaction) -> list[str]:
-    """The chats that have a message to send now."""
-    return [chat for (chat,) in tx.rows("SELECT chat FROM outbox GROUP BY chat HAVING MAX(due_at) <= ?", tx.now)]
+def due(tx: Transaction, platforms: Collection[str]) -> list[str]:
+    """The chats to send to now: all that wait for something that they asked for, and the oldest of the others."""
+    rows = tx.rows(
+        "SELECT chat, COUNT(*) FILTER (WHERE NOT is_unasked) FROM outbox"
+        " GROUP BY chat HAVING MAX(due_at) <= ? ORDER BY MIN(id)",
+        tx.now,
+    )
+    chats = [chat for chat, asked in rows if asked and platform_of(chat) in platforms]
+    for platform in platforms:
+        unasked = (chat for chat, asked in rows if not asked and platform_of(chat) == platform)
+        chats += islice(unasked, MOST_UNASKED_AT_ONCE)
+    return chats
 
 
 def mark_part_sent(tx: Transaction, item: Item) -> None:

@@ -1,6 +1,6 @@
 """The people whom the bot has met, and whether they were let in."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import StrEnum
 
 from bot.core.call import CallState
@@ -42,7 +42,14 @@ def set_access(tx: Transaction, account: str, access: Access) -> None:
 
 def has_access(tx: Transaction, account: str) -> bool:
     """Whether access was granted on request, and is not suspended."""
-    return bool(tx.row("SELECT 1 FROM people WHERE account = ? AND access = 'granted' AND NOT suspended", account))
+    return bool(with_access(tx, [account]))
+
+
+def with_access(tx: Transaction, accounts: Collection[str]) -> set[str]:
+    """Those of these accounts that `has_access`, in one read."""
+    places = ", ".join("?" * len(accounts)) or "NULL"
+    sql = f"SELECT account FROM people WHERE account IN ({places}) AND access = 'granted' AND NOT suspended"
+    return {account for (account,) in tx.rows(sql, *accounts)}
 
 
 def is_suspended(tx: Transaction, account: str) -> bool:

@@ -1,0 +1,56 @@
+"""Keeping a flood of strangers from using up the platform's rate limit, or the store."""
+
+import asyncio
+from collections import deque
+from collections.abc import Sequence
+from functools import partial
+
+from bot.gate.gate import Gate
+from bot.platforms.base import Event, Message
+from bot.store import people
+from bot.store.base import Store, Transaction
+
+_MOST_REFUSALS, _REFUSAL_SECONDS = 20, 10
+"""At most so many refusals in so many seconds, to all strangers together."""
+
+
+class Strangers:
+    """Counts the refusals. While they are used up, one read tells the strangers in all chats from the members."""
+
+    def __init__(self, store: Store, gate: Gate) -> None:
+        self._store = store
+        self._gate = gate
+        self._refused_at = deque([0.0], maxlen=_MOST_REFUSALS)
+        self._next_read: tuple[list[Message], asyncio.Task[set[str]]] | None = None
+
+    def may_be_told(self, now: float) -> bool:
+        return now - self._refused_at[0] >= _REFUSAL_SECONDS
+
+    def note_refusal(self, now: float) -> None:
+        self._refused_at.append(now)
+
+    async def can_ignore(self, events: Sequence[Event]) -> bool:
+        """Whether these are private messages of a stranger, who would get no answer now.
+
+        A reply is left to the intake, as it may be about a card.
+        """
+        messages = [each for each in events if isinstance(each, Message) and each.route.private and not each.quote]
+        if len(messages) < len(events) or self.may_be_told(self._store.clock()):
+            return False
+        if not self._next_read:
+            gathered: list[Message] = []
+            self._next_read = gathered, asyncio.create_task(self._read(gathered))
+        gathered, read = self._next_read
+        gathered += messages
+        strangers = await asyncio.shield(read)
+        return all(message.sender.account in strangers for message in messages)
+
+    async def _read(self, messages: list[Message]) -> set[str]:
+        """It begins once the other chats of the same delivery have added their messages."""
+        self._next_read = None
+        return await self._store.transact(partial(self._strangers_among, messages))
+
+    def _strangers_among(self, messages: list[Message], tx: Transaction) -> set[str]:
+        policy = self._gate.policy(tx)
+        unlisted = {each.sender.account for each in messages if not policy.admits(each.sender.account, each.route)}
+        return unlisted - people.with_access(tx, unlisted)
