@@ -7,20 +7,25 @@ import random
 import shutil
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.crash import havoc, programs, tally
+from benchmarks.crash import bank, desks, havoc, programs, tally
+from benchmarks.crash.authenticator import Authenticator
+from benchmarks.crash.books import Resolvers, Trail
 from benchmarks.crash.mcp_clients import McpClients
 from benchmarks.crash.people import SETTINGS, People
 from benchmarks.crash.platforms import ImpatientSlack
+from tests.support.loopback import hosting
 from tests.support.postgres import Postgres
 from tests.support.proxy import Proxy
-from tests.support.stage import Stage
+from tests.support.stage import ADMIN, Stage
 
 CROWD = [(platform, pays) for platform in ("telegram", "slack") for pays in (True, True, True, False, False, False)]
 SECONDS_TO_SETTLE = 120
-"""After the last kill. A message that has no answer by then is lost."""
+"""After the last kill. A message that has no answer by then is lost. The unknown outcomes then get as long again."""
+_HERE = Path(__file__).parent
 
 
 async def measure(
@@ -32,36 +37,63 @@ async def measure(
     async with contextlib.AsyncExitStack() as stack, stage.serving():
         stage.add_slack()
         # The path makes the bot run from this tree, whichever one is installed.
-        stage.env |= SETTINGS | programs.SETTINGS | {"PYTHONPATH": str(Path(__file__).parents[2])}
-        (folder / programs.SETTINGS["BOT_POLICY"]).write_text(programs.POLICY, encoding="utf-8")
-        url = database and database.create_database()
+        stage.env |= {"BOT_POLICY": str(_HERE / "policy.toml"), "PYTHONPATH": str(_HERE.parents[1])}
+        stage.env |= SETTINGS | programs.SETTINGS | bank.SETTINGS
+        rest_bank = bank.Bank(Path(stage.env["LEDGER_FILE"]), random.Random(seed))
+        rest_bank.describe(folder, await stack.enter_async_context(hosting(rest_bank.routes())))
+        if url := database and database.create_database():
+            stage.env["DATABASE_URL"] = url
         proxies = [await stack.enter_async_context(Proxy(url)) if url else None for _ in range(replicas)]
-        people = People(stage, random.Random(seed))
         bots = [havoc.Replica(stage, number, proxy) for number, proxy in enumerate(proxies)]
-        load = [asyncio.create_task(people.keep_asking(platform, pays)) for platform, pays in CROWD]
-        balancer = programs.Replicas([bot.address for bot in bots], random.Random(seed))
-        clients = programs.Programs(people, balancer, random.Random(seed))
-        agents = McpClients(people, balancer, random.Random(seed))
-        load += [asyncio.create_task(agents.keep_calling(with_cards)) for with_cards in (True, False)]
-        load += [asyncio.create_task(clients.keep_asking(with_cards)) for with_cards in (True, True, False)]
+        record, resolving, load = await _start_load(stage, rest_bank, [bot.address for bot in bots], seed)
         try:
             await asyncio.gather(*(bot.start() for bot in bots))
             if database:
                 await havoc.harass_replicas(stage, bots, database, blows, random.Random(seed))
             else:
                 await havoc.kill_single_process(stage, bots[0], blows[havoc.KILL], random.Random(seed))
-            people.leaving = True
+            record.people.leaving = True
             finished, _ = await asyncio.wait(load, timeout=SECONDS_TO_SETTLE)
             await asyncio.gather(*finished)
+            trail = await _trail_once_closed(stage)
+            if resolving.done():
+                resolving.result()
             for bot in bots:
                 bot.check()
         finally:
-            for task in load:
+            for task in (*load, resolving):
                 task.cancel()
             for bot in bots:
                 await bot.kill()
-    record = stage, people, clients.actions, agents.calls
-    return dict(blows) | tally.facts(*record), tally.failures(*record)
+    return dict(blows) | tally.facts(record, trail), tally.failures(record, trail)
+
+
+async def _start_load(
+    stage: Stage, rest_bank: bank.Bank, addresses: list[str], seed: int
+) -> tuple[tally.Record, asyncio.Task[None], list[asyncio.Task[None]]]:
+    """Returns what the load notes down, the task that resolves unknown outcomes, and those that end with the faults."""
+    people = People(stage, random.Random(seed))
+    authenticator = await Authenticator.enrol(stage, people, desks.APPROVERS[desks.CODED])
+    balancer = programs.Replicas(addresses, random.Random(seed))
+    clients = programs.Programs(people, balancer, random.Random(seed))
+    agents = McpClients(people, balancer, random.Random(seed))
+    office = desks.Desks(stage, people, authenticator, random.Random(seed))
+    resolvers = Resolvers(people, [ADMIN, *desks.APPROVERS.values()], authenticator)
+    load = [
+        *(people.keep_asking(platform, pays) for platform, pays in CROWD),
+        *(agents.keep_calling(with_cards) for with_cards in (True, False)),
+        *(clients.keep_asking(with_cards) for with_cards in (True, True, False)),
+        *(office.keep_paying(desk) for desk in (desks.WAIVED, *desks.APPROVERS)),
+    ]
+    record = tally.Record(stage, people, clients.actions, agents.calls, office.payments, rest_bank, resolvers)
+    return record, asyncio.create_task(resolvers.keep_resolving()), list(map(asyncio.create_task, load))
+
+
+async def _trail_once_closed(stage: Stage) -> Trail:
+    give_up_at = time.monotonic() + SECONDS_TO_SETTLE
+    while (trail := await Trail.read(stage)).open_calls and time.monotonic() < give_up_at:  # noqa: ASYNC110
+        await asyncio.sleep(10)
+    return trail
 
 
 def main() -> int:
@@ -82,8 +114,8 @@ def main() -> int:
     with Postgres(durable=True) if arguments.replicas > 1 else contextlib.nullcontext() as database:
         facts, failures = asyncio.run(measure(folder, database, blows, arguments.replicas, arguments.seed))
     for name, count in (facts | failures).items():
-        print(f"{count:>7}  {name}")
-    had_load = all(facts[name] for name in ("dangerous calls run", "actions permitted", "MCP calls run"))
+        print(f"{count:>12}  {name}")
+    had_load = all(facts[name] for name in tally.MUST_HAPPEN)
     if any(failures.values()) or not had_load:
         print(f"FAILED. The store, the ledger and the logs are in {folder}")
         return 1

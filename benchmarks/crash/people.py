@@ -6,7 +6,7 @@ import itertools
 import random
 from dataclasses import dataclass, field
 
-from benchmarks.crash.platforms import Chat, Screens, Unheard, until
+from benchmarks.crash.platforms import Chat, Screens, Shown, Unheard, until
 from bot.core.texts import words
 from tests.support import fake_slack, fake_telegram
 from tests.support.fake_model import Question
@@ -38,6 +38,10 @@ class Payment:
     approved: bool = False
     """The vote that completes its quorum has been cast, and the ledger did not have it before."""
 
+    @property
+    def ledger_line(self) -> str:
+        return f"paid {self.payee} {self.amount}"
+
 
 @dataclass
 class Visit:
@@ -67,7 +71,7 @@ class People:
 
     async def keep_asking(self, platform: str, pays: bool) -> None:
         while not self.leaving:
-            visit = self._arrive(platform)
+            visit = self.arrive(platform)
             for _ in range(_STORIES_IN_A_CHAT):
                 await (self._pay(visit) if pays else self._chat(visit))
                 await until(lambda: visit.unanswered(self.screens) <= visit.notices(self.screens))  # noqa: B023
@@ -76,7 +80,7 @@ class People:
                     break
                 await self._linger(0.5)
 
-    def _arrive(self, platform: str) -> Visit:
+    def arrive(self, platform: str) -> Visit:
         number, private = next(self._numbers), self._chance.random() < 0.7
         if platform == "telegram":
             visit = Visit(number, number if private else -number, private)
@@ -92,13 +96,13 @@ class People:
             if isinstance(visit.user, str) and self._chance.random() < 0.25:
                 await self._command(visit, visit.user, question)
             else:
-                await self._say(visit, question)
+                await self.say(visit, question)
 
     async def _pay(self, visit: Visit) -> None:
         payment = Payment(f"Payee{next(self._numbers)}x", self._chance.randrange(1, 10**6))
         visit.payments.append(payment)
         call = pay(payment.payee, amount=payment.amount, seconds=round(self._chance.uniform(0, 0.4), 2))
-        await self._say(visit, self._stage.model.question([call]))
+        await self.say(visit, self._stage.model.question([call]))
 
         def all_admins_asked() -> bool:
             return all(self.screens.cards(payment.payee, chat) for chat in ADMIN_CHATS.values())
@@ -107,7 +111,7 @@ class People:
         if not all_admins_asked():
             return
         if self._chance.random() < 0.3:
-            await self._say(visit, self._stage.model.question())
+            await self.say(visit, self._stage.model.question())
         approving = self._chance.random() < 0.7
         *first, last = self._chance.choice(APPROVALS if approving else REFUSALS)
         for vote in first:
@@ -116,7 +120,7 @@ class People:
         payment.approved = approving and not self.has_paid(payment.payee)
         await self.vote(payment.payee, *last)
 
-    async def _say(self, visit: Visit, question: Question) -> None:
+    async def say(self, visit: Visit, question: Question) -> None:
         """Now and then the message comes twice, even though the bot confirmed it."""
         visit.questions.append(question)
         telegram, slack, twice = self._stage.telegram, self._stage.slack, self._chance.random() < 0.1
@@ -143,10 +147,12 @@ class People:
         return bool(self._stage.ledger(f"paid {payee}"))
 
     async def vote(self, payee: str, voter: Chat, label: str) -> None:
+        await self.press(voter, self.screens.cards(payee, ADMIN_CHATS.get(voter, ADMIN))[-1], label)
+
+    async def press(self, voter: Chat, card: Shown | None, label: str) -> None:
         """Returns once the bot has confirmed the press, or the card has lost its buttons."""
-        card = self.screens.cards(payee, ADMIN_CHATS.get(voter, ADMIN))[-1]
         telegram = self._stage.telegram
-        while card.button(label):
+        while card and card.button(label):
             if isinstance(card, fake_telegram.Message):
                 telegram.press(int(voter), card, card.button(label))
                 update = telegram.unconfirmed[-1]

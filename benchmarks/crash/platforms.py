@@ -56,9 +56,12 @@ class Screens:
 
     def count(self, chat: Chat, words: str) -> int:
         """How many messages in the chat have these words now."""
+        return sum(words in message.text for message in self.shown(chat))
+
+    def shown(self, chat: Chat) -> list[Shown]:
         self._file_new()
         messages = self._messages(chat)
-        return sum(words in messages[key].text for key in self._chats[chat] if key in messages)
+        return [messages[key] for key in self._chats[chat] if key in messages]
 
     def cards(self, payee: str, chat: Chat) -> list[Shown]:
         self._file_new()

@@ -15,14 +15,8 @@ from benchmarks.crash.platforms import until
 from tests.support.program import KEY
 from tests.support.stage import STRANGER
 
-SETTINGS = {"BOT_API_KEYS": f"deploy:{KEY}", "BOT_POLICY": "policy.toml"}
-POLICY = """rule = [
-    { name = "no card", actions = ["restart"], approve = 0, exposed = 0 },
-    { name = "tiny", tools = ["ledger_pay"], by = ["api:deploy"], when = "args.amount == 1", approve = 0, exposed = 0 },
-    { name = "large", tools = ["ledger_pay"], by = ["api:deploy"], approve = 1 },
-    { name = "people", tools = ["ledger_pay"], approve = 2, self_approval = true },
-]"""
-"""Cards queue behind the platforms' rate limits, so most kills would miss a start if every action needed one."""
+SETTINGS = {"BOT_API_KEYS": f"deploy:{KEY}", "BOT_LISTEN": "127.0.0.1:1"}
+"""Keys need an address. Each replica is given its own."""
 _PATIENCE = aiohttp.ClientTimeout(total=5)
 
 
