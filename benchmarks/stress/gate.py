@@ -92,9 +92,8 @@ async def hooks_at_once(scene: Scene) -> None:
     async def agent() -> None:
         for _ in range(20):
             action = {"action": "shell", "arguments": {"command": "git status"}, "reports": False}
-            while (answer := await program.send("POST", "", action))[0] in (429, 503):  # noqa: ASYNC110
-                await asyncio.sleep(1)
-            await program.send("POST", f"/{answer[1]['id']}/start")
+            _, request = await program.send("POST", "", action)
+            assert request["state"] == "done"
 
     await scene.start('[[rule]]\nname = "reading"\nactions = ["shell"]\napprove = 0\nexposed = 0')
     async with scene.bystanders():

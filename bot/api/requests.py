@@ -3,8 +3,10 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import asdict, dataclass, field, replace
 from http import HTTPStatus
 from pathlib import Path
 from typing import Literal
@@ -64,6 +66,7 @@ class Requests:
     gate: Gate
     watcher: Watcher
     data_dir: Path
+    _changing: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     async def ask(
         self, account: str, action: str, arguments: Json, reason: str, terms: Terms, idempotency_key: str
@@ -151,21 +154,31 @@ class Requests:
         return await self.change(account, withdraw)
 
     async def change(self, account: str, work: Callable[[Transaction], T]) -> T:
-        """Do some work under the lock of the key's chat."""
+        """Do some work under the lock of the key's chat.
+
+        A key's changes take turns here. Waiting for that lock in the store, they would fill all its connections.
+        """
 
         def under_lock(tx: Transaction) -> T:
             chats.lock(tx, account)
             return work(tx)
 
-        return await self.transact(under_lock)
+        async with _patience(), self._changing[account]:
+            return await self.store.transact_retrying(under_lock)
 
     async def transact(self, work: Callable[[Transaction], T]) -> T:
-        """Do some work in a transaction, or refuse the request if the store stays away."""
-        try:
-            async with asyncio.timeout(STORE_PATIENCE):
-                return await self.store.transact_retrying(work)
-        except TimeoutError:
-            raise ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "the bot's store does not answer; try again") from None
+        async with _patience():
+            return await self.store.transact_retrying(work)
+
+
+@asynccontextmanager
+async def _patience() -> AsyncIterator[None]:
+    """Refuses the request if the store stays away."""
+    try:
+        async with asyncio.timeout(STORE_PATIENCE):
+            yield
+    except TimeoutError:
+        raise ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "the bot's store does not answer; try again") from None
 
 
 def _content_digest(call: Call) -> str:

@@ -11,7 +11,7 @@ from bot.store import erasure
 from bot.store.base import Job, JobKind, Transaction
 from bot.store.codec import OUTGOING, ROUTE
 
-MOST_UNASKED_AT_ONCE = 40
+MOST_UNASKED_AT_ONCE = 20
 """The most chats on a platform that are started on at a time for messages that their readers did not ask for.
 
 One request can send a card to each of a thousand people, and answers must not queue behind a thousand jobs.

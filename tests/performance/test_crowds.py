@@ -1,11 +1,14 @@
 """Counts that stand guard for what a large role, or a flood of strangers, costs everyone else."""
 
+import asyncio
 import json
 
 import pytest
 
 from bot.store import outbox
+from bot.store.sqlite import SqliteStore
 from tests.oversight.desk import in_store
+from tests.support.program import Program
 from tests.support.stage import ADMIN, OTHER_USER, STRANGER, USER, pay
 
 MEMBERS = range(2000, 2200)
@@ -72,3 +75,17 @@ async def test_a_flood_of_strangers_costs_a_read_for_each_poll_and_loses_no_memb
     await untimed.until(lambda: not untimed.telegram.unconfirmed)
 
     assert len(watched.transactions) < 25
+
+
+async def test_a_keys_changes_reach_the_store_one_at_a_time(untimed, monkeypatch):
+    program, commit, batches = Program(untimed), SqliteStore._commit, []
+
+    async def counting(store, batch):
+        batches.append(sum("Requests.change" in getattr(queued.work, "__qualname__", "") for queued in batch))
+        await commit(store, batch)
+
+    monkeypatch.setattr(SqliteStore, "_commit", counting)
+    await untimed.start()
+    await asyncio.gather(*(program.ask(version) for version in range(20)))
+
+    assert (sum(batches), max(batches)) == (20, 1)
