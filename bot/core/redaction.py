@@ -7,7 +7,8 @@ from bot.core.secrets import secrets_of, spellings_of
 from tools._host import tidy
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_TOTP_SECRET = re.compile(r"(otpauth://\S{0,300}?secret=)\w+", re.IGNORECASE)
+_TOTP_SECRET = re.compile(r"(://(?i:(?<=otpauth://)\S{0,300}?secret=))\w+")
+"""It starts with fixed characters, so that a long text is searched quickly."""
 
 
 class Redactor:

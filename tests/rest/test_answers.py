@@ -18,6 +18,7 @@ from tests.support.program import free_address
 from tools import ToolError
 from tools._host import OutcomeUnknown, TurnedAway
 from tools._remote.rest import client
+from tools._remote.rest.secrets import Concealer
 
 
 async def stops_midway(request):
@@ -123,23 +124,34 @@ async def test_a_preview_shows_its_fields_and_tells_the_model_nothing_of_the_ans
         await preview(REFUND, shop.context)
 
 
-async def test_only_a_few_large_answers_are_read_at_a_time_and_small_ones_pass_them(shop, monkeypatch):
-    read, go_on, large = [], threading.Event(), json.dumps(["x"] * 100_000)
+async def test_large_answers_are_read_one_at_a_time_and_small_ones_pass_them(shop, monkeypatch):
+    read, go_on, large = [], threading.Event(), json.dumps("x" * 300_000)
 
-    def as_text(body, encoding, usual=client._as_text):
+    def as_text(body, *about, usual=client._as_text):
         if len(body) > client.LARGE:
             read.append(body)
             go_on.wait()
-        return usual(body, encoding)
+        return usual(body, *about)
 
     monkeypatch.setattr(client, "_as_text", as_text)
     shop.load()
     shop.answers = [says(text=large)] * 5
     calls = asyncio.gather(*(shop.call("getOrder", order="A-1") for _ in range(5)))
     try:
-        await until(lambda: len(shop.requests) == 5 and len(read) >= 2)
+        await until(lambda: len(shop.requests) == 5 and read)
         assert await shop.call("getOrder", order="A-1") == "{}"
-        assert len(read) == 2
+        assert len(read) == 1
     finally:
         go_on.set()
     assert await calls == [large] * 5
+
+
+@pytest.mark.parametrize("secret", ["pässwörd-2024", "k7Qp2x", "密码🔑密码"])
+@pytest.mark.parametrize("before", ["\n", "\1"])
+def test_a_secret_is_concealed_in_the_end_of_a_large_answer_which_keeps_its_escapes(secret, before):
+    body = json.dumps([*["é"] * 50_000, f"{before}{secret}"]).encode()
+
+    text = Concealer([secret])(client._as_text(body, "utf-8", "application/json"))
+
+    assert text.startswith('["é","é"')
+    assert json.loads(text)[-1] == f"{before}[secret]"

@@ -8,14 +8,16 @@ import email.utils
 import json
 import re
 import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
 import httpx2
 
-from tools._api.http import read
+from tools._api.http import MAX_BYTES
 from tools._api.threads import in_own_thread
 from tools._remote.rest.endpoint import Request
 from tools._remote.rest.secrets import Concealer, secrets_in
@@ -24,9 +26,9 @@ _OWN_HEADERS = {"User-Agent": "countersign-bot", "Accept": "application/json, */
 _BEFORE_SENDING = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 _STRING_OR_SPACE = re.compile(r'"(?:[^"\\]++|\\.)*+"|\s+')
 LARGE = 200_000
-"""Bytes. The model reads only the start of such an answer."""
-MOST_LARGE_AT_ONCE = 2
-"""For each API. One reply can ask for 32 answers of 4 MB, and each is copied several times on its way."""
+"""Bytes. Larger answers wait on disk and are read one at a time, as one reply can ask for 32 of 4 MB each."""
+_MOST_TOKENS_REWRITTEN = 30_000
+"""Strings and gaps, which is more than the model reads. To rewrite all of a large answer would take a second."""
 
 
 class NotSent(Exception):
@@ -56,7 +58,7 @@ class Client:
         self.secrets = secrets_in(headers)
         self._headers = headers
         self.conceal = Concealer(self.secrets)
-        self._room_for_large = asyncio.Semaphore(MOST_LARGE_AT_ONCE)
+        self._reading_large = asyncio.Lock()
 
     async def send(self, request: Request, more_headers: Mapping[str, str] | None = None) -> Answer:
         """The API's answer. Raises NotSent, or else TimeoutError or ConnectionError if it may have got the request."""
@@ -75,8 +77,8 @@ class Client:
                 # Without its message, which may quote part of a secret from a broken answer.
                 raise ConnectionError(f"the API's answer was lost ({type(error).__name__})") from None
             try:
-                async with AsyncExitStack() as held:
-                    return await self._read(response, self._chunks(response, held), deadline)
+                with SpooledTemporaryFile(LARGE) as body:
+                    return await self._read(response, body, deadline)
             finally:
                 await response.aclose()
 
@@ -99,48 +101,41 @@ class Client:
         except (httpx2.InvalidURL, UnicodeError):
             raise NotSent("the API's URL is invalid") from None
 
-    async def _chunks(self, response: httpx2.Response, held: AsyncExitStack) -> AsyncIterator[bytes]:
-        """The body. Once it turns out to be large, the rest waits for room, which is then `held`."""
-        size = 0
-        async for chunk in response.aiter_bytes():
-            if size <= LARGE < size + len(chunk):
-                await held.enter_async_context(self._room_for_large)
-            size += len(chunk)
-            yield chunk
-
-    async def _read(self, response: httpx2.Response, chunks: AsyncIterator[bytes], deadline: float) -> Answer:
+    async def _read(self, response: httpx2.Response, body: IO[bytes], deadline: float) -> Answer:
         """The status stands even if the body is lost. Part of a body is never shown: it may end in half a secret."""
         status = response.status_code
         retry_after = _seconds(response.headers.get("Retry-After", ""))
+        content_type = response.headers.get("Content-Type", "")
         try:
             async with asyncio.timeout_at(deadline):
-                body = await read(chunks)
-        except OverflowError as error:
-            return Answer(status, f"[{error}, which is too long to read]", False, retry_after)
-        except (TimeoutError, httpx2.HTTPError):
+                async for chunk in response.aiter_bytes():
+                    if body.tell() + len(chunk) > MAX_BYTES:
+                        why = f"[an answer of more than {MAX_BYTES:,} bytes, which is too long to read]"
+                        return Answer(status, why, False, retry_after)
+                    body.write(chunk)
+            async with self._reading_large if body.tell() > LARGE else nullcontext():
+                body.seek(0)
+                text = await in_own_thread(partial(_as_text, body.read(), response.encoding or "utf-8", content_type))
+                concealed = await in_own_thread(partial(self.conceal, text))
+        except (OSError, httpx2.HTTPError):  # A time-out is an OSError too.
             return Answer(status, "[the rest of the answer did not arrive]", False, retry_after)
-        text = await in_own_thread(partial(_as_text, body, response.encoding or "utf-8"))
-        return Answer(status, await in_own_thread(partial(self.conceal, text)), True, retry_after, unconcealed=text)
+        return Answer(status, concealed, True, retry_after, unconcealed=text)
 
     def _cause(self, error: Exception) -> str:
         return self.conceal(str(error)) or type(error).__name__
 
 
-def _as_text(body: bytes, encoding: str) -> str:
-    """A body as the model reads it. JSON loses its layout and its escapes, but its numbers stay as written.
-
-    A large body stays as it is, since rewriting it would take seconds from every chat.
-    """
+def _as_text(body: bytes, encoding: str, content_type: str) -> str:
+    """A body as the model reads it. JSON loses its layout and its escapes, but its numbers stay as written."""
     text = body.decode(encoding, "replace").removeprefix("\ufeff").strip()
     if "\0" in text:
         return f"[{len(body):,} bytes that are not text]"
-    if len(body) > LARGE:
-        return text
     try:
-        json.loads(text)
+        if len(body) <= LARGE or "json" not in content_type:  # A large one is taken at its word.
+            json.loads(text)
+        return _STRING_OR_SPACE.sub(_plain_token, text, count=_MOST_TOKENS_REWRITTEN)
     except (ValueError, RecursionError):
         return text
-    return _STRING_OR_SPACE.sub(_plain_token, text)
 
 
 def _plain_token(token: re.Match[str]) -> str:

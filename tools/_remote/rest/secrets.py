@@ -2,6 +2,7 @@
 
 import base64
 import html
+import json
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -14,6 +15,8 @@ _ABOUT_THE_FORMAT = re.compile(
 _SHORTEST = 4
 _SHORTEST_PART = 8
 """A shorter part of a value is a word such as Bearer. A shorter secret is hidden only where it stands alone."""
+_START_OF_WORD = r"(?:(?<![A-Za-z0-9])|(?<=\\[bfnrt])|(?<=\\u[0-9a-fA-F]{4}))"
+"""Also after one of JSON's escapes, which end in a letter or a digit."""
 
 
 def secrets_in(headers: Mapping[str, str]) -> set[str]:
@@ -47,11 +50,11 @@ class Concealer:
 
 
 def _pattern(secret: str) -> str:
-    spelt = "".join(character if character.isalnum() else _spellings(character) for character in secret)
-    return spelt if len(secret) >= _SHORTEST_PART else f"(?<![A-Za-z0-9]){spelt}(?![A-Za-z0-9])"
+    spelt = "".join(each if each.isascii() and each.isalnum() else _spellings(each) for each in secret)
+    return spelt if len(secret) >= _SHORTEST_PART else f"{_START_OF_WORD}{spelt}(?![A-Za-z0-9])"
 
 
 def _spellings(character: str) -> str:
     code = ord(character)
     escaped = rf"\\{{1,2}}u{code:04x}|%{code:02x}|&#0*{code};|&#x0*{code:x};|{re.escape(html.escape(character))}"
-    return rf"(?i:{escaped}|\\{{0,3}}{re.escape(character)})"
+    return rf"(?i:{escaped}|{re.escape(json.dumps(character)[1:-1])}|\\{{0,3}}{re.escape(character)})"
