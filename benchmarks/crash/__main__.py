@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Coroutine
 from pathlib import Path
 
 from benchmarks.crash import bank, desks, havoc, programs, tally
@@ -45,33 +46,31 @@ async def measure(
             stage.env["DATABASE_URL"] = url
         proxies = [await stack.enter_async_context(Proxy(url)) if url else None for _ in range(replicas)]
         bots = [havoc.Replica(stage, number, proxy) for number, proxy in enumerate(proxies)]
-        record, resolving, load = await _start_load(stage, rest_bank, [bot.address for bot in bots], seed)
-        try:
+        for bot in bots:
+            stack.push_async_callback(bot.kill)
+        async with asyncio.TaskGroup() as tasks:  # An error in any of them ends the run at once.
+            record, load = await _make_load(stage, rest_bank, [bot.address for bot in bots], seed)
+            asking = list(map(tasks.create_task, load))
+            resolving = tasks.create_task(record.resolvers.keep_resolving())
             await asyncio.gather(*(bot.start() for bot in bots))
             if database:
                 await havoc.harass_replicas(stage, bots, database, blows, random.Random(seed))
             else:
                 await havoc.kill_single_process(stage, bots[0], blows[havoc.KILL], random.Random(seed))
             record.people.leaving = True
-            finished, _ = await asyncio.wait(load, timeout=SECONDS_TO_SETTLE)
-            await asyncio.gather(*finished)
+            await asyncio.wait(asking, timeout=SECONDS_TO_SETTLE)
             trail = await _trail_once_closed(stage)
-            if resolving.done():
-                resolving.result()
-            for bot in bots:
-                bot.check()
-        finally:
-            for task in (*load, resolving):
+            for task in (*asking, resolving):
                 task.cancel()
-            for bot in bots:
-                await bot.kill()
+        for bot in bots:
+            bot.check()
     return dict(blows) | tally.facts(record, trail), tally.failures(record, trail)
 
 
-async def _start_load(
+async def _make_load(
     stage: Stage, rest_bank: bank.Bank, addresses: list[str], seed: int
-) -> tuple[tally.Record, asyncio.Task[None], list[asyncio.Task[None]]]:
-    """Returns what the load notes down, the task that resolves unknown outcomes, and those that end with the faults."""
+) -> tuple[tally.Record, list[Coroutine[None, None, None]]]:
+    """Returns what the load will note down, and those who make it until the people leave."""
     people = People(stage, random.Random(seed))
     authenticator = await Authenticator.enrol(stage, people, desks.APPROVERS[desks.CODED])
     balancer = programs.Replicas(addresses, random.Random(seed))
@@ -86,7 +85,7 @@ async def _start_load(
         *(office.keep_paying(desk) for desk in (desks.WAIVED, *desks.APPROVERS)),
     ]
     record = tally.Record(stage, people, clients.actions, agents.calls, office.payments, rest_bank, resolvers)
-    return record, asyncio.create_task(resolvers.keep_resolving()), list(map(asyncio.create_task, load))
+    return record, load
 
 
 async def _trail_once_closed(stage: Stage) -> Trail:

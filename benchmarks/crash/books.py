@@ -72,6 +72,6 @@ class Trail:
             f"paid {json.loads(p['arguments'])['payee']} {int(Decimal(p['amount']) * 100)}" for p in payments
         )
 
-    def events(self, event: str) -> Counter[object]:
-        """How many such entries each call has."""
-        return Counter(entry["call"] for entry in self.entries if entry["event"] == event)
+    def entries_by_call(self, events: list[str]) -> Counter[object]:
+        """How many entries of these events each call has."""
+        return Counter(entry["call"] for entry in self.entries if entry["event"] in events)

@@ -9,7 +9,6 @@ from benchmarks.crash import bank
 from benchmarks.crash.authenticator import Authenticator
 from benchmarks.crash.people import Payment, People, Visit
 from benchmarks.crash.platforms import Chat, Shown, until
-from tests.support import fake_telegram
 from tests.support.stage import Stage
 
 WAIVED, EDITED, ESCALATED, CODED = "waived", "edited", "escalated", "coded"
@@ -45,23 +44,23 @@ class Desks:
             if not visit.notices(screens):
                 await self._ways[desk](visit, payment)
         await until(lambda: visit.unanswered(screens) <= visit.notices(screens))
+        if desk == WAIVED and visit.notices(screens):  # The turn may have been given up before it made the call.
+            payment.approved = people.has_paid(payment.payee)
 
     async def _edit_and_approve(self, visit: Visit, payment: Payment) -> None:
         """The old card's button is pressed too, after the edit. A reply to a card's stray copy does nothing."""
         approver, telegram = APPROVERS[EDITED], self._stage.telegram
         old_card = self._open_card(payment, approver)
-        assert isinstance(old_card, fake_telegram.Message)
         old_button = old_card.button("approve")
         payment.amount += 1
 
         def new_card(chat: Chat) -> Shown | None:
-            card = self._open_card(payment, chat)
-            return card if card and f"amount: {payment.amount}" in card.text else None
+            return next((c for c in self._open_cards(payment, chat) if f"amount: {payment.amount}" in c.text), None)
 
         while not new_card(approver):
             await asyncio.sleep(self._chance.uniform(0.2, 0.5))
-            if not new_card(approver) and isinstance(card := self._open_card(payment, approver), fake_telegram.Message):
-                telegram.reply(approver, card, f"edit amount={payment.amount}")
+            if not new_card(approver) and (copies := self._open_cards(payment, approver)):
+                telegram.reply(approver, self._chance.choice(copies), f"edit amount={payment.amount}")
             await until(lambda: new_card(approver), _PATIENCE_FOR_EDIT)
         await until(lambda: new_card(visit.chat))
         first, last = self._chance.sample([(approver, new_card(approver)), (visit.user, new_card(visit.chat))], 2)
@@ -84,5 +83,8 @@ class Desks:
         await authenticator.press_until(lambda card: not card.button("approve"), payment.payee, "approve")
 
     def _open_card(self, payment: Payment, chat: Chat) -> Shown | None:
-        cards = reversed(self._people.screens.cards(payment.payee, chat))
-        return next((card for card in cards if card.button("approve")), None)
+        return next(iter(self._open_cards(payment, chat)), None)
+
+    def _open_cards(self, payment: Payment, chat: Chat) -> list[Shown]:
+        """The newest first."""
+        return [card for card in reversed(self._people.screens.cards(payment.payee, chat)) if card.button("approve")]

@@ -12,8 +12,12 @@ from benchmarks.crash.platforms import Screens
 from benchmarks.crash.programs import Action
 from tests.support.stage import Stage
 
-MUST_HAPPEN = ("dangerous calls run", "actions permitted", "MCP calls run", "REST writes paid")
-"""A run without one of these has shown nothing."""
+MUST_HAPPEN = (
+    *("dangerous calls run", "actions permitted", "MCP calls run", "REST writes sent again with their key"),
+    *("REST writes approved after an edit", "REST writes approved by a cover", "REST writes approved with a code"),
+    "unknown outcomes resolved as done",
+)
+"""A run that lacks one of these has not shown what it claims."""
 _UNKNOWN = "I don't know whether it took effect"
 _UNKNOWN_TO_MCP = "The outcome is unknown"
 
@@ -66,8 +70,8 @@ def failures(record: Record, trail: Trail) -> dict[str, int]:
         ),
         "calls escalated, ended or resolved twice": sum(
             count > 1
-            for event in ("escalated", "done", "failed", "unknown", "resolved")
-            for count in trail.events(event).values()
+            for events in (["escalated"], ["done", "failed", "unknown"], ["resolved"])
+            for count in trail.entries_by_call(events).values()
         ),
         "calls left open": trail.open_calls,
         "cents in the ledger, less those that the trail counts as done": _cents(paid) - _cents(done),
