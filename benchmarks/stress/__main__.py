@@ -35,7 +35,7 @@ def main() -> None:
     chosen = [cases[name] for name in arguments.cases] or [*ON_ANY, *(database.CASES if arguments.postgres else ())]
     with Postgres() if arguments.postgres or set(chosen) & set(database.CASES) else contextlib.nullcontext() as server:
         for case in chosen:
-            print(f"{case.__name__:<28}{asyncio.run(measure(case, arguments.times, server))}", flush=True)
+            print(f"{case.__name__:<32}{asyncio.run(measure(case, arguments.times, server))}", flush=True)
 
 
 if __name__ == "__main__":

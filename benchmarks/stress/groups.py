@@ -2,9 +2,10 @@
 
 import asyncio
 import itertools
+import time
 
 from benchmarks.stress.scene import Scene
-from tests.support.stage import USER, pay
+from tests.support.stage import SLACK_USER, USER, pay
 
 _GROUP = "S0614TZR7"
 _MEMBERS, _WAITING = 1000, 10
@@ -39,7 +40,10 @@ async def changes_of_a_group(scene: Scene) -> None:
         await scene.sees(USER, f"payee{_WAITING - 1}")
         earlier = len(slack.calls)
         changes = asyncio.create_task(replace_members())
-        await asyncio.sleep(60)
+        end = time.monotonic() + 60
+        while time.monotonic() < end:
+            scene.waits.append(await scene.hello(SLACK_USER))
+            await asyncio.sleep(1.5)
         changes.cancel()
         methods = [method for method, _ in slack.calls[earlier:]]
     scene.remarks += [f"{name} {methods.count(name)} of {most} allowed" for name, most in _ALLOWED_A_MINUTE.items()]

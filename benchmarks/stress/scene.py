@@ -12,7 +12,7 @@ from tests.replicas.fleet import Fleet
 from tests.support.stage import Stage
 
 PATIENCE = 300
-_BYSTANDERS = range(50_000, 52_000)
+_BYSTANDERS = range(50_000, 55_000)
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Scene:
     """Of the PostgreSQL database, if there is one."""
     waits: list[float] = field(default_factory=list)
     peak: int = 0
-    """The bot's memory, in bytes."""
+    """The memory of the bot's own process, in bytes. Those that read files have limits of their own."""
     remarks: list[str] = field(default_factory=list)
     bot: psutil.Process = field(init=False)
     _people: Iterator[int] = field(default_factory=lambda: iter(_BYSTANDERS))
@@ -44,7 +44,7 @@ class Scene:
             self.stack.push_async_callback(process.wait)
             self.stack.callback(process.kill)
         self.bot = psutil.Process(process.pid)
-        await self._hello()
+        await self.hello()
 
     def write_policy(self, text: str) -> None:
         (file := self.stage.folder / "policy.toml").write_text(text, encoding="utf-8")
@@ -57,7 +57,7 @@ class Scene:
 
         async def greet() -> None:
             while not is_over:
-                self.waits.append(await self._hello())
+                self.waits.append(await self.hello())
                 await asyncio.sleep(0.25)
 
         async def watch_memory() -> None:
@@ -71,17 +71,22 @@ class Scene:
             yield
             is_over = True
 
-    async def sees(self, chat: int, words: str, times: int = 1) -> None:
+    async def sees(self, chat: int | str, words: str, times: int = 1) -> None:
         await self.until(lambda: self.stage.shown(chat).count(words) >= times, words)
 
     async def until(self, found: Callable[[], object], what: str) -> None:
         await self.stage.until(found, what, PATIENCE)
 
-    async def _hello(self) -> float:
-        telegram, user, began = self.stage.telegram, next(self._people), time.monotonic()
-        telegram.say(user, "hi")
-        await self.until(lambda: "Noted" in telegram.text(user), "the answer to a hello")
-        return float(telegram.seen(user)[-1].sent - began)
+    async def hello(self, user: int | str = 0) -> float:
+        """The seconds until an answer: to this person, on their platform, or else to a new one on Telegram."""
+        user = user or next(self._people)
+        question, began = self.stage.model.question(), time.monotonic()
+        if isinstance(user, int):
+            self.stage.telegram.say(user, question.text)
+        else:
+            await self.stage.slack.say(user, question.text)
+        await self.sees(user if isinstance(user, int) else f"D{user}", question.answer)
+        return time.monotonic() - began
 
 
 Case = Callable[[Scene], Awaitable[None]]

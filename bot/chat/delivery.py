@@ -115,6 +115,8 @@ class Delivery:
             if found is None:
                 return
             item, copy = found
+            if sent and item.is_unasked and self.pacers[platform.name].has_line_of_unasked:
+                return  # The sweep comes back for it. In a long line, this chat's own answers would wait too.
             sent[item.account] += 1
             try:
                 progress = await self._send(item, copy, await parts_of(item, copy), lease)

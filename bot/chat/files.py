@@ -32,7 +32,7 @@ _LONGEST_UNQUEUED = 3600
 def file_tools(store: Store) -> list[Tool]:
     @tool
     async def send_file(path: str, context: Context) -> str:
-        """Send a saved file to the chat."""
+        """Send a file by name to the chat."""
         file = resolve(context.folder, path)
         if not file.is_file():
             raise ToolError(f"There is no file {path!r}.")

@@ -1,6 +1,7 @@
 """Keeping a flood of strangers from using up the platform's rate limit, or the store."""
 
 import asyncio
+import logging
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +9,9 @@ from functools import partial
 from bot.gate.gate import Gate
 from bot.platforms.base import Event, Message
 from bot.store import people
-from bot.store.base import Store, Transaction
+from bot.store.base import Store, StoreUnavailable, Transaction
+
+log = logging.getLogger(__name__)
 
 _MOST_REFUSALS, _REFUSAL_SECONDS = 20, 10
 """At most so many refusals in so many seconds, to all strangers together."""
@@ -21,7 +24,9 @@ class Strangers:
         self._store = store
         self._gate = gate
         self._refused_at = deque([0.0], maxlen=_MOST_REFUSALS)
-        self._next_read: tuple[list[Message], asyncio.Task[set[str]]] | None = None
+        self._gathered: list[Message] = []
+        """The messages that the next read is about."""
+        self._next_read: asyncio.Task[set[str]] | None = None
 
     def may_be_told(self, now: float) -> bool:
         return now - self._refused_at[0] >= _REFUSAL_SECONDS
@@ -37,18 +42,21 @@ class Strangers:
         messages = [each for each in events if isinstance(each, Message) and each.route.private and not each.quote]
         if len(messages) < len(events) or self.may_be_told(self._store.clock()):
             return False
-        if not self._next_read:
-            gathered: list[Message] = []
-            self._next_read = gathered, asyncio.create_task(self._read(gathered))
-        gathered, read = self._next_read
-        gathered += messages
-        strangers = await asyncio.shield(read)
+        self._gathered += messages
+        self._next_read = self._next_read or asyncio.create_task(self._find_strangers())
+        strangers = await asyncio.shield(self._next_read)
         return all(message.sender.account in strangers for message in messages)
 
-    async def _read(self, messages: list[Message]) -> set[str]:
-        """It begins once the other chats of the same delivery have added their messages."""
-        self._next_read = None
-        return await self._store.transact(partial(self._strangers_among, messages))
+    async def _find_strangers(self) -> set[str]:
+        """The strangers among the gathered senders. As a task, it starts after all the chats of one delivery."""
+        messages, self._gathered, self._next_read = self._gathered, [], None
+        try:
+            return await self._store.transact(partial(self._strangers_among, messages))
+        except StoreUnavailable:
+            raise
+        except Exception:
+            log.exception("Strangers could not be told from members, so each message is looked at by itself")
+            return set()
 
     def _strangers_among(self, messages: list[Message], tx: Transaction) -> set[str]:
         policy = self._gate.policy(tx)

@@ -79,7 +79,7 @@ def strict_fields(tool: ToolSpec) -> str | None:
         value = _without_notes(original)
         if name in nullable:
             value = {"anyOf": [*value.get("anyOf", [value]), {"type": "null"}]}
-        default = "" if original.get("default") is None else f" Default: {to_json(original['default'])}"
+        default = "" if original.get("default") in (None, "") else f" Default: {to_json(original['default'])}"
         description = (original.get("description", "") + default).strip()
         properties[name] = value | {"description": description} if description else value
     return _fields(tool, schema | {"properties": properties, "required": list(properties)})
@@ -175,7 +175,7 @@ def _portable(schema: Any) -> Any:
 def _brief(root: Json) -> Json:
     """The schema without what goes without saying, as each request pays for it.
 
-    That is an empty text as a default, and that there are no other arguments. Validation still holds calls to both.
+    That is an empty text as a default, and that there are no other arguments. Validation still refuses those.
     """
     properties = {
         name: {key: value for key, value in schema.items() if (key, value) != ("default", "")}

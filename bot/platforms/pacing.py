@@ -32,6 +32,10 @@ class Pacer:
         async with self._places_for_unasked if is_unasked else contextlib.nullcontext():
             await self._take(_EVERYWHERE, self._capabilities.overall_interval, credit=1)
 
+    @property
+    def has_line_of_unasked(self) -> bool:
+        return self._places_for_unasked.locked()
+
     def hold(self, route: Route, seconds: float) -> None:
         """The platform has asked for a pause, which keeps typing signs and live messages away too."""
         self._busy_until[route.room] = time.monotonic() + max(seconds, self._debt(route.room))

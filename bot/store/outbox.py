@@ -11,11 +11,12 @@ from bot.store import erasure
 from bot.store.base import Job, JobKind, Transaction
 from bot.store.codec import OUTGOING, ROUTE
 
-MOST_UNASKED_AT_ONCE = 20
-"""The most chats on a platform that are started on at a time for messages that their readers did not ask for.
+MOST_UNASKED_AT_ONCE = 10
+"""How many chats a commit, or a sweep of one platform, starts on for messages that their readers did not ask for.
 
 One request can send a card to each of a thousand people, and answers must not queue behind a thousand jobs.
 """
+_ASKED = "COUNT(*) FILTER (WHERE NOT is_unasked)"
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,20 @@ def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> Non
     is_unasked = account not in ("", route.asker)
     values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body), is_unasked
     tx.run("INSERT INTO outbox (chat, account, route, body, is_unasked) VALUES (?, ?, ?, ?, ?)", *values)
-    if not is_unasked or len(tx.jobs) < MOST_UNASKED_AT_ONCE:  # The sweep finds the rest.
+    if not is_unasked or len(set(tx.jobs)) < MOST_UNASKED_AT_ONCE:  # The sweep finds the rest.
         tx.jobs.append(Job(JobKind.OUTBOX, route.chat))
 
 
 def heads(tx: Transaction, chat: str) -> dict[str, int]:
-    """The id of each account's first message. It is empty while the chat is postponed."""
-    rows = tx.rows("SELECT account, MIN(id), MAX(due_at) FROM outbox WHERE chat = ? GROUP BY account", chat)
-    return {} if any(due_at > tx.now for *_, due_at in rows) else {account: item for account, item, _ in rows}
+    """The id of each account's first message. It is empty while the chat is postponed.
+
+    While some accounts wait for a message that they asked for, it has only theirs.
+    """
+    rows = tx.rows(f"SELECT account, MIN(id), {_ASKED}, MAX(due_at) FROM outbox WHERE chat = ? GROUP BY account", chat)
+    if any(due_at > tx.now for *_, due_at in rows):
+        return {}
+    askers = {account: item for account, item, asked, _ in rows if asked}
+    return askers or {account: item for account, item, *_ in rows}
 
 
 def get(tx: Transaction, item: int) -> Item | None:
@@ -70,11 +77,7 @@ def depth(tx: Transaction, chat: str, account: str = "") -> int:
 
 def due(tx: Transaction, platforms: Collection[str]) -> list[str]:
     """The chats to send to now: all that wait for something that they asked for, and the oldest of the others."""
-    rows = tx.rows(
-        "SELECT chat, COUNT(*) FILTER (WHERE NOT is_unasked) FROM outbox"
-        " GROUP BY chat HAVING MAX(due_at) <= ? ORDER BY MIN(id)",
-        tx.now,
-    )
+    rows = tx.rows(f"SELECT chat, {_ASKED} FROM outbox GROUP BY chat HAVING MAX(due_at) <= ? ORDER BY MIN(id)", tx.now)
     chats = [chat for chat, asked in rows if asked and platform_of(chat) in platforms]
     for platform in platforms:
         unasked = (chat for chat, asked in rows if not asked and platform_of(chat) == platform)

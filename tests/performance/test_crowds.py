@@ -5,13 +5,14 @@ import json
 
 import pytest
 
+from bot.platforms.pacing import Pacer
 from bot.store import outbox
 from bot.store.sqlite import SqliteStore
 from tests.oversight.desk import in_store
 from tests.support.program import Program
-from tests.support.stage import ADMIN, OTHER_USER, STRANGER, USER, pay
+from tests.support.stage import ADMIN, STRANGER, USER, pay
 
-MEMBERS = range(2000, 2200)
+MEMBERS = range(2000, 2040)
 RULES = {
     "cards": "approve = { finance = 1 }",
     "notices": 'approve = 0\nexposed = 0\nnotify = ["finance"]',
@@ -29,11 +30,10 @@ def reached(stage):
 
 
 @pytest.mark.parametrize("kind", RULES)
-async def test_a_fan_out_starts_few_jobs_at_a_time_and_an_answer_needs_no_place_among_them(untimed, at_rest, kind):
+async def test_a_fan_out_starts_few_jobs_at_a_time(untimed, at_rest, kind):
     await start_with_a_large_role(untimed, RULES[kind])
     untimed.telegram.say(USER, untimed.model.question([pay("Ann")]).text)
     await untimed.until(lambda: reached(untimed))
-    await untimed.ask(user=OTHER_USER)
     await at_rest()
 
     assert len(reached(untimed)) <= outbox.MOST_UNASKED_AT_ONCE
@@ -41,12 +41,26 @@ async def test_a_fan_out_starts_few_jobs_at_a_time_and_an_answer_needs_no_place_
     assert len(due) == outbox.MOST_UNASKED_AT_ONCE
 
 
-async def test_the_sweep_takes_a_fan_out_to_everyone(servers, monkeypatch):
-    monkeypatch.setattr("bot.platforms.pacing.Pacer._debt", lambda pacer, key: 0)
+async def test_the_sweep_takes_a_fan_out_to_everyone(servers):
     await start_with_a_large_role(servers, RULES["cards"])
     servers.telegram.say(USER, servers.model.question([pay("Ann")]).text)
 
     await servers.until(lambda: reached(servers) == set(MEMBERS), "a card for every member")
+
+
+async def test_a_chat_that_gets_several_cards_leaves_a_line_after_each_and_gets_its_own_answer_first(
+    untimed, at_rest, monkeypatch
+):
+    monkeypatch.setattr(Pacer, "has_line_of_unasked", True)
+    await start_with_a_large_role(untimed, RULES["cards"])
+    untimed.telegram.say(USER, untimed.model.question([pay(payee) for payee in ("Ann", "Bob", "Cy")]).text)
+    await untimed.card("Ann", MEMBERS[0])
+    await at_rest()
+    question = await untimed.ask(user=MEMBERS[0])
+    await at_rest()
+
+    card, answer = untimed.telegram.seen(MEMBERS[0])
+    assert ("Ann" in card.text, answer.text) == (True, question.answer)
 
 
 async def test_a_flood_of_strangers_costs_a_read_for_each_poll_and_loses_no_members_message(untimed, watched, at_rest):

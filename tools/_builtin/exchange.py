@@ -45,7 +45,7 @@ def provide() -> Iterator[Callable[..., object]]:
 
     @tool(repeatable=True, outbound=True)
     async def get_exchange_rate(base: Currency, target: Currency) -> str:
-        """Get the exchange rate from base to target currency, as USD to EUR."""
+        """Get the exchange rate from base to target currency, e.g. USD, EUR."""
         table = await dollar_table()
         for code in (base, target):
             if not table.rates.get(code):

@@ -82,7 +82,7 @@ def provide() -> Iterator[Callable[..., object]]:
 
     @tool(repeatable=True, outbound=True)
     async def get_weather(location: Phrase, unit: Unit = "celsius") -> str:
-        """Get the weather, temperature and forecast by city name."""
+        """Get a city's current weather, temperature and forecast."""
         place = await _find(settings, location)
         query: dict[str, str | float] = {
             "latitude": place.latitude,
