@@ -7,6 +7,8 @@ import asyncio
 import email.utils
 import json
 import re
+import ssl
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
@@ -59,6 +61,8 @@ class Client:
         self._headers = headers
         self.conceal = Concealer(self.secrets)
         self._reading_large = asyncio.Lock()
+        self._reading_certificates = threading.Lock()
+        self._certificates: ssl.SSLContext | None = None
 
     async def send(self, request: Request, more_headers: Mapping[str, str] | None = None) -> Answer:
         """The API's answer. Raises NotSent, or else TimeoutError or ConnectionError if it may have got the request."""
@@ -83,10 +87,13 @@ class Client:
                 await response.aclose()
 
     def _new_session(self) -> httpx2.AsyncClient:
-        """Slow, as it reads the certificates."""
+        """Slow the first time, as it reads the certificates."""
         try:
+            with self._reading_certificates:
+                self._certificates = self._certificates or httpx2.create_ssl_context()
             # TCP and TLS each get a third of the time, so that a host that is away is known not to have been reached.
-            return httpx2.AsyncClient(timeout=httpx2.Timeout(None, connect=self.timeout / 3))
+            timeout = httpx2.Timeout(None, connect=self.timeout / 3)
+            return httpx2.AsyncClient(timeout=timeout, verify=self._certificates)
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
             cause = type(error).__name__
             raise NotSent(f"the settings for a proxy or for certificates cannot be used ({cause})") from None
