@@ -1,7 +1,7 @@
 """The bot's tools for MCP clients, behind the gate.
 
 The SDK's server lives for one HTTP request and has no session, so any replica can answer, also after a restart.
-A call lives in the store, and the chat's worker runs it: nothing that a client does to its connection touches it.
+Once a call is stored, the chat's worker runs it, and nothing that a client does to its connection touches it.
 """
 
 import asyncio
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from http import HTTPStatus
 from importlib.metadata import version
 from itertools import count
 from typing import Any
@@ -196,6 +197,9 @@ class McpRequest:
         retry_key = digest(self.account, new.tool, json.loads(new.arguments))
         if joined := self._join_earlier_call(retry_key, listener, tx):
             return joined
+        # After a pause or a partition, its client may have retried on another replica, and had the outcome there.
+        if not self._connected():
+            raise ApiError(HTTPStatus.REQUEST_TIMEOUT, "the client left before the call was stored")
         call = self.requests.submit(tx, new, retry_key, asked_key)
         requests.listen(tx, call.id, listener)
         return call

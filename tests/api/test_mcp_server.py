@@ -10,6 +10,7 @@ import pytest
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
+from bot.api.mcp import McpRequest
 from bot.api.requests import Requests
 from tests.support.program import KEY, OTHER_KEY, Program
 from tests.support.stage import ADMIN
@@ -121,11 +122,43 @@ def ledger_pay(payee: str, amount: int, memo: str = "") -> str:
         assert "nothing is owed" in text(await client.call_tool("ledger_pay", PAYMENT))
 
 
+async def test_a_request_that_its_client_gave_up_and_retried_elsewhere_makes_no_second_call(servers, monkeypatch):
+    """As on a replica that was paused, or cut off from the store, while it had the first request."""
+    program, validate, slow, go_on = Program(servers), McpRequest._validate, [], asyncio.Event()
+    program.under_policy(POLICY)
+
+    async def slow_the_first_time(exchange, name, arguments):
+        if not slow:
+            slow.append((exchange, asyncio.current_task()))
+            await go_on.wait()
+        return await validate(exchange, name, arguments)
+
+    async def pay(number):
+        params = {"name": "ledger_pay", "arguments": PAYMENT | {"amount": 5}}
+        message = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
+        headers = {"Authorization": f"Bearer {OTHER_KEY}", "Accept": "application/json, text/event-stream"}
+        async with aiohttp.request("POST", f"{program.url}/mcp", json=message, headers=headers) as response:
+            return (await response.json())["result"]["content"][0]["text"]
+
+    monkeypatch.setattr(McpRequest, "_validate", slow_the_first_time)
+    await servers.start()
+    first = asyncio.create_task(pay(1))
+    ((exchange, handling),) = await servers.until(lambda: slow)
+    first.cancel()
+    await servers.until(lambda: not exchange.request.transport)
+    assert await pay(2) == "receiptAnn"
+
+    go_on.set()
+    await asyncio.wait([handling])
+    _, trail = await servers.run("audit", "--json")
+    assert (trail.count('"requested"'), servers.ledger()) == (1, ["paid Ann 5"])
+
+
 async def test_a_repeat_that_overtakes_the_record_of_the_hand_over_is_still_a_new_call(servers, connect, monkeypatch):
     change = Requests.change
 
     async def late_for_hand_overs(self, account, work):
-        await asyncio.sleep(0.3 if "Exchange.answer" in repr(work) else 0)
+        await asyncio.sleep(0.3 if "McpRequest.answer" in repr(work) else 0)
         return await change(self, account, work)
 
     monkeypatch.setattr(Requests, "change", late_for_hand_overs)
