@@ -40,7 +40,8 @@ def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> Non
     """Queue a message. One to a program is dropped, as programs read none."""
     if not abilities_of(route.platform).reads_messages:
         return
-    is_unasked = account not in ("", route.asker)
+    # An anonymous sender's account is the room.
+    is_unasked = account not in ("", route.asker, f"{route.platform}:{route.room}")
     values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body), is_unasked
     tx.run("INSERT INTO outbox (chat, account, route, body, is_unasked) VALUES (?, ?, ?, ?, ?)", *values)
     if not is_unasked or len(set(tx.jobs)) < MOST_UNASKED_AT_ONCE:  # The sweep finds the rest.
