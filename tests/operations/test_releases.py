@@ -29,7 +29,7 @@ def database(request):
     )
 
 
-@pytest.fixture(params=["0.1.0", "0.2.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0"])
 def start(request, stage):
     """Starts the bot a minute after the release's backup. Without its mark, a backup is the store as it was."""
     url = stage.env.get("DATABASE_URL")
@@ -161,6 +161,7 @@ async def test_a_restored_backup_runs_nothing_and_keeps_the_rest(stage, start):
     await stage.sees(USER, "⏰ Water the plants")
 
 
+@pytest.mark.parametrize("start", ["0.1.0", "0.2.0"], indirect=True)
 @pytest.mark.parametrize("erased", [False, True], ids=["kept", "erased"])
 async def test_an_outcome_that_the_release_left_unknown_can_be_resolved(stage, start, erased):
     the_call = "FROM calls WHERE state = 'running'"
