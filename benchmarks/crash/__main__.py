@@ -64,6 +64,7 @@ async def measure(
                 task.cancel()
         for bot in bots:
             bot.check()
+    (folder / "mcp_calls.log").write_text("".join(f"{call}\n" for call in record.mcp_calls), encoding="utf-8")
     return dict(blows) | tally.facts(record, trail), tally.failures(record, trail)
 
 

@@ -53,7 +53,10 @@ class Bank:
         (folder / SETTINGS["BOT_APIS"]).write_text(tables, encoding="utf-8")
 
     async def _pay(self, request: web.Request) -> web.Response:
-        payment, key = await request.json(), request.headers.get(_KEY, "")
+        try:
+            payment, key = await request.json(), request.headers.get(_KEY, "")
+        except ConnectionError:  # The bot was killed while it sent the request.
+            return web.Response(status=400)
         self.keys[payment["payee"]].append(key)
         if key and key in self._statuses:
             return web.json_response({}, status=self._statuses[key])
