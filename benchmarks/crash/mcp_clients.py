@@ -4,7 +4,8 @@ import asyncio
 import itertools
 import random
 import re
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 
 from benchmarks.crash.people import People
 from benchmarks.crash.programs import Replicas, decide
@@ -21,6 +22,8 @@ class McpCall:
     approved: bool
     outcome: str = ""
     """What its client was told in the end."""
+    sent_at: list[str] = field(default_factory=list)
+    """When each request was sent, to hold against the replicas' logs."""
 
     @property
     def ledger_line(self) -> str:
@@ -53,13 +56,14 @@ class McpClients:
         """Told to ask later, it does that or makes the same call again, as a model might."""
         seconds = round(self._chance.uniform(0, 0.4), 2)
         payment = "ledger_pay", {"payee": call.name, "amount": call.amount, "seconds": seconds}
-        told = await self._send(*payment)
+        told = await self._send(call, *payment)
         while request := re.search(r"check_request with the id (\w+)", told):
-            told = await self._send(*self._chance.choice([payment, ("check_request", {"id": request[1]})]))
+            told = await self._send(call, *self._chance.choice([payment, ("check_request", {"id": request[1]})]))
         call.outcome = told
 
-    async def _send(self, tool: str, arguments: dict[str, object]) -> str:
+    async def _send(self, call: McpCall, tool: str, arguments: dict[str, object]) -> str:
         def message() -> object:
+            call.sent_at.append(time.strftime("%T", time.gmtime()))
             params = {"name": tool, "arguments": arguments}
             return {"jsonrpc": "2.0", "id": next(self._numbers), "method": "tools/call", "params": params}
 

@@ -6,6 +6,7 @@ Once a call is stored, the chat's worker runs it, and nothing that a client does
 
 import asyncio
 import json
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -37,6 +38,8 @@ UNCLAIMED_FOR = 3600
 """Seconds from a call's decision in which a retry gets an outcome that its client missed."""
 PROGRESS_EVERY = 2
 """Seconds. Clients that restart their time-out at each progress may have one of only five."""
+LATE_AFTER = 2
+"""Seconds past a request's `wait`. Its client may be giving up just as a later answer is written, and never read it."""
 _VERSION = version("countersign-bot")
 _CHECK_REQUEST = types.Tool(
     name="check_request",
@@ -57,13 +60,15 @@ class McpRequest:
     """One HTTP request to /mcp, and its answer.
 
     A *listener* is a client's request that waits for a call's outcome. An outcome is *handed over* once it has been
-    written to a listener. Until then, the same call again is a retry, and joins the first one.
+    written to a listener in time. Until then, the same call again is a retry, and joins the first one.
     """
 
     requests: Requests
     request: web.Request
     account: str
     wait: float
+    arrived_at: float
+    """By the monotonic clock."""
     _handing_over: tuple[str, str] | None = None
     """The call whose outcome the answer holds, and its listener."""
 
@@ -81,9 +86,10 @@ class McpRequest:
             await relay.serve(manager.handle_request, json.dumps(message).encode())
         if self._handing_over:
             call_id, listener = self._handing_over
+            was_sent = relay.is_whole and time.monotonic() < self.arrived_at + self.wait + LATE_AFTER
             with suppress(ApiError):
                 await self.requests.change(
-                    self.account, lambda tx: requests.end_hand_over(tx, call_id, listener, relay.is_whole)
+                    self.account, lambda tx: requests.end_hand_over(tx, call_id, listener, was_sent)
                 )
         return relay.response
 

@@ -6,6 +6,7 @@ import hmac
 import importlib
 import json
 import logging
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from datetime import UTC, datetime
@@ -152,6 +153,7 @@ class Routes:
         return _request_response(await self._requests.withdraw(account, request.match_info["id"]))
 
     async def _mcp(self, request: web.Request, account: str) -> web.StreamResponse:
+        arrived_at = time.monotonic()
         try:
             require("mcp", "mcp", setting="/mcp")
         except SettingError as error:
@@ -160,7 +162,7 @@ class Routes:
         from bot.api.mcp import McpRequest
 
         wait = validated(Poll, {"wait": self._mcp_wait, **request.query}).wait
-        return await McpRequest(self._requests, request, account, wait).answer(await read_json(request))
+        return await McpRequest(self._requests, request, account, wait, arrived_at).answer(await read_json(request))
 
 
 def _digest(secret: str) -> bytes:

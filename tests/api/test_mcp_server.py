@@ -154,6 +154,19 @@ async def test_a_request_that_its_client_gave_up_and_retried_elsewhere_makes_no_
     assert (trail.count('"requested"'), servers.ledger()) == (1, ["paid Ann 5"])
 
 
+async def test_an_outcome_that_came_later_than_its_client_asked_for_is_given_again(servers, connect, monkeypatch):
+    await servers.start(BOT_MCP_WAIT="60")
+    async with connect() as client:
+        with monkeypatch.context() as late:
+            late.setattr("bot.api.mcp.LATE_AFTER", -60)
+            assert text(await client.call_tool("ledger_pay", PAYMENT | {"amount": 5})) == "receiptAnn"
+        assert "Nothing was run again" in text(await client.call_tool("ledger_pay", PAYMENT | {"amount": 5}))
+        assert servers.ledger() == ["paid Ann 5"]
+
+        assert text(await client.call_tool("ledger_pay", PAYMENT | {"amount": 5})) == "receiptAnn"
+    assert servers.ledger() == ["paid Ann 5"] * 2
+
+
 async def test_a_repeat_that_overtakes_the_record_of_the_hand_over_is_still_a_new_call(servers, connect, monkeypatch):
     change = Requests.change
 
