@@ -52,7 +52,10 @@ def serve(model: str | None) -> Iterator[LocalServer]:
         raise SettingError(f"BOT_LOCAL_MODEL: cannot load {file}: {error}; download it again or name another") from None
     try:
         address = server.listening_address
-        yield LocalServer(f"{address}/v1", key, window, _supports_tools(address, key), header.control_tokens)
+        # Only the task loop answers this. Told to stop before that loop has begun, the server would never end.
+        _get(f"{address}/lora-adapters", key)
+        supports_tools = bool(_get(f"{address}/props", key)["chat_template_caps"]["supports_tools"])
+        yield LocalServer(f"{address}/v1", key, window, supports_tools, header.control_tokens)
     finally:
         del server  # It has no stop method: dropping the last reference closes the port and frees the memory.
 
@@ -72,7 +75,7 @@ def _configure(parameters: Any, file: Path, key: str, window: int) -> Any:
     return parameters
 
 
-def _supports_tools(address: str, key: str) -> bool:
-    request = Request(f"{address}/props", headers={"Authorization": f"Bearer {key}"})
+def _get(url: str, key: str) -> Any:
+    request = Request(url, headers={"Authorization": f"Bearer {key}"})
     with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
-        return bool(json.load(response)["chat_template_caps"]["supports_tools"])
+        return json.load(response)
