@@ -4,12 +4,10 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Sequence
-from functools import partial
 
 from bot.gate.gate import Gate
 from bot.platforms.base import Event, Message
-from bot.store import people
-from bot.store.base import Store, StoreUnavailable, Transaction
+from bot.store.base import Store, StoreUnavailable
 
 log = logging.getLogger(__name__)
 
@@ -50,15 +48,11 @@ class Strangers:
     async def _find_strangers(self) -> set[str]:
         """The strangers among the gathered senders. As a task, it starts after all the chats of one delivery."""
         messages, self._gathered, self._next_read = self._gathered, [], None
+        senders = [(message.sender.account, message.route) for message in messages]
         try:
-            return await self._store.transact(partial(self._strangers_among, messages))
+            return await self._store.transact(lambda tx: self._gate.judge(tx).strangers_among(senders))
         except StoreUnavailable:
             raise
         except Exception:
             log.exception("Strangers could not be told from members, so each message is looked at by itself")
             return set()
-
-    def _strangers_among(self, messages: list[Message], tx: Transaction) -> set[str]:
-        policy = self._gate.policy(tx)
-        unlisted = {each.sender.account for each in messages if not policy.admits(each.sender.account, each.route)}
-        return unlisted - people.with_access(tx, unlisted)

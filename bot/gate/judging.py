@@ -1,7 +1,7 @@
 """Asking the policy what a call needs, and putting the call in the state that its verdicts and votes call for."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -52,10 +52,15 @@ class Judge:
 
     def admits(self, account: str, route: Route) -> bool:
         """Whether this account may use the bot in that chat, by the policy or by a request that was granted."""
-        policy = self.policy
         if abilities_of(account).needs_key and self.tx.may_have_replicas:
-            return not policy.has_left(account)  # The replica that took its request had the key, which ours may lack.
-        return policy.admits(account, route) or (not policy.has_left(account) and people.has_access(self.tx, account))
+            return not self.policy.has_left(account)  # The replica that took its request had the key. Ours may not.
+        return not self.strangers_among([(account, route)])
+
+    def strangers_among(self, senders: Iterable[tuple[str, Route]]) -> set[str]:
+        """The accounts that may not use the bot in the chat that each is paired with. It takes at most one read."""
+        unlisted = {account for account, route in senders if not self.policy.admits(account, route)}
+        still_here = [account for account in unlisted if not self.policy.has_left(account)]
+        return unlisted - people.with_access(self.tx, still_here)
 
     def facts(self, call: Call) -> Facts:
         """What the policy needs to know from the store about a call."""

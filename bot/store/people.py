@@ -40,14 +40,11 @@ def set_access(tx: Transaction, account: str, access: Access) -> None:
     tx.run("UPDATE people SET access = ?, suspended = FALSE WHERE account = ?", access, account)
 
 
-def has_access(tx: Transaction, account: str) -> bool:
-    """Whether access was granted on request, and is not suspended."""
-    return bool(with_access(tx, [account]))
-
-
 def with_access(tx: Transaction, accounts: Collection[str]) -> set[str]:
-    """Those of these accounts that `has_access`, in one read."""
-    places = ", ".join("?" * len(accounts)) or "NULL"
+    """Those of these accounts whose access was granted on request, and is not suspended."""
+    if not accounts:
+        return set()
+    places = ", ".join("?" * len(accounts))
     sql = f"SELECT account FROM people WHERE account IN ({places}) AND access = 'granted' AND NOT suspended"
     return {account for (account,) in tx.rows(sql, *accounts)}
 
