@@ -97,7 +97,8 @@ class Transaction:
     now: float
     row_lock: str = ""
     """What a SELECT ends in to lock its rows. SQLite needs nothing, as it has one writer."""
-    jobs: list[Job] = field(default_factory=list)
+    jobs: dict[Job, None] = field(default_factory=dict)
+    """Each once, in the order in which they were added."""
     facts: list[Fact] = field(default_factory=list)
     memo: dict[str, Any] = field(default_factory=dict)
     """What was read once, and holds for the rest of the transaction."""
@@ -120,6 +121,9 @@ class Transaction:
 
     def run(self, sql: str, *values: object) -> None:
         self.execute(sql, values)
+
+    def add_job(self, kind: JobKind, chat: str) -> None:
+        self.jobs[Job(kind, chat)] = None
 
     def lock(self, name: str) -> None:
         """Keep out every other transaction that locks this name, until this one ends."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.core.records import Chat, Route, Summary, Turn, platform_of
-from bot.store.base import Job, JobKind, Transaction
+from bot.store.base import JobKind, Transaction
 from bot.store.codec import ROUTE
 
 
@@ -21,7 +21,7 @@ def lock(tx: Transaction, chat: str) -> Chat:
 def wake(tx: Transaction, chat: str) -> None:
     """Mark a chat as due now, and have its worker started after the commit."""
     sleep_until(tx, chat, 0)
-    tx.jobs.append(Job(JobKind.TURNS, chat))
+    tx.add_job(JobKind.TURNS, chat)
 
 
 def sleep_until(tx: Transaction, chat: str, due_at: float | None) -> None:

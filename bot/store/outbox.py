@@ -8,7 +8,7 @@ from bot.core.abilities import abilities_of
 from bot.core.outgoing import CardUpdate, File, Notice, Outgoing
 from bot.core.records import Route, platform_of
 from bot.store import erasure
-from bot.store.base import Job, JobKind, Transaction
+from bot.store.base import JobKind, Transaction
 from bot.store.codec import OUTGOING, ROUTE
 
 MOST_UNASKED_AT_ONCE = 10
@@ -44,8 +44,8 @@ def add(tx: Transaction, route: Route, body: Outgoing, account: str = "") -> Non
     is_unasked = account not in ("", route.asker, f"{route.platform}:{route.room}")
     values = route.chat, account or route.asker, ROUTE.dump(route), OUTGOING.dump(body), is_unasked
     tx.run("INSERT INTO outbox (chat, account, route, body, is_unasked) VALUES (?, ?, ?, ?, ?)", *values)
-    if not is_unasked or len(set(tx.jobs)) < MOST_UNASKED_AT_ONCE:  # The sweep finds the rest.
-        tx.jobs.append(Job(JobKind.OUTBOX, route.chat))
+    if not is_unasked or len(tx.jobs) < MOST_UNASKED_AT_ONCE:  # The sweep finds the rest.
+        tx.add_job(JobKind.OUTBOX, route.chat)
 
 
 def heads(tx: Transaction, chat: str) -> dict[str, int]:

@@ -167,7 +167,7 @@ class PostgresStore(Store):
 
     def _wake_after(self, done: asyncio.Future[tuple[T, list[Job]]]) -> None:
         if not done.cancelled() and not done.exception():
-            for job in dict.fromkeys(done.result()[1]):
+            for job in done.result()[1]:
                 self.wake(job)
 
     def _run(self, work: Callable[[Transaction], T], asked_at: float) -> tuple[T, list[Job]]:
@@ -201,7 +201,7 @@ class PostgresStore(Store):
         except psycopg.Error as error:
             raise self._as_store_error(error, began, committing) from None
         self._failing_since = None
-        return result, tx.jobs
+        return result, list(tx.jobs)
 
     def _as_store_error(self, error: psycopg.Error, began: float, committing: bool) -> Exception:
         """The error to raise in place of the driver's. Its type says whether to try again."""

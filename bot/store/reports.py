@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.core.records import Person, Route
-from bot.store.base import Job, JobKind, Transaction
+from bot.store.base import JobKind, Transaction
 from bot.store.codec import PERSON, ROUTE
 
 
@@ -22,7 +22,7 @@ class Order:
 def add(tx: Transaction, order: Order) -> bool:
     """False if the chat still waits for another."""
     chat = order.route.chat
-    tx.jobs.append(Job(JobKind.REPORT, chat))
+    tx.add_job(JobKind.REPORT, chat)
     values = chat, order.id, ROUTE.dump(order.route), PERSON.dump(order.reader), order.since, order.until
     return bool(tx.row("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING RETURNING 1", *values))
 
