@@ -1,9 +1,10 @@
 """Asking a data service for JSON."""
 
+import io
 import json
 import re
 from collections.abc import AsyncIterable, Mapping
-from typing import TypeVar
+from typing import IO, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -63,12 +64,17 @@ def check_proxy(url: str) -> None:
 
 async def read(chunks: AsyncIterable[bytes], most: int = MAX_BYTES) -> bytes:
     """The whole body. Raises OverflowError if it has more than `most` bytes."""
-    body = bytearray()
+    body = io.BytesIO()
+    await read_into(body, chunks, most)
+    return body.getvalue()
+
+
+async def read_into(file: IO[bytes], chunks: AsyncIterable[bytes], most: int = MAX_BYTES) -> None:
+    """Write the whole body to an empty file. Raises OverflowError if it has more than `most` bytes."""
     async for chunk in chunks:
-        body += chunk
-        if len(body) > most:
+        if file.tell() + len(chunk) > most:
             raise OverflowError(f"an answer of more than {most:,} bytes")
-    return bytes(body)
+        file.write(chunk)
 
 
 def _reason(body: bytes) -> str:

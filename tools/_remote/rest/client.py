@@ -19,7 +19,7 @@ from typing import IO
 
 import httpx2
 
-from tools._api.http import MAX_BYTES
+from tools._api.http import read_into
 from tools._api.threads import in_own_thread
 from tools._remote.rest.endpoint import Request
 from tools._remote.rest.secrets import Concealer, secrets_in
@@ -115,15 +115,13 @@ class Client:
         content_type = response.headers.get("Content-Type", "")
         try:
             async with asyncio.timeout_at(deadline):
-                async for chunk in response.aiter_bytes():
-                    if body.tell() + len(chunk) > MAX_BYTES:
-                        why = f"[an answer of more than {MAX_BYTES:,} bytes, which is too long to read]"
-                        return Answer(status, why, False, retry_after)
-                    body.write(chunk)
+                await read_into(body, response.aiter_bytes())
             async with self._reading_large if body.tell() > LARGE else nullcontext():
                 body.seek(0)
                 text = await in_own_thread(partial(_as_text, body.read(), response.encoding or "utf-8", content_type))
                 concealed = await in_own_thread(partial(self.conceal, text))
+        except OverflowError as error:
+            return Answer(status, f"[{error}, which is too long to read]", False, retry_after)
         except (OSError, httpx2.HTTPError):  # A time-out is an OSError too.
             return Answer(status, "[the rest of the answer did not arrive]", False, retry_after)
         return Answer(status, concealed, True, retry_after, unconcealed=text)
