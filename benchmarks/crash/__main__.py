@@ -7,7 +7,6 @@ import random
 import shutil
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Coroutine
 from pathlib import Path
@@ -59,7 +58,7 @@ async def measure(
                 await havoc.kill_single_process(stage, bots[0], blows[havoc.KILL], random.Random(seed))
             record.people.leaving = True
             await asyncio.wait(asking, timeout=SECONDS_TO_SETTLE)
-            trail = await _trail_once_closed(stage)
+            trail = await Trail.once_closed(stage, SECONDS_TO_SETTLE)
             for task in (*asking, resolving):
                 task.cancel()
         for bot in bots:
@@ -87,13 +86,6 @@ async def _make_load(
     ]
     record = tally.Record(stage, people, clients.actions, agents.calls, office.payments, rest_bank, resolvers)
     return record, load
-
-
-async def _trail_once_closed(stage: Stage) -> Trail:
-    give_up_at = time.monotonic() + SECONDS_TO_SETTLE
-    while (trail := await Trail.read(stage)).open_calls and time.monotonic() < give_up_at:  # noqa: ASYNC110
-        await asyncio.sleep(10)
-    return trail
 
 
 def main() -> int:

@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import json
+import time
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
@@ -55,15 +56,18 @@ class Trail:
     is_whole: bool
 
     @classmethod
-    async def read(cls, stage: Stage) -> "Trail":
-        _, rows = await stage.run("audit", "--csv")
+    async def once_closed(cls, stage: Stage, most_seconds: float) -> "Trail":
+        """Read it when no call is open, or else after that time."""
+        give_up_at = time.monotonic() + most_seconds
+        while _count_open(calls := await _read_calls(stage)) and time.monotonic() < give_up_at:  # noqa: ASYNC110
+            await asyncio.sleep(10)
         _, lines = await stage.run("audit", "--json")
         status, _ = await stage.run("audit", "--verify")
-        return cls(list(csv.DictReader(io.StringIO(rows))), list(map(json.loads, lines.splitlines())), status == 0)
+        return cls(calls, list(map(json.loads, lines.splitlines())), status == 0)
 
     @property
     def open_calls(self) -> int:
-        return sum(call["outcome"] in _OPEN for call in self.calls)
+        return _count_open(self.calls)
 
     def done(self) -> Counter[str]:
         """The payments that it counts as done, worded as the ledger's lines."""
@@ -75,3 +79,12 @@ class Trail:
     def entries_by_call(self, events: list[str]) -> Counter[object]:
         """How many entries of these events each call has."""
         return Counter(entry["call"] for entry in self.entries if entry["event"] in events)
+
+
+async def _read_calls(stage: Stage) -> list[dict[str, str]]:
+    _, rows = await stage.run("audit", "--csv")
+    return list(csv.DictReader(io.StringIO(rows)))
+
+
+def _count_open(calls: list[dict[str, str]]) -> int:
+    return sum(call["outcome"] in _OPEN for call in calls)

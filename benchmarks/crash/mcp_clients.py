@@ -7,7 +7,7 @@ import re
 import time
 from dataclasses import dataclass, field
 
-from benchmarks.crash.people import People
+from benchmarks.crash.people import Payment, People
 from benchmarks.crash.programs import Replicas, decide
 
 WITHOUT_CARD = 1
@@ -16,18 +16,11 @@ _HEADERS = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Versi
 
 
 @dataclass
-class McpCall:
-    name: str
-    amount: int
-    approved: bool
+class McpCall(Payment):
     outcome: str = ""
     """What its client was told in the end."""
     sent_at: list[str] = field(default_factory=list)
     """When each request was sent, to hold against the replicas' logs."""
-
-    @property
-    def ledger_line(self) -> str:
-        return f"paid {self.name} {self.amount}"
 
 
 class McpClients:
@@ -47,15 +40,15 @@ class McpClients:
 
     async def _decide(self, call: McpCall) -> None:
         def approves() -> bool:
-            call.approved = self._chance.random() < 0.7 and not self._people.has_paid(call.name)
+            call.approved = self._chance.random() < 0.7 and not self._people.has_paid(call.payee)
             return call.approved
 
-        await decide(self._people, call.name, approves, self._chance)
+        await decide(self._people, call.payee, approves, self._chance)
 
     async def _call(self, call: McpCall) -> None:
         """Told to ask later, it does that or makes the same call again, as a model might."""
         seconds = round(self._chance.uniform(0, 0.4), 2)
-        payment = "ledger_pay", {"payee": call.name, "amount": call.amount, "seconds": seconds}
+        payment = "ledger_pay", {"payee": call.payee, "amount": call.amount, "seconds": seconds}
         told = await self._send(call, *payment)
         while request := re.search(r"check_request with the id (\w+)", told):
             told = await self._send(call, *self._chance.choice([payment, ("check_request", {"id": request[1]})]))

@@ -132,7 +132,7 @@ def _was_told_the_truth(call: McpCall, was_paid: bool) -> bool:
         return "denied" in call.outcome
     if "An approver has checked" in call.outcome:  # It was resolved before its client got through.
         return was_paid == ("did take effect" in call.outcome)
-    return call.outcome.startswith(_UNKNOWN_TO_MCP) or (was_paid and call.outcome == f"receipt{call.name}")
+    return call.outcome.startswith(_UNKNOWN_TO_MCP) or (was_paid and call.outcome == f"receipt{call.payee}")
 
 
 def _unknown(screens: Screens, visit: Visit, payee: str) -> bool:
