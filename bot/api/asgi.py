@@ -36,7 +36,8 @@ class Relay:
                 self.response.set_status(message["status"])
                 self.response.headers.extend((name.decode(), value.decode()) for name, value in message["headers"])
                 await self.response.prepare(self._request)
-            elif self.is_whole and (chunk := message.get("body")):
-                await self.response.write(chunk)
+            elif self.is_whole:
+                write = self.response.write if message.get("more_body") else self.response.write_eof
+                await write(message.get("body", b""))
         except ConnectionError:
             self.is_whole = False

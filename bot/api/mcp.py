@@ -9,7 +9,7 @@ import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from http import HTTPStatus
 from importlib.metadata import version
@@ -52,7 +52,8 @@ _CHECK_REQUEST = types.Tool(
     annotations=types.ToolAnnotations(read_only_hint=True),
 )
 _IN_DOUBT = "[The outcome is unknown. It may have taken effect. Do not try again; tell the person.]"
-_MISSED = "[This is the outcome of the same call, made earlier. Nothing was run again. A further call is a new one.]"
+_JOINED = "[This is the outcome of the same call, made earlier. Nothing was run again. A further call is a new one.]"
+_ONLY_TEXT = "[The call succeeded, so do not repeat it. This is an error only because its result has no structure.]"
 
 
 @dataclass
@@ -66,30 +67,31 @@ class McpRequest:
     requests: Requests
     request: web.Request
     account: str
-    wait: float
-    arrived_at: float
-    """By the monotonic clock."""
-    _handing_over: tuple[str, str] | None = None
-    """The call whose outcome the answer holds, and its listener."""
+    answer_by: float
+    """When the client's `wait` ends, by the monotonic clock."""
+    _listener: str = ""
+    """What names this request in the store."""
+    _given_up: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when the client cancels this request, or is refused. Its connection may stay open."""
+    _handing_over: Call | None = None
+    """The call whose outcome the answer holds."""
 
     async def answer(self, message: object) -> web.StreamResponse:
         """Have the SDK answer one JSON-RPC message, and record whether an outcome in it was handed over."""
         match message:
             # So says a legacy client that has timed out. It leaves its connection open, but will drop the answer.
             case {"method": "notifications/cancelled", "params": {"requestId": request_id}}:
-                listener = digest(self.account, request_id)
-                await self.requests.change(self.account, partial(requests.stop_listening, listener=listener))
+                await self.requests.stop_listening(self.account, digest(self.account, request_id))
         server = Server("countersign", version=_VERSION, on_list_tools=self._list_tools, on_call_tool=self._call_tool)
         manager = StreamableHTTPSessionManager(server, json_response=not self._wants_progress(message), stateless=True)
         relay = Relay(self.request)
         async with manager.run():
             await relay.serve(manager.handle_request, json.dumps(message).encode())
-        if self._handing_over:
-            call_id, listener = self._handing_over
-            was_sent = relay.is_whole and time.monotonic() < self.arrived_at + self.wait + LATE_AFTER
+        if call := self._handing_over:
+            was_sent = relay.is_whole and time.monotonic() < self.answer_by + LATE_AFTER
             with suppress(ApiError):
                 await self.requests.change(
-                    self.account, lambda tx: requests.end_hand_over(tx, call_id, listener, was_sent)
+                    self.account, lambda tx: requests.end_hand_over(tx, call.id, self._listener, was_sent)
                 )
         return relay.response
 
@@ -107,66 +109,78 @@ class McpRequest:
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        self._listener = digest(self.account, context.request_id)
+        self.requests.listeners[self._listener] = self._given_up
         progress = asyncio.create_task(_report_progress(context))
         try:
-            result = await self._outcome(params.name, params.arguments or {}, digest(self.account, context.request_id))
+            result = await self._outcome(params.name, params.arguments or {})
         finally:
             progress.cancel()
-        # A client holds all but an error to the tool's output schema, and would drop the request's id unread.
+        # A client holds all but an error to the tool's output schema, and would drop this text unread.
         tool = self.requests.gate.toolbox.find(params.name)
-        if tool and "outputSchema" in tool.for_mcp_clients and not self._handing_over:
+        if tool and "outputSchema" in tool.for_mcp_clients and result.structured_content is None:
+            if self._handing_over and not result.is_error:
+                result.content.append(types.TextContent(text=_ONLY_TEXT))
             result.is_error = True
         return result
 
-    async def _outcome(self, name: str, arguments: Json, listener: str) -> types.CallToolResult:
+    async def _outcome(self, name: str, arguments: Json) -> types.CallToolResult:
         """Make a call or join one, and wait. Gives its outcome, or else the id by which to ask for that."""
         try:
             if name == _CHECK_REQUEST.name:
-                check = partial(self._listen_to_own_call, str(arguments.get("id")), listener)
+                check = partial(self._listen_to_own_call, str(arguments.get("id")))
                 call = await self.requests.change(self.account, check)
-                was_missed = False
+                has_joined = False
             else:
-                call, was_missed = await self._join_or_make(name, arguments, listener)
+                call, has_joined = await self._join_or_make(name, arguments)
         except ApiError as refusal:
+            self._given_up.set()  # A transaction that has timed out may still be running.
             return _result(f"Error: {refusal}", is_error=True)
         if not call.was_valid:
             return _result(result_for_model(call.id, call.state, call.result), is_error=True)
         try:
-            call = await self.requests.read(self.account, call.id, UNSETTLED, self.wait, self._connected)
+            seconds = max(0, self.answer_by - time.monotonic())
+            call = await self.requests.read(self.account, call.id, UNSETTLED, seconds, self._is_awaited)
             if call.state in UNSETTLED:
                 is_waiting = call.state is CallState.WAITING
                 return _ask_later("Not run yet: it waits for approval" if is_waiting else "Still running", call)
             whole = await self.requests.change(self.account, partial(_begin_hand_over, call))
         except ApiError:  # The call exists, and may run. An error would tell the client otherwise.
             return _ask_later("The bot cannot say yet how it stands", call)
-        self._handing_over = call.id, listener
+        self._handing_over = call
         result = _result_of(call, whole)
-        if was_missed:
-            result.content.append(types.TextContent(text=_MISSED))
+        if has_joined:
+            result.content.append(types.TextContent(text=_JOINED))
         return result
 
-    async def _join_or_make(self, name: str, arguments: Json, listener: str) -> tuple[Call, bool]:
-        """The call that this one is a retry of, or else a new one. With it, whether its client missed its outcome.
+    async def _join_or_make(self, name: str, arguments: Json) -> tuple[Call, bool]:
+        """The call that this one is a retry of, or else a new one. With it, whether it is the earlier one.
 
         A retry is looked for before validation too, which may well fail now that the call has run.
         """
         asked_key = digest(self.account, name, arguments)
-        call = await self._once_handed_over(partial(self._join_earlier_call, asked_key, listener))
+        call = await self._once_handed_over(partial(self._join_earlier_call, asked_key))
         if call:
-            return call, call.state not in UNSETTLED
+            return call, True
         new = await self._validate(name, arguments)
         if not new.was_valid:
             return new, False
-        call = await self._once_handed_over(partial(self._join_or_submit, new, asked_key, listener))
-        return call, call.id != new.id and call.state not in UNSETTLED
+        call = await self._once_handed_over(partial(self._join_or_submit, new, asked_key))
+        return call, call.id != new.id
 
     async def _once_handed_over(self, work: Callable[[Transaction], T]) -> T:
         """Do some work under the key's lock, trying again while an outcome that it needs is being handed over."""
         attempt = partial(self.requests.change, self.account, work)
         return await retrying(attempt, _BeingHandedOver)
 
-    def _connected(self) -> bool:
-        return self.request.transport is not None
+    def _is_awaited(self) -> bool:
+        """Whether the client may still be waiting for an outcome from this request."""
+        return self.request.transport is not None and not self._given_up.is_set()
+
+    def _listen(self, tx: Transaction, call: Call) -> None:
+        """Become the call's listener. A request that was given up leaves that to its retry."""
+        if self._is_awaited():
+            requests.listen(tx, call.id, self._listener)
 
     def _allowed_tools(self, policy: Policy) -> dict[str, Tool]:
         tools = (tool for tool in self.requests.gate.toolbox.for_programs() if tool.name != _CHECK_REQUEST.name)
@@ -182,32 +196,32 @@ class McpRequest:
         )
         return replace(call, exposure=Exposure())
 
-    def _listen_to_own_call(self, call_id: str, listener: str, tx: Transaction) -> Call:
+    def _listen_to_own_call(self, call_id: str, tx: Transaction) -> Call:
         call = own_call(tx, self.account, call_id.strip())
-        requests.listen(tx, call.id, listener)
+        self._listen(tx, call)
         return call
 
-    def _join_earlier_call(self, key: str, listener: str, tx: Transaction) -> Call | None:
+    def _join_earlier_call(self, key: str, tx: Transaction) -> Call | None:
         """Listen to the call that this one is a retry of, if there is one."""
         call = requests.retried(tx, key)
         if call is None or not _takes_retries(call, tx.now):
             return None
         if requests.is_being_handed_over(tx, call.id):
             raise _BeingHandedOver
-        requests.listen(tx, call.id, listener)
+        self._listen(tx, call)
         return call
 
-    def _join_or_submit(self, new: Call, asked_key: str, listener: str, tx: Transaction) -> Call:
+    def _join_or_submit(self, new: Call, asked_key: str, tx: Transaction) -> Call:
         if stored := calls.get(tx, new.id):
             return stored  # The reply to the commit was lost.
         retry_key = digest(self.account, new.tool, json.loads(new.arguments))
-        if joined := self._join_earlier_call(retry_key, listener, tx):
+        if joined := self._join_earlier_call(retry_key, tx):
             return joined
         # After a pause or a partition, its client may have retried on another replica, and had the outcome there.
-        if not self._connected():
+        if not self._is_awaited():
             raise ApiError(HTTPStatus.REQUEST_TIMEOUT, "the client left before the call was stored")
         call = self.requests.submit(tx, new, retry_key, asked_key)
-        requests.listen(tx, call.id, listener)
+        self._listen(tx, call)
         return call
 
 

@@ -7,9 +7,11 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from bot.api.watcher import Watcher
 from bot.core.call import Call, CallState, Origin, Terms
@@ -66,6 +68,8 @@ class Requests:
     gate: Gate
     watcher: Watcher
     data_dir: Path
+    listeners: WeakValueDictionary[str, asyncio.Event] = field(default_factory=WeakValueDictionary)
+    """The MCP requests that this process is answering, each with the event that says it was given up."""
     _changing: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     async def ask(
@@ -152,6 +156,12 @@ class Requests:
             return own_call(tx, account, call_id)
 
         return await self.change(account, withdraw)
+
+    async def stop_listening(self, account: str, listener: str) -> None:
+        """Note that a client has cancelled an MCP request, whose call may or may not be stored yet."""
+        if given_up := self.listeners.get(listener):
+            given_up.set()
+        await self.change(account, partial(requests.stop_listening, listener=listener))
 
     async def change(self, account: str, work: Callable[[Transaction], T]) -> T:
         """Do some work under the lock of the key's chat.

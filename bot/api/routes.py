@@ -6,7 +6,6 @@ import hmac
 import importlib
 import json
 import logging
-import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from datetime import UTC, datetime
@@ -32,6 +31,8 @@ log = logging.getLogger(__name__)
 
 MOST_CONNECTIONS = 2000
 """HTTP requests in progress, long polls among them, for each key on each replica."""
+ARRIVED_AT = web.RequestKey("arrived_at", float)
+"""When the server read a request, by the monotonic clock. Its handler may start seconds later."""
 Handler = Callable[[web.Request, str], Awaitable[web.StreamResponse]]
 """Answers an HTTP request, given the account of its key."""
 
@@ -153,7 +154,6 @@ class Routes:
         return _request_response(await self._requests.withdraw(account, request.match_info["id"]))
 
     async def _mcp(self, request: web.Request, account: str) -> web.StreamResponse:
-        arrived_at = time.monotonic()
         try:
             require("mcp", "mcp", setting="/mcp")
         except SettingError as error:
@@ -162,7 +162,8 @@ class Routes:
         from bot.api.mcp import McpRequest
 
         wait = validated(Poll, {"wait": self._mcp_wait, **request.query}).wait
-        return await McpRequest(self._requests, request, account, wait, arrived_at).answer(await read_json(request))
+        answer_by = request[ARRIVED_AT] + wait
+        return await McpRequest(self._requests, request, account, answer_by).answer(await read_json(request))
 
 
 def _digest(secret: str) -> bytes:

@@ -223,17 +223,17 @@ class Execution:
         try:
             async with deadline:
                 result = await tool.run(json.loads(call.arguments), context_of(call, self.data_dir))
-            return self._ended(tool, call, Ending.SUCCEEDED, result)
+            return self._ended(call, Ending.SUCCEEDED, result)
         except ToolError as error:
             if isinstance(error, TurnedAway) and call.idempotent and call.attempts > 1:
                 # It says nothing of the earlier try, whose answer a later one may still get.
                 return partial(self._after_bad_try, call, self._storable(str(error)), True)
-            return self._ended(tool, call, Ending.HAD_NO_EFFECT, _message_of(error))
+            return self._ended(call, Ending.HAD_NO_EFFECT, _message_of(error))
         except OutcomeUnknown as error:
             # Most tools of an MCP server only read. Where nobody asked for a record, its errors are just errors.
             is_plain_error = isinstance(error, ReportedError) and not call.audited
             ending = Ending.HAD_NO_EFFECT if is_plain_error else Ending.IN_DOUBT
-            return self._ended(tool, call, ending, _message_of(error))
+            return self._ended(call, ending, _message_of(error))
         except (Exception, SystemExit) as error:
             if deadline.expired():
                 return partial(self._after_bad_try, call, f"it timed out after {tool.timeout:g} s", False)
@@ -241,10 +241,10 @@ class Execution:
             what = self._storable(f"{type(error).__name__}: {error}")
             return partial(self._after_bad_try, call, what, _is_transient(error))
 
-    def _ended(self, tool: Tool, call: Call, ending: Ending, result: str) -> Commit:
+    def _ended(self, call: Call, ending: Ending, result: str) -> Commit:
         """The commit that records a tool's own answer, be it a result or an error."""
         text = self._storable(result)
-        whole = whole_result(call, tool, result, text, self.gate.redact)
+        whole = whole_result(call, result, text, self.gate.redact)
 
         def finish(tx: Transaction) -> None:
             if self.gate.finish(tx, call, ending, text) and whole:

@@ -5,13 +5,13 @@ import json
 from bot.core.call import Call
 from bot.core.records import Json
 from bot.core.redaction import Redactor
-from tools._host import RichResult, Tool
+from tools._host import RichResult
 
 LARGEST_WHOLE_RESULT = 8 * 1024 * 1024
 """Bytes of JSON, with pictures in base64."""
 
 
-def whole_result(call: Call, tool: Tool, result: str, stored_text: str, redact: Redactor) -> str | None:
+def whole_result(call: Call, result: str, stored_text: str, redact: Redactor) -> str | None:
     """The JSON to keep of a result, or None if `stored_text` is all that the call's origin takes."""
     if not call.origin.takes_whole_results:
         return None
@@ -25,8 +25,7 @@ def whole_result(call: Call, tool: Tool, result: str, stored_text: str, redact: 
     if len(kept.encode()) <= LARGEST_WHOLE_RESULT:
         return kept
     remark = f"[The call ran. Its result is over {LARGEST_WHOLE_RESULT // 1024**2} MiB, so this is only its text.]"
-    breaks_schema = "outputSchema" in tool.for_mcp_clients  # A client would then read the text only of an error.
-    return json.dumps({"content": _text_blocks(stored_text, remark), "isError": breaks_schema})
+    return json.dumps({"content": _text_blocks(stored_text, remark)})
 
 
 def _text_blocks(*texts: str) -> list[Json]:

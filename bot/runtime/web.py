@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import resource
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
@@ -14,7 +15,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from cachetools import TTLCache
 
-from bot.api.routes import Routes
+from bot.api.routes import ARRIVED_AT, Routes
 from bot.core.records import new_id
 from bot.core.retry import until_set
 from bot.core.settings.process import Address
@@ -87,6 +88,7 @@ async def _server(
     @web.middleware
     async def once_serving(request: web.Request, handler: Handler) -> web.StreamResponse:
         """The port is taken before the policy file is in force, and the start may still fail."""
+        request[ARRIVED_AT] = time.monotonic()
         if not serving.is_set():
             await until_set(serving, _START_PATIENCE)
         return await handler(request) if serving.is_set() else web.Response(status=503, text="starting\n")

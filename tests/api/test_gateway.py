@@ -84,7 +84,7 @@ async def test_a_client_gets_what_the_server_itself_would_give_it(stage, program
         assert (error.is_error, error.structured_content) == (True, own_error.structured_content)
         assert (error.content[:-1], "may have taken effect" in error.content[-1].text) == (own_error.content, True)
         too_large = await client.call_tool("desk__report", {"size": 500_000})
-        assert "The call ran. Its result is over 1 MiB" in too_large.content[-1].text
+        assert "The call ran. Its result is over 1 MiB" in too_large.content[1].text
 
         (later,) = (await hasty.call_tool("desk__report", {"size": 1})).content
         await stage.press(ADMIN, await stage.card("size"), "approve")
@@ -157,3 +157,19 @@ def test_the_model_reads_what_a_result_says_once(texts, structure, added):
         content=[types.TextContent(text=text) for text in texts], structured_content=structure
     )
     assert text_of(result) == "\n".join(texts) + added
+
+
+async def test_a_client_can_read_a_resolved_outcome_although_it_lacks_the_tools_structure(stage, program):
+    entry = {"command": sys.executable, "args": ["-c", SERVER]}
+    (stage.folder / "mcp.json").write_text(json.dumps({"mcpServers": {"desk": entry}}))
+    program.under_policy(POLICY)
+    await stage.start(BOT_MCP_CONFIG=str(stage.folder / "mcp.json"))
+    in_doubt = {"size": 1, "note": "fail"}
+    async with connected(program, "auto", "?wait=0") as client:
+        await client.call_tool("desk__report", in_doubt)
+        await stage.press(ADMIN, await stage.card("size"), "approve")
+        card = await stage.until(lambda: next((m for m in stage.telegram.seen(ADMIN) if m.button("happened")), None))
+        await stage.press(ADMIN, card, "happened")
+        told = "\n".join(part.text for part in (await client.call_tool("desk__report", in_doubt)).content)
+    assert "did take effect" in told
+    assert "do not repeat it" in told

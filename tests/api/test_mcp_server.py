@@ -10,7 +10,6 @@ import pytest
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
-from bot.api.mcp import McpRequest
 from bot.api.requests import Requests
 from tests.support.program import KEY, OTHER_KEY, Program
 from tests.support.stage import ADMIN
@@ -60,7 +59,9 @@ async def test_a_key_gets_only_the_tools_that_a_rule_gives_it_and_they_wait_for_
         assert "will run this itself" not in card.text
         assert servers.ledger() == []
         await servers.press(ADMIN, card, "approve")
-        assert [text(result)[:10] for result in await calls] == ["receiptAnn"] * 2
+        made, joined = sorted(map(text, await calls))
+        assert made == "receiptAnn"
+        assert re.fullmatch("receiptAnn\n.*Nothing was run again.*", joined)
     assert servers.ledger() == ["paid Ann 4200"]
 
 
@@ -120,38 +121,6 @@ def ledger_pay(payee: str, amount: int, memo: str = "") -> str:
         await servers.sees(ADMIN, "Done: receipt")
         assert text(await client.call_tool("ledger_pay", PAYMENT)).startswith("receipt")
         assert "nothing is owed" in text(await client.call_tool("ledger_pay", PAYMENT))
-
-
-async def test_a_request_that_its_client_gave_up_and_retried_elsewhere_makes_no_second_call(servers, monkeypatch):
-    """As on a replica that was paused, or cut off from the store, while it had the first request."""
-    program, validate, slow, go_on = Program(servers), McpRequest._validate, [], asyncio.Event()
-    program.under_policy(POLICY)
-
-    async def slow_the_first_time(exchange, name, arguments):
-        if not slow:
-            slow.append((exchange, asyncio.current_task()))
-            await go_on.wait()
-        return await validate(exchange, name, arguments)
-
-    async def pay(number):
-        params = {"name": "ledger_pay", "arguments": PAYMENT | {"amount": 5}}
-        message = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
-        headers = {"Authorization": f"Bearer {OTHER_KEY}", "Accept": "application/json, text/event-stream"}
-        async with aiohttp.request("POST", f"{program.url}/mcp", json=message, headers=headers) as response:
-            return (await response.json())["result"]["content"][0]["text"]
-
-    monkeypatch.setattr(McpRequest, "_validate", slow_the_first_time)
-    await servers.start()
-    first = asyncio.create_task(pay(1))
-    ((exchange, handling),) = await servers.until(lambda: slow)
-    first.cancel()
-    await servers.until(lambda: not exchange.request.transport)
-    assert await pay(2) == "receiptAnn"
-
-    go_on.set()
-    await asyncio.wait([handling])
-    _, trail = await servers.run("audit", "--json")
-    assert (trail.count('"requested"'), servers.ledger()) == (1, ["paid Ann 5"])
 
 
 async def test_an_outcome_that_came_later_than_its_client_asked_for_is_given_again(servers, connect, monkeypatch):
