@@ -63,7 +63,8 @@ async def measure(
                 task.cancel()
         for bot in bots:
             bot.check()
-    (folder / "mcp_calls.log").write_text("".join(f"{call}\n" for call in record.mcp_calls), encoding="utf-8")
+    for name, lines in {"actions": record.actions, "mcp_calls": record.mcp_calls, "trail": trail.entries}.items():
+        (folder / f"{name}.log").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     return dict(blows) | tally.facts(record, trail), tally.failures(record, trail)
 
 
@@ -109,7 +110,7 @@ def main() -> int:
         print(f"{count:>12}  {name}")
     had_load = all(facts[name] for name in tally.MUST_HAPPEN)
     if any(failures.values()) or not had_load:
-        print(f"FAILED. The store, the ledger and the logs are in {folder}")
+        print(f"FAILED. The ledger, the trail and the logs are in {folder}")
         return 1
     shutil.rmtree(folder)
     return 0

@@ -84,14 +84,19 @@ class Programs:
         await decide(self._people, action.name, approves, self._chance)
 
     async def _act(self, action: Action, path: str, process: str) -> None:
-        """It tries to start all along, and not only once it has read that it may."""
+        """It tries to start all along, and not only once it has read that it may.
+
+        Its last try comes after it has read that the action has moved on. An earlier try that timed out may have
+        been what started it, and only the same key again can learn that.
+        """
         state = "waiting"
-        while state in ("waiting", "ready"):
-            if (await self._send("POST", f"{path}/start", once=process))[0] == 200:
-                action.permits += 1
-                await asyncio.sleep(self._chance.uniform(0, 0.4))
-                await self._send("POST", f"{path}/finish", {"state": "done"})
+        while (await self._send("POST", f"{path}/start", once=process))[0] != 200:
+            if state not in ("waiting", "ready"):
+                return
             state = (await self._send("GET", f"{path}?wait=1"))[1]["state"]
+        action.permits += 1
+        await asyncio.sleep(self._chance.uniform(0, 0.4))
+        await self._send("POST", f"{path}/finish", {"state": "done"})
 
     async def _send(self, method: str, path: str, body: object = None, once: str = "") -> tuple[int, Any]:
         return await self._replicas.send(method, f"/v1/requests{path}", lambda: body, {"Idempotency-Key": once})
