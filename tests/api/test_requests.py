@@ -56,6 +56,15 @@ async def test_an_idempotency_key_repeats_a_request_and_a_start_until_the_outcom
     assert await program.ask("v2", once="a") == path
 
 
+async def test_a_start_that_was_stored_late_is_still_its_sender_s_although_its_retry_was_refused(servers, client):
+    path = await client.ask("v2")
+    assert await client.status("POST", f"{path}/start", once="mine") == 409
+    await servers.press(ADMIN, await servers.card("v2"), "approve")
+    await client.send("POST", f"{path}/start", once="mine")  # A paused replica wakes, and nobody reads its answer.
+    assert await client.state(path) == "running"
+    assert [await client.status("POST", f"{path}/start", once=once) for once in ("rival", "mine")] == [409, 200]
+
+
 async def test_twins_without_an_idempotency_key_each_need_their_own_approval(servers, client):
     first, second = await client.ask("v2"), await client.ask("v2")
     await servers.press(ADMIN, await servers.card(first[1:7]), "approve")
