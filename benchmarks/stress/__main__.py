@@ -21,7 +21,7 @@ async def measure(case: Case, times: int, server: Postgres | None) -> str:
         stage = await stack.enter_async_context(Stage(folder).serving())
         scene = Scene(stage, stack, times, server.create_database() if server else "")
         await case(scene)
-        figures = f"worst wait {max(scene.waits):5.2f} s of {len(scene.waits):3}, peak {scene.peak / 1e6:.0f} MB"
+        figures = f"longest of {len(scene.waits):3} waits {max(scene.waits):5.2f} s, up to {scene.peak / 1e6:.0f} MB"
         return "; ".join([figures, *scene.remarks])
 
 
@@ -32,8 +32,13 @@ def main() -> None:
     parser.add_argument("--times", type=int, default=1, help="multiplies each load that is not at its limit already")
     parser.add_argument("--postgres", action="store_true")
     arguments = parser.parse_args()
+    for name in arguments.cases:
+        if name not in cases:
+            parser.error(f"there is no case {name}")
+        if cases[name] in database.CASES and not arguments.postgres:
+            parser.error(f"{name} needs --postgres")
     chosen = [cases[name] for name in arguments.cases] or [*ON_ANY, *(database.CASES if arguments.postgres else ())]
-    with Postgres() if arguments.postgres or set(chosen) & set(database.CASES) else contextlib.nullcontext() as server:
+    with Postgres() if arguments.postgres else contextlib.nullcontext() as server:
         for case in chosen:
             print(f"{case.__name__:<32}{asyncio.run(measure(case, arguments.times, server))}", flush=True)
 

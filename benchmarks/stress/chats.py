@@ -17,10 +17,13 @@ WIDE_TABLE = "|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "x\n" * 250 + "\n"
 
 
 async def wide_tables(scene: Scene) -> None:
+    question = scene.stage.model.question(body=WIDE_TABLE * 3 * scene.times)
     await scene.start()
     async with scene.bystanders():
-        scene.stage.telegram.say(USER, scene.stage.model.question(body=WIDE_TABLE * 3 * scene.times).text)
+        scene.stage.telegram.say(USER, question.text)
         await asyncio.sleep(8)
+    assert scene.stage.model.about(question)
+    assert scene.stage.shown(USER)
 
 
 async def pages_of_a_large_file(scene: Scene) -> None:
@@ -31,6 +34,7 @@ async def pages_of_a_large_file(scene: Scene) -> None:
     async with scene.bystanders():
         scene.stage.telegram.upload(USER, "export.csv", export, question.text)
         await scene.sees(USER, question.answer)
+    assert sum("Müller" in result for result in scene.stage.results(question)) == 32
 
 
 async def _flood(scene: Scene, senders: Callable[[int], int]) -> None:
@@ -40,6 +44,7 @@ async def _flood(scene: Scene, senders: Callable[[int], int]) -> None:
         for number in range(5000 * scene.times):
             telegram.say(senders(number), f"flood {number}")
         await scene.until(lambda: not telegram.unconfirmed, "the updates to be taken")
+        await asyncio.sleep(3)  # The bot may still be working on them.
 
 
 async def flood_from_a_stranger(scene: Scene) -> None:
@@ -56,10 +61,12 @@ async def flood_from_a_member(scene: Scene) -> None:
 
 async def _endless(scene: Scene, data: bytes) -> None:
     """A server in front of the scripted model repeats these bytes when it is asked "forever"."""
+    was_asked = asyncio.Event()
 
     async def complete(request: web.Request) -> web.StreamResponse:
         if "forever" not in transcript(await request.json(), "user"):
             raise web.HTTPTemporaryRedirect(f"{scene.stage.url}/v1/chat/completions")
+        was_asked.set()
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         await response.prepare(request)
         with contextlib.suppress(ConnectionError):
@@ -74,6 +81,7 @@ async def _endless(scene: Scene, data: bytes) -> None:
     async with scene.bystanders():
         scene.stage.telegram.say(USER, "forever")
         await asyncio.sleep(10)
+    assert was_asked.is_set()
 
 
 async def endless_text(scene: Scene) -> None:
@@ -86,11 +94,14 @@ async def endless_line(scene: Scene) -> None:
 
 
 async def a_thousand_calls(scene: Scene) -> None:
+    """The bot must read them all, though it runs only the first few."""
     calls = [("calculator", {"expression": f"{number}+1"}) for number in range(1000 * scene.times)]
+    question = scene.stage.model.question(calls)
     await scene.start()
     async with scene.bystanders():
-        scene.stage.telegram.say(USER, scene.stage.model.question(calls).text)
-        await asyncio.sleep(8)
+        scene.stage.telegram.say(USER, question.text)
+        await scene.sees(USER, question.answer)
+    assert "at most 32 calls" in scene.stage.results(question)[-1]
 
 
 async def withdrawn_requests(scene: Scene) -> None:

@@ -35,11 +35,11 @@ async def changes_of_a_group(scene: Scene) -> None:
     slack.groups[_GROUP] = [f"U{number}" for number in range(_MEMBERS)]
     await scene.start(_POLICY)
     await scene.until(lambda: slack.sockets, "a Socket Mode connection")
-    async with scene.bystanders():
+    async with scene.bystanders(), asyncio.TaskGroup() as tasks:
         stage.telegram.say(USER, stage.model.question([pay(f"payee{number}") for number in range(_WAITING)]).text)
         await scene.sees(USER, f"payee{_WAITING - 1}")
         earlier = len(slack.calls)
-        changes = asyncio.create_task(replace_members())
+        changes = tasks.create_task(replace_members())
         end = time.monotonic() + 60
         while time.monotonic() < end:
             scene.waits.append(await scene.hello(SLACK_USER))
@@ -47,6 +47,8 @@ async def changes_of_a_group(scene: Scene) -> None:
         changes.cancel()
         methods = [method for method, _ in slack.calls[earlier:]]
     scene.remarks += [f"{name} {methods.count(name)} of {most} allowed" for name, most in _ALLOWED_A_MINUTE.items()]
+    assert "usergroups.users.list" in methods
+    assert all(methods.count(name) <= most for name, most in _ALLOWED_A_MINUTE.items()), scene.remarks
 
 
 CASES = (changes_of_a_group,)

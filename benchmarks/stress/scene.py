@@ -25,7 +25,7 @@ class Scene:
     """Of the PostgreSQL database, if there is one."""
     waits: list[float] = field(default_factory=list)
     peak: int = 0
-    """The memory of the bot's own process, in bytes. Those that read files have limits of their own."""
+    """The most memory seen in the bot's own process, in bytes. Those that read files have limits of their own."""
     remarks: list[str] = field(default_factory=list)
     bot: psutil.Process = field(init=False)
     _people: Iterator[int] = field(default_factory=lambda: iter(_BYSTANDERS))
