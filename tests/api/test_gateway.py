@@ -40,10 +40,17 @@ def report(size: int, note: str = "") -> Annotated[types.CallToolResult, Report]
 
 server.run()
 """
+DESK = {"command": sys.executable, "args": ["-c", SERVER]}
 POLICY = """rule = [
     { name = "asks", tools = ["desk__report"], by = ["api:agent"], when = "args.size == 1", approve = 1 },
     { name = "free", tools = ["desk__report"], by = ["api:agent"], approve = 0, exposed = 0 },
 ]"""
+
+
+async def start_with_desk(stage, program):
+    (stage.folder / "mcp.json").write_text(json.dumps({"mcpServers": {"desk": DESK}}))
+    program.under_policy(POLICY)
+    await stage.start(BOT_MCP_CONFIG=str(stage.folder / "mcp.json"))
 
 
 @asynccontextmanager
@@ -57,11 +64,8 @@ async def connected(program, mode, query=""):
 
 async def test_a_client_gets_what_the_server_itself_would_give_it(stage, program, monkeypatch):
     monkeypatch.setattr(whole_results, "LARGEST_WHOLE_RESULT", 1024**2)
-    entry = {"command": sys.executable, "args": ["-c", SERVER]}
-    (stage.folder / "mcp.json").write_text(json.dumps({"mcpServers": {"desk": entry}}))
-    program.under_policy(POLICY)
-    await stage.start(BOT_MCP_CONFIG=str(stage.folder / "mcp.json"))
-    async with Client(StdioServerParameters(**entry)) as direct:
+    await start_with_desk(stage, program)
+    async with Client(StdioServerParameters(**DESK)) as direct:
         (own_tool,) = (await direct.list_tools()).tools
         own_result = await direct.call_tool("report", {"size": 100_000})
         own_error = await direct.call_tool("report", {"size": 2, "note": "fail"})
@@ -160,16 +164,12 @@ def test_the_model_reads_what_a_result_says_once(texts, structure, added):
 
 
 async def test_a_client_can_read_a_resolved_outcome_although_it_lacks_the_tools_structure(stage, program):
-    entry = {"command": sys.executable, "args": ["-c", SERVER]}
-    (stage.folder / "mcp.json").write_text(json.dumps({"mcpServers": {"desk": entry}}))
-    program.under_policy(POLICY)
-    await stage.start(BOT_MCP_CONFIG=str(stage.folder / "mcp.json"))
+    await start_with_desk(stage, program)
     in_doubt = {"size": 1, "note": "fail"}
     async with connected(program, "auto", "?wait=0") as client:
         await client.call_tool("desk__report", in_doubt)
         await stage.press(ADMIN, await stage.card("size"), "approve")
-        card = await stage.until(lambda: next((m for m in stage.telegram.seen(ADMIN) if m.button("happened")), None))
-        await stage.press(ADMIN, card, "happened")
+        await stage.press(ADMIN, await stage.with_button(ADMIN, "happened"), "happened")
         told = "\n".join(part.text for part in (await client.call_tool("desk__report", in_doubt)).content)
     assert "did take effect" in told
     assert "do not repeat it" in told

@@ -93,7 +93,7 @@ async def test_a_client_that_timed_out_gets_the_outcome_from_its_retry_and_may_t
 
         again = asyncio.create_task(client.call_tool("ledger_pay", PAYMENT))
         await servers.sees(ADMIN, "Waiting for approval")
-        await servers.press(ADMIN, next(m for m in servers.telegram.seen(ADMIN) if m.button("deny")), "deny")
+        await servers.press(ADMIN, await servers.with_button(ADMIN, "deny"), "deny")
         assert (await again).is_error
     assert servers.ledger() == ["paid Ann 4200"]
 

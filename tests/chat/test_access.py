@@ -28,7 +28,7 @@ async def test_a_stranger_asks_once_is_let_in_by_an_admin_and_can_be_revoked(bot
     _, waiting = await bot.request(pay("Ann"), "Ann", user=STRANGER)
 
     bot.telegram.say(ADMIN, "/revoke")
-    entry = await bot.until(lambda: next((m for m in bot.telegram.seen(ADMIN) if m.button("revoke")), None))
+    entry = await bot.with_button(ADMIN, "revoke")
     assert "Only an admin" in await bot.press(USER, entry, "revoke")
     await bot.press(ADMIN, entry, "revoke")
     await bot.until(lambda: not waiting.buttons)

@@ -32,10 +32,6 @@ async def wire(answers: list[str], context: Context) -> str:
 '''
 
 
-async def with_button(office, chat, label):
-    return await office.until(lambda: next((m for m in office.telegram.seen(chat) if m.button(label)), None), label)
-
-
 async def rows(office):
     return list(csv.DictReader(io.StringIO((await office.run("audit", "--csv"))[1])))
 
@@ -55,7 +51,7 @@ async def test_a_resolution_reaches_the_limit_the_csv_the_requester_and_the_mode
     office = any_office
     await office.open(rule("small", "approve = 0", "exposed = { finance = 1 }") + A_DAY)
     assert "outcome is unknown" in await office.refund("Lost")
-    card = await with_button(office, FAY, button)
+    card = await office.with_button(FAY, button)
     assert not office.telegram.seen(ADMIN)[1:]
     assert await office.press(USER, card, button) == "You do not hold a role that this request needs."
     data = card.button(button)
@@ -74,7 +70,7 @@ async def test_a_resolution_reaches_the_limit_the_csv_the_requester_and_the_mode
 async def test_an_open_unknown_outlives_its_chat_and_takes_the_waiver_from_calls_like_it(office, quick_resends):
     await office.open(free() + '[tools.refund]\ndestinations = ["order"]')
     await office.refund("Lost")
-    unknown = (await with_button(office, ADMIN, "happened")).button("happened").partition(":")[2]
+    unknown = (await office.with_button(ADMIN, "happened")).button("happened").partition(":")[2]
     await office.command(USER, "/forget", "Erased")
     assert await office.refund("Other") == "receiptOther"
 
@@ -84,7 +80,7 @@ async def test_an_open_unknown_outlives_its_chat_and_takes_the_waiver_from_calls
     assert "Outcome unknown" in (await office.command(ADMIN, "/pending", "Waiting: 2")).text
     assert not any(message.button("approve all") for message in office.telegram.seen(ADMIN))
 
-    await office.press(ADMIN, await with_button(office, ADMIN, "happened"), "happened")
+    await office.press(ADMIN, await office.with_button(ADMIN, "happened"), "happened")
     await office.reload(free("renamed") + '[tools.refund]\ndestinations = ["order"]')
     assert await office.refund("Lost ") == "receiptLost "
     assert office.ledger() == ["refunded Other", "refunded Lost "]
@@ -93,7 +89,7 @@ async def test_an_open_unknown_outlives_its_chat_and_takes_the_waiver_from_calls
 async def test_a_card_that_already_waits_is_warned_and_left_out_of_approve_all(office, quick_resends):
     await office.open(rule("all", "approve = 1") + '[tools.refund]\ndestinations = ["order"]')
     office.propose(refund("Lost", 1), refund("Lost", 2), refund("Other"))
-    offer = await with_button(office, ADMIN, "approve all")
+    offer = await office.with_button(ADMIN, "approve all")
     await office.approve("cents: 1\n", ADMIN)
     await office.sees(ADMIN, "may repeat request")
     await office.press(ADMIN, offer, "approve all")
@@ -154,7 +150,7 @@ async def refund(order: str, cents: int) -> str:
 ''')
     await office.open("")
     question = office.propose(refund("A", 60), refund("A", 70))
-    await office.press(ADMIN, await with_button(office, ADMIN, "approve all"), "approve all")
+    await office.press(ADMIN, await office.with_button(ADMIN, "approve all"), "approve all")
     await office.sees(USER, question.answer)
     first, second = office.results(question)
     assert (first, "no longer true" in second) == ("receipt", True)

@@ -232,7 +232,7 @@ async def test_giving_back_room_under_a_limit_with_a_second_factor_needs_a_code(
     limit = 'name = "one"\ntools = ["refund"]\nmax = 1\nwindow = "1h"\napprove = 1\nsecond_factor = true'
     await office.open(f"{rule('exposed = 0', approve=0)}[[limit]]\n{limit}", ROLES)
     office.propose(refund("Lost"))
-    card = await office.until(lambda: next((m for m in office.telegram.seen(ADMIN) if m.button("did not")), None))
+    card = await office.with_button(ADMIN, "did not")
     assert "countersign totp" in await office.press(ADMIN, card, "did not")
 
 

@@ -174,6 +174,6 @@ async def test_an_outcome_that_the_release_left_unknown_can_be_resolved(stage, s
         {erasing if erased else "UPDATE calls SET state = 'unknown' WHERE state = 'running'"};
         """
     )
-    card = await stage.until(lambda: next((m for m in stage.telegram.seen(ADMIN) if m.button("did not")), None))
+    card = await stage.with_button(ADMIN, "did not")
     assert await stage.press(ADMIN, card, "did not") == "Recorded."
     await stage.sees(OTHER_USER, "It had no effect")

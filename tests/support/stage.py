@@ -167,6 +167,10 @@ class Stage:
         platform = self.telegram if isinstance(chat, int) else self.slack
         return await self.until(lambda: platform.card(word, chat), f"a card that shows {word} in {chat}")
 
+    async def with_button(self, chat, label):
+        """The first message in a Telegram chat that has this button, once there is one."""
+        return await self.until(lambda: next((m for m in self.telegram.seen(chat) if m.button(label)), None), label)
+
     async def reply_to_card(self, user, card, text):
         """Waits, as a person would, until the bot has noted which message the card is."""
         await self.ask(user=card.chat)
