@@ -48,6 +48,7 @@ async def test_a_denied_stranger_stays_out(bot):
 async def test_a_stranger_may_ask_again_if_no_admin_ever_answered(bot):
     refusal = await knock(bot)
     await bot.press(STRANGER, refusal, "request access")
+    await bot.sees(STRANGER, "Waiting for approval")  # A copy that is still unsent when its request ends is dropped.
     bot.time_ahead = 86_401
     await bot.sees(STRANGER, "This request expired")
     assert await bot.press(STRANGER, refusal, "request access") == "Your request was sent."

@@ -15,8 +15,8 @@ async def test_a_stricter_rule_keeps_the_votes_and_the_expiry_and_invites_the_ne
     office = any_office
     await office.open(TWO)
     office.propose(refund("Lamp"))
-    await office.approve("Lamp", FAY)
     expiry = (await office.card("Lamp", FAY)).text.partition("Expires ")[2].partition("\n")[0]
+    await office.approve("Lamp", FAY)
     office.skip(600)
     await office.reload(rule("stricter", "approve = { finance = 2, security = 1 }"))
     card = await office.card("Lamp", SUE)

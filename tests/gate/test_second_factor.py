@@ -198,7 +198,9 @@ async def test_only_the_seats_that_ask_for_a_code_need_one_and_an_earlier_vote_f
     offer = await office.until(lambda: office.telegram.card("One press", FINN), "the offer")
     await office.approve("A1", FAY)
     await office.reload(rule("second_factor = true", approve="{ finance = 2 }"), ROLES)
-    await office.until(lambda: "(0 of 2)" in office.telegram.card("A1", FAY).text, "her vote to lapse")
+    await office.until(
+        lambda: (card := office.telegram.card("A1", FAY)) and "(0 of 2)" in card.text, "her vote to lapse"
+    )
     assert "needs your code" in await office.press(FINN, offer, "approve all")
     assert (await office.events()).count("voted") == 1
 
